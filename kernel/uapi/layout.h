@@ -1,0 +1,50 @@
+/*
+ * The shape of a slot: the 512 GiB, one top-level page-table entry, that hold all of a process.
+ * Every offset is from the slot's base and is the same in both placements. Assembly includes this.
+ *
+ *   SLOT_IMAGE        the program's segments
+ *   SLOT_INFO         struct process_page, read-only
+ *   SLOT_SYSCALL      the syscall page
+ *   SLOT_ENTRIES      a page of code for each endpoint, with unmapped pages between them
+ *   SLOT_THREADS      an area for each thread index
+ *   SLOT_MAPPINGS     what vmspace_map hands out
+ */
+#pragma once
+
+#define PAGE_BYTES 0x1000
+#define LARGE_PAGE_BYTES 0x200000
+
+#define SLOT_SHIFT 39
+#define SLOT_BYTES 0x8000000000
+#define SLOT_IMAGE 0x200000
+#define SLOT_IMAGE_END 0x3fe00000
+#define SLOT_INFO 0x40000000
+#define SLOT_SYSCALL 0x40002000
+#define SLOT_ENTRIES 0x40004000
+#define SLOT_THREADS 0x80000000
+#define SLOT_MAPPINGS 0x2100000000
+#define SLOT_MAPPINGS_END 0x7fc0000000
+
+#define ENTRY_STRIDE 0x2000
+
+#define MAX_PROCESSES 255 /* slot 0 stays empty */
+#define MAX_DOMAINS 15    /* key 0 is the kernel's */
+#define MAX_THREADS 1024
+#define MAX_THREADS_PER_PROCESS 256
+#define MAX_ENDPOINTS 496 /* connection ends of one process, client and server together */
+#define MAX_CAPS 1024     /* of one process */
+#define MAX_REGIONS 1024  /* mappings of one process */
+
+/*
+ * A thread runs in whichever process it has called, so every process has an area for every thread
+ * index, filled in on first touch and emptied when the thread ends. Rounding the stack pointer
+ * down to AREA_BYTES finds it. Everything in an area that is not named here is a guard.
+ */
+#define AREA_SHIFT 27
+#define AREA_BYTES 0x8000000
+#define AREA_STACK_BYTES 0x800000
+#define AREA_RECORD 0x2080000 /* the stack ends here, and struct call_record begins */
+#define AREA_LOCAL 0x2081000  /* thread-local state, all zero at first */
+#define AREA_LOCAL_BYTES 0x4000
+#define AREA_BUFFERS 0x2100000 /* for each endpoint, memory shared with the other end */
+#define IPC_BUFFER_BYTES 0x20000

@@ -1,0 +1,186 @@
+/* The constants and structures that cross between the kernel and a process. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <uapi/layout.h>
+
+/* Nanoseconds since boot. */
+typedef uint64_t deadline_t;
+#define DEADLINE_NOW ((deadline_t)0)
+#define DEADLINE_NEVER (~(deadline_t)0)
+
+/* Capabilities. A copy never has more rights than its source. */
+typedef int cap_t;
+
+enum {
+    CAP_SELF,         /* the process's own cap_group */
+    CAP_SELF_VMSPACE, /* and its vmspace */
+    CAP_FIRST_GIVEN,  /* the first that its creator copied in; procmgr: a pmo per boot archive */
+};
+
+enum {
+    RIGHT_READ = 1 << 0,    /* map a pmo; wait on a notification, irq or thread */
+    RIGHT_WRITE = 1 << 1,   /* map a pmo writable; notify; change a vmspace */
+    RIGHT_CONNECT = 1 << 2, /* connect to a cap_group's server */
+    RIGHT_MANAGE = 1 << 3,  /* fill, start, inspect and kill a cap_group */
+    RIGHT_PLACE = 1 << 4,   /* choose a cap_group's placement */
+    RIGHT_SYSTEM = 1 << 5,  /* on CAP_SELF: create processes, reach devices, power off */
+    RIGHTS_ALL = (1 << 6) - 1,
+};
+
+/* Memory. */
+enum {
+    VM_READ = 1 << 0,
+    VM_WRITE = 1 << 1,
+    VM_EXECUTE = 1 << 2,     /* vmspace_load only, and never with VM_WRITE */
+    VM_SMALL_PAGES = 1 << 3, /* no 2 MiB pages, however large the region */
+};
+
+#define PMO_ANONYMOUS (-1)
+#define VMSPACE_LOAD_MAX 0x40000
+
+struct map_request {
+    uintptr_t address; /* 0: anywhere in SLOT_MAPPINGS. Otherwise free, in the image or mappings */
+    size_t size;
+    size_t offset; /* into the pmo */
+    cap_t pmo;     /* or PMO_ANONYMOUS: private zero pages, reserved now and filled on touch */
+    uint32_t flags;
+};
+
+/* Fresh pages at a free, page-aligned `address`: `size` bytes from `source`, then zeros. */
+struct load_request {
+    uintptr_t address;
+    const void *source;
+    size_t size; /* 1 to VMSPACE_LOAD_MAX */
+    uint32_t flags;
+};
+
+/* Processes. */
+enum placement {
+    PLACEMENT_USER,
+    PLACEMENT_KERNEL,
+};
+
+enum process_state {
+    PROCESS_NEW,
+    PROCESS_RUNNING,
+    PROCESS_DEAD,
+};
+
+#define PROCESS_NAME_BYTES 32
+#define CRASH_REASON_BYTES 160
+#define CRASH_FRAMES 16
+
+struct crash_report {
+    char reason[CRASH_REASON_BYTES]; /* empty unless the process crashed */
+    uintptr_t frames[CRASH_FRAMES];  /* where it was, then return addresses; 0 ends the list */
+};
+
+struct process_info {
+    char name[PROCESS_NAME_BYTES];
+    uint32_t pid; /* never reused */
+    uint32_t state;
+    uint32_t placement;
+    uint32_t key; /* 0 when placed `user` */
+    uint32_t threads;
+    int32_t exit_status; /* after a crash, 128 plus the usual signal's number */
+    uintptr_t slot;
+    uint64_t resident_bytes;
+    uint64_t calls_served;
+    uint64_t cpu_ns;
+    uintptr_t forbidden_at;  /* the first forbidden sequence in its code, or 0 */
+    char forbidden_name[16]; /* and which it is */
+    struct crash_report crash;
+};
+
+struct migration_cost {
+    uint64_t ticks; /* of the time-stamp counter */
+    uint32_t key;
+    uint32_t connections_changed;
+    uint64_t entries_rekeyed;
+};
+
+/* Calls. */
+enum {
+    IPC_KEEP_REGISTERS = 1 << 0, /* do not clear this side's registers when control leaves it */
+    IPC_REPORT_CLOSED = 1 << 1,  /* servers: keep each closed badge for ipc_wait_closed */
+};
+
+#define IPC_CAP_POSITIONS 4
+
+/* A badge names one connection to its server: client's pid << 32 | serial << 12 | endpoint. */
+typedef uint64_t badge_t;
+
+static inline uint32_t badge_pid(badge_t badge)
+{
+    return (uint32_t)(badge >> 32);
+}
+
+/* Below MAX_ENDPOINTS, and not reused while the badge is in use or awaits its clean-up. */
+static inline uint32_t badge_endpoint(badge_t badge)
+{
+    return badge & 0xfff;
+}
+
+struct connection_info {
+    uint32_t client_pid;
+    uint32_t server_pid;
+    uint32_t is_gate; /* carried by a gate now, and not by the kernel */
+    uint32_t client_flags;
+    uint32_t server_flags;
+    uint64_t gate_calls;
+    uint64_t kernel_calls;
+    uintptr_t client_entry;
+    uintptr_t server_entry;
+};
+
+enum {
+    FUTEX_CANCELLABLE = 1 << 0, /* for waits on events; a wait for a lock must not set it */
+};
+
+/* The machine. */
+enum clock_unit {
+    CLOCK_CYCLES,
+    CLOCK_INSTRUCTIONS,
+    CLOCK_EMULATED_TICKS,
+};
+
+#define BOOT_OPTIONS_BYTES 1024
+#define MAX_BOOT_ARCHIVES 4
+
+/* At SLOT_INFO. */
+struct process_page {
+    uint32_t pid;
+    uint32_t clock_unit; /* what one tick of the time-stamp counter is */
+    uint64_t boot_ticks;
+    uint64_t ns_per_tick_q32; /* nanoseconds since boot = (ticks - boot_ticks) * this >> 32 */
+    uint64_t boot_unix_seconds;
+    uint32_t archive_count;
+    uint64_t archive_bytes[MAX_BOOT_ARCHIVES];
+    char boot_options[BOOT_OPTIONS_BYTES]; /* KEY=VALUE, separated by spaces */
+};
+
+/* Counted since boot, where they happen. A gate call is two more WRPKRUs: see connection_info. */
+struct event_counts {
+    uint64_t ring3_entries;  /* each is a ring crossing and a CR3 write */
+    uint64_t ring3_exits;    /* likewise */
+    uint64_t domain_entries; /* from a domain into the kernel: one WRPKRU */
+    uint64_t domain_exits;   /* likewise */
+    uint64_t tlb_flushes;    /* one CR3 write */
+    uint64_t gate_calls;     /* two WRPKRUs */
+};
+
+struct system_info {
+    uint64_t total_bytes;
+    uint64_t free_bytes;      /* frames that hold nothing */
+    uint64_t available_bytes; /* what a new mapping could still reserve */
+    uint32_t free_keys;
+    uint32_t cpus;
+    uint32_t processes;
+    uint32_t threads;
+    struct event_counts events;
+    char domains_refused[128]; /* why nothing can be placed `kernel`; empty if it can */
+};

@@ -1,0 +1,38 @@
+#include <chcore/ipc.h>
+
+long ipc_register_client(ipc_struct_t *connection, cap_t server, uint32_t flags)
+{
+    uint32_t endpoint = 0;
+    long cap = usys_ipc_connect(server, flags, &endpoint);
+
+    if (cap < 0)
+        return cap;
+    *connection = (ipc_struct_t){
+        .entry = slot_base() + SLOT_ENTRIES + (uintptr_t)endpoint * ENTRY_STRIDE,
+        .endpoint = endpoint,
+        .cap = (cap_t)cap,
+    };
+    return 0;
+}
+
+void ipc_close_connection(ipc_struct_t *connection)
+{
+    usys_cap_close(connection->cap);
+    connection->cap = -1;
+}
+
+void ipc_serve_closed(void (*gone)(badge_t badge))
+{
+    for (;;) {
+        badge_t badge = 0;
+        if (usys_ipc_wait_closed(&badge, DEADLINE_NEVER) == 0)
+            gone(badge);
+    }
+}
+
+void ipc_return(long result)
+{
+    /* The handler was called on an empty stack, so its return address is the topmost word. */
+    __asm__ volatile("mov %0, %%rsp; ret" : : "r"(thread_area() + AREA_RECORD - 8), "a"(result));
+    __builtin_unreachable();
+}
