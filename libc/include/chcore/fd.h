@@ -1,0 +1,113 @@
+/*
+ * File descriptors. A descriptor refers to a counted `struct file`, which each kind (console, boot
+ * file, socket...) embeds as the first member of its own object. libc's read, write, close, dup,
+ * fcntl, poll and the rest go through the kind's table of operations. Everything here returns a
+ * negated errno; posix_result turns that into what a POSIX caller expects.
+ */
+#pragma once
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+
+#include <chcore/lock.h>
+
+#define FD_MAX 1024
+
+struct file {
+    const struct file_ops *ops;
+    uint32_t references; /* one for each descriptor, and one for each operation in progress */
+    int flags;           /* O_RDONLY, O_WRONLY or O_RDWR; O_APPEND and O_NONBLOCK, set by fcntl */
+};
+
+struct poll_entry {
+    struct file *file;
+    short events;
+    short revents; /* 0 on entry; libc drops what was not asked for, but for POLLERR and POLLHUP */
+};
+
+/* How a descriptor reaches a child. To add a kind, add its importer to libc/fd/inherit.c. */
+enum fd_kind {
+    FD_KIND_CLOSED,
+    FD_KIND_CONSOLE,
+    FD_KIND_NULL,
+    FD_KIND_BOOT_FILE,
+};
+
+#define FD_DESCRIPTION_WORDS 4
+
+struct fd_description {
+    uint32_t kind;
+    int32_t flags; /* libc fills this in */
+    uint64_t words[FD_DESCRIPTION_WORDS];
+};
+
+/* Any member but `close` may be NULL, with the outcome in brackets. Threads call concurrently. */
+struct file_ops {
+    /* libc has checked the access mode. [EINVAL] */
+    ssize_t (*read)(struct file *file, void *bytes, size_t size);
+    ssize_t (*write)(struct file *file, const void *bytes, size_t size);
+    /* At an offset of 0 or more, leaving the file's own alone. [ESPIPE] */
+    ssize_t (*read_at)(struct file *file, void *bytes, size_t size, off_t offset);
+    ssize_t (*write_at)(struct file *file, const void *bytes, size_t size, off_t offset);
+    /* The last reference has gone: frees the object, whatever the result. */
+    int (*close)(struct file *file);
+    /* `status` arrives zeroed. [ENOSYS] */
+    int (*fstat)(struct file *file, struct stat *status);
+    /* [ESPIPE] */
+    off_t (*seek)(struct file *file, off_t offset, int whence);
+    /* Commands other than F_DUPFD*, F_GETFD, F_SETFD, F_GETFL and F_SETFL. [EINVAL] */
+    int (*fcntl)(struct file *file, int command, uintptr_t argument);
+    /* Requests other than FIONBIO, which sets O_NONBLOCK. [ENOTTY] */
+    int (*ioctl)(struct file *file, unsigned long request, void *argument);
+    /* The next entry of a directory: 1, or 0 at its end. [ENOTDIR] */
+    int (*read_directory)(struct file *file, void *dirent);
+
+    /*
+     * Gets all the entries of one poll() that have this table, and waits until one is ready or the
+     * deadline. Sets revents and gives how many are ready: 0 at the deadline. [always ready]
+     */
+    int (*poll)(struct poll_entry *entries, size_t count, deadline_t deadline);
+    /*
+     * For a poll() over several kinds. Like `poll` with DEADLINE_NOW, but if it gives 0 it has also
+     * arranged, with no gap, to notify `notification` when an entry may have become ready. Only
+     * then does `poll_disarm` follow, on the same thread. The capability is closed afterwards, so a
+     * late notify is harmless. [such a poll fails with ENOSYS if it has to wait]
+     */
+    int (*poll_arm)(struct poll_entry *entries, size_t count, cap_t notification);
+    void (*poll_disarm)(struct poll_entry *entries, size_t count, cap_t notification);
+
+    /* Sets `kind` and `words` for a child to import. [ENOTSUP] */
+    int (*export)(struct file *file, struct fd_description *description);
+};
+
+/* The caller holds the one reference. */
+static inline void file_init(struct file *file, const struct file_ops *ops, int flags)
+{
+    *file = (struct file){.ops = ops, .references = 1, .flags = flags};
+}
+
+/* Drops a reference. Gives the result of `close` if it was the last, and otherwise 0. */
+static inline int file_put(struct file *file)
+{
+    if (__atomic_sub_fetch(&file->references, 1, __ATOMIC_ACQ_REL))
+        return 0;
+    return file->ops->close(file);
+}
+
+/* Gives the lowest free descriptor, or -EMFILE. Takes over the caller's reference either way. */
+int fd_install(struct file *file, bool close_on_exec);
+
+/* A new reference to the descriptor's file, for file_put; NULL if it is not open. */
+struct file *fd_get(int fd);
+
+/* Describes `fd` for a child. One that is not open is described as FD_KIND_CLOSED. */
+int fd_export(int fd, struct fd_description *description);
+
+/* Sets errno from a negated error and gives -1. */
+long posix_failure(long error) __attribute__((cold));
+
+static inline long posix_result(long result)
+{
+    return __builtin_expect(result < 0, 0) ? posix_failure(result) : result;
+}

@@ -1,0 +1,76 @@
+/*
+ * A lock and an event, both on futexes. All zero is the initial state of each, and neither needs
+ * destroying. They work on any thread, whether it started here or came in by a call.
+ */
+#pragma once
+
+#include <chcore/syscall.h>
+
+/* Not recursive. A wait for it is never cancelled, so hold it only over work that will end. */
+struct lock {
+    uint32_t state;
+};
+
+enum {
+    LOCK_FREE,
+    LOCK_HELD,
+    LOCK_CONTENDED,
+};
+
+/* The slow halves of the functions below. lock_wait gives 0 with the lock held, or -ETIMEDOUT. */
+int lock_wait(struct lock *lock, deadline_t deadline);
+void lock_wake(struct lock *lock);
+
+static inline bool lock_try(struct lock *lock)
+{
+    uint32_t expected = LOCK_FREE;
+    return __atomic_compare_exchange_n(&lock->state, &expected, LOCK_HELD, false, __ATOMIC_ACQUIRE,
+                                       __ATOMIC_RELAXED);
+}
+
+static inline void lock_acquire(struct lock *lock)
+{
+    if (__builtin_expect(!lock_try(lock), 0))
+        lock_wait(lock, DEADLINE_NEVER);
+}
+
+static inline void lock_release(struct lock *lock)
+{
+    if (__builtin_expect(__atomic_sub_fetch(&lock->state, 1, __ATOMIC_RELEASE) != LOCK_FREE, 0))
+        lock_wake(lock);
+}
+
+/* A condition variable. Change the condition under the lock; signal with or without it. */
+struct event {
+    uint32_t sequence;
+    uint32_t waiters;
+};
+
+/*
+ * Releases `lock`, waits, and holds `lock` again whatever the result: 0 (perhaps spuriously, so
+ * loop), -ETIMEDOUT, or -ECANCELED when the thread is serving a client that has gone. The event
+ * must outlive the call.
+ */
+int event_wait(struct event *event, struct lock *lock, deadline_t deadline);
+
+void event_wake(struct event *event, uint32_t most);
+
+/* With nobody waiting, these two cost one comparison. */
+static inline void event_signal(struct event *event)
+{
+    if (__atomic_load_n(&event->waiters, __ATOMIC_RELAXED))
+        event_wake(event, 1);
+}
+
+static inline void event_broadcast(struct event *event)
+{
+    if (__atomic_load_n(&event->waiters, __ATOMIC_RELAXED))
+        event_wake(event, UINT32_MAX);
+}
+
+/* The deadline `ns` from now; DEADLINE_NEVER if that is beyond the clock. */
+static inline deadline_t deadline_after(uint64_t ns)
+{
+    deadline_t deadline;
+    return __builtin_add_overflow(clock_now(), ns, &deadline) ? DEADLINE_NEVER : deadline;
+}

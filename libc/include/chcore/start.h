@@ -1,0 +1,40 @@
+/*
+ * How a program starts. The loader puts the image at SLOT_IMAGE without relocating it, copies a
+ * start block to anywhere in the child's slot (8-byte aligned; read-only will do), and starts the
+ * ELF entry point with the block's address as its argument. The block holds no pointers, so the
+ * loader passes on what the parent built without looking inside; the child checks it.
+ *
+ * The first process gets NULL instead: it has no arguments, and the console on descriptors 0 to 2.
+ */
+#pragma once
+
+#include <chcore/fd.h>
+
+/*
+ * A child's first given capability is procmgr's cap_group (RIGHT_CONNECT), and a read-only pmo for
+ * each boot archive follows. In procmgr itself the archives start at CAP_FIRST_GIVEN.
+ */
+#define CAP_PROCMGR CAP_FIRST_GIVEN
+cap_t boot_archive_cap(uint32_t archive);
+
+/* Whether this process was started without a block, and so has no CAP_PROCMGR. */
+bool is_first_process(void);
+
+#define START_DESCRIPTORS 3
+#define START_BLOCK_MAX 0x10000
+
+struct start_block {
+    uint32_t size; /* with the strings */
+    uint32_t argument_count;
+    uint32_t environment_count;
+    struct fd_description descriptors[START_DESCRIPTORS];
+    char strings[]; /* the working directory, the arguments, the environment: each ends in NUL */
+};
+
+/*
+ * Fills `block` and gives its size, or -E2BIG if that is over `capacity` or START_BLOCK_MAX.
+ * `directory` is absolute; `argv` and `envp` end with NULL; `descriptors` come from fd_export.
+ */
+long start_block_build(struct start_block *block, size_t capacity, const char *directory,
+                       char *const argv[], char *const envp[],
+                       const struct fd_description descriptors[START_DESCRIPTORS]);
