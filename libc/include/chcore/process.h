@@ -1,0 +1,95 @@
+/*
+ * Starting, watching, moving and ending processes, through procmgr. posix_spawn, waitpid and kill
+ * are built on this.
+ *
+ * Every call gives 0 or more, or a negated error. One that takes `why` also says there what went
+ * wrong, in words fit for a message; `why` may be NULL. A `target` is a pid in decimal, a server's
+ * name, or the name of exactly one live process; NULL is the caller.
+ *
+ * Whatever the shell starts may manage any process. A program started by /etc/system.conf may kill
+ * only itself and its descendants and place nothing, unless it is marked `admin` there (EPERM).
+ */
+#pragma once
+
+#include <chcore/syscall.h>
+
+#define REFUSAL_BYTES 240
+
+struct refusal {
+    char text[REFUSAL_BYTES];
+};
+
+/* The child's descriptor `child` is a copy of the caller's `parent`, or is closed if that is -1. */
+struct spawn_fd {
+    int child;
+    int parent;
+};
+
+struct spawn_options {
+    const char *program; /* a path; without a slash, a program in /bin */
+    char *const *argv;   /* NULL: only the program's name */
+    char *const *envp;   /* NULL: the caller's environment */
+    const char *name;    /* what ps shows; NULL: the program's file name */
+    enum placement placement;
+    const struct spawn_fd *fds; /* changes to what the child inherits anyway */
+    size_t fd_count;
+};
+
+/* Gives the pid. A placement that is refused is an error, and nothing runs. */
+long process_spawn(const struct spawn_options *options, struct refusal *why);
+
+struct process_end {
+    int32_t status;                 /* 0 to 255; 128 plus `signal` if that is set */
+    int32_t signal;                 /* 0 unless it was killed or crashed */
+    char crash[CRASH_REASON_BYTES]; /* empty unless it crashed */
+};
+
+#define PROCESS_ANY_CHILD 0
+
+/* Waits for a child to end, forgets it and gives its pid. ECHILD, ETIMEDOUT. `end` may be NULL. */
+long process_wait(uint32_t pid, deadline_t deadline, struct process_end *end);
+
+/* Gives the pid of a live process, or ESRCH; EINVAL if several have that name. */
+long process_find(const char *target, struct refusal *why);
+
+enum {
+    KILL_DESCENDANTS = 1 << 0,
+};
+
+/* Ends a process with status 128 plus `signal`, and returns when it is gone. Signal 0 only checks.
+ */
+long process_kill(const char *target, int signal, uint32_t flags, struct refusal *why);
+long process_kill_pid(uint32_t pid, int signal, uint32_t flags, struct refusal *why);
+
+/* Gives 1 if it moved and 0 if it was there already. `cost` may be NULL. */
+long process_migrate(const char *target, enum placement placement, struct migration_cost *cost,
+                     struct refusal *why);
+long process_migrate_pid(uint32_t pid, enum placement placement, struct migration_cost *cost,
+                         struct refusal *why);
+
+struct process_entry {
+    struct process_info info;
+    uint32_t parent; /* pid; procmgr's for an orphan, 0 for procmgr itself */
+    uint32_t restarts;
+    char service[PROCESS_NAME_BYTES]; /* the name it has registered, or empty */
+};
+
+/* Describes one live process. */
+long process_describe(uint32_t pid, struct process_entry *entry);
+
+/* Describes the live process with the lowest pid above `after` and gives that pid, or ESRCH. */
+long process_next(uint32_t after, struct process_entry *entry);
+
+/* Describes the first connection that `pid` made, at or after `from`; gives its number or ENOENT.
+ */
+long process_connection(uint32_t pid, uint32_t from, struct connection_info *info);
+
+/* Returns only if it is refused. */
+long system_power_off(int status);
+
+/* "user" or "kernel", and back; placement_parse gives EINVAL for any other word. */
+const char *placement_name(enum placement placement);
+int placement_parse(const char *word);
+
+/* What one tick is on this machine: "cycles", "instructions" or "emulated-ticks". */
+const char *clock_unit_name(void);
