@@ -1,0 +1,172 @@
+#include "gate.h"
+
+#include <scan.h>
+
+#include "templates.h"
+
+#define INT3 0xcc
+
+/* A page being written. */
+struct writer {
+    uint8_t *page;
+    uintptr_t address;
+    const uint64_t *fields;
+    size_t used;
+    unsigned wrpkrus;
+};
+
+static struct writer begin(void *page, uintptr_t address, const uint64_t *fields)
+{
+    __builtin_memset(page, INT3, GATE_PAGE_BYTES);
+    return (struct writer){.page = page, .address = address, .fields = fields};
+}
+
+static void emit(struct writer *out, const struct gate_template *from)
+{
+    __builtin_memcpy(out->page + out->used, gate_code + from->start, from->end - from->start);
+    for (unsigned i = from->first_hole; i < from->end_hole; i++) {
+        const struct gate_hole *hole = &gate_holes[i];
+        size_t end = out->used + hole->end - from->start;
+        uint64_t value = out->fields[hole->field];
+
+        if (hole->kind == HOLE_RELATIVE)
+            value -= out->address + end;
+        if (hole->kind == HOLE_64)
+            __builtin_memcpy(out->page + end - 8, &value, 8);
+        else
+            __builtin_memcpy(out->page + end - 4, &value, 4);
+    }
+    out->used += from->end - from->start;
+    out->wrpkrus += from->wrpkrus;
+}
+
+/* The templates' own WRPKRUs are always there, so any further finding is an accident. */
+static bool is_clean(const struct writer *out)
+{
+    size_t size = out->used + SCAN_SEQUENCE_BYTES;
+    unsigned found = 0;
+    enum forbidden kind;
+
+    for (size_t at = 0; (at = scan_find(out->page, size, at, &kind)) < size; at++)
+        found++;
+    return found == out->wrpkrus;
+}
+
+static void describe(const struct gate_connection *connection, uint64_t *fields)
+{
+    const struct gate_end *client = &connection->client;
+    const struct gate_end *server = &connection->server;
+
+    fields[FIELD_INDEX] = connection->index_word;
+    fields[FIELD_CLIENT_RECORDS] = client->records;
+    fields[FIELD_CLIENT_LINK] = client->endpoint + 1;
+    fields[FIELD_CLIENT_PKRU] = client->pkru;
+    fields[FIELD_SERVER_RECORDS] = server->records;
+    fields[FIELD_SERVER_LINK] = server->endpoint + 1;
+    fields[FIELD_SERVER_PKRU] = server->pkru;
+    fields[FIELD_SERVER_ENTRY] = server->entry;
+    fields[FIELD_ENTRY_TO_RECORDS] = server->records - server->entry;
+    fields[FIELD_COUNTER] = RECORD_CALLS + sizeof(uint64_t) * server->endpoint;
+    fields[FIELD_BADGE] = connection->badge_word;
+    fields[FIELD_HANDLER] = connection->handler_word;
+    fields[FIELD_BUSY_RESULT] = (uint64_t)connection->busy_result;
+}
+
+static bool draw_tokens(uint64_t *fields)
+{
+    return gate_draw_token(&fields[FIELD_TOKEN_IN]) && gate_draw_token(&fields[FIELD_TOKEN_OUT]);
+}
+
+static bool finish_gate(struct writer *out, const struct gate_end *end,
+                        const struct gate_template *clear, const struct gate_template *body)
+{
+    if (!end->keep_registers) {
+        emit(out, &template_clear_vectors);
+        emit(out, clear);
+    }
+    emit(out, body);
+    return is_clean(out);
+}
+
+/* The kernel clears the general registers, and never touches the others. */
+static bool finish_stub(struct writer *out, const struct gate_end *end, uint64_t *fields)
+{
+    fields[FIELD_SYSCALL_NUMBER] = end->stub_number;
+    fields[FIELD_SYSCALL_PAGE] = end->syscall_page;
+    if (!end->keep_registers)
+        emit(out, &template_clear_vectors);
+    emit(out, &template_stub);
+    return is_clean(out);
+}
+
+static struct writer begin_server(void *page, const struct gate_end *end, const uint64_t *fields)
+{
+    struct writer out = begin(page, end->entry, fields);
+
+    emit(&out, &template_run_handler);
+    emit(&out, &template_take_result);
+    return out;
+}
+
+bool gate_write_gates(const struct gate_connection *connection, void *client_page,
+                      void *server_page)
+{
+    uint64_t fields[FIELD_COUNT] = {0};
+
+    describe(connection, fields);
+    if (!draw_tokens(fields))
+        return false;
+    struct writer client = begin(client_page, connection->client.entry, fields);
+    struct writer server = begin_server(server_page, &connection->server, fields);
+    return finish_gate(&client, &connection->client, &template_clear_caller, &template_call) &&
+           finish_gate(&server, &connection->server, &template_clear_callee, &template_return);
+}
+
+bool gate_write_stubs(const struct gate_connection *connection, void *client_page,
+                      void *server_page)
+{
+    uint64_t fields[FIELD_COUNT] = {0};
+
+    describe(connection, fields);
+    struct writer client = begin(client_page, connection->client.entry, fields);
+    struct writer server = begin_server(server_page, &connection->server, fields);
+    return finish_stub(&client, &connection->client, fields) &&
+           finish_stub(&server, &connection->server, fields);
+}
+
+bool gate_write_domain_syscalls(const struct gate_domain *domain, void *page)
+{
+    uint64_t fields[FIELD_COUNT] = {
+        [FIELD_INDEX] = domain->index_word,
+        [FIELD_CLIENT_WORD] = domain->own_word,
+        [FIELD_CLIENT_ID] = domain->id,
+        [FIELD_CLIENT_PKRU] = domain->pkru,
+        [FIELD_SERVER_ENTRY] = domain->kernel_entry,
+        [FIELD_SERVER_PKRU] = 0,
+    };
+
+    if (!draw_tokens(fields))
+        return false;
+    struct writer out = begin(page, domain->syscall_page, fields);
+    emit(&out, &template_syscall_head);
+    emit(&out, &template_into_kernel);
+    if (out.used > SYSCALL_PAGE_OUT)
+        return false;
+    out.used = SYSCALL_PAGE_OUT;
+    emit(&out, &template_out_of_kernel);
+    return is_clean(&out);
+}
+
+bool gate_write_ring3_syscalls(void *page)
+{
+    const uint64_t fields[FIELD_COUNT] = {0};
+    struct writer out = begin(page, 0, fields);
+
+    emit(&out, &template_syscall_ring3);
+    return is_clean(&out);
+}
+
+size_t gate_server_tail(void)
+{
+    return template_run_handler.end - template_run_handler.start;
+}
