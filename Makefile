@@ -1,0 +1,44 @@
+# The front door. The work is done by tools/chcore and CMake; docs/building.md has the details.
+CHCORE := tools/chcore
+BUILD := $(or $(CHCORE_BUILD),build)
+
+.PHONY: all run test lint format qemu qemu-gdb gdb clean distclean help python
+.NOTPARALLEL:
+
+all: python ## build everything
+	@$(CHCORE) build
+
+run: python ## boot, run the demo, leave a shell (ARGS: options of `chcore run`)
+	@$(CHCORE) run --demo $(ARGS)
+
+qemu: python ## boot to a shell
+	@$(CHCORE) run $(ARGS)
+
+qemu-gdb: python ## the same, but wait for `make gdb`
+	@$(CHCORE) run --gdb $(ARGS)
+
+gdb: python ## attach gdb to `make qemu-gdb`
+	@$(CHCORE) gdb $(ARGS)
+
+test: python ## run every test (ARGS: arguments of pytest)
+	@$(CHCORE) test $(ARGS)
+
+lint: python ## check the format and run the linters (FILES: only these)
+	@$(CHCORE) lint $(FILES)
+
+format: python ## reformat the code (FILES: only these)
+	@$(CHCORE) lint --format $(FILES)
+
+# Only a folder that the build has marked as its own is emptied: CHCORE_BUILD could name any.
+clean: ## remove what was built, but keep third-party sources and libraries
+	@if [ -f '$(BUILD)/settings.cmake' ]; then \
+	    find '$(BUILD)/' -mindepth 1 -maxdepth 1 ! -name deps -exec rm -rf {} +; fi
+
+distclean: clean ## remove those too
+	@rm -rf build/deps
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+python:
+	@tools/need-python

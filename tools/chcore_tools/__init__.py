@@ -1,0 +1,1 @@
+"""The implementation of the `tools/chcore` command; `cli` is the way in."""

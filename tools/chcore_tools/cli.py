@@ -1,0 +1,71 @@
+"""Finds the subcommand, and turns whatever goes wrong in it into one line and a status."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import signal
+import sys
+from types import FrameType
+
+from .errors import STATUS_USAGE, ToolError, UsageError, say
+
+COMMANDS = {
+    "run": "boot ChCore in an emulator",
+    "cc": "compile a ChCore program, with gcc's arguments",
+    "bench": "measure the generated gates on this machine's CPU",
+    "build": "set up what is missing, then build",
+    "setup": "install packages and fetch third-party sources",
+    "test": "build, then run the tests with pytest",
+    "lint": "check the code's format and run the linters",
+    "gdb": "attach gdb to a machine started with `run --gdb`",
+}
+BUILD_STEPS = ("check-kernel", "make-image", "make-sysroot")
+
+
+def _overview() -> str:
+    lines = ["usage: chcore COMMAND [ARGUMENTS]", "", "commands:"]
+    lines += [f"  {name:8}{summary}" for name, summary in COMMANDS.items()]
+    lines += ["", "`chcore COMMAND --help` says more.", "", "example:", "  chcore run -c ps"]
+    return "\n".join(lines)
+
+
+def _dispatch(argv: list[str]) -> int:
+    if not argv:
+        print(_overview(), file=sys.stderr)
+        return STATUS_USAGE
+    name = argv[0]
+    if name in ("-h", "--help", "help"):
+        print(_overview())
+        return 0
+    if name not in COMMANDS and name not in BUILD_STEPS:
+        raise UsageError(f"unknown command '{name}'; the commands are {', '.join(COMMANDS)}")
+    package = "commands" if name in COMMANDS else "steps"
+    module = importlib.import_module(f"{__package__}.{package}.{name.replace('-', '_')}")
+    return int(module.main(argv[1:]))
+
+
+def _unwind(number: int, _frame: FrameType | None) -> None:
+    """Leave by an exception, so that children are ended and the terminal is restored."""
+    raise SystemExit(128 + number)
+
+
+def main(argv: list[str]) -> int:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _unwind)
+    try:
+        return _dispatch(argv)
+    except ToolError as error:
+        say(str(error))
+        return error.status
+    except KeyboardInterrupt:
+        say("interrupted")
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # Python would complain when it flushes the closed stream on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return 1

@@ -1,0 +1,24 @@
+"""Attach gdb, with the kernel's symbols, to a machine started by `chcore run --gdb`."""
+
+from __future__ import annotations
+
+import os
+
+from .. import arguments, paths
+from ..emulator.machine import GDB_PORT
+from ..errors import ToolError
+from ..setup import packages
+
+
+def main(argv: list[str]) -> int:
+    parser = arguments.Parser("gdb", __doc__, "", "--gdb-port 4000 -ex 'hbreak panic' -ex continue")
+    parser.usage = "chcore gdb [--gdb-port N] [GDB ARGUMENTS]"
+    parser.add_argument(
+        "--gdb-port", type=arguments.tcp_port, default=GDB_PORT, metavar="N", help="as for `run`"
+    )
+    options, rest = parser.parse_known_args(argv)
+    if not paths.KERNEL.exists():
+        raise ToolError("there is no kernel yet; start `make qemu-gdb` in another terminal first")
+    packages.ensure(["debug"])
+    attach = f"target remote 127.0.0.1:{options.gdb_port}"
+    os.execvp("gdb", ["gdb", "-q", str(paths.KERNEL), "-ex", attach, *rest])

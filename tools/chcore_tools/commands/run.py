@@ -1,0 +1,112 @@
+"""Boot ChCore, after building whatever is out of date.
+
+With -c, or with commands on standard input, run them, power off, and exit with the status of the
+last one. Their output goes to standard output, and the kernel's messages to standard error.
+Otherwise the terminal becomes the guest's console: Ctrl-A x leaves it.
+
+Status 124 means that the time ran out, and 125 that the kernel or the emulator crashed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import sys
+
+from .. import arguments, builder, cpio, paths
+from ..emulator import backends, guest_files, session
+from ..emulator.machine import GDB_PORT, Machine
+from ..errors import ToolError, UsageError, say
+
+_LEAST_MEMORY = 32 * arguments.MIB
+
+
+def _boot_option(text: str) -> tuple[str, str]:
+    # These characters need no quoting, either in GRUB's script or on the kernel's command line.
+    match = re.fullmatch(r"([\w.-]+)=([\w.,:/+=@%-]*)", text, re.ASCII)
+    if not match:
+        raise argparse.ArgumentTypeError(f"'{text}' is not KEY=VALUE without spaces or quotes")
+    return match[1], match[2]
+
+
+def _parser() -> arguments.Parser:
+    parser = arguments.Parser(
+        "run", __doc__, "-c 'ps; bench ipc' --icount", "--add hello:/bin/hello -c 'lift hello'"
+    )
+    add = parser.add_argument
+    add("-c", dest="commands", metavar="COMMANDS", help="shell commands to run")
+    add("--demo", action="store_true", help="run `demo`; then leave a shell if on a terminal")
+    add("--accel", choices=["auto", *backends.BACKENDS], default="auto", help="default: auto")
+    add("--firmware", choices=["bios", "uefi"], default="bios", help="default: bios")
+    add("--cpus", type=arguments.cpu_count, default=1, metavar="N", help="default: 1")
+    add("--memory", type=arguments.size, default="512M", metavar="SIZE", help="default: 512M")
+    add("--icount", action="store_true", help="make the guest's clock count instructions")
+    add(
+        "--add",
+        action="append",
+        default=[],
+        metavar="HOSTFILE:GUESTPATH",
+        help="put a file or folder in the guest, replacing any stock file (repeatable)",
+    )
+    add(
+        "--boot-option",
+        action="append",
+        default=[],
+        type=_boot_option,
+        metavar="KEY=VALUE",
+        help="add to the kernel's command line (repeatable)",
+    )
+    add("--timeout", type=arguments.seconds, metavar="SECONDS", help="give up with status 124")
+    add("--gdb", action="store_true", help="wait for gdb before the first instruction")
+    add("--gdb-port", type=arguments.tcp_port, metavar="N", help=f"implies --gdb ({GDB_PORT})")
+    return parser
+
+
+def _machine(options: argparse.Namespace) -> Machine:
+    if options.icount and options.cpus > 1:
+        raise UsageError("--icount works with one CPU only")
+    if options.memory < _LEAST_MEMORY:
+        raise UsageError(f"--memory must be at least {_LEAST_MEMORY // arguments.MIB}M")
+    return Machine(
+        iso=paths.ISO,
+        memory_mib=options.memory // arguments.MIB,
+        cpus=options.cpus,
+        uefi=options.firmware == "uefi",
+        icount=options.icount,
+        gdb_port=options.gdb_port or (GDB_PORT if options.gdb else None),
+    )
+
+
+def _commands(options: argparse.Namespace) -> bytes | None:
+    """What the guest is to run before it powers off, or None for a session on the terminal."""
+    if options.commands is not None:
+        if options.demo:
+            raise UsageError("--demo and -c exclude each other; try -c 'demo; ...'")
+        return os.fsencode(options.commands)
+    if os.isatty(0):
+        return None
+    return b"demo" if options.demo else sys.stdin.buffer.read() if sys.stdin else b""
+
+
+def main(argv: list[str]) -> int:
+    options = _parser().parse_args(argv)
+    machine = _machine(options)
+    files = guest_files.collect(options.add, options.memory)
+    commands = _commands(options)
+    backend = backends.choose(options.accel, machine)
+
+    boot_options = {"clock": backend.clock(machine)}
+    if commands is not None:
+        files["/etc/commands"] = cpio.File(commands + b"\n")
+        boot_options.update(console="raw", log="com2")
+    elif options.demo:
+        files.setdefault("/etc/profile", cpio.File(b"demo\n"))
+    boot_options.update(options.boot_option)
+
+    builder.build(["image"], ["run", "uefi"] if machine.uefi else ["run"])
+    if not machine.iso.exists():
+        raise ToolError(f"there is no {machine.iso}; run `make`")
+    if machine.gdb_port:
+        say(f"waiting for gdb on 127.0.0.1:{machine.gdb_port}; run `make gdb` in another terminal")
+    return session.boot(backend, machine, files, boot_options, commands is None, options.timeout)

@@ -1,0 +1,17 @@
+"""Install every package, and fetch every source, that building, running, testing and
+linting need. The other commands do their own share of this unasked; after this one, none of
+them needs the network or sudo.
+"""
+
+from __future__ import annotations
+
+from .. import builder
+from ..arguments import Parser
+from ..setup import packages
+
+
+def main(argv: list[str]) -> int:
+    Parser("setup", __doc__, "").parse_args(argv)
+    for name, path in builder.set_up(packages.GROUPS).items():
+        print(f"{name}={path}")
+    return 0

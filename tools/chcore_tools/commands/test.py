@@ -1,0 +1,18 @@
+"""Build everything, then run pytest with the given arguments (by default, on two workers)."""
+
+from __future__ import annotations
+
+import os
+
+from .. import builder, paths
+from ..arguments import Parser
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser("test", __doc__, "", "tests/tools -k timeout")
+    parser.usage = "chcore test [PYTEST ARGUMENTS]"
+    _, arguments = parser.parse_known_args(argv)
+    python = builder.build(groups=["run", "uefi"])["CHCORE_PYTHON"]
+    if not arguments:
+        arguments = ["-n", "2", str(paths.ROOT / "tests")]
+    os.execv(python, [str(python), "-m", "pytest", *arguments])

@@ -1,0 +1,24 @@
+"""The values of `--accel`. To add a back end, write its module and name it here."""
+
+from __future__ import annotations
+
+from ..errors import say
+from . import kvm, tcg
+from .machine import Backend, Machine
+
+BACKENDS: dict[str, Backend] = {"kvm": kvm, "tcg": tcg}
+
+
+def _automatic(machine: Machine) -> str:
+    if machine.icount:
+        return "tcg"
+    shortcoming = kvm.shortcoming()
+    if shortcoming:
+        say(f"emulating the CPU, since {shortcoming}")
+    return "tcg" if shortcoming else "kvm"
+
+
+def choose(name: str, machine: Machine) -> Backend:
+    backend = BACKENDS[_automatic(machine) if name == "auto" else name]
+    backend.check(machine)
+    return backend

@@ -1,0 +1,43 @@
+"""The PC that QEMU provides, whatever runs its CPU. It has no display and no network."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..errors import ToolError
+from .machine import Machine, Wiring
+
+_OVMF = ("/usr/share/ovmf/OVMF.fd", "/usr/share/qemu/OVMF.fd")
+
+
+def _firmware() -> str:
+    for path in _OVMF:
+        if Path(path).exists():
+            return path
+    raise ToolError(f"UEFI needs the OVMF firmware, and there is no {_OVMF[0]}")
+
+
+def command(machine: Machine, wiring: Wiring) -> list[str]:
+    iso = str(machine.iso).replace(",", ",,")
+    options = [
+        ("-machine", "q35"),
+        ("-m", f"{machine.memory_mib}M"),
+        ("-smp", str(machine.cpus)),
+        ("-display", "none"),
+        ("-chardev", f"socket,id=com1,fd={wiring.com1}"),
+        ("-chardev", f"socket,id=com2,fd={wiring.com2}"),
+        ("-serial", "chardev:com1"),
+        ("-serial", "chardev:com2"),
+        ("-device", "isa-debug-exit,iobase=0xf4,iosize=4"),
+        ("-drive", f"if=none,id=cd,format=raw,media=cdrom,file={iso}"),
+        ("-device", "ide-cd,drive=cd,bus=ide.0,bootindex=0"),
+        ("-drive", f"if=none,id=run,format=raw,file.locking=off,file=/dev/fd/{wiring.run_disk}"),
+        # OVMF connects only the disks that are in the boot order.
+        ("-device", "ide-hd,drive=run,bus=ide.1,bootindex=1"),
+    ]
+    if machine.uefi:
+        options.append(("-bios", _firmware()))
+    if machine.gdb_port:
+        options.append(("-S", "-gdb", f"tcp:127.0.0.1:{machine.gdb_port}"))
+    words = [word for option in options for word in option]
+    return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot", *words]

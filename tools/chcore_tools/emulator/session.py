@@ -1,0 +1,105 @@
+"""One boot, from starting the emulator to the exit status."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+
+from .. import cpio, process
+from ..errors import STATUS_CRASH, STATUS_TIMEOUT, ToolError, say
+from . import run_disk, serial, terminal
+from .machine import Backend, Machine, Wiring
+
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
+
+
+def _relay(console: serial.Port, log: serial.Port, interactive: bool, limit: float | None) -> bool:
+    """Carry bytes until the emulator ends (True) or the user leaves (False)."""
+    start = time.monotonic()
+    ports, keyboard, typed = [console, log], terminal.Keyboard(), b""
+    while ports:
+        left = 3600.0 if limit is None else start + limit - time.monotonic()
+        if left <= 0:
+            raise ToolError(f"timed out after {limit:g} s", STATUS_TIMEOUT)
+        # Keys typed early are held back, or the firmware would take them for its own.
+        writers = [console] if typed and console.booted and console.tail else []
+        readers = [port.fileno() for port in ports] + ([_STDIN] if interactive else [])
+        readable, writable, _ = select.select(readers, writers, [], min(left, 3600.0))
+        ports = [port for port in ports if port.fileno() not in readable or port.copy()]
+        if writable:
+            typed = console.send(typed)
+        if interactive and _STDIN in readable:
+            keys = os.read(_STDIN, 4096)
+            typed += keyboard.filter(keys)
+            if keyboard.quit or not keys:
+                return False
+    return True
+
+
+def _status(log: serial.Port, emulator_status: int, complaints: str) -> int:
+    status = serial.power_off_status(log.tail) if log.booted else None
+    if status is not None:
+        return status
+    if log.booted and serial.panicked(log.tail):
+        reason = "the kernel panicked"
+    elif emulator_status < 0:
+        reason = f"the emulator was killed: {signal.strsignal(-emulator_status)}"
+    elif complaints.strip():
+        reason = f"the emulator stopped: {process.cause(complaints)}"
+    elif not log.booted:
+        reason = "GRUB could not load the system; is --memory large enough for its files?"
+    else:
+        reason = "the machine stopped without powering off (a triple fault or a reset)"
+    raise ToolError(reason, STATUS_CRASH)
+
+
+def boot(
+    backend: Backend,
+    machine: Machine,
+    files: Mapping[str, cpio.File],
+    boot_options: Mapping[str, str],
+    interactive: bool,
+    timeout: float | None,
+) -> int:
+    """Run the machine to its end. Returns the status with which the guest powered off."""
+    with ExitStack() as stack:
+        disk = stack.enter_context(tempfile.TemporaryFile())
+        complaints = stack.enter_context(tempfile.TemporaryFile())
+        disk.write(run_disk.image(files, boot_options))
+        disk.flush()
+        console = stack.enter_context(closing(serial.Port(_STDOUT)))
+        log = stack.enter_context(closing(serial.Port(_STDERR)))
+        wiring = Wiring(console.guest_end.fileno(), log.guest_end.fileno(), disk.fileno())
+        emulator = subprocess.Popen(
+            backend.command(machine, wiring),
+            stdin=subprocess.DEVNULL,
+            stdout=complaints,
+            stderr=complaints,
+            pass_fds=(wiring.com1, wiring.com2, wiring.run_disk),
+            preexec_fn=process.dying_with_parent(),
+        )
+        stack.callback(emulator.wait)
+        stack.callback(emulator.kill)
+        console.guest_end.close()
+        log.guest_end.close()
+
+        with ExitStack() as keys:
+            if interactive:
+                say("to leave, type `poweroff`, or press Ctrl-A and then x")
+                keys.enter_context(terminal.raw(_STDIN))
+            ended = _relay(console, log, interactive, timeout)
+        if not ended:
+            print()
+            return 0
+        emulator.wait()
+        complaints.seek(0)
+        said = complaints.read().decode(errors="replace").splitlines()
+        errors = "\n".join(line for line in said if "warning:" not in line)
+        kernel_log = log if boot_options.get("log") == "com2" else console
+        return _status(kernel_log, emulator.returncode, errors)

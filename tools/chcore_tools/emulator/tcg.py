@@ -1,0 +1,19 @@
+"""QEMU's own CPU emulator: slow, but it enforces protection keys on any host."""
+
+from __future__ import annotations
+
+from . import qemu
+from .machine import Machine, Wiring
+
+
+def check(machine: Machine) -> None:
+    """Every machine can be emulated."""
+
+
+def clock(machine: Machine) -> str:
+    return "icount" if machine.icount else "emulated"
+
+
+def command(machine: Machine, wiring: Wiring) -> list[str]:
+    counting = ["-icount", "shift=0,sleep=off"] if machine.icount else []
+    return [*qemu.command(machine, wiring), "-accel", "tcg", "-cpu", "max", *counting]

@@ -1,0 +1,33 @@
+"""The Python environment that holds the pinned test, lint and ELF libraries."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from .. import paths
+from ..errors import say
+from . import cache
+
+_REQUIREMENTS = paths.ROOT / "tools" / "requirements.txt"
+_SYSTEM_PYTHON = Path("/usr/bin/python3")
+
+
+def _create(folder: Path) -> None:
+    say("making the Python environment")
+    # The distribution's interpreter, so that the result does not depend on who ran set-up first.
+    python = _SYSTEM_PYTHON if _SYSTEM_PYTHON.exists() else sys.executable
+    cache.step("making the Python environment", [python, "-m", "venv", folder], folder)
+    pip = [str(folder / "bin" / "python"), "-m", "pip", "--disable-pip-version-check"]
+    cache.step("installing Python packages", [*pip, "install", "-r", _REQUIREMENTS], folder)
+
+
+def ensure() -> Path:
+    """The folder of the environment's programs."""
+    # An environment holds absolute paths, so one that has been moved is made afresh.
+    return cache.entry("python", f"{paths.DEPS}\n{_REQUIREMENTS.read_text()}", _create) / "bin"
+
+
+def make_importable() -> None:
+    """Let this interpreter, whichever it is, import the environment's pure-Python libraries."""
+    sys.path[1:1] = [str(path) for path in ensure().parent.glob("lib/python*/site-packages")]

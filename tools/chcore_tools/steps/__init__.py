@@ -1,0 +1,1 @@
+"""Subcommands that the CMake build calls. Each has `main(argv) -> int`."""

@@ -1,0 +1,49 @@
+"""Make the ISO, which boots by BIOS and by UEFI, from a CD or a USB stick."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+
+from .. import cpio, files, paths, process
+from ..arguments import Parser
+from ..errors import ToolError
+
+# What boot/grub.cfg uses. All are built into GRUB's core: one read is quicker than many.
+_GRUB_MODULES = "normal multiboot2 newc search_fs_file test echo iorw halt configfile boot"
+
+
+def _guest_files(manifest: Path) -> dict[str, cpio.File]:
+    found: dict[str, cpio.File] = {}
+    for line in filter(None, manifest.read_text().splitlines()):
+        guest, host = line.split("\t")
+        if guest in found:
+            raise ToolError(f"two files are to be installed as {guest}")
+        data = Path(host).read_bytes()
+        found[guest] = cpio.File(data, data.startswith(b"\x7fELF"))
+    return found
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser("make-image", __doc__, "--kernel kernel.elf --manifest files.txt -o chcore.iso")
+    parser.add_argument("--kernel", type=Path, required=True)
+    parser.add_argument("--procmgr", type=Path)
+    parser.add_argument("--manifest", type=Path, required=True, help="GUESTPATH, tab, HOSTFILE")
+    parser.add_argument("-o", dest="iso", type=Path, required=True)
+    options = parser.parse_args(argv)
+
+    with tempfile.TemporaryDirectory(dir=options.iso.parent) as tree:
+        boot = Path(tree) / "boot"
+        (boot / "grub").mkdir(parents=True)
+        (boot / "grub" / "grub.cfg").write_bytes((paths.ROOT / "boot" / "grub.cfg").read_bytes())
+        (boot / "files.cpio").write_bytes(cpio.archive(_guest_files(options.manifest)))
+        # GRUB would load the debugging sections too.
+        process.output(["strip", "--strip-debug", "-o", boot / "kernel.elf", options.kernel])
+        if options.procmgr:
+            process.output(["strip", "--strip-debug", "-o", boot / "procmgr.elf", options.procmgr])
+        contents = [f"--{kind}={_GRUB_MODULES}" for kind in ("modules", "install-modules")]
+        contents += ["--fonts=", "--locales=", "--themes="]
+        # A machine that is running keeps the image that it opened.
+        with files.replacing(options.iso) as draft:
+            process.output(["grub-mkrescue", *contents, "-o", draft, tree, "-volid", "CHCORE"])
+    return 0

@@ -1,0 +1,52 @@
+"""How code for ChCore's processes is compiled and linked.
+
+This is the only statement of these flags: newlib's build, CMake and `chcore cc` all read it.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from . import paths, process
+
+COMPILER = "gcc"
+
+# The host's compiler, told that the target is not Linux. Some distributions turn the stack
+# protector (which reads FS), fortification and CET on by default, so each is turned off by name.
+ABI_FLAGS = (
+    "-nostdinc",
+    "-fPIE",
+    "-mno-red-zone",
+    "-fno-stack-protector",
+    "-fcf-protection=none",
+    "-fno-omit-frame-pointer",
+    "-fno-asynchronous-unwind-tables",
+    "-ffunction-sections",
+    "-fdata-sections",
+    "-U_FORTIFY_SOURCE",
+    *(f"-U{name}" for name in ("linux", "__linux", "__linux__", "__gnu_linux__")),
+    *(f"-U{name}" for name in ("unix", "__unix", "__unix__")),
+    "-D__chcore__",
+    "-D__DYNAMIC_REENT__",
+)
+
+# With separate-code no data shares a page with code, so data is never executable.
+LINK_FLAGS = (
+    "-nostdlib",
+    "-static-pie",
+    "-Wl,-z,text,-z,separate-code,-z,noexecstack,-z,norelro,-z,max-page-size=4096",
+    "-Wl,--gc-sections,--build-id=none,--require-defined=_start",
+)
+
+
+def compiler_headers() -> Path:
+    return Path(process.output([COMPILER, "-print-file-name=include"]).strip())
+
+
+def own_headers() -> list[Path]:
+    """libc's overlay, and a folder that holds `uapi` and nothing else of the kernel."""
+    return [paths.ROOT / "libc" / "include", paths.SYSROOT / "include"]
+
+
+def system_headers(newlib: Path) -> list[Path]:
+    return [compiler_headers(), newlib / "include"]

@@ -1,0 +1,33 @@
+# The boot image, build/chcore.iso.
+
+# chcore_file(SOURCE GUESTPATH) ships a file in the image.
+function(chcore_file source guest_path)
+    if(NOT guest_path MATCHES "^/.*[^/]$")
+        message(FATAL_ERROR "chcore_file: '${guest_path}' is not the absolute path of a file")
+    endif()
+    get_filename_component(source ${source} ABSOLUTE)
+    set_property(GLOBAL APPEND PROPERTY CHCORE_IMAGE_SOURCES ${source})
+    set_property(GLOBAL APPEND_STRING PROPERTY CHCORE_IMAGE_MANIFEST "${guest_path}\t${source}\n")
+endfunction()
+
+function(chcore_add_image)
+    if(NOT TARGET kernel)
+        add_custom_target(image)
+        return()
+    endif()
+    set(iso ${CMAKE_BINARY_DIR}/chcore.iso)
+    set(manifest ${CMAKE_BINARY_DIR}/image-files.txt)
+    get_property(sources GLOBAL PROPERTY CHCORE_IMAGE_SOURCES)
+    get_property(lines GLOBAL PROPERTY CHCORE_IMAGE_MANIFEST)
+    file(GENERATE OUTPUT ${manifest} CONTENT "${lines}")
+    if(TARGET procmgr)
+        set(procmgr --procmgr $<TARGET_FILE:procmgr>)
+        list(APPEND sources procmgr)
+    endif()
+    add_custom_command(OUTPUT ${iso} VERBATIM COMMENT "Making chcore.iso"
+        COMMAND ${CHCORE_TOOL} make-image --kernel ${CMAKE_BINARY_DIR}/kernel/kernel.elf
+            ${procmgr} --manifest ${manifest} -o ${iso}
+        DEPENDS kernel ${CMAKE_BINARY_DIR}/kernel/kernel.elf ${sources} ${manifest}
+            ${CMAKE_SOURCE_DIR}/boot/grub.cfg ${CHCORE_STEPS}/make_image.py)
+    add_custom_target(image ALL DEPENDS ${iso})
+endfunction()
