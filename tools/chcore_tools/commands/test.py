@@ -15,4 +15,5 @@ def main(argv: list[str]) -> int:
     python = builder.build(groups=["run", "uefi"])["CHCORE_PYTHON"]
     if not arguments:
         arguments = ["-n", "2", str(paths.ROOT / "tests")]
+    os.environ["CHCORE_NO_BUILD"] = "1"
     os.execv(python, [str(python), "-m", "pytest", *arguments])

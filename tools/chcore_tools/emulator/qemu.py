@@ -19,7 +19,7 @@ def _firmware() -> str:
 
 def command(machine: Machine, wiring: Wiring) -> list[str]:
     iso = str(machine.iso).replace(",", ",,")
-    options = [
+    options: list[tuple[str, ...]] = [
         ("-machine", "q35"),
         ("-m", f"{machine.memory_mib}M"),
         ("-smp", str(machine.cpus)),
@@ -36,7 +36,8 @@ def command(machine: Machine, wiring: Wiring) -> list[str]:
         ("-device", "ide-hd,drive=run,bus=ide.1,bootindex=1"),
     ]
     if machine.uefi:
-        options.append(("-bios", _firmware()))
+        # Without a video card, GRUB would write a complaint to the guest's console.
+        options.append(("-bios", _firmware(), "-device", "VGA,romfile="))
     if machine.gdb_port:
         options.append(("-S", "-gdb", f"tcp:127.0.0.1:{machine.gdb_port}"))
     words = [word for option in options for word in option]

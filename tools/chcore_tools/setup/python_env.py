@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from pathlib import Path
 
@@ -28,6 +29,7 @@ def ensure() -> Path:
     return cache.entry("python", f"{paths.DEPS}\n{_REQUIREMENTS.read_text()}", _create) / "bin"
 
 
+@functools.cache
 def make_importable() -> None:
     """Let this interpreter, whichever it is, import the environment's pure-Python libraries."""
     sys.path[1:1] = [str(path) for path in ensure().parent.glob("lib/python*/site-packages")]

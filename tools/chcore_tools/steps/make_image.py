@@ -41,7 +41,7 @@ def main(argv: list[str]) -> int:
         process.output(["strip", "--strip-debug", "-o", boot / "kernel.elf", options.kernel])
         if options.procmgr:
             process.output(["strip", "--strip-debug", "-o", boot / "procmgr.elf", options.procmgr])
-        contents = [f"--{kind}={_GRUB_MODULES}" for kind in ("modules", "install-modules")]
+        contents = [f"--modules={_GRUB_MODULES}", f"--install-modules={_GRUB_MODULES} all_video"]
         contents += ["--fonts=", "--locales=", "--themes="]
         # A machine that is running keeps the image that it opened.
         with files.replacing(options.iso) as draft:

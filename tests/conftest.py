@@ -1,0 +1,18 @@
+"""Builds once before any test runs, so that no test rebuilds under another."""
+
+import os
+
+import pytest
+
+from chcore_tools import builder
+from chcore_tools.errors import ToolError
+
+pytest.register_assert_rewrite("harness")
+
+
+def pytest_configure():
+    try:
+        builder.build(groups=["run", "uefi"])
+    except ToolError as error:
+        raise pytest.UsageError(str(error)) from None
+    os.environ["CHCORE_NO_BUILD"] = "1"

@@ -1,0 +1,26 @@
+"""What tests use to drive ChCore. Everything goes through `tools/chcore`, as a user would.
+
+run("echo hi")                        one boot; gives .status, .stdout, .stderr
+run_each({"a": "ps", "b": "free"})    one boot; gives such a result for each command
+test_x = guest_cases("x")             one boot; a pytest case for each TEST of tests/guest/x
+with Console() as console: ...        the shell on a terminal
+"""
+
+from .cases import case_names, guest_cases, parse_cases
+from .console import Console
+from .host import BUILD, CHCORE, ROOT, Result, chcore, compile_program, run, run_each
+
+__all__ = [
+    "BUILD",
+    "CHCORE",
+    "ROOT",
+    "Console",
+    "Result",
+    "case_names",
+    "chcore",
+    "compile_program",
+    "guest_cases",
+    "parse_cases",
+    "run",
+    "run_each",
+]

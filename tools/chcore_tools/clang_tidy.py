@@ -1,0 +1,48 @@
+"""Turns the build's gcc commands into clang-tidy commands."""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import paths, process, target
+from .errors import ToolError
+
+# Only what affects how the source is read is passed on, since clang lacks many of gcc's options.
+_KEPT = re.compile(r"-[DUIO].*|-std=.*|-i(system|quote).+|-ffreestanding|-m(no-)?(sse|mmx|x87).*")
+_KEPT_WITH_VALUE = ("-isystem", "-iquote", "-include", "-idirafter", "-I", "-D", "-U")
+
+
+def _flags(command: str, gcc_headers: str) -> list[str]:
+    kept, words = [], iter(shlex.split(command))
+    for word in words:
+        # clang cannot read gcc's own headers; -nostdlibinc leaves it its own.
+        if word in _KEPT_WITH_VALUE:
+            value = next(words)
+            kept += [] if value == gcc_headers else [word, value]
+        elif word == "-nostdinc":
+            kept.append("-nostdlibinc")
+        elif word == f"-isystem{gcc_headers}":
+            continue
+        elif word.startswith(f"-isystem{paths.DEPS}"):
+            kept += ["-idirafter", word[len("-isystem") :]]
+        elif _KEPT.fullmatch(word):
+            kept.append(word)
+    return kept
+
+
+def jobs(sources: list[Path]) -> Iterator[process.Command]:
+    """One command for each file, as the first target that uses it compiles it."""
+    if not sources:
+        return
+    entries = json.loads((paths.BUILD / "compile_commands.json").read_text())
+    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in reversed(entries)}
+    gcc_headers = str(target.compiler_headers())
+    for source in sources:
+        if source not in commands:
+            name = source.relative_to(paths.ROOT)
+            raise ToolError(f"lint: no CMake target compiles {name}, so it cannot be checked")
+        yield ["clang-tidy", "--quiet", source, "--", *_flags(commands[source], gcc_headers)]

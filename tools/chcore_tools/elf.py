@@ -1,0 +1,73 @@
+"""What the tool needs to know about ELF files, read with pyelftools."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .errors import ToolError
+from .setup import python_env
+
+_SHF_EXECINSTR = 0x4
+_SHF_TLS = 0x400
+
+
+class Code(NamedTuple):
+    address: int
+    data: bytes
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    python_env.make_importable()
+    from elftools.common.exceptions import ELFError
+    from elftools.elf.elffile import ELFFile
+
+    with path.open("rb") as file:
+        try:
+            yield ELFFile(file)
+        except ELFError as error:
+            raise ToolError(f"{path} is not a valid ELF file: {error}") from None
+
+
+def code(path: Path) -> list[Code]:
+    """The executable sections. Those that touch are joined, since code can span the seam."""
+    with _opened(path) as elf:
+        sections = [s for s in elf.iter_sections() if s["sh_flags"] & _SHF_EXECINSTR]
+        pieces = sorted(Code(section["sh_addr"], section.data()) for section in sections)
+    runs: list[Code] = []
+    for piece in pieces:
+        if runs and runs[-1].address + len(runs[-1].data) == piece.address:
+            runs[-1] = Code(runs[-1].address, runs[-1].data + piece.data)
+        else:
+            runs.append(piece)
+    return runs
+
+
+def symbols(path: Path) -> list[tuple[int, str]]:
+    """The address and name of each symbol that lies in a section, in order of address."""
+    with _opened(path) as elf:
+        return sorted(
+            (symbol["st_value"], symbol.name)
+            for table in elf.iter_sections("SHT_SYMTAB")
+            for symbol in table.iter_symbols()
+            if symbol.name and isinstance(symbol["st_shndx"], int)
+        )
+
+
+def uses_thread_local_storage(path: Path) -> bool:
+    with _opened(path) as elf:
+        return any(section["sh_flags"] & _SHF_TLS for section in elf.iter_sections())
+
+
+def uses_indirect_functions(path: Path) -> bool:
+    """Whether a linked program has relocations other than R_X86_64_NONE and _RELATIVE."""
+    with _opened(path) as elf:
+        return any(
+            relocation["r_info_type"] not in (0, 8)
+            for table in elf.iter_sections("SHT_RELA")
+            if table.name in (".rela.dyn", ".rela.plt", ".rela.iplt")
+            for relocation in table.iter_relocations()
+        )

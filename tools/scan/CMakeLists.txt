@@ -1,0 +1,1 @@
+chcore_host_tool(scan-bytes SOURCES main.c ${CMAKE_SOURCE_DIR}/rewriter/scan.c)
