@@ -9,7 +9,3 @@
 #define _POSIX_THREADS 200809L
 #define _POSIX_TIMEOUTS 200809L
 #define _POSIX_TIMERS 200809L
-
-#ifndef FD_SETSIZE
-#define FD_SETSIZE 1024
-#endif
