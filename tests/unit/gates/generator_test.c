@@ -1,0 +1,221 @@
+/* What the generator writes, read as bytes. None of it is run, so no protection keys are needed. */
+#include <stdlib.h>
+
+#include <cases.h>
+#include <gates/gate.h>
+#include <rewriter/scan.h>
+#include <uapi/layout.h>
+
+#define WRPKRU_AS_WORD 0xef010f
+#define INT3 0xcc
+
+typedef uint8_t page_t[GATE_PAGE_BYTES];
+
+static struct gate_end end_in(uint64_t slot, uint32_t endpoint, unsigned key)
+{
+    uintptr_t base = slot << SLOT_SHIFT;
+
+    return (struct gate_end){
+        .entry = base + SLOT_ENTRIES + (uintptr_t)endpoint * ENTRY_STRIDE,
+        .records = base + SLOT_THREADS + AREA_RECORD,
+        .syscall_page = base + SLOT_SYSCALL,
+        .stub_number = endpoint,
+        .endpoint = endpoint,
+        .pkru = gate_pkru(key),
+    };
+}
+
+static struct gate_connection connection_between(struct gate_end client, struct gate_end server)
+{
+    uintptr_t info = server.syscall_page - SLOT_SYSCALL + SLOT_INFO;
+
+    return (struct gate_connection){
+        .client = client,
+        .server = server,
+        .handler_word = info,
+        .badge_word = info + 64 + sizeof(uint64_t) * server.endpoint,
+        .index_word = (uintptr_t)-0x200000,
+        .busy_result = -35,
+    };
+}
+
+static struct gate_connection any_connection(void)
+{
+    return connection_between(end_in(1, 0, 1), end_in(2, 1, 2));
+}
+
+static struct gate_domain domain_in(uint64_t slot, unsigned key)
+{
+    return (struct gate_domain){
+        .syscall_page = (slot << SLOT_SHIFT) + SLOT_SYSCALL,
+        .own_word = (slot << SLOT_SHIFT) + SLOT_INFO,
+        .index_word = (uintptr_t)-0x200000,
+        .kernel_entry = 0xffffffff80101000,
+        .id = slot,
+        .pkru = gate_pkru(key),
+    };
+}
+
+/* How many forbidden sequences there are; -1 if one is not a WRPKRU followed by `cmp $N, %eax`. */
+static int checked_wrpkrus(const page_t page)
+{
+    enum forbidden kind;
+    int count = 0;
+
+    for (size_t at = 0; (at = scan_find(page, sizeof(page_t), at, &kind)) < sizeof(page_t); at++) {
+        if (kind != FORBIDDEN_WRPKRU || page[at + 3] != 0x3d)
+            return -1;
+        count++;
+    }
+    return count;
+}
+
+static bool holds_syscall(const page_t page)
+{
+    return memmem(page, sizeof(page_t), "\x0f\x05", 2) != NULL;
+}
+
+/* The nth `movabs $token, %r11` of a page. */
+static uint64_t token_in(const page_t page, int nth)
+{
+    uint64_t token = 0;
+
+    for (size_t at = 0; at + 10 <= sizeof(page_t); at++) {
+        if (page[at] != 0x49 || page[at + 1] != 0xbb)
+            continue;
+        if (nth-- == 0) {
+            memcpy(&token, page + at + 2, sizeof(token));
+            break;
+        }
+        at += 9;
+    }
+    return token;
+}
+
+TEST(a_domain_has_only_its_own_key)
+{
+    for (unsigned own = 0; own < 16; own++)
+        for (unsigned key = 0; key < 16; key++)
+            CHECK_EQ(gate_pkru(own) >> 2 * key & 3, key != own);
+}
+
+TEST(any_two_ends_get_gates_with_only_checked_wrpkrus)
+{
+    page_t client, server;
+    unsigned seed = 1;
+
+    for (uint32_t trial = 0; trial < 8 * MAX_ENDPOINTS; trial++) {
+        struct gate_end ends[2];
+
+        for (int i = 0; i < 2; i++) {
+            uint32_t endpoint = (i ? trial : (uint32_t)rand_r(&seed)) % MAX_ENDPOINTS;
+
+            ends[i] = end_in(1 + rand_r(&seed) % MAX_PROCESSES, endpoint, 1 + rand_r(&seed) % 15);
+            ends[i].keep_registers = rand_r(&seed) % 2;
+        }
+        struct gate_connection plan = connection_between(ends[0], ends[1]);
+
+        REQUIRE(gate_write_gates(&plan, client, server));
+        CHECK_EQ(checked_wrpkrus(client), 2); /* in, and back when the server is busy */
+        CHECK_EQ(checked_wrpkrus(server), 1);
+        REQUIRE(gate_write_stubs(&plan, client, server));
+        CHECK_EQ(checked_wrpkrus(client), 0);
+        CHECK_EQ(checked_wrpkrus(server), 0);
+    }
+}
+
+TEST(every_slot_and_key_gets_a_syscall_page)
+{
+    page_t page;
+
+    for (uint64_t slot = 1; slot <= MAX_PROCESSES; slot++) {
+        for (unsigned key = 1; key <= MAX_DOMAINS; key++) {
+            struct gate_domain domain = domain_in(slot, key);
+
+            REQUIRE(gate_write_domain_syscalls(&domain, page));
+            CHECK_EQ(checked_wrpkrus(page), 2);
+            CHECK_EQ(page[SYSCALL_PAGE_RETURN], 0xc3);
+            CHECK(!holds_syscall(page));
+        }
+    }
+    REQUIRE(gate_write_ring3_syscalls(page));
+    CHECK(holds_syscall(page));
+    CHECK_EQ(page[SYSCALL_PAGE_RETURN], 0xc3);
+    CHECK_EQ(checked_wrpkrus(page), 0);
+}
+
+TEST(a_field_that_spells_a_forbidden_instruction_is_refused)
+{
+    page_t client, server;
+    struct gate_connection plan = any_connection();
+    struct gate_domain domain = domain_in(1, 1);
+
+    plan.busy_result = WRPKRU_AS_WORD;
+    CHECK(!gate_write_gates(&plan, client, server));
+    plan = any_connection();
+    plan.server.stub_number = WRPKRU_AS_WORD;
+    CHECK(!gate_write_stubs(&plan, client, server));
+    domain.id = WRPKRU_AS_WORD;
+    CHECK(!gate_write_domain_syscalls(&domain, client));
+}
+
+TEST(tokens_differ_by_direction_and_by_generation)
+{
+    page_t client, server;
+    struct gate_connection plan = any_connection();
+    uint64_t tokens[64];
+
+    for (size_t i = 0; i < 64; i += 2) {
+        REQUIRE(gate_write_gates(&plan, client, server));
+        tokens[i] = token_in(client, 0);
+        tokens[i + 1] = token_in(server, 0);
+    }
+    for (size_t i = 0; i < 64; i++)
+        for (size_t j = 0; j < i; j++)
+            CHECK(tokens[i] != 0 && tokens[i] != tokens[j]);
+}
+
+TEST(tokens_use_every_bit_and_never_hold_an_escape_byte)
+{
+    uint64_t ever_set = 0, ever_clear = 0;
+
+    for (int i = 0; i < 5000; i++) {
+        uint64_t token;
+
+        REQUIRE(gate_draw_token(&token));
+        CHECK(!memchr(&token, 0x0f, sizeof(token)));
+        ever_set |= token;
+        ever_clear |= ~token;
+    }
+    CHECK((ever_set & ever_clear) == UINT64_MAX);
+}
+
+TEST(nothing_of_a_frames_old_contents_is_left)
+{
+    page_t client, server;
+    struct gate_connection plan = any_connection();
+
+    memset(client, 0x90, sizeof(client));
+    memset(server, 0x90, sizeof(server));
+    REQUIRE(gate_write_gates(&plan, client, server));
+    CHECK(!memmem(client, sizeof(client), "\x90\x90\x90\x90\x90\x90\x90\x90", 8));
+    CHECK(!memmem(server, sizeof(server), "\x90\x90\x90\x90\x90\x90\x90\x90", 8));
+    CHECK(client[sizeof(client) - 1] == INT3 && server[sizeof(server) - 1] == INT3);
+}
+
+/* A handler that is running while its page is replaced returns into the new page. */
+TEST(a_servers_gate_and_stub_agree_up_to_the_handlers_return)
+{
+    page_t client, gate, stub;
+    struct gate_connection plan = any_connection();
+    size_t tail = gate_server_tail();
+
+    REQUIRE(gate_write_gates(&plan, client, gate) && gate_write_stubs(&plan, client, stub));
+    CHECK(memcmp(gate, stub, tail) == 0);
+    CHECK(memcmp(gate + tail - 6, "\xff\x15", 2) == 0); /* call *handler(%rip) */
+}
+
+int main(int argc, char **argv)
+{
+    return run_tests(argc, argv);
+}

@@ -1,0 +1,172 @@
+/*
+ * The measuring half of `tools/chcore bench gate`. Prints one line a sample: the case, and the TSC
+ * cycles that a round trip took on average in one batch.
+ *
+ * The cases take turns, so that a change of clock speed or a busy neighbour affects all alike.
+ */
+#include <err.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "rig.h"
+
+#define WARM_UP_ROUNDS 50
+#define ROUNDS 1001
+#define BATCH 2000ull
+#define PIPE_BATCH 50
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+long paper_gate(uint32_t server_pkru, uint32_t client_pkru, void *stack, ipc_handler *handler);
+
+static struct rig_domain client, server;
+static struct rig_connection full, lean;
+static int to_echo[2], from_echo[2];
+
+static long empty_handler(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge)
+{
+    (void)w0, (void)w1, (void)w2, (void)w3, (void)badge;
+    return 0;
+}
+
+static void run_calls(unsigned count)
+{
+    static ipc_handler *volatile handler = empty_handler;
+
+    while (count--)
+        handler(0, 0, 0, 0, 0);
+}
+
+static void run_wrpkru_pairs(unsigned count)
+{
+    const uint32_t there = server.pkru, back = client.pkru;
+
+    while (count--) {
+        rig_set_pkru(there);
+        rig_set_pkru(back);
+    }
+}
+
+static void run_through(const struct rig_connection *connection, unsigned count)
+{
+    while (count--)
+        ipc_call_words(&connection->client, 0, 0, 0, 0);
+}
+
+static void run_gates(unsigned count)
+{
+    run_through(&full, count);
+}
+
+static void run_lean_gates(unsigned count)
+{
+    run_through(&lean, count);
+}
+
+static void run_paper_gates(unsigned count)
+{
+    while (count--)
+        paper_gate(server.pkru, client.pkru, server.record, empty_handler);
+}
+
+static void run_pipes(unsigned count)
+{
+    char byte = 0;
+
+    while (count--)
+        if (write(to_echo[1], &byte, 1) != 1 || read(from_echo[0], &byte, 1) != 1)
+            errx(1, "the process at the other end of the pipe has gone");
+}
+
+static const struct {
+    const char *name;
+    void (*run)(unsigned count);
+    unsigned batch;
+} cases[] = {
+    {"call", run_calls, BATCH},
+    {"wrpkru-pair", run_wrpkru_pairs, BATCH},
+    {"gate", run_gates, BATCH},
+    {"gate-lean", run_lean_gates, BATCH},
+    {"gate-paper", run_paper_gates, BATCH},
+    {"linux-pipe", run_pipes, PIPE_BATCH},
+};
+
+/* The child ends when its pipe closes, however this process does. */
+static void start_echo(void)
+{
+    char byte;
+
+    if (pipe(to_echo) != 0 || pipe(from_echo) != 0)
+        err(1, "cannot make a pipe");
+    pid_t child = fork();
+    if (child < 0)
+        err(1, "cannot fork");
+    close(child ? to_echo[0] : to_echo[1]);
+    close(child ? from_echo[1] : from_echo[0]);
+    if (child)
+        return;
+    while (read(to_echo[0], &byte, 1) == 1 && write(from_echo[1], &byte, 1) == 1)
+        continue;
+    _exit(0);
+}
+
+/* The child inherits this, so the pipe costs two process switches and no wake-up of a CPU. */
+static void stay_on_this_cpu(void)
+{
+    cpu_set_t one;
+    int cpu = sched_getcpu();
+
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    if (sched_setaffinity(0, sizeof(one), &one) != 0)
+        err(1, "cannot stay on one CPU");
+}
+
+static uint64_t ordered_ticks(void)
+{
+    __builtin_ia32_lfence();
+    uint64_t ticks = __builtin_ia32_rdtsc();
+    __builtin_ia32_lfence();
+    return ticks;
+}
+
+static double sample(size_t which)
+{
+    uint64_t start = ordered_ticks();
+
+    cases[which].run(cases[which].batch);
+    return (double)(ordered_ticks() - start) / cases[which].batch;
+}
+
+int main(void)
+{
+    static double samples[ROUNDS][COUNT(cases)];
+    const char *obstacle = rig_obstacle();
+
+    if (obstacle)
+        errx(1, "%s", obstacle);
+    stay_on_this_cpu();
+    start_echo();
+    client = rig_new_domain();
+    server = rig_new_domain();
+    full = rig_connect(&client, &server, empty_handler, false);
+    lean = rig_connect(&client, &server, empty_handler, true);
+
+    rig_set_pkru(client.pkru);
+    for (unsigned round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++)
+        for (size_t i = 0; i < COUNT(cases); i++)
+            samples[round % ROUNDS][i] = sample(i);
+    rig_set_pkru(0);
+    close(to_echo[1]);
+    wait(NULL);
+
+    /* A refused call would be quick too. The gates count the calls that reach the handler. */
+    for (uint32_t endpoint = 0; endpoint < server.endpoints; endpoint++)
+        if (server.record->calls[endpoint] != (WARM_UP_ROUNDS + ROUNDS) * BATCH)
+            errx(1, "some calls did not reach the handler");
+    for (unsigned round = 0; round < ROUNDS; round++)
+        for (size_t i = 0; i < COUNT(cases); i++)
+            printf("%s %f\n", cases[i].name, samples[round][i]);
+    return 0;
+}

@@ -1,0 +1,53 @@
+/*
+ * Runs the generator's gates in a Linux process, on real protection keys.
+ *
+ * A domain here is a key and some memory under it. The one difference from the kernel is that
+ * key 0 stays open to every domain: Linux itself writes to a thread's memory under the thread's
+ * PKRU, and the index page has no other way to be readable by all.
+ *
+ * For one thread only. What cannot be set up ends the process with a message.
+ */
+#pragma once
+
+#include <chcore/ipc.h>
+#include <gates/gate.h>
+
+#define RIG_BADGE 0xbad9e0000001ull
+#define RIG_BUSY (-35)
+#define RIG_STACK_BYTES 0x40000
+
+struct rig_domain {
+    int key;
+    uint32_t pkru;
+    uint8_t *memory;
+    struct call_record *record; /* the handler's stack ends here */
+    uint32_t endpoints;
+};
+
+struct rig_connection {
+    ipc_struct_t client; /* for ipc_call_words() */
+    uint8_t *client_page;
+    uint8_t *server_page;
+};
+
+/* Why gates cannot run on this machine, or NULL if they can. */
+const char *rig_obstacle(void);
+
+/* Both need every key open: see rig_set_pkru(). */
+struct rig_domain rig_new_domain(void);
+struct rig_connection rig_connect(struct rig_domain *client, struct rig_domain *server,
+                                  ipc_handler *handler, bool keep_registers);
+
+/* Becomes the domain with this PKRU. 0 opens every key. */
+static inline void rig_set_pkru(uint32_t pkru)
+{
+    __asm__ volatile("wrpkru" : : "a"(pkru), "c"(0), "d"(0) : "memory");
+}
+
+static inline uint32_t rig_pkru(void)
+{
+    uint32_t pkru;
+
+    __asm__ volatile("rdpkru" : "=a"(pkru) : "c"(0) : "rdx");
+    return pkru;
+}
