@@ -1,0 +1,9 @@
+# Each folder is one part of the library. Where a name is also newlib's, ours replaces it.
+file(GLOB sources CONFIGURE_DEPENDS */*.c */*.S)
+chcore_library(chcore_libc SOURCES ${sources})
+target_include_directories(chcore_libc PRIVATE .)
+target_compile_definitions(chcore_libc PRIVATE _GNU_SOURCE)
+
+# Or gcc would turn calloc's malloc and memset into a call of calloc, and a loop into memcpy.
+file(GLOB primitives CONFIGURE_DEPENDS memory/*.c string/*.c)
+set_source_files_properties(${primitives} PROPERTIES COMPILE_OPTIONS -fno-builtin)

@@ -1,0 +1,216 @@
+/* The POSIX calls that take a descriptor and go to its kind. */
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "fd/table.h"
+
+#define SETTABLE_FLAGS (O_APPEND | O_NONBLOCK)
+#define GATHER_BYTES 0x10000
+
+/* The file, if it is open with an access mode other than `wrong_mode`. */
+static inline struct file *get_unless(int fd, int wrong_mode)
+{
+    struct file *file = fd_get(fd);
+
+    if (file && (file->flags & O_ACCMODE) == wrong_mode) {
+        file_put(file);
+        return NULL;
+    }
+    return file;
+}
+
+static inline long finish(struct file *file, long result)
+{
+    file_put(file);
+    return posix_result(result);
+}
+
+ssize_t read(int fd, void *bytes, size_t size)
+{
+    struct file *file = get_unless(fd, O_WRONLY);
+
+    if (!file)
+        return posix_failure(-EBADF);
+    return finish(file, file->ops->read ? file->ops->read(file, bytes, size) : -EINVAL);
+}
+
+ssize_t write(int fd, const void *bytes, size_t size)
+{
+    struct file *file = get_unless(fd, O_RDONLY);
+
+    if (!file)
+        return posix_failure(-EBADF);
+    return finish(file, file->ops->write ? file->ops->write(file, bytes, size) : -EINVAL);
+}
+
+ssize_t pread(int fd, void *bytes, size_t size, off_t offset)
+{
+    struct file *file = get_unless(fd, O_WRONLY);
+
+    if (!file)
+        return posix_failure(-EBADF);
+    if (!file->ops->read_at)
+        return finish(file, -ESPIPE);
+    return finish(file, offset < 0 ? -EINVAL : file->ops->read_at(file, bytes, size, offset));
+}
+
+ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
+{
+    struct file *file = get_unless(fd, O_RDONLY);
+
+    if (!file)
+        return posix_failure(-EBADF);
+    if (!file->ops->write_at)
+        return finish(file, -ESPIPE);
+    return finish(file, offset < 0 ? -EINVAL : file->ops->write_at(file, bytes, size, offset));
+}
+
+static ssize_t total_size(const struct iovec *parts, int count)
+{
+    size_t total = 0;
+
+    if (count < 0 || count > UIO_MAXIOV)
+        return posix_failure(-EINVAL);
+    for (int i = 0; i < count; i++) {
+        if (parts[i].iov_len > SSIZE_MAX - total)
+            return posix_failure(-EINVAL);
+        total += parts[i].iov_len;
+    }
+    return (ssize_t)total;
+}
+
+/* One read, as a second might block or take another datagram. So it gives GATHER_BYTES at most. */
+ssize_t readv(int fd, const struct iovec *parts, int count)
+{
+    char buffer[GATHER_BYTES];
+    ssize_t size = total_size(parts, count);
+
+    if (size < 0)
+        return size;
+    size = read(fd, buffer, size < GATHER_BYTES ? size : GATHER_BYTES);
+    for (ssize_t done = 0; done < size; parts++) {
+        size_t piece = parts->iov_len < (size_t)(size - done) ? parts->iov_len : (size_t)(size - done);
+        if (piece)
+            memcpy(parts->iov_base, buffer + done, piece);
+        done += (ssize_t)piece;
+    }
+    return size;
+}
+
+static ssize_t write_each(int fd, const struct iovec *parts, int count)
+{
+    ssize_t done = 0;
+
+    for (int i = 0; i < count; i++) {
+        ssize_t written = write(fd, parts[i].iov_base, parts[i].iov_len);
+        if (written < 0)
+            return done ? done : written;
+        done += written;
+        if ((size_t)written < parts[i].iov_len)
+            break;
+    }
+    return done;
+}
+
+/* Whatever could be one datagram is one write. */
+ssize_t writev(int fd, const struct iovec *parts, int count)
+{
+    ssize_t size = total_size(parts, count);
+
+    if (size < 0)
+        return size;
+    if (size > GATHER_BYTES)
+        return write_each(fd, parts, count);
+
+    char buffer[size + 1];
+    char *end = buffer;
+    for (int i = 0; i < count; i++) {
+        if (parts[i].iov_len)
+            memcpy(end, parts[i].iov_base, parts[i].iov_len);
+        end += parts[i].iov_len;
+    }
+    *end = '\0';
+    return write(fd, buffer, size);
+}
+
+off_t lseek(int fd, off_t offset, int whence)
+{
+    struct file *file = fd_get(fd);
+
+    if (!file)
+        return posix_failure(-EBADF);
+    return finish(file, file->ops->seek ? file->ops->seek(file, offset, whence) : -ESPIPE);
+}
+
+int fstat(int fd, struct stat *status)
+{
+    struct file *file = fd_get(fd);
+
+    if (!file)
+        return (int)posix_failure(-EBADF);
+    *status = (struct stat){0};
+    return (int)finish(file, file->ops->fstat ? file->ops->fstat(file, status) : -ENOSYS);
+}
+
+static int set_flags(struct file *file, int mask, int flags)
+{
+    __atomic_or_fetch(&file->flags, flags & mask, __ATOMIC_RELAXED);
+    __atomic_and_fetch(&file->flags, flags | ~mask, __ATOMIC_RELAXED);
+    return 0;
+}
+
+static int control(int fd, struct file *file, int command, uintptr_t argument)
+{
+    switch (command) {
+    case F_DUPFD:
+    case F_DUPFD_CLOEXEC:
+        if ((unsigned)argument >= FD_MAX)
+            return -EINVAL;
+        __atomic_add_fetch(&file->references, 1, __ATOMIC_RELAXED);
+        return fd_install_from((int)argument, file, command == F_DUPFD_CLOEXEC);
+    case F_GETFD:
+        return fd_flags(fd);
+    case F_SETFD:
+        return fd_set_flags(fd, (int)argument);
+    case F_GETFL:
+        return file->flags & (O_ACCMODE | SETTABLE_FLAGS);
+    case F_SETFL:
+        return set_flags(file, SETTABLE_FLAGS, (int)argument);
+    default:
+        return file->ops->fcntl ? file->ops->fcntl(file, command, argument) : -EINVAL;
+    }
+}
+
+int fcntl(int fd, int command, ...)
+{
+    struct file *file = fd_get(fd);
+    va_list arguments;
+
+    if (!file)
+        return (int)posix_failure(-EBADF);
+    /* An int, a pointer or nothing: on x86-64 each can be fetched as a word. */
+    va_start(arguments, command);
+    uintptr_t argument = va_arg(arguments, uintptr_t);
+    va_end(arguments);
+    return (int)finish(file, control(fd, file, command, argument));
+}
+
+int ioctl(int fd, unsigned long request, ...)
+{
+    struct file *file = fd_get(fd);
+    va_list arguments;
+
+    if (!file)
+        return (int)posix_failure(-EBADF);
+    va_start(arguments, request);
+    void *argument = va_arg(arguments, void *);
+    va_end(arguments);
+    if (request == FIONBIO)
+        return (int)finish(file, set_flags(file, O_NONBLOCK, *(int *)argument ? O_NONBLOCK : 0));
+    return (int)finish(file, file->ops->ioctl ? file->ops->ioctl(file, request, argument) : -ENOTTY);
+}

@@ -1,0 +1,177 @@
+/*
+ * poll(). Descriptors that are all of one kind go to that kind in one blocking call. A mix is
+ * sorted by kind; each kind arms the same notification, and the thread sleeps on that.
+ */
+#include "fd/poll_until.h"
+#include "fd/table.h"
+#include "system/clock.h"
+
+#define ALWAYS_REPORTED (POLLERR | POLLHUP | POLLNVAL)
+
+/* The entries that a kind must be asked about, each kind's together. */
+struct poll_set {
+    struct poll_entry *entries;
+    uint16_t *origins; /* each entry's index in the caller's array */
+    size_t count;
+};
+
+static size_t run_length(const struct poll_set *set, size_t from)
+{
+    size_t to = from + 1;
+
+    while (to < set->count && set->entries[to].file->ops == set->entries[from].file->ops)
+        to++;
+    return to - from;
+}
+
+static void swap(struct poll_set *set, size_t a, size_t b)
+{
+    struct poll_entry entry = set->entries[a];
+    uint16_t origin = set->origins[a];
+
+    set->entries[a] = set->entries[b];
+    set->origins[a] = set->origins[b];
+    set->entries[b] = entry;
+    set->origins[b] = origin;
+}
+
+static void group_by_kind(struct poll_set *set)
+{
+    for (size_t end = 0; end < set->count;) {
+        const struct file_ops *ops = set->entries[end++].file->ops;
+        for (size_t i = end; i < set->count; i++) {
+            if (set->entries[i].file->ops == ops)
+                swap(set, end++, i);
+        }
+    }
+}
+
+static int check_each_kind(const struct poll_set *set)
+{
+    int ready = 0;
+
+    for (size_t at = 0, length = 0; at < set->count; at += length) {
+        length = run_length(set, at);
+        int result = set->entries[at].file->ops->poll(set->entries + at, length, DEADLINE_NOW);
+        if (result < 0)
+            return result;
+        ready += result;
+    }
+    return ready;
+}
+
+/* Returns when an entry may be ready, or at the deadline. */
+static int sleep_on_all_kinds(const struct poll_set *set, deadline_t deadline)
+{
+    cap_t notification = (cap_t)usys_notification_create();
+    size_t armed = 0;
+    long result = 0;
+
+    if (notification < 0)
+        return -ENOMEM;
+    while (armed < set->count && result == 0) {
+        const struct file_ops *ops = set->entries[armed].file->ops;
+        size_t length = run_length(set, armed);
+        result = ops->poll_arm ? ops->poll_arm(set->entries + armed, length, notification) : -ENOSYS;
+        if (result == 0)
+            armed += length;
+    }
+    if (result == 0)
+        result = usys_notification_wait(notification, deadline);
+    for (size_t at = 0, length = 0; at < armed; at += length) {
+        const struct file_ops *ops = set->entries[at].file->ops;
+        length = run_length(set, at);
+        if (ops->poll_disarm)
+            ops->poll_disarm(set->entries + at, length, notification);
+    }
+    usys_cap_close(notification);
+    return result < 0 && result != -ETIMEDOUT ? (int)result : 0;
+}
+
+static void clear(const struct poll_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        set->entries[i].revents = 0;
+}
+
+static int poll_mixed(const struct poll_set *set, deadline_t deadline)
+{
+    for (;;) {
+        int result = check_each_kind(set);
+        if (result || clock_now() >= deadline)
+            return result;
+        result = sleep_on_all_kinds(set, deadline);
+        if (result < 0)
+            return result;
+        clear(set);
+    }
+}
+
+/* Answers what needs no asking and gives how many of those are ready; the rest form the set. */
+static int gather(struct pollfd *fds, size_t count, struct poll_set *set, bool *mixed)
+{
+    int ready = 0;
+
+    fd_get_all(fds, count, set->entries);
+    for (size_t i = 0; i < count; i++) {
+        struct file *file = set->entries[i].file;
+        fds[i].revents = 0;
+        if (file && file->ops->poll) {
+            set->origins[set->count] = (uint16_t)i;
+            set->entries[set->count++] = set->entries[i];
+            *mixed |= file->ops != set->entries[0].file->ops;
+            continue;
+        }
+        if (file) {
+            fds[i].revents = (short)(fds[i].events & (POLLIN | POLLOUT));
+            file_put(file);
+        } else if (fds[i].fd >= 0) {
+            fds[i].revents = POLLNVAL;
+        }
+        ready += fds[i].revents != 0;
+    }
+    return ready;
+}
+
+int poll_until(struct pollfd *fds, size_t count, deadline_t deadline)
+{
+    if (count > FD_MAX)
+        return -EINVAL;
+
+    struct poll_entry entries[count + 1];
+    uint16_t origins[count + 1];
+    struct poll_set set = {.entries = entries, .origins = origins};
+    bool mixed = false;
+    int ready = gather(fds, count, &set, &mixed);
+    int result = 0;
+
+    if (ready)
+        deadline = DEADLINE_NOW;
+    if (mixed) {
+        group_by_kind(&set);
+        result = poll_mixed(&set, deadline);
+    } else if (set.count) {
+        result = entries[0].file->ops->poll(entries, set.count, deadline);
+    } else if (deadline != DEADLINE_NOW) {
+        result = (int)usys_sleep(deadline);
+    }
+
+    for (size_t i = 0; i < set.count; i++) {
+        if (entries[i].revents) {
+            short events = (short)(entries[i].revents & (entries[i].events | ALWAYS_REPORTED));
+            fds[origins[i]].revents = events;
+            ready += events != 0;
+        }
+        file_put(entries[i].file);
+    }
+    return result < 0 ? result : ready;
+}
+
+int poll(struct pollfd *fds, nfds_t count, int timeout_ms)
+{
+    deadline_t deadline = DEADLINE_NOW;
+
+    if (timeout_ms)
+        deadline = timeout_ms < 0 ? DEADLINE_NEVER : deadline_after(timeout_ms * NS_PER_MS);
+    return (int)posix_result(poll_until(fds, count, deadline));
+}

@@ -1,0 +1,182 @@
+#include "files/boot_file.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "files/boot_image.h"
+
+#define BOOT_DEVICE 1
+#define STAT_BLOCK_BYTES 512
+
+/* A directory's offsets. From AT_NODES up, the offset names the next child's node. */
+enum {
+    AT_DOT,
+    AT_DOT_DOT,
+    AT_NODES,
+};
+
+struct boot_file {
+    struct file file;
+    struct lock lock; /* of the offset */
+    uint32_t node;
+    off_t offset;
+};
+
+static const struct tree_node *node_of(const struct file *file)
+{
+    return &boot_image.nodes[((const struct boot_file *)file)->node];
+}
+
+static ino_t inode_of(uint32_t node)
+{
+    return (ino_t)node + 1;
+}
+
+void boot_file_describe(uint32_t at, struct stat *status)
+{
+    const struct tree_node *node = &boot_image.nodes[at];
+
+    status->st_dev = BOOT_DEVICE;
+    status->st_ino = inode_of(at);
+    status->st_mode = node->mode;
+    status->st_nlink = 1;
+    status->st_blksize = PAGE_BYTES;
+    status->st_atime = status->st_mtime = status->st_ctime = node->mtime;
+    if (S_ISCHR(node->mode))
+        status->st_rdev = node->size;
+    else
+        status->st_size = node->size;
+    status->st_blocks = (status->st_size + STAT_BLOCK_BYTES - 1) / STAT_BLOCK_BYTES;
+}
+
+static ssize_t boot_read_at(struct file *file, void *bytes, size_t size, off_t offset)
+{
+    const struct tree_node *node = node_of(file);
+
+    if (S_ISDIR(node->mode))
+        return -EISDIR;
+    if (offset >= node->size)
+        return 0;
+    if (size > (size_t)(node->size - offset))
+        size = node->size - offset;
+    memcpy(bytes, (const char *)node->bytes + offset, size);
+    return (ssize_t)size;
+}
+
+static ssize_t boot_read(struct file *file, void *bytes, size_t size)
+{
+    struct boot_file *self = (struct boot_file *)file;
+
+    lock_acquire(&self->lock);
+    ssize_t result = boot_read_at(file, bytes, size, self->offset);
+    if (result > 0)
+        self->offset += result;
+    lock_release(&self->lock);
+    return result;
+}
+
+static off_t boot_seek(struct file *file, off_t offset, int whence)
+{
+    struct boot_file *self = (struct boot_file *)file;
+
+    if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END)
+        return -EINVAL;
+    lock_acquire(&self->lock);
+    off_t base = whence == SEEK_END ? node_of(file)->size : 0;
+    if (__builtin_add_overflow(whence == SEEK_CUR ? self->offset : base, offset, &offset))
+        offset = -EOVERFLOW;
+    else if (offset < 0)
+        offset = -EINVAL;
+    else
+        self->offset = offset;
+    lock_release(&self->lock);
+    return offset;
+}
+
+static int fill_entry(struct dirent *entry, uint32_t node, const char *name, size_t length)
+{
+    entry->d_ino = inode_of(node);
+    entry->d_type = IFTODT(boot_image.nodes[node].mode);
+    memcpy(entry->d_name, name, length);
+    entry->d_name[length] = '\0';
+    return 1;
+}
+
+static int next_entry(struct boot_file *self, struct dirent *entry)
+{
+    const struct tree_node *directory = node_of(&self->file);
+
+    if (self->offset == AT_DOT) {
+        self->offset = AT_DOT_DOT;
+        return fill_entry(entry, self->node, ".", 1);
+    }
+    if (self->offset == AT_DOT_DOT) {
+        self->offset = AT_NODES + (off_t)directory->first_child;
+        return fill_entry(entry, directory->parent, "..", 2);
+    }
+
+    off_t at = self->offset - AT_NODES;
+    if (at == TREE_NONE || at >= boot_image.count || boot_image.nodes[at].parent != self->node)
+        return 0;
+
+    const struct tree_node *child = &boot_image.nodes[at];
+    self->offset = AT_NODES + (off_t)child->next_sibling;
+    return fill_entry(entry, (uint32_t)at, child->name, child->name_length);
+}
+
+static int boot_read_directory(struct file *file, void *entry)
+{
+    struct boot_file *self = (struct boot_file *)file;
+
+    if (!S_ISDIR(node_of(file)->mode))
+        return -ENOTDIR;
+    lock_acquire(&self->lock);
+    int result = next_entry(self, entry);
+    lock_release(&self->lock);
+    return result;
+}
+
+static int boot_fstat(struct file *file, struct stat *status)
+{
+    boot_file_describe(((struct boot_file *)file)->node, status);
+    return 0;
+}
+
+static int boot_close(struct file *file)
+{
+    free(file);
+    return 0;
+}
+
+/* Every process indexes the same archives, so a node's number means the same in the child. */
+static int boot_export(struct file *file, struct fd_description *description)
+{
+    description->kind = FD_KIND_BOOT_FILE;
+    description->words[0] = ((struct boot_file *)file)->node;
+    description->words[1] = boot_seek(file, 0, SEEK_CUR);
+    return 0;
+}
+
+static const struct file_ops boot_file_ops = {
+    .read = boot_read,
+    .read_at = boot_read_at,
+    .close = boot_close,
+    .fstat = boot_fstat,
+    .seek = boot_seek,
+    .read_directory = boot_read_directory,
+    .export = boot_export,
+};
+
+int boot_file_open(uint32_t node, int flags, off_t offset, struct file **file)
+{
+    struct boot_file *self = malloc(sizeof(*self));
+
+    if (!self)
+        return -ENOMEM;
+    *self = (struct boot_file){.node = node, .offset = offset};
+    file_init(&self->file, &boot_file_ops, flags);
+    *file = &self->file;
+    return 0;
+}

@@ -1,0 +1,114 @@
+/* The POSIX calls that take a path and go to its file system. */
+#include <reent.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "files/mount.h"
+
+int open(const char *path, int flags, ...)
+{
+    struct location at;
+    struct file *file = NULL;
+    mode_t mode = 0;
+
+    if (flags & O_CREAT) {
+        va_list arguments;
+        va_start(arguments, flags);
+        mode = va_arg(arguments, mode_t);
+        va_end(arguments);
+    }
+
+    int result = (flags & O_ACCMODE) == O_ACCMODE ? -EINVAL : mount_locate(path, &at);
+    if (result == 0)
+        result = at.filesystem->open(at.path, flags, mode, &file);
+    if (result == 0)
+        result = fd_install(file, flags & O_CLOEXEC);
+    return (int)posix_result(result);
+}
+
+int creat(const char *path, mode_t mode)
+{
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC, mode);
+}
+
+static int locate_and_stat(const char *path, struct location *at, struct stat *status)
+{
+    int result = mount_locate(path, at);
+
+    *status = (struct stat){0};
+    return result < 0 ? result : at->filesystem->stat(at->path, status);
+}
+
+int stat(const char *restrict path, struct stat *restrict status)
+{
+    struct location at;
+
+    return (int)posix_result(locate_and_stat(path, &at, status));
+}
+
+/* No file system follows symbolic links. */
+int lstat(const char *restrict path, struct stat *restrict status)
+{
+    return stat(path, status);
+}
+
+/* There are no users, so a file's permissions matter only for whether it is a program. */
+int access(const char *path, int mode)
+{
+    struct location at;
+    struct stat status;
+
+    if (mode & ~(R_OK | W_OK | X_OK))
+        return (int)posix_failure(-EINVAL);
+
+    int result = locate_and_stat(path, &at, &status);
+    if (result == 0 && mode & W_OK && at.filesystem->read_only && !S_ISCHR(status.st_mode))
+        result = -EROFS;
+    if (result == 0 && mode & X_OK && !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
+        result = -EACCES;
+    return (int)posix_result(result);
+}
+
+int mkdir(const char *path, mode_t mode)
+{
+    struct location at;
+    int result = mount_locate(path, &at);
+
+    return (int)posix_result(result < 0 ? result : at.filesystem->make_directory(at.path, mode));
+}
+
+static int remove_name(const char *path, bool directory)
+{
+    struct location at;
+    int result = mount_locate(path, &at);
+
+    return (int)posix_result(result < 0 ? result : at.filesystem->remove(at.path, directory));
+}
+
+int unlink(const char *path)
+{
+    return remove_name(path, false);
+}
+
+int rmdir(const char *path)
+{
+    return remove_name(path, true);
+}
+
+/* newlib's rename() calls this. Its own version is link() and then unlink(). */
+int _rename_r(struct _reent *reent, const char *from, const char *to)
+{
+    struct location source;
+    struct location target;
+    int result = mount_locate(from, &source);
+
+    (void)reent;
+    if (result == 0)
+        result = mount_locate(to, &target);
+    if (result == 0 && source.filesystem != target.filesystem)
+        result = -EXDEV;
+    if (result == 0)
+        result = source.filesystem->rename(source.path, target.path);
+    return (int)posix_result(result);
+}

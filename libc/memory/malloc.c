@@ -1,0 +1,174 @@
+/*
+ * malloc and its relatives, over heap.c. newlib's own allocator needs one contiguous break, and can
+ * give back only the top of it.
+ */
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <chcore/lock.h>
+
+#include "memory/heap.h"
+#include "system/fatal.h"
+
+static struct heap heap;
+static struct lock heap_lock;
+
+void *heap_map(size_t size)
+{
+    struct map_request request = {.size = size, .pmo = PMO_ANONYMOUS, .flags = VM_READ | VM_WRITE};
+    long address = usys_vmspace_map(CAP_SELF_VMSPACE, &request);
+
+    return address < 0 ? NULL : (void *)address;
+}
+
+void heap_unmap(void *arena, size_t size)
+{
+    usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)arena, size);
+}
+
+static void *or_enomem(void *memory)
+{
+    if (!memory)
+        errno = ENOMEM;
+    return memory;
+}
+
+static void *allocate(size_t size, bool *zeroed)
+{
+    lock_acquire(&heap_lock);
+    void *memory = heap_allocate(&heap, size, zeroed);
+    lock_release(&heap_lock);
+    return memory;
+}
+
+void *malloc(size_t size)
+{
+    return or_enomem(allocate(size, NULL));
+}
+
+void free(void *memory)
+{
+    if (!memory)
+        return;
+    lock_acquire(&heap_lock);
+    bool freed = heap_free(&heap, memory);
+    lock_release(&heap_lock);
+    if (!freed)
+        libc_fatal("free(): the block is not in use, or the heap is corrupt");
+}
+
+void *calloc(size_t count, size_t each)
+{
+    size_t size = 0;
+    bool zeroed = false;
+    void *memory = __builtin_mul_overflow(count, each, &size) ? NULL : allocate(size, &zeroed);
+
+    /* Fresh pages stay untouched, and so take no frames yet. */
+    if (memory && !zeroed)
+        memset(memory, 0, size);
+    return or_enomem(memory);
+}
+
+static bool resize(void *memory, size_t size)
+{
+    lock_acquire(&heap_lock);
+    bool resized = heap_resize(&heap, memory, size);
+    lock_release(&heap_lock);
+    return resized;
+}
+
+void *realloc(void *memory, size_t size)
+{
+    if (!memory)
+        return malloc(size);
+
+    size_t old_size = malloc_usable_size(memory);
+    bool large = old_size >= HEAP_ARENA_BYTES;
+    void *moved = NULL;
+
+    /*
+     * A large block grows with room to spare, or growing by steps would take quadratic time. It
+     * shrinks by moving, which frees its arena.
+     */
+    if (large && size <= old_size && size >= old_size / 2)
+        return memory;
+    if (!(large && size < old_size) && resize(memory, size))
+        return memory;
+    if (large && size > old_size && size < old_size + old_size / 4)
+        moved = allocate(old_size + old_size / 4, NULL);
+    if (!moved)
+        moved = allocate(size, NULL);
+    if (!moved)
+        return size <= old_size ? memory : or_enomem(NULL);
+    memcpy(moved, memory, size < old_size ? size : old_size);
+    free(memory);
+    return moved;
+}
+
+size_t malloc_usable_size(void *memory)
+{
+    return memory ? heap_usable_size(memory) : 0;
+}
+
+int posix_memalign(void **result, size_t alignment, size_t size)
+{
+    if (alignment < sizeof(void *) || alignment & (alignment - 1))
+        return EINVAL;
+    lock_acquire(&heap_lock);
+    void *memory = heap_allocate_aligned(&heap, alignment, size);
+    lock_release(&heap_lock);
+    if (!memory)
+        return ENOMEM;
+    *result = memory;
+    return 0;
+}
+
+void *memalign(size_t alignment, size_t size)
+{
+    void *memory = NULL;
+    bool tiny = alignment == 1 || alignment == 2 || alignment == 4;
+    int error = posix_memalign(&memory, tiny ? sizeof(void *) : alignment, size);
+
+    if (error)
+        errno = error;
+    return memory;
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    return memalign(alignment, size);
+}
+
+/* What newlib itself calls. The reent is always this thread's, whose errno is set anyway. */
+#define REENT struct _reent *reent __attribute__((unused))
+
+void *_malloc_r(REENT, size_t size)
+{
+    return malloc(size);
+}
+
+void _free_r(REENT, void *memory)
+{
+    free(memory);
+}
+
+void *_calloc_r(REENT, size_t count, size_t each)
+{
+    return calloc(count, each);
+}
+
+void *_realloc_r(REENT, void *memory, size_t size)
+{
+    return realloc(memory, size);
+}
+
+void *_memalign_r(REENT, size_t alignment, size_t size)
+{
+    return memalign(alignment, size);
+}
+
+size_t _malloc_usable_size_r(REENT, void *memory)
+{
+    return malloc_usable_size(memory);
+}

@@ -1,0 +1,147 @@
+/* Clocks and sleeping. Reading the time needs no system call, and nothing can set it. */
+#include "system/clock.h"
+
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/times.h>
+#include <unistd.h>
+
+#include <chcore/fd.h>
+
+static bool is_normal(const struct timespec *time)
+{
+    return time->tv_nsec >= 0 && time->tv_nsec < (long)NS_PER_SECOND;
+}
+
+static uint64_t saturated_ns(uint64_t seconds, uint64_t ns)
+{
+    return seconds >= UINT64_MAX / NS_PER_SECOND ? UINT64_MAX : seconds * NS_PER_SECOND + ns;
+}
+
+static struct timespec to_timespec(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
+
+static struct timeval to_timeval(uint64_t ns)
+{
+    return (struct timeval){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND / NS_PER_US)};
+}
+
+static uint64_t unix_ns(void)
+{
+    return process_page()->boot_unix_seconds * NS_PER_SECOND + clock_now();
+}
+
+static uint64_t cpu_ns(void)
+{
+    struct process_info info = {0};
+
+    usys_cap_group_info(CAP_SELF, &info);
+    return info.cpu_ns;
+}
+
+bool deadline_at(clockid_t clock, const struct timespec *time, deadline_t *deadline)
+{
+    if (!is_normal(time) || (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC))
+        return false;
+
+    time_t boot = clock == CLOCK_REALTIME ? (time_t)process_page()->boot_unix_seconds : 0;
+    *deadline =
+        time->tv_sec < boot ? DEADLINE_NOW : saturated_ns(time->tv_sec - boot, time->tv_nsec);
+    return true;
+}
+
+bool deadline_in(const struct timespec *interval, deadline_t *deadline)
+{
+    if (!is_normal(interval) || interval->tv_sec < 0)
+        return false;
+    *deadline = deadline_after(saturated_ns(interval->tv_sec, interval->tv_nsec));
+    return true;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    if (clock == CLOCK_MONOTONIC)
+        *time = to_timespec(clock_now());
+    else if (clock == CLOCK_REALTIME)
+        *time = to_timespec(unix_ns());
+    else if (clock == CLOCK_PROCESS_CPUTIME_ID)
+        *time = to_timespec(cpu_ns());
+    else
+        return (int)posix_failure(-EINVAL);
+    return 0;
+}
+
+int clock_getres(clockid_t clock, struct timespec *resolution)
+{
+    struct timespec unused;
+
+    if (clock_gettime(clock, &unused) < 0)
+        return -1;
+    if (resolution)
+        *resolution = to_timespec((process_page()->ns_per_tick_q32 + UINT32_MAX) >> 32);
+    return 0;
+}
+
+int gettimeofday(struct timeval *restrict time, void *restrict zone)
+{
+    if (time)
+        *time = to_timeval(unix_ns());
+    if (zone)
+        *(struct timezone *)zone = (struct timezone){0};
+    return 0;
+}
+
+/* The kernel counts one time for a process, reported here as user time. */
+clock_t times(struct tms *spent)
+{
+    const uint64_t tick = NS_PER_SECOND / CLOCKS_PER_SEC;
+
+    if (spent)
+        *spent = (struct tms){.tms_utime = cpu_ns() / tick};
+    return clock_now() / tick;
+}
+
+int getrusage(int who, struct rusage *usage)
+{
+    if (who != RUSAGE_SELF)
+        return (int)posix_failure(who == RUSAGE_CHILDREN ? -ENOSYS : -EINVAL);
+    *usage = (struct rusage){.ru_utime = to_timeval(cpu_ns())};
+    return 0;
+}
+
+int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
+{
+    deadline_t deadline = 0;
+
+    if (!deadline_at(clock, time, &deadline) ||
+        (!(flags & TIMER_ABSTIME) && !deadline_in(time, &deadline)))
+        return EINVAL;
+
+    long result = usys_sleep(deadline);
+    if (result < 0 && left && !(flags & TIMER_ABSTIME)) {
+        deadline_t now = clock_now();
+        *left = to_timespec(deadline > now ? deadline - now : 0);
+    }
+    return (int)-result;
+}
+
+int nanosleep(const struct timespec *interval, struct timespec *left)
+{
+    return (int)posix_result(-clock_nanosleep(CLOCK_MONOTONIC, 0, interval, left));
+}
+
+unsigned sleep(unsigned seconds)
+{
+    struct timespec time = {.tv_sec = seconds};
+
+    return nanosleep(&time, &time) < 0 ? (unsigned)time.tv_sec + (time.tv_nsec > 0) : 0;
+}
+
+int usleep(useconds_t microseconds)
+{
+    struct timespec time = to_timespec(microseconds * NS_PER_US);
+
+    return nanosleep(&time, NULL);
+}

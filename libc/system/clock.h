@@ -1,0 +1,16 @@
+/* From POSIX's times to the kernel's deadlines. Each gives false for an invalid time or clock. */
+#pragma once
+
+#include <time.h>
+
+#include <uapi/types.h>
+
+#define NS_PER_US 1000ULL
+#define NS_PER_MS 1000000ULL
+#define NS_PER_SECOND 1000000000ULL
+
+/* When `clock`, CLOCK_REALTIME or CLOCK_MONOTONIC, will show `time`. */
+bool deadline_at(clockid_t clock, const struct timespec *time, deadline_t *deadline);
+
+/* When `interval` will have passed. */
+bool deadline_in(const struct timespec *interval, deadline_t *deadline);

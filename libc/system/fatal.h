@@ -1,0 +1,4 @@
+#pragma once
+
+/* For misuse that cannot be returned as an error: logs the reason and aborts. */
+_Noreturn void libc_fatal(const char *reason) __attribute__((cold));

@@ -1,0 +1,236 @@
+#include "terminal/console.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "system/clock.h"
+#include "terminal/line.h"
+#include "terminal/watch.h"
+
+#define CONTROL(letter) ((letter) - '@')
+#define DELETE 0x7f
+#define VTIME_NS (100 * NS_PER_MS)
+
+/* Never held while waiting for input. */
+static struct lock line_lock;
+
+static struct line line = {
+    .modes.c_iflag = ICRNL,
+    .modes.c_oflag = OPOST,
+    .modes.c_cflag = CS8,
+    .modes.c_lflag = ISIG | ICANON | ECHO,
+    .modes.c_cc = {[VERASE] = DELETE, [VKILL] = CONTROL('U'), [VEOF] = CONTROL('D'), [VMIN] = 1},
+};
+
+static ssize_t write_all(const char *bytes, size_t size)
+{
+    size_t done = 0;
+
+    while (done < size) {
+        long written = usys_console_write(bytes + done, size - done);
+        if (written < 0)
+            return done ? (ssize_t)done : written;
+        done += written;
+    }
+    return (ssize_t)done;
+}
+
+static void echo(const char *bytes, size_t size)
+{
+    write_all(bytes, size);
+}
+
+/*
+ * With the lock held, gives 0 once the line is readable. It takes one byte at a time, so that what
+ * was typed ahead stays in the kernel for the next program.
+ */
+static long await_line(deadline_t deadline)
+{
+    while (!line_is_readable(&line)) {
+        char byte = 0;
+        long result = usys_console_read(&byte, 1, DEADLINE_NOW);
+
+        if (result > 0) {
+            line_type(&line, byte, echo);
+        } else if (result == -ETIMEDOUT && deadline != DEADLINE_NOW) {
+            lock_release(&line_lock);
+            result = usys_console_read(NULL, 0, deadline);
+            lock_acquire(&line_lock);
+        }
+        if (result == -EINTR)
+            line_discard(&line);
+        if (result < 0)
+            return result;
+    }
+    return 0;
+}
+
+static ssize_t read_locked(const struct file *file, char *bytes, size_t size)
+{
+    bool timed = !(line.modes.c_lflag & ICANON) && !line.modes.c_cc[VMIN];
+    deadline_t deadline = timed ? deadline_after(line.modes.c_cc[VTIME] * VTIME_NS) : DEADLINE_NEVER;
+    long result = await_line(file->flags & O_NONBLOCK ? DEADLINE_NOW : deadline);
+
+    if (result == -ETIMEDOUT)
+        return file->flags & O_NONBLOCK ? -EAGAIN : 0;
+    if (result < 0)
+        return result;
+
+    size_t done = line_take(&line, bytes, size);
+    while (!(line.modes.c_lflag & ICANON) && done < size && await_line(DEADLINE_NOW) == 0)
+        done += line_take(&line, bytes + done, size - done);
+    return (ssize_t)done;
+}
+
+static ssize_t console_read(struct file *file, void *bytes, size_t size)
+{
+    if (!size)
+        return 0;
+    lock_acquire(&line_lock);
+    ssize_t result = read_locked(file, bytes, size);
+    lock_release(&line_lock);
+    return result;
+}
+
+static ssize_t console_write(struct file *file, const void *bytes, size_t size)
+{
+    (void)file;
+    return write_all(bytes, size);
+}
+
+static int console_close(struct file *file)
+{
+    free(file);
+    return 0;
+}
+
+static int console_fstat(struct file *file, struct stat *status)
+{
+    (void)file;
+    status->st_mode = S_IFCHR | DEFFILEMODE;
+    status->st_nlink = 1;
+    status->st_rdev = FD_KIND_CONSOLE;
+    return 0;
+}
+
+static int set_modes(const struct termios *modes)
+{
+    if (!(modes->c_lflag & ICANON) && modes->c_cc[VMIN] > 1)
+        return -EINVAL;
+    line.modes.c_iflag = modes->c_iflag & ICRNL;
+    line.modes.c_lflag = ISIG | (modes->c_lflag & (ICANON | ECHO));
+    memcpy(line.modes.c_cc, modes->c_cc, sizeof(modes->c_cc));
+    return 0;
+}
+
+static int control_locked(unsigned long request, void *argument)
+{
+    char dropped[64];
+
+    switch (request) {
+    case TCGETS:
+        *(struct termios *)argument = line.modes;
+        return 0;
+    case TCSETS:
+        return set_modes(argument);
+    case TCFLSH:
+        line_discard(&line);
+        while (usys_console_read(dropped, sizeof(dropped), DEADLINE_NOW) > 0)
+            continue;
+        return 0;
+    case FIONREAD:
+        *(int *)argument = await_line(DEADLINE_NOW) == 0 ? (int)line.length : 0;
+        return 0;
+    default:
+        return -ENOTTY;
+    }
+}
+
+static int console_ioctl(struct file *file, unsigned long request, void *argument)
+{
+    (void)file;
+    lock_acquire(&line_lock);
+    int result = control_locked(request, argument);
+    lock_release(&line_lock);
+    return result;
+}
+
+static int asked_for(const struct poll_entry *entries, size_t count)
+{
+    int events = 0;
+
+    for (size_t i = 0; i < count; i++)
+        events |= entries[i].events;
+    return events;
+}
+
+static int console_poll(struct poll_entry *entries, size_t count, deadline_t deadline)
+{
+    int asked = asked_for(entries, count);
+    int events = POLLOUT;
+    long result = 0;
+    int ready = 0;
+
+    if (asked & POLLOUT)
+        deadline = DEADLINE_NOW;
+    if (asked & POLLIN) {
+        lock_acquire(&line_lock);
+        result = await_line(deadline);
+        lock_release(&line_lock);
+        events |= result == 0 ? POLLIN : 0;
+    } else if (deadline != DEADLINE_NOW) {
+        result = usys_sleep(deadline);
+    }
+    if (result < 0 && result != -ETIMEDOUT)
+        return (int)result;
+    for (size_t i = 0; i < count; i++) {
+        entries[i].revents = (short)(entries[i].events & events);
+        ready += entries[i].revents != 0;
+    }
+    return ready;
+}
+
+static int console_poll_arm(struct poll_entry *entries, size_t count, cap_t notification)
+{
+    int ready = console_poll(entries, count, DEADLINE_NOW);
+
+    return ready == 0 && asked_for(entries, count) & POLLIN ? console_watch(notification) : ready;
+}
+
+static void console_poll_disarm(struct poll_entry *entries, size_t count, cap_t notification)
+{
+    (void)entries;
+    (void)count;
+    console_unwatch(notification);
+}
+
+static int console_export(struct file *file, struct fd_description *description)
+{
+    (void)file;
+    description->kind = FD_KIND_CONSOLE;
+    return 0;
+}
+
+static const struct file_ops console_ops = {
+    .read = console_read,
+    .write = console_write,
+    .close = console_close,
+    .fstat = console_fstat,
+    .ioctl = console_ioctl,
+    .poll = console_poll,
+    .poll_arm = console_poll_arm,
+    .poll_disarm = console_poll_disarm,
+    .export = console_export,
+};
+
+int console_open(int flags, struct file **file)
+{
+    *file = malloc(sizeof(**file));
+    if (!*file)
+        return -ENOMEM;
+    file_init(*file, &console_ops, flags);
+    return 0;
+}

@@ -1,0 +1,88 @@
+/* Thread-specific data. A generation count keeps a new key from showing a deleted one's values. */
+#include <chcore/lock.h>
+
+#include "thread/local.h"
+
+static struct key {
+    uint64_t generation; /* odd while the key exists */
+    void (*destructor)(void *);
+} keys[PTHREAD_KEYS_MAX];
+
+static struct lock keys_lock;
+
+static bool exists(pthread_key_t key)
+{
+    return key < PTHREAD_KEYS_MAX && keys[key].generation & 1;
+}
+
+int pthread_key_create(pthread_key_t *result, void (*destructor)(void *))
+{
+    pthread_key_t key = 0;
+
+    lock_acquire(&keys_lock);
+    while (exists(key))
+        key++;
+    if (key < PTHREAD_KEYS_MAX) {
+        keys[key].destructor = destructor;
+        keys[key].generation++;
+        *result = key;
+    }
+    lock_release(&keys_lock);
+    return key < PTHREAD_KEYS_MAX ? 0 : EAGAIN;
+}
+
+int pthread_key_delete(pthread_key_t key)
+{
+    lock_acquire(&keys_lock);
+    bool existed = exists(key);
+    if (existed)
+        keys[key].generation++;
+    lock_release(&keys_lock);
+    return existed ? 0 : EINVAL;
+}
+
+void *pthread_getspecific(pthread_key_t key)
+{
+    if (key >= PTHREAD_KEYS_MAX)
+        return NULL;
+
+    const struct key_value *entry = &thread_local_state()->keys[key];
+    return entry->generation == keys[key].generation ? entry->value : NULL;
+}
+
+int pthread_setspecific(pthread_key_t key, const void *value)
+{
+    if (!exists(key))
+        return EINVAL;
+    thread_local_state()->keys[key] = (struct key_value){keys[key].generation, (void *)value};
+    return 0;
+}
+
+static bool destroy(pthread_key_t key)
+{
+    struct key_value *entry = &thread_local_state()->keys[key];
+    void *value = entry->value;
+
+    if (!value)
+        return false;
+    lock_acquire(&keys_lock);
+    struct key current = keys[key];
+    lock_release(&keys_lock);
+    if (current.generation != entry->generation || !current.destructor)
+        return false;
+    entry->value = NULL;
+    current.destructor(value);
+    return true;
+}
+
+/* A destructor may set values again, so go round a few times. */
+void thread_keys_destroy(void)
+{
+    bool any = true;
+
+    for (int round = 0; any && round < PTHREAD_DESTRUCTOR_ITERATIONS; round++) {
+        any = false;
+        for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++)
+            any |= destroy(key);
+    }
+}

@@ -1,0 +1,40 @@
+/*
+ * What libc keeps for each thread, at AREA_LOCAL. A thread that comes in by a call gets no set-up
+ * and no destructor, so all zero is a valid state and nothing here has to be freed for it.
+ */
+#pragma once
+
+#include <limits.h>
+#include <pthread.h>
+#include <reent.h>
+
+#include <chcore/slot.h>
+
+struct key_value {
+    uint64_t generation; /* of the key when the value was set */
+    void *value;
+};
+
+struct thread_local_state {
+    struct _reent reent; /* only its errno is valid until __getreent has run */
+    pthread_t self;      /* if pthread_create made this thread */
+    bool is_main;
+    struct key_value keys[PTHREAD_KEYS_MAX];
+};
+
+_Static_assert(sizeof(struct thread_local_state) <= PAGE_BYTES, "each page touched costs a frame");
+
+static inline struct thread_local_state *thread_local_state(void)
+{
+    return (struct thread_local_state *)(thread_area() + AREA_LOCAL);
+}
+
+/* Names this thread as a lock's owner; never 0. */
+static inline uint32_t thread_owner_id(void)
+{
+    return thread_index() + 1;
+}
+
+/* For a thread that is about to end: runs its keys' destructors, and frees what newlib kept. */
+void thread_keys_destroy(void);
+void thread_reent_destroy(void);

@@ -1,0 +1,36 @@
+#include <chcore/lock.h>
+
+int lock_wait(struct lock *lock, deadline_t deadline)
+{
+    /* Whoever takes the lock here leaves it marked, since other waiters may remain. */
+    while (__atomic_exchange_n(&lock->state, LOCK_CONTENDED, __ATOMIC_ACQUIRE) != LOCK_FREE) {
+        if (usys_futex_wait(&lock->state, LOCK_CONTENDED, deadline, 0) == -ETIMEDOUT)
+            return -ETIMEDOUT;
+    }
+    return 0;
+}
+
+void lock_wake(struct lock *lock)
+{
+    __atomic_store_n(&lock->state, LOCK_FREE, __ATOMIC_RELEASE);
+    usys_futex_wake(&lock->state, 1);
+}
+
+int event_wait(struct event *event, struct lock *lock, deadline_t deadline)
+{
+    __atomic_add_fetch(&event->waiters, 1, __ATOMIC_SEQ_CST);
+    uint32_t sequence = __atomic_load_n(&event->sequence, __ATOMIC_SEQ_CST);
+
+    lock_release(lock);
+    long result = usys_futex_wait(&event->sequence, sequence, deadline, FUTEX_CANCELLABLE);
+    /* The last touch of the event, before waiting for the lock: see pthread_cond_destroy. */
+    __atomic_sub_fetch(&event->waiters, 1, __ATOMIC_RELEASE);
+    lock_acquire(lock);
+    return result == -ETIMEDOUT || result == -ECANCELED ? (int)result : 0;
+}
+
+void event_wake(struct event *event, uint32_t most)
+{
+    __atomic_add_fetch(&event->sequence, 1, __ATOMIC_SEQ_CST);
+    usys_futex_wake(&event->sequence, most);
+}

@@ -1,0 +1,167 @@
+/*
+ * POSIX mutexes, conditions and once, over <chcore/lock.h>. The public types hold its structures as
+ * plain words, since <sys/types.h> must not bring in that header's names.
+ */
+#include <chcore/lock.h>
+
+#include "system/clock.h"
+#include "thread/local.h"
+
+_Static_assert(sizeof(struct lock) == sizeof(((pthread_mutex_t *)0)->__lock), "see above");
+_Static_assert(sizeof(struct event) == sizeof(((pthread_cond_t *)0)->__event), "see above");
+
+static struct lock *lock_of(pthread_mutex_t *mutex)
+{
+    return (struct lock *)&mutex->__lock;
+}
+
+static struct event *event_of(pthread_cond_t *condition)
+{
+    return (struct event *)condition->__event;
+}
+
+static bool is_mine(const pthread_mutex_t *mutex)
+{
+    return __atomic_load_n(&mutex->__owner, __ATOMIC_RELAXED) == thread_owner_id();
+}
+
+static void set_owner(pthread_mutex_t *mutex, uint32_t owner, uint32_t depth)
+{
+    __atomic_store_n(&mutex->__owner, owner, __ATOMIC_RELAXED);
+    mutex->__depth = depth;
+}
+
+int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes)
+{
+    *mutex = (pthread_mutex_t){.__type = attributes ? attributes->__type : PTHREAD_MUTEX_DEFAULT};
+    return 0;
+}
+
+int pthread_mutex_destroy(pthread_mutex_t *mutex)
+{
+    return __atomic_load_n(&mutex->__lock, __ATOMIC_RELAXED) == LOCK_FREE ? 0 : EBUSY;
+}
+
+int pthread_mutex_trylock(pthread_mutex_t *mutex)
+{
+    if (lock_try(lock_of(mutex))) {
+        set_owner(mutex, thread_owner_id(), 1);
+        return 0;
+    }
+    if (mutex->__type != PTHREAD_MUTEX_RECURSIVE || !is_mine(mutex))
+        return EBUSY;
+    if (mutex->__depth == UINT32_MAX)
+        return EAGAIN;
+    mutex->__depth++;
+    return 0;
+}
+
+/* `until` may be NULL. */
+static int lock_until(pthread_mutex_t *mutex, const struct timespec *until)
+{
+    deadline_t deadline = DEADLINE_NEVER;
+    int error = pthread_mutex_trylock(mutex);
+
+    if (error != EBUSY)
+        return error;
+    if (mutex->__type == PTHREAD_MUTEX_ERRORCHECK && is_mine(mutex))
+        return EDEADLK;
+    if (until && !deadline_at(CLOCK_REALTIME, until, &deadline))
+        return EINVAL;
+    error = -lock_wait(lock_of(mutex), deadline);
+    if (!error)
+        set_owner(mutex, thread_owner_id(), 1);
+    return error;
+}
+
+int pthread_mutex_lock(pthread_mutex_t *mutex)
+{
+    return lock_until(mutex, NULL);
+}
+
+int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *until)
+{
+    return lock_until(mutex, until);
+}
+
+int pthread_mutex_unlock(pthread_mutex_t *mutex)
+{
+    /* As elsewhere, any thread may unlock a normal mutex that is locked. */
+    if (mutex->__type == PTHREAD_MUTEX_NORMAL ? !mutex->__depth : !is_mine(mutex))
+        return EPERM;
+    if (--mutex->__depth)
+        return 0;
+    set_owner(mutex, 0, 0);
+    lock_release(lock_of(mutex));
+    return 0;
+}
+
+int pthread_cond_init(pthread_cond_t *condition, const pthread_condattr_t *attributes)
+{
+    *condition = (pthread_cond_t){.__monotonic = attributes && attributes->__monotonic};
+    return 0;
+}
+
+/* A condition may be freed straight after a broadcast, so let the woken threads get clear of it. */
+int pthread_cond_destroy(pthread_cond_t *condition)
+{
+    while (__atomic_load_n(&event_of(condition)->waiters, __ATOMIC_ACQUIRE)) {
+        event_broadcast(event_of(condition));
+        usys_yield();
+    }
+    return 0;
+}
+
+static int wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, deadline_t deadline)
+{
+    if (!is_mine(mutex))
+        return EPERM;
+
+    uint32_t depth = mutex->__depth;
+    set_owner(mutex, 0, 0);
+    int error = -event_wait(event_of(condition), lock_of(mutex), deadline);
+    set_owner(mutex, thread_owner_id(), depth);
+    return error;
+}
+
+int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
+{
+    return wait_until(condition, mutex, DEADLINE_NEVER);
+}
+
+int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                           const struct timespec *until)
+{
+    deadline_t deadline = 0;
+
+    if (!deadline_at(condition->__monotonic ? CLOCK_MONOTONIC : CLOCK_REALTIME, until, &deadline))
+        return EINVAL;
+    return wait_until(condition, mutex, deadline);
+}
+
+int pthread_cond_signal(pthread_cond_t *condition)
+{
+    event_signal(event_of(condition));
+    return 0;
+}
+
+int pthread_cond_broadcast(pthread_cond_t *condition)
+{
+    event_broadcast(event_of(condition));
+    return 0;
+}
+
+int pthread_once(pthread_once_t *once, void (*function)(void))
+{
+    struct lock *lock = (struct lock *)&once->__lock;
+
+    if (__atomic_load_n(&once->__done, __ATOMIC_ACQUIRE))
+        return 0;
+    lock_acquire(lock);
+    if (!once->__done) {
+        function();
+        __atomic_store_n(&once->__done, 1, __ATOMIC_RELEASE);
+    }
+    lock_release(lock);
+    return 0;
+}

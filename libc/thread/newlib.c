@@ -1,0 +1,117 @@
+/* What newlib needs to be safe among threads: a reent for each, and locks that work. */
+#include <stdlib.h>
+#include <sys/lock.h>
+
+#include <chcore/lock.h>
+
+#include "thread/local.h"
+
+int *__errno(void)
+{
+    return &thread_local_state()->reent._errno;
+}
+
+struct _reent *__getreent(void)
+{
+    struct _reent *reent = &thread_local_state()->reent;
+
+    if (__builtin_expect(!reent->_stdin, 0))
+        _REENT_INIT_PTR_ZEROED(reent);
+    return reent;
+}
+
+static void free_big_integers(struct _Bigint *list)
+{
+    while (list) {
+        struct _Bigint *next = list->_next;
+        free(list);
+        list = next;
+    }
+}
+
+/* newlib's _reclaim_reent leaks the powers of five, and would link all of stdio. */
+void thread_reent_destroy(void)
+{
+    struct _reent *reent = &thread_local_state()->reent;
+
+    for (size_t size = 0; reent->_freelist && size <= _Kmax; size++)
+        free_big_integers(reent->_freelist[size]);
+    free(reent->_freelist);
+    free_big_integers(reent->_p5s);
+    free(reent->_result);
+    free(reent->_cvtbuf);
+}
+
+/* Every one of newlib's locks is recursive here, which serves the plain ones as well. */
+struct __lock {
+    struct lock lock;
+    uint32_t owner;
+    uint32_t depth;
+};
+
+struct __lock __lock___sinit_recursive_mutex;
+struct __lock __lock___sfp_recursive_mutex;
+struct __lock __lock___atexit_recursive_mutex;
+struct __lock __lock___at_quick_exit_mutex;
+struct __lock __lock___env_recursive_mutex;
+struct __lock __lock___tz_mutex;
+struct __lock __lock___dd_hash_mutex;
+struct __lock __lock___arc4random_mutex;
+
+/* Making a lock cannot fail in newlib's view, so streams opened without memory share this one. */
+static struct __lock lock_of_last_resort;
+
+void __retarget_lock_init_recursive(_LOCK_T *lock)
+{
+    *lock = calloc(1, sizeof(**lock));
+    if (!*lock)
+        *lock = &lock_of_last_resort;
+}
+
+void __retarget_lock_close_recursive(_LOCK_T lock)
+{
+    if (lock != &lock_of_last_resort)
+        free(lock);
+}
+
+static bool take(_LOCK_T lock, bool wait)
+{
+    uint32_t self = thread_owner_id();
+
+    if (__atomic_load_n(&lock->owner, __ATOMIC_RELAXED) != self) {
+        if (wait)
+            lock_acquire(&lock->lock);
+        else if (!lock_try(&lock->lock))
+            return false;
+        __atomic_store_n(&lock->owner, self, __ATOMIC_RELAXED);
+    }
+    lock->depth++;
+    return true;
+}
+
+void __retarget_lock_acquire_recursive(_LOCK_T lock)
+{
+    take(lock, true);
+}
+
+/* Gives 1 for success, as newlib's own placeholder does. */
+int __retarget_lock_try_acquire_recursive(_LOCK_T lock)
+{
+    return take(lock, false);
+}
+
+void __retarget_lock_release_recursive(_LOCK_T lock)
+{
+    if (--lock->depth)
+        return;
+    __atomic_store_n(&lock->owner, 0, __ATOMIC_RELAXED);
+    lock_release(&lock->lock);
+}
+
+#define ALSO_PLAIN(name) __typeof__(name)(name) __attribute__((alias(#name "_recursive")))
+
+ALSO_PLAIN(__retarget_lock_init);
+ALSO_PLAIN(__retarget_lock_close);
+ALSO_PLAIN(__retarget_lock_acquire);
+ALSO_PLAIN(__retarget_lock_try_acquire);
+ALSO_PLAIN(__retarget_lock_release);

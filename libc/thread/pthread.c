@@ -1,0 +1,169 @@
+/* The life of a POSIX thread. */
+#include <stdlib.h>
+
+#include <chcore/lock.h>
+
+#include "start/exit.h"
+#include "system/fatal.h"
+#include "thread/local.h"
+
+struct __pthread {
+    void *(*start)(void *);
+    void *value; /* the argument, and later the result */
+    cap_t cap;
+    bool detached;
+    bool being_joined;
+    bool finished;
+};
+
+/* Guards every record, and the count. */
+static struct lock threads_lock;
+static struct event thread_finished;
+static unsigned running = 1;
+static struct __pthread main_thread = {.cap = -1};
+
+/*
+ * A thread that came in by a call has no record. Its pthread_t is odd, which no record's is, and
+ * serves only for comparing.
+ */
+static bool is_visitor(pthread_t thread)
+{
+    return (uintptr_t)thread & 1;
+}
+
+pthread_t pthread_self(void)
+{
+    struct thread_local_state *local = thread_local_state();
+
+    if (local->self)
+        return local->self;
+    return local->is_main ? &main_thread : (pthread_t)((uintptr_t)local | 1);
+}
+
+int pthread_equal(pthread_t a, pthread_t b)
+{
+    return a == b;
+}
+
+static void discard(pthread_t thread)
+{
+    if (thread == &main_thread)
+        return;
+    usys_cap_close(thread->cap);
+    free(thread);
+}
+
+static _Noreturn void thread_main(pthread_t self)
+{
+    thread_local_state()->self = self;
+    pthread_exit(self->start(self->value));
+}
+
+int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*start)(void *),
+                   void *argument)
+{
+    pthread_t thread = malloc(sizeof(*thread));
+
+    if (!thread)
+        return EAGAIN;
+    *thread = (struct __pthread){
+        .start = start,
+        .value = argument,
+        .detached = attributes && attributes->__detach_state == PTHREAD_CREATE_DETACHED,
+    };
+    *result = thread;
+
+    /* The lock keeps the thread from ending before its record is complete. */
+    lock_acquire(&threads_lock);
+    cap_t cap = (cap_t)usys_thread_create((uintptr_t)thread_main, (uintptr_t)thread);
+    thread->cap = cap;
+    running += cap >= 0;
+    lock_release(&threads_lock);
+    if (cap >= 0)
+        return 0;
+    free(thread);
+    return EAGAIN;
+}
+
+void pthread_exit(void *result)
+{
+    pthread_t self = pthread_self();
+
+    if (is_visitor(self))
+        libc_fatal("pthread_exit() on a thread that came in by a call, or from usys_thread_create");
+    thread_keys_destroy();
+    thread_reent_destroy();
+
+    lock_acquire(&threads_lock);
+    bool last = --running == 0;
+    self->value = result;
+    self->finished = true;
+    if (self->detached)
+        discard(self);
+    event_broadcast(&thread_finished);
+    lock_release(&threads_lock);
+
+    /* Not exit(): the kernel ends the process with its last thread, unless it is a server. */
+    if (last)
+        stdio_flush_output();
+    usys_thread_exit();
+    __builtin_trap();
+}
+
+static int await(pthread_t thread)
+{
+    int error = 0;
+
+    if (thread->detached || thread->being_joined)
+        return EINVAL;
+    thread->being_joined = true;
+    while (!thread->finished && !error)
+        error = -event_wait(&thread_finished, &threads_lock, DEADLINE_NEVER);
+    thread->being_joined = thread->finished;
+    return thread->finished ? 0 : error;
+}
+
+int pthread_join(pthread_t thread, void **result)
+{
+    if (thread == pthread_self())
+        return EDEADLK;
+    if (is_visitor(thread))
+        return EINVAL;
+
+    lock_acquire(&threads_lock);
+    int error = await(thread);
+    lock_release(&threads_lock);
+    if (error)
+        return error;
+
+    /* Its stack and its index are free only when the kernel, too, has seen it end. */
+    if (thread != &main_thread)
+        usys_thread_join(thread->cap, DEADLINE_NEVER);
+    if (result)
+        *result = thread->value;
+    discard(thread);
+    return 0;
+}
+
+int pthread_detach(pthread_t thread)
+{
+    int error = 0;
+
+    if (is_visitor(thread))
+        return EINVAL;
+    lock_acquire(&threads_lock);
+    if (thread->detached || thread->being_joined)
+        error = EINVAL;
+    else if (thread->finished)
+        discard(thread);
+    else
+        thread->detached = true;
+    lock_release(&threads_lock);
+    return error;
+}
+
+int sched_yield(void)
+{
+    usys_yield();
+    return 0;
+}
