@@ -94,7 +94,8 @@ ssize_t readv(int fd, const struct iovec *parts, int count)
         return size;
     size = read(fd, buffer, size < GATHER_BYTES ? size : GATHER_BYTES);
     for (ssize_t done = 0; done < size; parts++) {
-        size_t piece = parts->iov_len < (size_t)(size - done) ? parts->iov_len : (size_t)(size - done);
+        size_t piece =
+            parts->iov_len < (size_t)(size - done) ? parts->iov_len : (size_t)(size - done);
         if (piece)
             memcpy(parts->iov_base, buffer + done, piece);
         done += (ssize_t)piece;
@@ -212,5 +213,6 @@ int ioctl(int fd, unsigned long request, ...)
     va_end(arguments);
     if (request == FIONBIO)
         return (int)finish(file, set_flags(file, O_NONBLOCK, *(int *)argument ? O_NONBLOCK : 0));
-    return (int)finish(file, file->ops->ioctl ? file->ops->ioctl(file, request, argument) : -ENOTTY);
+    return (int)finish(file,
+                       file->ops->ioctl ? file->ops->ioctl(file, request, argument) : -ENOTTY);
 }

@@ -72,7 +72,8 @@ static int sleep_on_all_kinds(const struct poll_set *set, deadline_t deadline)
     while (armed < set->count && result == 0) {
         const struct file_ops *ops = set->entries[armed].file->ops;
         size_t length = run_length(set, armed);
-        result = ops->poll_arm ? ops->poll_arm(set->entries + armed, length, notification) : -ENOSYS;
+        result =
+            ops->poll_arm ? ops->poll_arm(set->entries + armed, length, notification) : -ENOSYS;
         if (result == 0)
             armed += length;
     }

@@ -49,7 +49,8 @@ int chdir(const char *path)
     return (int)posix_result(S_ISDIR(status.st_mode) ? working_directory_set(normal) : -ENOTDIR);
 }
 
-/* As elsewhere, a NULL `buffer` asks for one from malloc: of `size` bytes, or enough if that is 0. */
+/* As elsewhere, a NULL `buffer` asks for one from malloc: of `size` bytes, or enough if that is 0.
+ */
 char *getcwd(char *buffer, size_t size)
 {
     char copy[PATH_BYTES];

@@ -25,7 +25,7 @@ enum {
 #define OVERHEAD sizeof(size_t)
 #define PAGE 4096
 #define MAX_REQUEST ((size_t)1 << 38)
-#define EXACT_SHIFT 9     /* each size below 512 has a bin of its own */
+#define EXACT_SHIFT 9      /* each size below 512 has a bin of its own */
 #define SUBDIVISION_BITS 3 /* above that, each power of two has eight */
 #define GROWTH_DIVISOR 16
 #define MAX_SPARE_BYTES 0x80000

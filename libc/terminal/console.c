@@ -71,7 +71,8 @@ static long await_line(deadline_t deadline)
 static ssize_t read_locked(const struct file *file, char *bytes, size_t size)
 {
     bool timed = !(line.modes.c_lflag & ICANON) && !line.modes.c_cc[VMIN];
-    deadline_t deadline = timed ? deadline_after(line.modes.c_cc[VTIME] * VTIME_NS) : DEADLINE_NEVER;
+    deadline_t deadline =
+        timed ? deadline_after(line.modes.c_cc[VTIME] * VTIME_NS) : DEADLINE_NEVER;
     long result = await_line(file->flags & O_NONBLOCK ? DEADLINE_NOW : deadline);
 
     if (result == -ETIMEDOUT)
