@@ -43,8 +43,11 @@ int chdir(const char *path)
 {
     char normal[PATH_BYTES];
     struct stat status;
+    int length = working_directory_resolve(normal, path);
 
-    if (posix_result(working_directory_resolve(normal, path)) < 0 || stat(normal, &status) < 0)
+    if (length < 0)
+        return (int)posix_failure(length);
+    if (stat(normal, &status) < 0)
         return -1;
     return (int)posix_result(S_ISDIR(status.st_mode) ? working_directory_set(normal) : -ENOTDIR);
 }
@@ -75,8 +78,10 @@ char *realpath(const char *restrict path, char *restrict result)
 {
     char normal[PATH_BYTES];
     struct stat status;
-    long length = posix_result(working_directory_resolve(normal, path));
+    int length = working_directory_resolve(normal, path);
 
+    if (length < 0)
+        errno = -length;
     if (length < 0 || stat(normal, &status) < 0)
         return NULL;
     if (length > 1 && normal[length - 1] == '/')

@@ -31,10 +31,10 @@ long sysconf(int name)
         return CLOCKS_PER_SEC;
     case _SC_IOV_MAX:
         return IOV_MAX;
-    case _SC_OPEN_MAX:
-        return FD_MAX;
     case _SC_PAGESIZE:
         return PAGE_BYTES;
+    case _SC_OPEN_MAX:
+        return FD_MAX;
     case _SC_NPROCESSORS_CONF:
     case _SC_NPROCESSORS_ONLN:
         usys_system_info(&info);

@@ -65,7 +65,8 @@ struct file_ops {
 
     /*
      * Gets all the entries of one poll() that have this table, and waits until one is ready or the
-     * deadline. Sets revents and gives how many are ready: 0 at the deadline. [always ready]
+     * deadline. Sets revents and gives how many are ready: 0 at the deadline. Only POLLERR,
+     * POLLHUP and the events asked for make an entry ready. [always ready]
      */
     int (*poll)(struct poll_entry *entries, size_t count, deadline_t deadline);
     /*
