@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
@@ -54,7 +55,7 @@ def _run_ninja(targets: Sequence[str]) -> None:
         cwd=paths.BUILD,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
-        preexec_fn=process.dying_with_parent(),
+        preexec_fn=process.dying_with_parent(signal.SIGTERM),
     ) as ninja:
         for line in ninja.stdout or ():
             if not any(phrase in line for phrase in idle):

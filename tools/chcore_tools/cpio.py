@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from .errors import ToolError
+from .errors import UsageError
 
 MAX_FILE_SIZE = 0xFFFFFFFF
 
@@ -33,7 +33,7 @@ def archive(files: Mapping[str, File]) -> bytes:
     """Pack files, given by absolute path. Each directory gets an entry before its contents."""
     folders = {str(parent) for path in files for parent in PurePosixPath(path).parents} - {"/"}
     for path in folders & files.keys():
-        raise ToolError(f"{path} cannot be both a file and a directory in the guest")
+        raise UsageError(f"{path} cannot be both a file and a directory in the guest")
     entries = [(folder, stat.S_IFDIR | 0o755, b"") for folder in sorted(folders)]
     for path, file in sorted(files.items()):
         entries.append((path, stat.S_IFREG | (0o755 if file.executable else 0o644), file.data))

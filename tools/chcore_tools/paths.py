@@ -16,4 +16,5 @@ DEPS = _from_environment("CHCORE_DEPS", BUILD / "deps")
 ISO = BUILD / "chcore.iso"
 KERNEL = BUILD / "kernel" / "kernel.elf"
 SYSROOT = BUILD / "sysroot"
+LIBC = SYSROOT / "lib" / "libc.a"
 HOST_TOOLS = BUILD / "host"

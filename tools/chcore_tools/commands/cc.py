@@ -59,7 +59,7 @@ def _library(name: str, folders: list[str]) -> list[str]:
     for folder in folders:
         path = Path(folder) / (name[1:] if name.startswith(":") else f"lib{name}.a")
         if path.is_file():
-            return [f"-Wl,{path}"]
+            return ["-Xlinker", str(path)]
     if name in _PARTS_OF_LIBC:
         return []
     raise ToolError(
@@ -76,7 +76,7 @@ def _command(words: list[str], newlib: Path, linking: bool) -> list[str]:
         elif word not in _REDUNDANT:
             given.append(word)
     headers = [f"-isystem{path}" for path in target.own_headers() + target.system_headers(newlib)]
-    link = [*target.LINK_FLAGS, f"-Wl,{paths.SYSROOT / 'lib' / 'libc.a'}"] if linking else []
+    link = [*target.LINK_FLAGS, "-Xlinker", str(paths.LIBC)] if linking else []
     return [target.COMPILER, *target.ABI_FLAGS, *given, *headers, *link]
 
 

@@ -15,7 +15,7 @@ import re
 import sys
 
 from .. import arguments, builder, cpio, paths
-from ..emulator import backends, guest_files, session
+from ..emulator import backends, guest_files, run_disk, session
 from ..emulator.machine import GDB_PORT, Machine
 from ..errors import ToolError, UsageError, say
 
@@ -94,19 +94,26 @@ def main(argv: list[str]) -> int:
     machine = _machine(options)
     files = guest_files.collect(options.add, options.memory)
     commands = _commands(options)
-    backend = backends.choose(options.accel, machine)
-
-    boot_options = {"clock": backend.clock(machine)}
+    boot_options: dict[str, str] = {}
     if commands is not None:
         files["/etc/commands"] = cpio.File(commands + b"\n")
         boot_options.update(console="raw", log="com2")
     elif options.demo:
         files.setdefault("/etc/profile", cpio.File(b"demo\n"))
     boot_options.update(options.boot_option)
+    archive = cpio.archive(files)
+
+    backend = backends.choose(options.accel, machine)
+    run = session.Run(
+        disk=run_disk.image(archive, {"clock": backend.clock(machine), **boot_options}),
+        log_on_com2=boot_options.get("log") == "com2",
+        interactive=commands is None,
+        timeout=options.timeout,
+    )
 
     builder.build(["image"], ["run", "uefi"] if machine.uefi else ["run"])
     if not machine.iso.exists():
         raise ToolError(f"there is no {machine.iso}; run `make`")
     if machine.gdb_port:
         say(f"waiting for gdb on 127.0.0.1:{machine.gdb_port}; run `make gdb` in another terminal")
-    return session.boot(backend, machine, files, boot_options, commands is None, options.timeout)
+    return session.boot(backend, machine, run)

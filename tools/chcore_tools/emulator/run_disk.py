@@ -18,14 +18,14 @@ _SERIAL_PORTS = (0x3F8, 0x2F8)
 _LEAST_SIZE = 1 << 20  # the BIOS finds no geometry for a smaller disk
 
 
-def image(files: Mapping[str, cpio.File], boot_options: Mapping[str, str]) -> bytes:
+def image(archive: bytes, boot_options: Mapping[str, str]) -> bytes:
     options = " ".join(f"{key}={value}" for key, value in boot_options.items())
     signals = "; ".join(f"outb {port:#x} {byte}" for port in _SERIAL_PORTS for byte in HANDOVER)
     script = f'set options="{options}"\nfunction hand_over {{ {signals}; }}\n'
     disk = cpio.archive(
         {
             "/chcore-run.cfg": cpio.File(script.encode()),
-            "/files.cpio": cpio.File(cpio.archive(files)),
+            "/files.cpio": cpio.File(archive),
         }
     )
     return disk + bytes(-len(disk) % _LEAST_SIZE)

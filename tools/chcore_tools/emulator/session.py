@@ -8,15 +8,23 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 
-from .. import cpio, process
+from .. import process
 from ..errors import STATUS_CRASH, STATUS_TIMEOUT, ToolError, say
-from . import run_disk, serial, terminal
+from . import serial, terminal
 from .machine import Backend, Machine, Wiring
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Run:
+    disk: bytes  # from run_disk.image()
+    log_on_com2: bool
+    interactive: bool
+    timeout: float | None
 
 
 def _relay(console: serial.Port, log: serial.Port, interactive: bool, limit: float | None) -> bool:
@@ -59,19 +67,12 @@ def _status(log: serial.Port, emulator_status: int, complaints: str) -> int:
     raise ToolError(reason, STATUS_CRASH)
 
 
-def boot(
-    backend: Backend,
-    machine: Machine,
-    files: Mapping[str, cpio.File],
-    boot_options: Mapping[str, str],
-    interactive: bool,
-    timeout: float | None,
-) -> int:
+def boot(backend: Backend, machine: Machine, run: Run) -> int:
     """Run the machine to its end. Returns the status with which the guest powered off."""
     with ExitStack() as stack:
         disk = stack.enter_context(tempfile.TemporaryFile())
         complaints = stack.enter_context(tempfile.TemporaryFile())
-        disk.write(run_disk.image(files, boot_options))
+        disk.write(run.disk)
         disk.flush()
         console = stack.enter_context(closing(serial.Port(_STDOUT)))
         log = stack.enter_context(closing(serial.Port(_STDERR)))
@@ -90,10 +91,10 @@ def boot(
         log.guest_end.close()
 
         with ExitStack() as keys:
-            if interactive:
+            if run.interactive:
                 say("to leave, type `poweroff`, or press Ctrl-A and then x")
                 keys.enter_context(terminal.raw(_STDIN))
-            ended = _relay(console, log, interactive, timeout)
+            ended = _relay(console, log, run.interactive, run.timeout)
         if not ended:
             print()
             return 0
@@ -101,5 +102,5 @@ def boot(
         complaints.seek(0)
         said = complaints.read().decode(errors="replace").splitlines()
         errors = "\n".join(line for line in said if "warning:" not in line)
-        kernel_log = log if boot_options.get("log") == "com2" else console
+        kernel_log = log if run.log_on_com2 else console
         return _status(kernel_log, emulator.returncode, errors)

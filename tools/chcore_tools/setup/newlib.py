@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
+import tempfile
 from pathlib import Path
 
 from .. import target
@@ -51,9 +53,7 @@ typedef unsigned int __gid_t;
 }
 
 
-def _compile(source: Path, prefix: Path) -> None:
-    say("building newlib (once; about a minute)")
-    work = prefix / "work"
+def _compile(source: Path, work: Path) -> None:
     tree, objects = work / "source", work / "objects"
     # A copy, since the source may be the user's own folder.
     shutil.copytree(source, tree, ignore=shutil.ignore_patterns(".git", "libgloss", "winsup"))
@@ -69,13 +69,20 @@ def _compile(source: Path, prefix: Path) -> None:
     cache.step("configuring newlib", [*configure, "READELF=readelf"], objects)
     cache.step("compiling newlib", ["make", f"-j{len(os.sched_getaffinity(0))}"], objects)
     cache.step("installing newlib", ["make", "install"], objects)
-    for name in ("include", "lib"):
-        (work / _HOST / name).rename(prefix / name)
-    shutil.rmtree(work)
+
+
+def _install(source: Path, prefix: Path) -> None:
+    say("building newlib (once; about a minute)")
+    # Its configure script and makefiles cannot bear a space or the like in a path.
+    plain = re.fullmatch(r"[\w./+-]+", str(prefix), re.ASCII)
+    with tempfile.TemporaryDirectory(dir=prefix if plain else None) as work:
+        _compile(source, Path(work))
+        for name in ("include", "lib"):
+            shutil.move(Path(work, _HOST, name), prefix / name)
 
 
 def build(source: Path) -> Path:
     """The folder that holds newlib's `include` and `lib`."""
     origin = source.relative_to(source.parents[1])
     recipe = repr((str(origin), _OPTIONS, _CFLAGS, _SETTINGS))
-    return cache.entry("newlib", recipe, lambda prefix: _compile(source, prefix))
+    return cache.entry("newlib", recipe, lambda prefix: _install(source, prefix))

@@ -1,0 +1,102 @@
+"""`chcore cc` makes static PIEs, and refuses with the reason what would not run correctly."""
+
+import subprocess
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from harness import chcore
+
+EMPTY = "int main(void) { return 0; }"
+THREAD_LOCAL = "__thread int n; int main(void) { return n++; }"
+AVX_FUNCTION = """
+__attribute__((target("avx2"), noipa)) float twice(float x) { return x + x; }
+int main(int argc, char **argv) { return twice(argc); }
+"""
+IFUNC = """
+static int one(void) { return 1; }
+static void *choose(void) { return one; }
+int chosen(void) __attribute__((ifunc("choose")));
+int main(void) { return chosen(); }
+"""
+
+
+@pytest.fixture
+def cc(tmp_path):
+    def compile_text(source, *flags):
+        (tmp_path / "x.c").write_text(source)
+        return chcore("cc", "x.c", *flags, cwd=tmp_path)
+
+    return compile_text
+
+
+def test_a_program_is_a_static_pie_with_data_apart_from_code(cc, tmp_path):
+    source = "#include <math.h>\n#include <stdio.h>\n"
+    source += 'int main(int n, char **v) { printf("%f", cos(n)); }'
+    cc(source, "-O2", "-static", "-pthread", "-l", "m", "-march=haswell", "-mno-avx").check()
+    with (tmp_path / "a.out").open("rb") as file:
+        elf = ELFFile(file)
+        assert elf["e_type"] == "ET_DYN"
+        assert not list(elf.iter_segments("PT_INTERP"))
+        assert [s["p_flags"] for s in elf.iter_segments("PT_LOAD")].count(0b101) == 1
+        assert not any(s["p_flags"] & 0b011 == 0b011 for s in elf.iter_segments())
+
+
+def test_objects_assembly_and_archives_link(cc, tmp_path):
+    (tmp_path / "seven.S").write_text(
+        '#define N 7\n.globl seven\nseven: mov $N, %eax; ret\n.section .note.GNU-stack, ""\n'
+    )
+    chcore("cc", "-c", "seven.S", cwd=tmp_path).check()
+    subprocess.run(["ar", "rc", "libseven.a", "seven.o"], cwd=tmp_path, check=True)
+    source = "int seven(void); int main(void) { return seven(); }"
+    assert "undefined reference to `seven'" in cc(source).stderr
+    cc(source, "-L.", "-lseven").check()
+
+
+def test_the_target_is_not_linux_and_its_types_are_wide(cc):
+    source = """
+    #include <sys/select.h>
+    #include <sys/stat.h>
+    #include <unistd.h>
+    #if defined(__linux__) || !defined(__chcore__)
+    #error
+    #endif
+    _Static_assert(sizeof(ino_t) == 8 && sizeof(off_t) == 8 && sizeof(time_t) == 8, "");
+    _Static_assert(sizeof(fd_set) * 8 == 1024 && sizeof(read(0, 0, 0)) == 8, "");
+    """
+    cc(source, "-fsyntax-only").check()
+
+
+@pytest.mark.parametrize("header", ["linux/futex.h", "gnu/libc-version.h"])
+def test_the_hosts_headers_are_out_of_reach(cc, header):
+    assert "No such file" in cc(f"#include <{header}>", "-c").stderr
+
+
+REFUSED = {
+    "thread-local": (THREAD_LOCAL, [], "__thread"),
+    "thread-local object": (THREAD_LOCAL, ["-c"], "__thread"),
+    "-mavx": (EMPTY, ["-mavx"], "AVX"),
+    "-march": (EMPTY, ["-march=x86-64-v3"], "AVX"),
+    "-mfma": (EMPTY, ["-mfma"], "AVX"),
+    "target attribute": (AVX_FUNCTION, ["-O2", "-o", "x"], "vaddss in twice"),
+    "ifunc": (IFUNC, [], "ifunc"),
+    "-shared": (EMPTY, ["-shared"], "no shared libraries"),
+    "-no-pie": (EMPTY, ["-no-pie"], "any address"),
+    "-mred-zone": (EMPTY, ["-mred-zone"], "below the stack pointer"),
+    "stack protector": (EMPTY, ["-fstack-protector-strong"], "FS"),
+    "host library": (EMPTY, ["-lresolv"], "built for Linux"),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_refused(cc, tmp_path, case):
+    source, flags, reason = REFUSED[case]
+    result = cc(source, *flags)
+    assert result.status == 1
+    assert reason in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["x.c"]
+
+
+def test_a_response_file_is_checked_too(cc, tmp_path):
+    (tmp_path / "flags").write_text("-O2 '-mavx2'\n")
+    assert "AVX" in cc(EMPTY, "@flags").stderr
