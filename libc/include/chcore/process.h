@@ -54,7 +54,11 @@ long process_find(const char *target, struct refusal *why);
 
 enum {
     KILL_DESCENDANTS = 1 << 0,
+    KILL_FOR_BREAK = 1 << 1, /* spares whoever called process_catch_break, and its descendants */
 };
+
+/* Says that this process deals with Ctrl-C itself, so that the shell does not end it. */
+long process_catch_break(void);
 
 /* Ends a process with status 128 plus `signal`, and returns when it is gone. Signal 0 only checks.
  */

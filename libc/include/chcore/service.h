@@ -8,11 +8,13 @@
 #pragma once
 
 #include <chcore/ipc.h>
+#include <chcore/lock.h>
 
 /*
  * Makes this process the server `name`, with `handler` and `flags` as in ipc_register_server.
  * `clients` is NULL if anybody may connect, or else the names of the servers that may, separated by
- * spaces. Errors: EEXIST, the name is in use; EPERM, it is kept for another program; EINVAL.
+ * spaces. Errors: EEXIST, the name is in use; EPERM, it is kept for another program; EBUSY, this
+ * process has a name already; EINVAL.
  */
 long service_register(const char *name, ipc_handler *handler, uint32_t flags, const char *clients);
 
@@ -46,6 +48,8 @@ struct service {
     const char *name;
     uint32_t flags;
     int error;
+    struct lock connecting;
+    ipc_struct_t connection;
 };
 
 #define SERVICE(server_name, ipc_flags)             \

@@ -1,0 +1,88 @@
+/*
+ * procmgr's protocol. Programs use <chcore/process.h> and <chcore/service.h>, which say what each
+ * call means. Every string here ends in NUL within its field.
+ */
+#pragma once
+
+#include <chcore/interface.h>
+#include <chcore/process.h>
+
+#define PROCMGR_NAME "procmgr"
+#define PROCMGR_PID 1
+#define PROCMGR_PATH_BYTES 1024
+#define PROCMGR_CLIENTS_BYTES 128
+#define PROCMGR_SIGNALS 32
+
+/* A failed call delivers no reply, so a call that can explain itself succeeds and answers this. */
+struct procmgr_verdict {
+    int64_t result;
+    struct refusal why;
+};
+
+/* The payload is the program's absolute path in PROCMGR_PATH_BYTES, then the start block. */
+struct procmgr_spawn {
+    uint32_t placement;
+    char name[PROCESS_NAME_BYTES]; /* empty: the program's file name */
+};
+
+struct procmgr_wait {
+    deadline_t deadline;
+    uint32_t pid;
+};
+
+/* By name, or by pid if the name is empty. */
+struct procmgr_target {
+    uint32_t pid;
+    char name[PROCESS_NAME_BYTES];
+};
+
+struct procmgr_kill {
+    struct procmgr_target target;
+    int32_t signal;
+    uint32_t flags;
+};
+
+struct procmgr_migrate {
+    struct procmgr_target target;
+    uint32_t placement;
+};
+
+struct procmgr_migrated {
+    struct procmgr_verdict verdict;
+    struct migration_cost cost;
+};
+
+struct procmgr_cursor {
+    uint32_t pid;
+    uint32_t from;
+};
+
+struct procmgr_name {
+    char name[PROCESS_NAME_BYTES];
+};
+
+struct procmgr_register {
+    char name[PROCESS_NAME_BYTES];
+    char clients[PROCMGR_CLIENTS_BYTES]; /* empty: anybody */
+};
+
+struct procmgr_status {
+    int32_t status;
+};
+
+/* `lookup` answers with the server's cap_group at capability position 0. */
+#define PROCMGR_CALLS(CALL)                                                  \
+    CALL(procmgr, spawn, struct procmgr_spawn, struct procmgr_verdict)       \
+    CALL(procmgr, wait, struct procmgr_wait, struct process_end)             \
+    CALL(procmgr, find, struct procmgr_target, struct procmgr_verdict)       \
+    CALL(procmgr, kill, struct procmgr_kill, struct procmgr_verdict)         \
+    CALL(procmgr, catch_break, struct ipc_none, struct ipc_none)             \
+    CALL(procmgr, migrate, struct procmgr_migrate, struct procmgr_migrated)  \
+    CALL(procmgr, next, struct procmgr_cursor, struct process_entry)         \
+    CALL(procmgr, connection, struct procmgr_cursor, struct connection_info) \
+    CALL(procmgr, register, struct procmgr_register, struct ipc_none)        \
+    CALL(procmgr, ready, struct ipc_none, struct ipc_none)                   \
+    CALL(procmgr, lookup, struct procmgr_name, struct ipc_none)              \
+    CALL(procmgr, power_off, struct procmgr_status, struct ipc_none)
+
+IPC_INTERFACE(procmgr, PROCMGR_CALLS)

@@ -1,0 +1,191 @@
+/*
+ * posix_spawn. With no fork, the file actions are worked out in the parent, as a list of which of
+ * its descriptors stands behind each of the child's. Only 0, 1 and 2 reach the child.
+ */
+#include <spawn.h>
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <chcore/process.h>
+#include <chcore/start.h>
+
+#define MAX_ACTIONS 32
+
+enum action_kind {
+    ACTION_OPEN,
+    ACTION_DUP,
+    ACTION_CLOSE,
+};
+
+struct action {
+    enum action_kind kind;
+    int fd;
+    int source;
+    int flags;
+    mode_t mode;
+    char *path;
+};
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): <spawn.h> names these two */
+struct __posix_spawn_file_actions {
+    size_t count;
+    struct action actions[MAX_ACTIONS];
+};
+
+struct __posix_spawnattr {
+    short flags;
+};
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+int posix_spawn_file_actions_init(posix_spawn_file_actions_t *actions)
+{
+    *actions = calloc(1, sizeof(**actions));
+    return *actions ? 0 : ENOMEM;
+}
+
+int posix_spawn_file_actions_destroy(posix_spawn_file_actions_t *actions)
+{
+    for (size_t i = 0; i < (*actions)->count; i++)
+        free((*actions)->actions[i].path);
+    free(*actions);
+    return 0;
+}
+
+static int add_action(posix_spawn_file_actions_t list, struct action action, const char *path)
+{
+    if (action.fd < 0 || action.fd >= FD_MAX || action.source < 0 || action.source >= FD_MAX)
+        return EBADF;
+    if (list->count == MAX_ACTIONS)
+        return ENOMEM;
+    action.path = path ? strdup(path) : NULL;
+    if (path && !action.path)
+        return ENOMEM;
+    list->actions[list->count++] = action;
+    return 0;
+}
+
+int posix_spawn_file_actions_addopen(posix_spawn_file_actions_t *actions, int fd, const char *path,
+                                     int flags, mode_t mode)
+{
+    struct action action = {.kind = ACTION_OPEN, .fd = fd, .flags = flags, .mode = mode};
+    return add_action(*actions, action, path);
+}
+
+int posix_spawn_file_actions_adddup2(posix_spawn_file_actions_t *actions, int source, int fd)
+{
+    return add_action(*actions, (struct action){.kind = ACTION_DUP, .fd = fd, .source = source},
+                      NULL);
+}
+
+int posix_spawn_file_actions_addclose(posix_spawn_file_actions_t *actions, int fd)
+{
+    return add_action(*actions, (struct action){.kind = ACTION_CLOSE, .fd = fd}, NULL);
+}
+
+int posix_spawnattr_init(posix_spawnattr_t *attributes)
+{
+    *attributes = calloc(1, sizeof(**attributes));
+    return *attributes ? 0 : ENOMEM;
+}
+
+int posix_spawnattr_destroy(posix_spawnattr_t *attributes)
+{
+    free(*attributes);
+    return 0;
+}
+
+int posix_spawnattr_getflags(const posix_spawnattr_t *attributes, short *flags)
+{
+    *flags = (*attributes)->flags;
+    return 0;
+}
+
+/* Takes only the flags that ask for what every child gets anyway. */
+int posix_spawnattr_setflags(posix_spawnattr_t *attributes, short flags)
+{
+    if (flags & ~(POSIX_SPAWN_RESETIDS | POSIX_SPAWN_SETSIGDEF))
+        return EINVAL;
+    (*attributes)->flags = flags;
+    return 0;
+}
+
+struct plan {
+    struct spawn_fd changes[MAX_ACTIONS];
+    size_t change_count;
+    int opened[MAX_ACTIONS];
+    size_t opened_count;
+};
+
+static struct spawn_fd *find_change(struct plan *plan, int fd)
+{
+    for (size_t i = 0; i < plan->change_count; i++)
+        if (plan->changes[i].child == fd)
+            return &plan->changes[i];
+    return NULL;
+}
+
+static int plan_action(struct plan *plan, const struct action *action)
+{
+    int parent = -1;
+
+    if (action->kind == ACTION_OPEN) {
+        parent = open(action->path, action->flags, action->mode);
+        if (parent < 0)
+            return errno;
+        plan->opened[plan->opened_count++] = parent;
+    } else if (action->kind == ACTION_DUP) {
+        const struct spawn_fd *earlier = find_change(plan, action->source);
+        parent = earlier ? earlier->parent : action->source;
+        if (fcntl(parent, F_GETFD) < 0)
+            return EBADF;
+    }
+    struct spawn_fd *change = find_change(plan, action->fd);
+    if (!change)
+        change = &plan->changes[plan->change_count++];
+    *change = (struct spawn_fd){.child = action->fd, .parent = parent};
+    return 0;
+}
+
+int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
+                 const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])
+{
+    struct plan plan = {0};
+    int error = 0;
+
+    (void)attributes;
+    for (size_t i = 0; actions && i < (*actions)->count && !error; i++)
+        error = plan_action(&plan, &(*actions)->actions[i]);
+    if (!error) {
+        struct spawn_options options = {.program = file,
+                                        .argv = argv,
+                                        .envp = envp,
+                                        .fds = plan.changes,
+                                        .fd_count = plan.change_count};
+        long result = process_spawn(&options, NULL);
+        if (result < 0)
+            error = (int)-result;
+        else if (pid)
+            *pid = (pid_t)result;
+    }
+    for (size_t i = 0; i < plan.opened_count; i++)
+        close(plan.opened[i]);
+    return error;
+}
+
+int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+                const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])
+{
+    char here[NAME_MAX + sizeof("./")] = "./";
+
+    /* A bare name is a file in the working directory, not a program in /bin. */
+    if (*path && !strchr(path, '/')) {
+        if (strlcat(here, path, sizeof(here)) >= sizeof(here))
+            return ENAMETOOLONG;
+        path = here;
+    }
+    return posix_spawnp(pid, path, actions, attributes, argv, envp);
+}
