@@ -1,0 +1,178 @@
+#include "config.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+struct parser {
+    struct config *config;
+    config_error *report;
+    unsigned line;
+};
+
+__attribute__((format(printf, 2, 3))) static bool fail(const struct parser *parser,
+                                                       const char *format, ...)
+{
+    char cause[160];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof(cause), format, arguments);
+    va_end(arguments);
+    parser->report(parser->line, cause);
+    return false;
+}
+
+bool is_valid_name(const char *name)
+{
+    size_t length = strlen(name);
+
+    for (size_t i = 0; i < length; i++)
+        if (name[i] <= ' ' || name[i] > '~' || name[i] == '/')
+            return false;
+    return length < PROCESS_NAME_BYTES && strspn(name, "0123456789") < length;
+}
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+struct words {
+    size_t count;
+    size_t starts[CONFIG_MAX_ARGUMENTS + 2];
+    size_t used;
+    char text[CONFIG_LINE_BYTES];
+};
+
+/* Moves one word from `*at` to `words`, without its quotes. */
+static bool take_word(const struct parser *parser, const char **at, const char *end,
+                      struct words *words)
+{
+    char quote = '\0';
+
+    if (words->count == CONFIG_MAX_ARGUMENTS + 2)
+        return fail(parser, "more than %d arguments", CONFIG_MAX_ARGUMENTS);
+    words->starts[words->count++] = words->used;
+    for (; *at < end && (quote || !is_blank(**at)); ++*at) {
+        char c = **at;
+        if ((unsigned char)c < ' ' && c != '\t')
+            return fail(parser, "a control character (0x%02x)", (unsigned)c);
+        if (words->used + 2 > sizeof(words->text)) /* room for this byte and the final NUL */
+            return fail(parser, "the line is longer than %d bytes", CONFIG_LINE_BYTES - 1);
+        if (c == quote)
+            quote = '\0';
+        else if (!quote && (c == '"' || c == '\''))
+            quote = c;
+        else
+            words->text[words->used++] = c;
+    }
+    words->text[words->used++] = '\0';
+    return quote ? fail(parser, "the quote %c is not closed", quote) : true;
+}
+
+static bool split(const struct parser *parser, const char *at, const char *end, struct words *words)
+{
+    for (;;) {
+        while (at < end && is_blank(*at))
+            at++;
+        if (at == end || *at == '#')
+            return true;
+        if (!take_word(parser, &at, end, words))
+            return false;
+    }
+}
+
+static bool parse_placement(const struct parser *parser, char *word, struct config_entry *entry)
+{
+    const char *placement = strsep(&word, ",");
+
+    if (strcmp(placement, "kernel") == 0)
+        entry->placement = PLACEMENT_KERNEL;
+    else if (strcmp(placement, "user") != 0)
+        return fail(parser, "the placement must be `user` or `kernel`, not `%.40s`", placement);
+
+    while (word) {
+        const char *option = strsep(&word, ",");
+        if (strcmp(option, "admin") == 0)
+            entry->admin = true;
+        else if (strcmp(option, "nowait") == 0)
+            entry->nowait = true;
+        else
+            return fail(parser, "an option must be `admin` or `nowait`, not `%.40s`", option);
+    }
+    return true;
+}
+
+static bool check_name(const struct parser *parser, const char *name)
+{
+    const struct config *config = parser->config;
+
+    if (!is_valid_name(name))
+        return fail(parser,
+                    "`%.40s` is no program name: use 1 to %d printable characters, not all "
+                    "digits",
+                    name, PROCESS_NAME_BYTES - 1);
+    if (strcmp(name, "procmgr") == 0)
+        return fail(parser, "procmgr is started by the kernel");
+    for (size_t i = 0; i < config->count; i++)
+        if (strcmp(config->entries[i].name, name) == 0)
+            return fail(parser, "`%s` is on line %u already", name, config->entries[i].line);
+    return true;
+}
+
+static bool add_entry(const struct parser *parser, struct words *words)
+{
+    struct config *config = parser->config;
+    const char *slash = strrchr(words->text, '/');
+    const char *name = slash ? slash + 1 : words->text;
+
+    if (!check_name(parser, name))
+        return false;
+    if (words->count == 1)
+        return fail(parser, "`%s` needs a placement, `user` or `kernel`", name);
+    if (config->count == CONFIG_MAX_ENTRIES)
+        return fail(parser, "more than %d programs", CONFIG_MAX_ENTRIES);
+
+    struct config_entry *entry = &config->entries[config->count];
+    *entry = (struct config_entry){.line = parser->line, .placement = PLACEMENT_USER};
+    if (!parse_placement(parser, words->text + words->starts[1], entry))
+        return false;
+    memcpy(entry->name, name, strlen(name) + 1);
+    memcpy(entry->words, words->text, words->used);
+    entry->argv[0] = entry->words;
+    for (size_t i = 2; i < words->count; i++)
+        entry->argv[i - 1] = entry->words + words->starts[i];
+    config->count++;
+    return true;
+}
+
+void config_parse(struct config *config, const char *text, size_t size, config_error *report)
+{
+    struct parser parser = {.config = config, .report = report, .line = 1};
+    const char *end = text + size;
+
+    config->count = 0;
+    if (size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0)) {
+        fail(&parser, "the file is UTF-16; save it as UTF-8");
+        return;
+    }
+    if (size >= strlen(UTF8_MARK) && memcmp(text, UTF8_MARK, strlen(UTF8_MARK)) == 0)
+        text += strlen(UTF8_MARK);
+
+    for (; text < end; parser.line++) {
+        const char *line = text;
+        struct words words = {0};
+
+        while (text < end && *text != '\n' && *text != '\r')
+            text++;
+        if (split(&parser, line, text, &words) && words.count)
+            add_entry(&parser, &words);
+        if (text < end && *text == '\r')
+            text++;
+        if (text < end && *text == '\n')
+            text++;
+    }
+}

@@ -1,0 +1,113 @@
+/* The calls that change a running process, or the machine: kill, migrate and power off. */
+#include "reaper.h"
+#include "report.h"
+
+static bool is_admin(badge_t badge)
+{
+    const struct process *caller = table_find_live(badge_pid(badge));
+    return caller && caller->admin;
+}
+
+static bool is_doomed(const struct process *process, const struct process *root, uint32_t flags)
+{
+    if (!(flags & KILL_DESCENDANTS) && process != root)
+        return false;
+    for (; process; process = table_find_live(process->parent)) {
+        if ((flags & KILL_FOR_BREAK) && process->catches_break)
+            return false;
+        if (process == root)
+            return true;
+    }
+    return false;
+}
+
+static long kill_processes(const struct process *root, const struct procmgr_kill *request,
+                           badge_t badge, struct refusal *why)
+{
+    const struct process *caller = table_find_live(badge_pid(badge));
+
+    if (request->signal < 0 || request->signal >= PROCMGR_SIGNALS ||
+        request->flags & ~(uint32_t)(KILL_DESCENDANTS | KILL_FOR_BREAK))
+        return refuse(why, -EINVAL, "no such signal or option");
+    if (root->pid == PROCMGR_PID)
+        return refuse(why, -EPERM, "procmgr cannot be killed; use `poweroff`");
+    if (!caller || !(caller->admin || table_is_within(root, caller)))
+        return refuse(why, -EPERM, NOT_ADMIN);
+    if (request->signal == 0)
+        return 0;
+
+    /* Nobody is collected until all are killed, so the tree keeps its shape meanwhile. */
+    for_each_process(process)
+    {
+        if (process->ended || !is_doomed(process, root, request->flags))
+            continue;
+        process->end.signal = request->signal;
+        usys_cap_group_kill(process->group, SIGNAL_STATUS + request->signal);
+    }
+    reaper_collect();
+    return 0;
+}
+
+long procmgr_serve_kill(struct ipc_request *call, const struct procmgr_kill *request,
+                        struct procmgr_verdict *verdict)
+{
+    lock_acquire(&table_lock);
+    const struct process *root = table_resolve(&request->target, verdict);
+    if (root)
+        verdict->result = kill_processes(root, request, call->badge, &verdict->why);
+    lock_release(&table_lock);
+    return 0;
+}
+
+long procmgr_serve_catch_break(struct ipc_request *call, const struct ipc_none *request,
+                               struct ipc_none *reply)
+{
+    (void)request;
+    (void)reply;
+    lock_acquire(&table_lock);
+    struct process *caller = table_find_live(badge_pid(call->badge));
+    if (caller)
+        caller->catches_break = true;
+    lock_release(&table_lock);
+    return 0;
+}
+
+static long migrate(const struct process *process, uint32_t placement, badge_t badge,
+                    struct procmgr_migrated *reply)
+{
+    struct refusal *why = &reply->verdict.why;
+    struct process_info before;
+
+    if (placement > PLACEMENT_KERNEL)
+        return refuse(why, -EINVAL, "no such placement");
+    if (!is_admin(badge))
+        return refuse(why, -EPERM, NOT_ADMIN);
+    if (usys_cap_group_info(process->group, &before) < 0 || before.state == PROCESS_DEAD)
+        return refuse(why, -ESRCH, "no such process");
+
+    long result = usys_cap_group_migrate(process->group, placement, &reply->cost);
+    if (result < 0)
+        return refuse_placement(why, result, process->group, process->file);
+    return before.placement != placement;
+}
+
+long procmgr_serve_migrate(struct ipc_request *call, const struct procmgr_migrate *request,
+                           struct procmgr_migrated *reply)
+{
+    lock_acquire(&table_lock);
+    const struct process *process = table_resolve(&request->target, &reply->verdict);
+    if (process)
+        reply->verdict.result = migrate(process, request->placement, call->badge, reply);
+    lock_release(&table_lock);
+    return 0;
+}
+
+long procmgr_serve_power_off(struct ipc_request *call, const struct procmgr_status *request,
+                             struct ipc_none *reply)
+{
+    (void)reply;
+    lock_acquire(&table_lock);
+    long result = is_admin(call->badge) ? usys_power_off(request->status & 0xff) : -EPERM;
+    lock_release(&table_lock);
+    return result;
+}

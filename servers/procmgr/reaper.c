@@ -1,0 +1,124 @@
+#include "reaper.h"
+
+#include <string.h>
+
+#include "report.h"
+#include "units.h"
+
+static cap_t deaths;
+
+cap_t reaper_notification(void)
+{
+    return deaths;
+}
+
+static void record_end(struct process *process, const struct process_info *info)
+{
+    struct process_end *end = &process->end;
+
+    end->status = info->exit_status & 0xff;
+    if (info->crash.reason[0]) {
+        strlcpy(end->crash, info->crash.reason, sizeof(end->crash));
+        end->signal = end->status - SIGNAL_STATUS;
+        log_backtrace(info, process->file);
+    } else if (end->status != SIGNAL_STATUS + end->signal) {
+        end->signal = 0; /* it had ended by itself when the kill came */
+    }
+}
+
+static void release_children(const struct process *parent)
+{
+    for_each_process(child)
+    {
+        if (child->parent != parent->pid)
+            continue;
+        child->parent = PROCMGR_PID;
+        child->detached = true;
+        if (child->ended)
+            table_remove(child);
+    }
+}
+
+void reaper_collect(void)
+{
+    struct process_info info;
+
+    for_each_process(process)
+    {
+        if (process->ended || usys_cap_group_info(process->group, &info) < 0 ||
+            info.state != PROCESS_DEAD)
+            continue;
+        record_end(process, &info);
+        usys_cap_close(process->group);
+        process->ended = true;
+        release_children(process);
+        if (process->unit)
+            unit_ended(process->unit, process);
+        if (process->detached)
+            table_remove(process);
+        table_changed();
+    }
+}
+
+static void reap(uintptr_t unused)
+{
+    (void)unused;
+    for (;;) {
+        usys_notification_wait(deaths, DEADLINE_NEVER);
+        lock_acquire(&table_lock);
+        reaper_collect();
+        lock_release(&table_lock);
+    }
+}
+
+long reaper_start(void)
+{
+    long result = usys_notification_create();
+
+    if (result < 0)
+        return result;
+    deaths = (cap_t)result;
+    return usys_thread_create((uintptr_t)reap, 0);
+}
+
+/* The pid of a matching child that has ended; 0 if all of them still run; ECHILD if there is none.
+ */
+static long take_ended(uint32_t parent, uint32_t pid, struct process_end *end)
+{
+    long result = -ECHILD;
+
+    for_each_process(child)
+    {
+        if (child->parent != parent || child->detached ||
+            (pid != PROCESS_ANY_CHILD && child->pid != pid))
+            continue;
+        if (child->ended) {
+            *end = child->end;
+            result = child->pid;
+            table_remove(child);
+            return result;
+        }
+        result = 0;
+    }
+    return result;
+}
+
+long reaper_wait(uint32_t parent, uint32_t pid, deadline_t deadline, struct process_end *end)
+{
+    long result = 0;
+
+    lock_acquire(&table_lock);
+    while (result == 0) {
+        result = take_ended(parent, pid, end);
+        if (result == 0)
+            result = table_wait(deadline);
+    }
+    lock_release(&table_lock);
+    return result;
+}
+
+long procmgr_serve_wait(struct ipc_request *call, const struct procmgr_wait *request,
+                        struct process_end *end)
+{
+    return reaper_wait(badge_pid(call->badge), request->pid, request->deadline, end);
+}

@@ -1,0 +1,80 @@
+#include "report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define PLACE_BYTES 96
+
+void log_line(const char *format, ...)
+{
+    char text[400];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof(text), format, arguments);
+    va_end(arguments);
+    usys_log(text, strlen(text));
+}
+
+long refuse(struct refusal *why, long error, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(why->text, sizeof(why->text), format, arguments);
+    va_end(arguments);
+    return error;
+}
+
+/* Names an address of the process. One in the image is given as addr2line and objdump want it. */
+static void describe_place(const struct process_info *info, struct elf_file file, uintptr_t address,
+                           char text[PLACE_BYTES])
+{
+    uintptr_t offset = address - info->slot;
+    char symbol[PLACE_BYTES - 16];
+
+    if (offset < SLOT_IMAGE || offset >= SLOT_IMAGE_END) {
+        const char *where = "outside the program";
+        if (page_floor(offset) == SLOT_SYSCALL)
+            where = "the syscall page";
+        else if (offset >= SLOT_ENTRIES && offset < SLOT_THREADS)
+            where = "a connection's entry";
+        snprintf(text, PLACE_BYTES, "0x%lx (%s)", (unsigned long)address, where);
+        return;
+    }
+    unsigned in_image = (unsigned)(offset - SLOT_IMAGE);
+    if (!elf_symbolize(file, in_image, symbol, sizeof(symbol)))
+        strlcpy(symbol, "no symbol", sizeof(symbol));
+    snprintf(text, PLACE_BYTES, "0x%x (%s)", in_image, symbol);
+}
+
+long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_file file)
+{
+    struct process_info info;
+    struct system_info system;
+    char place[PLACE_BYTES];
+
+    if (error == -ENOSPC)
+        return refuse(why, error, "no protection key is free: all %d domains are in use",
+                      MAX_DOMAINS);
+    if (error == -ENOEXEC && usys_cap_group_info(group, &info) == 0) {
+        describe_place(&info, file, info.forbidden_at, place);
+        return refuse(why, error, "its code holds %s at %s, which a domain may not have",
+                      info.forbidden_name, place);
+    }
+    if (error == -ENOTSUP && usys_system_info(&system) == 0)
+        return refuse(why, error, "this machine has no domains: %s", system.domains_refused);
+    return refuse(why, error, "%s", error == -ENOMEM ? "out of memory" : strerror((int)-error));
+}
+
+void log_backtrace(const struct process_info *info, struct elf_file file)
+{
+    char place[PLACE_BYTES];
+
+    for (unsigned i = 0; i < CRASH_FRAMES && info->crash.frames[i]; i++) {
+        /* A call that never returns can be its function's last instruction: name the call. */
+        describe_place(info, file, info->crash.frames[i] - (i > 0), place);
+        log_line("%s (pid %u) #%u %s", info->name, (unsigned)info->pid, i, place);
+    }
+}

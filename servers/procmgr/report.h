@@ -1,0 +1,20 @@
+/* What procmgr has to say: to the kernel's log, never the console, and to a client it refuses. */
+#pragma once
+
+#include <chcore/process.h>
+
+#include "elf_file.h"
+
+void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Fills `why` and gives `error`. */
+long refuse(struct refusal *why, long error, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Likewise, for the kernel's `error` on placing `group`, whose program is `file`. */
+long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_file file);
+
+/* Adds function names to the crash that the kernel has logged. */
+void log_backtrace(const struct process_info *info, struct elf_file file);
+
+#define NOT_ADMIN "not permitted: a program from /etc/system.conf needs the option `admin` for this"

@@ -1,0 +1,140 @@
+#include "spawn.h"
+
+#include <string.h>
+
+#include <chcore/start.h>
+
+#include "loader.h"
+#include "reaper.h"
+#include "report.h"
+#include "units.h"
+
+/* Ended children keep their records until they are waited for; one parent must not take them all.
+ */
+#define MAX_CHILDREN 256
+
+static void choose_name(char name[PROCESS_NAME_BYTES], const struct spawn_order *order)
+{
+    const char *slash = strrchr(order->path, '/');
+    const char *file_name = slash ? slash + 1 : order->path;
+
+    strlcpy(name, order->name && *order->name ? order->name : file_name, PROCESS_NAME_BYTES);
+    for (char *c = name; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == '\x7f')
+            *c = '?';
+}
+
+static long check_parent(const struct process *parent, const struct spawn_order *order,
+                         struct refusal *why)
+{
+    unsigned children = 0;
+
+    if (!parent)
+        return refuse(why, -ESRCH, "the parent has ended");
+    if (order->placement == PLACEMENT_KERNEL && !parent->admin)
+        return refuse(why, -EPERM, NOT_ADMIN);
+    for_each_process(process) children += process->parent == parent->pid && !process->detached;
+    if (children >= MAX_CHILDREN)
+        return refuse(why, -EAGAIN, "%d children have not been waited for", MAX_CHILDREN);
+    return 0;
+}
+
+/* Under the lock, so that the child's first call, and its death, find its record. */
+static long start(const struct spawn_order *order, const struct load_order *load,
+                  const struct loaded *loaded, struct refusal *why)
+{
+    const struct process *parent = table_find_live(order->parent);
+    long result = check_parent(parent, order, why);
+    if (result < 0)
+        return result;
+    struct process *process = table_add(loaded->pid);
+    if (!process)
+        return refuse(why, -EAGAIN, "the table of processes is full");
+
+    result =
+        usys_cap_group_start(loaded->group, loaded->entry, loaded->start_block, order->placement);
+    if (result < 0) {
+        table_remove(process);
+        return refuse_placement(why, result, loaded->group, load->file);
+    }
+    process->parent = parent->pid;
+    process->group = loaded->group;
+    process->admin = parent->admin;
+    process->started = clock_now();
+    process->file = load->file;
+    strlcpy(process->name, load->name, sizeof(process->name));
+    if (order->unit)
+        unit_started(order->unit, process);
+    else if (parent->admin)
+        units_adopt(process);
+    return process->pid;
+}
+
+static long spawn(const struct spawn_order *order, const void *block, size_t block_size,
+                  struct refusal *why)
+{
+    char name[PROCESS_NAME_BYTES];
+    struct load_order load = {.name = name,
+                              .start_block = block,
+                              .start_block_size = block_size,
+                              .on_death = reaper_notification()};
+    struct loaded loaded;
+
+    choose_name(name, order);
+    long result = loader_open(order->path, &load.file, why);
+    if (result >= 0)
+        result = loader_load(&load, &loaded, why);
+    if (result < 0)
+        return result;
+
+    lock_acquire(&table_lock);
+    result = start(order, &load, &loaded, why);
+    lock_release(&table_lock);
+    if (result < 0)
+        loader_discard(&loaded);
+    return result;
+}
+
+long spawn_own(const struct spawn_order *order, char *const argv[], struct refusal *why)
+{
+    struct fd_description descriptors[START_DESCRIPTORS] = {0};
+    char *const no_environment[] = {NULL};
+    union {
+        struct start_block block;
+        char bytes[PAGE_BYTES];
+    } start;
+
+    /* The console's input belongs to the shell. */
+    for (int fd = 0; fd < START_DESCRIPTORS; fd++)
+        fd_export(fd, &descriptors[fd]);
+    if (order->unit)
+        descriptors[0] = (struct fd_description){.kind = FD_KIND_NULL};
+
+    long size =
+        start_block_build(&start.block, sizeof(start), "/", argv, no_environment, descriptors);
+    if (size < 0)
+        return refuse(why, size, "%s", strerror((int)-size));
+    return spawn(order, &start, (size_t)size, why);
+}
+
+long procmgr_serve_spawn(struct ipc_request *call, const struct procmgr_spawn *request,
+                         struct procmgr_verdict *verdict)
+{
+    char path[PROCMGR_PATH_BYTES];
+
+    if (call->in_length < sizeof(path) + sizeof(struct start_block) ||
+        call->in_length > sizeof(path) + START_BLOCK_MAX)
+        return -EINVAL;
+    memcpy(path, call->payload, sizeof(path));
+    if (!IS_TERMINATED(path) || !IS_TERMINATED(request->name) ||
+        request->placement > PLACEMENT_KERNEL)
+        return -EINVAL;
+
+    struct spawn_order order = {.path = path,
+                                .name = request->name,
+                                .placement = request->placement,
+                                .parent = badge_pid(call->badge)};
+    verdict->result = spawn(&order, (const char *)call->payload + sizeof(path),
+                            call->in_length - sizeof(path), &verdict->why);
+    return 0;
+}

@@ -1,0 +1,15 @@
+/* Starting processes. Call without the table's lock. Each gives the pid. */
+#pragma once
+
+#include "table.h"
+
+struct spawn_order {
+    const char *path;
+    const char *name; /* NULL or empty: the file's */
+    enum placement placement;
+    uint32_t parent;
+    struct unit *unit; /* when start-up is running a line of system.conf */
+};
+
+/* A child of procmgr, with the console and no environment. Wait for it unless it has a unit. */
+long spawn_own(const struct spawn_order *order, char *const argv[], struct refusal *why);

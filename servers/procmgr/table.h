@@ -1,0 +1,56 @@
+/*
+ * The table of processes. Handlers run on their callers' threads, so all of it is guarded by one
+ * lock, which every function here needs. A record may be gone after any wait: find it again.
+ */
+#pragma once
+
+#include <chcore/lock.h>
+#include <chcore/proto/procmgr.h>
+
+#include "elf_file.h"
+
+/* Live processes, and ended ones that their parents have not waited for. */
+#define TABLE_RECORDS 1024
+
+struct process {
+    uint32_t pid; /* 0: the record is free */
+    uint32_t parent;
+    cap_t group; /* closed once it has ended */
+    bool ended;
+    bool detached;      /* nobody will wait for it */
+    bool admin;         /* may manage every process */
+    bool ready;         /* has said so, or has registered */
+    bool catches_break; /* deals with Ctrl-C itself */
+    deadline_t started;
+    char name[PROCESS_NAME_BYTES];
+    char service[PROCESS_NAME_BYTES];    /* the name it has registered */
+    char clients[PROCMGR_CLIENTS_BYTES]; /* who may connect to it; empty for anybody */
+    struct unit *unit;                   /* the line of system.conf that it fills, if any */
+    struct elf_file file;
+    struct process_end end;
+};
+
+extern struct lock table_lock;
+
+/* Waits for table_changed, with the lock released. Results as for event_wait. */
+int table_wait(deadline_t deadline);
+void table_changed(void);
+
+/* A zeroed record, or NULL if the table is full. */
+struct process *table_add(uint32_t pid);
+void table_remove(struct process *process);
+
+/* Visits each record; the visited one may be removed. */
+struct process *table_after(struct process *previous);
+#define for_each_process(p) for (struct process *p = table_after(NULL); p; p = table_after(p))
+
+struct process *table_find_live(uint32_t pid);
+
+/* Whether `process` is `ancestor` or descends from it. */
+bool table_is_within(const struct process *process, const struct process *ancestor);
+
+/* The live process that a client means, or NULL with the verdict filled in. */
+struct process *table_resolve(const struct procmgr_target *target, struct procmgr_verdict *verdict);
+
+/* Whether a field of a request holds a whole string. */
+#define IS_TERMINATED(field) (__builtin_memchr(field, '\0', sizeof(field)) != NULL)

@@ -1,0 +1,28 @@
+/* A unit is a line of /etc/system.conf: a name that is kept, and the process that now fills it. */
+#pragma once
+
+#include "config.h"
+#include "table.h"
+
+/* How long a program may take from its start to being ready. */
+#define READY_SECONDS 10
+#define NS_PER_SECOND 1000000000ULL
+
+struct unit {
+    const struct config_entry *entry;
+    struct elf_file file;
+    struct process *process; /* live, or NULL */
+    bool pending;            /* start-up has yet to reach it */
+    uint32_t starts;
+};
+
+/* Without the lock: starts every unit, and waits a bounded time for them to be ready. */
+void units_start(void);
+
+/* The rest needs the lock. */
+struct unit *unit_named(const char *name);
+void unit_started(struct unit *unit, struct process *process);
+void unit_ended(struct unit *unit, const struct process *process);
+
+/* Lets a program that is run by hand fill its own unit, if that is vacant. */
+void units_adopt(struct process *process);
