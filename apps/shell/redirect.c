@@ -1,0 +1,60 @@
+#include "redirect.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "shell.h"
+
+/* Gives a new descriptor, or -1 and errno. */
+static int open_target(enum redirect_kind kind, const char *target)
+{
+    if (kind == REDIRECT_READ)
+        return open(target, O_RDONLY);
+    if (kind != REDIRECT_COPY)
+        return open(target, O_WRONLY | O_CREAT | (kind == REDIRECT_APPEND ? O_APPEND : O_TRUNC),
+                    0666);
+    if (target[0] >= '0' && target[0] < '0' + STANDARD_DESCRIPTORS && target[1] == '\0')
+        return dup(target[0] - '0');
+    errno = EBADF;
+    return -1;
+}
+
+bool redirect_apply(int fd, enum redirect_kind kind, const char *target,
+                    struct saved_descriptors *saved)
+{
+    if (!saved->changed[fd]) {
+        saved->copies[fd] = fcntl(fd, F_DUPFD, STANDARD_DESCRIPTORS);
+        saved->changed[fd] = true;
+    }
+    int opened = open_target(kind, target);
+    if (opened < 0) {
+        complain(1, "%s: %s", target, strerror(errno));
+        return false;
+    }
+    if (opened != fd) {
+        dup2(opened, fd);
+        close(opened);
+    }
+    return true;
+}
+
+bool redirect_from_null(struct saved_descriptors *saved)
+{
+    return redirect_apply(STDIN_FILENO, REDIRECT_READ, "/dev/null", saved);
+}
+
+void redirect_undo(const struct saved_descriptors *saved)
+{
+    for (int fd = 0; fd < STANDARD_DESCRIPTORS; fd++) {
+        if (!saved->changed[fd])
+            continue;
+        if (saved->copies[fd] < 0) {
+            close(fd);
+        } else {
+            dup2(saved->copies[fd], fd);
+            close(saved->copies[fd]);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "expand.h"
+#include "jobs.h"
+#include "memory.h"
+#include "redirect.h"
+#include "shell.h"
+
+struct shell shell;
+
+int complain(int status, const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof(text), format, arguments);
+    va_end(arguments);
+    dprintf(STDERR_FILENO, "sh: %s\n", text);
+    return status;
+}
+
+static const char *decimal(long number)
+{
+    static char text[24];
+
+    snprintf(text, sizeof(text), "%ld", number);
+    return text;
+}
+
+static const char *lookup(const char *name)
+{
+    switch (name[0]) {
+    case '?':
+        return decimal(shell.status);
+    case '!':
+        return shell.last_background ? decimal(shell.last_background) : NULL;
+    case '$':
+        return decimal(getpid());
+    case '#':
+        return decimal(shell.argument_count - 1);
+    case '0' ... '9':
+        return name[0] - '0' < shell.argument_count ? shell.arguments[name[0] - '0'] : NULL;
+    default:
+        return getenv(name);
+    }
+}
+
+int assign(const char *assignment)
+{
+    size_t length = name_length(assignment);
+    char *name = copy_of(assignment, length);
+    int result = setenv(name, assignment + length + 1, 1);
+
+    free(name);
+    return result < 0 ? complain(1, "%s: %s", assignment, strerror(errno)) : 0;
+}
+
+static size_t count_assignments(const struct command *command)
+{
+    size_t count = 0;
+
+    for (; count < command->word_count; count++) {
+        const char *word = command->words[count].start;
+        size_t length = name_length(word);
+        if (length == 0 || word[length] != '=')
+            break;
+    }
+    return count;
+}
+
+/* The environment with a command's own assignments in place of what they override. */
+static struct fields environment_for(const struct command *command)
+{
+    struct fields list = {0};
+
+    for (size_t i = 0; environ[i]; i++)
+        *APPEND(list.items, list.count) = copy_of(environ[i], strlen(environ[i]));
+    for (size_t i = 0; i < count_assignments(command); i++) {
+        char *assignment = expand_whole(command->words[i], lookup);
+        size_t at = 0;
+        while (at < list.count &&
+               strncmp(list.items[at], assignment, name_length(assignment) + 1) != 0)
+            at++;
+        if (at == list.count)
+            (void)APPEND(list.items, list.count);
+        free(list.items[at]);
+        list.items[at] = assignment;
+    }
+    *APPEND(list.items, list.count) = NULL;
+    return list;
+}
+
+static int run_assignments(const struct command *command)
+{
+    int status = 0;
+
+    for (size_t i = 0; i < count_assignments(command) && status == 0; i++) {
+        char *assignment = expand_whole(command->words[i], lookup);
+        status = assign(assignment);
+        free(assignment);
+    }
+    return status;
+}
+
+static struct fields expand_arguments(const struct command *command)
+{
+    struct fields arguments = {0};
+
+    for (size_t i = count_assignments(command); i < command->word_count; i++)
+        expand_word(command->words[i], lookup, &arguments);
+    return arguments;
+}
+
+static int dispatch(const struct command *command, const struct fields *arguments, bool background)
+{
+    if (arguments->count == 0)
+        return run_assignments(command);
+
+    builtin *function = builtin_named(arguments->items[0]);
+    if (function)
+        return function((int)arguments->count, arguments->items);
+
+    struct fields environment = environment_for(command);
+    int status = job_run(arguments->items, environment.items, background);
+    fields_free(&environment);
+    return status;
+}
+
+static int run_command(const struct command *command, bool background)
+{
+    struct fields arguments = expand_arguments(command);
+    struct saved_descriptors saved = {0};
+    bool ready = !background || redirect_from_null(&saved);
+
+    for (size_t i = 0; ready && i < command->redirect_count; i++) {
+        const struct redirect *redirect = &command->redirects[i];
+        char *target = expand_whole(redirect->target, lookup);
+        ready = redirect_apply(redirect->fd, redirect->kind, target, &saved);
+        free(target);
+    }
+    int status = ready ? dispatch(command, &arguments, background) : 1;
+    redirect_undo(&saved);
+    fields_free(&arguments);
+    return status;
+}
+
+static bool is_program(const struct command *command)
+{
+    struct fields arguments = expand_arguments(command);
+    bool result = arguments.count && !builtin_named(arguments.items[0]);
+
+    fields_free(&arguments);
+    return result;
+}
+
+/* There is no fork, so all but a lone program goes to another shell, as text. */
+static int run_in_background(const struct command *first, const struct command *last)
+{
+    if (first == last && is_program(first))
+        return run_command(first, true);
+
+    char *text = copy_of(first->source.start, (size_t)(last->source.end - first->source.start));
+    struct saved_descriptors saved = {0};
+    struct fields argv = {0};
+
+    *APPEND(argv.items, argv.count) = "sh";
+    *APPEND(argv.items, argv.count) = "-c";
+    *APPEND(argv.items, argv.count) = text;
+    for (int i = 0; i <= shell.argument_count; i++)
+        *APPEND(argv.items, argv.count) = i < shell.argument_count ? shell.arguments[i] : NULL;
+    int status = redirect_from_null(&saved) ? job_run(argv.items, environ, true) : 1;
+    redirect_undo(&saved);
+    free(argv.items);
+    free(text);
+    return status;
+}
+
+static void run_chain(const struct command *first, const struct command *last)
+{
+    for (const struct command *command = first; command <= last && !shell.interrupted; command++)
+        if (command == first || (command[-1].joiner == JOIN_AND) == (shell.status == 0))
+            shell.status = run_command(command, false);
+}
+
+void run_line(const struct line *line)
+{
+    for (size_t i = 0; i < line->count && !shell.interrupted; i++) {
+        const struct command *first = &line->commands[i];
+        while (line->commands[i].joiner == JOIN_AND || line->commands[i].joiner == JOIN_OR)
+            i++;
+        const struct command *last = &line->commands[i];
+
+        if (last->joiner == JOIN_BACKGROUND)
+            shell.status = run_in_background(first, last);
+        else
+            run_chain(first, last);
+    }
+}

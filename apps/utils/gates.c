@@ -1,0 +1,73 @@
+#include <stdio.h>
+#include <string.h>
+
+#include <chcore/json.h>
+#include <chcore/process.h>
+
+#include "utility.h"
+
+const char utility_usage[] = "gates [--json]";
+
+static const char *carrier(const struct connection_info *connection)
+{
+    return connection->is_gate ? "gate" : "kernel";
+}
+
+static void print_json(const struct process_info *client, const struct process_info *server,
+                       const struct connection_info *connection)
+{
+    struct json line = json_begin(stdout);
+
+    json_string(&line, "client", client->name);
+    json_uint(&line, "client_pid", client->pid);
+    json_string(&line, "client_placement", placement_name(client->placement));
+    json_string(&line, "server", server->name);
+    json_uint(&line, "server_pid", server->pid);
+    json_string(&line, "server_placement", placement_name(server->placement));
+    json_string(&line, "carried_by", carrier(connection));
+    json_uint(&line, "gate_calls", connection->gate_calls);
+    json_uint(&line, "kernel_calls", connection->kernel_calls);
+    json_end(&line);
+}
+
+static void print_end(const struct process_info *process)
+{
+    char text[PROCESS_NAME_BYTES + 32];
+
+    snprintf(text, sizeof(text), "%s (%u, %s)", process->name, process->pid,
+             placement_name(process->placement));
+    printf("%-22s ", text);
+}
+
+static void print_row(const struct process_info *client, const struct process_info *server,
+                      const struct connection_info *connection)
+{
+    print_end(client);
+    print_end(server);
+    printf("%-10s %10lu %12lu\n", carrier(connection), connection->gate_calls,
+           connection->kernel_calls);
+}
+
+static void print_connections(const struct process_info *client, bool json)
+{
+    struct connection_info connection;
+    struct process_entry server;
+    long number = -1;
+
+    while ((number = process_connection(client->pid, (uint32_t)(number + 1), &connection)) >= 0)
+        if (process_describe(connection.server_pid, &server) == 0)
+            (json ? print_json : print_row)(client, &server.info, &connection);
+}
+
+int main(int argc, char **argv)
+{
+    bool json = wants_json(argc, argv);
+    struct process_entry client;
+    long pid = 0;
+
+    if (!json)
+        printf("%-22s %-22s CARRIED BY GATE CALLS KERNEL CALLS\n", "CLIENT", "SERVER");
+    while ((pid = process_next((uint32_t)pid, &client)) > 0)
+        print_connections(&client.info, json);
+    return finish(pid == -ESRCH ? 0 : fail("%s", strerror((int)-pid)));
+}

@@ -1,0 +1,44 @@
+#include <signal.h>
+#include <string.h>
+
+#include <chcore/process.h>
+
+#include "utility.h"
+
+const char utility_usage[] = "kill [-SIGNAL] NAME|PID...";
+
+/* The signal only chooses the victim's status, so the usual few are enough. */
+static int parse_signal(const char *text)
+{
+    static const char *const names[] = {[SIGHUP] = "HUP",
+                                        [SIGINT] = "INT",
+                                        [SIGQUIT] = "QUIT",
+                                        [SIGKILL] = "KILL",
+                                        [SIGTERM] = "TERM"};
+    const char *name = strncmp(text, "SIG", 3) == 0 ? text + 3 : text;
+
+    for (int signal = 0; signal <= SIGTERM; signal++)
+        if (names[signal] && strcmp(names[signal], name) == 0)
+            return signal;
+    return (int)parse_number(text, SIGTERM);
+}
+
+int main(int argc, char **argv)
+{
+    int signal = SIGTERM;
+    int first = 1;
+    int status = 0;
+
+    offer_help(argc, argv);
+    if (argc > 1 && argv[1][0] == '-')
+        signal = parse_signal(argv[first++] + 1);
+    if (signal < 0 || first >= argc)
+        usage();
+
+    for (int i = first; i < argc; i++) {
+        struct refusal why;
+        if (process_kill(argv[i], signal, 0, &why) < 0)
+            status = fail("%s: %s", argv[i], why.text);
+    }
+    return status;
+}

@@ -1,0 +1,34 @@
+#include <string.h>
+
+#include <chcore/process.h>
+
+#include "utility.h"
+
+#define STATUS_CANNOT_RUN 126
+#define STATUS_NOT_FOUND 127
+
+const char utility_usage[] = "lift PROGRAM [ARG...]";
+
+int main(int argc, char **argv)
+{
+    struct process_end end;
+    struct refusal why;
+
+    offer_help(argc, argv);
+    if (argc < 2 || argv[1][0] == '-')
+        usage();
+
+    struct spawn_options options = {
+        .program = argv[1], .argv = argv + 1, .placement = PLACEMENT_KERNEL};
+    long pid = process_spawn(&options, &why);
+    if (pid < 0) {
+        fail("%s: %s", argv[1], why.text);
+        return pid == -ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+    }
+    long result = process_wait((uint32_t)pid, DEADLINE_NEVER, &end);
+    if (result < 0)
+        return fail("%s: %s", argv[1], strerror((int)-result));
+    if (end.crash[0])
+        fail("%s crashed: %s", argv[1], end.crash);
+    return end.status;
+}
