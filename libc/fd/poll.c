@@ -8,6 +8,9 @@
 
 #define ALWAYS_REPORTED (POLLERR | POLLHUP | POLLNVAL)
 
+/* A server that dies notifies nobody, so a wait on several kinds looks again this often. */
+#define RECHECK_NS (1000 * NS_PER_MS)
+
 /* The entries that a kind must be asked about, each kind's together. */
 struct poll_set {
     struct poll_entry *entries;
@@ -101,7 +104,8 @@ static int poll_mixed(const struct poll_set *set, deadline_t deadline)
         int result = check_each_kind(set);
         if (result || clock_now() >= deadline)
             return result;
-        result = sleep_on_all_kinds(set, deadline);
+        deadline_t recheck = deadline_after(RECHECK_NS);
+        result = sleep_on_all_kinds(set, deadline < recheck ? deadline : recheck);
         if (result < 0)
             return result;
         clear(set);
