@@ -1,4 +1,5 @@
-/* BSD sockets: IPv4 TCP and UDP, with Linux's numbers and errors. docs/network.md has the limits. */
+/* BSD sockets: IPv4 TCP and UDP, with Linux's numbers and errors. docs/network.md has the limits.
+ */
 #pragma once
 
 #include <sys/time.h>

@@ -1,0 +1,68 @@
+/* What the interfaces of the socket and tcpip servers have in common. */
+#pragma once
+
+#include <poll.h>
+#include <stdint.h>
+
+/* A listener counts as one socket, plus one for each place in its backlog. */
+#define NET_SOCKETS_MAX 4096
+#define NET_SOCKETS_PER_PROCESS 1280
+#define NET_BACKLOG_MAX 255
+
+#define NET_STREAM_BUFFER_BYTES 64000 /* of a connection, in each direction */
+#define NET_DATAGRAM_MAX 65507
+#define NET_DATAGRAM_BUFFER_BYTES 131072
+
+/* `host` and `port` are in the network's byte order. */
+struct net_address {
+    uint32_t host;
+    uint16_t port;
+    uint16_t present; /* 0: no address */
+};
+
+enum net_type {
+    NET_STREAM,
+    NET_DATAGRAM,
+    NET_TYPE_COUNT,
+};
+
+/* A socket's readiness is POLLIN, POLLOUT, POLLERR and POLLHUP, and these. */
+enum {
+    NET_LISTENING = 1 << 8,
+    NET_FLUSHED = 1 << 9, /* shut for writing, with nothing left for the peer to acknowledge */
+};
+
+enum {
+    NET_SHUT_READ = 1 << 0,
+    NET_SHUT_WRITE = 1 << 1,
+};
+
+enum net_option {
+    NET_REUSE_ADDRESS,
+    NET_KEEP_ALIVE,
+    NET_BROADCAST,
+    NET_NO_DELAY,
+    NET_SEND_BUFFER,     /* fixed: a new value is ignored */
+    NET_RECEIVE_BUFFER,  /* likewise */
+    NET_PENDING_ERROR,   /* read-only, and reading clears it */
+    NET_READABLE_BYTES,  /* read-only */
+    NET_SEND_TIMEOUT,    /* nanoseconds; 0 for none */
+    NET_RECEIVE_TIMEOUT, /* likewise */
+    NET_LINGER,          /* seconds; NET_LINGER_OFF for none */
+    NET_IS_LISTENING,    /* read-only */
+};
+
+#define NET_LINGER_OFF (-1)
+
+/* Small enough for registers. Each call says what `argument` is, and whether it takes `address`. */
+struct net_request {
+    uint32_t handle;
+    uint32_t argument;
+    struct net_address address;
+};
+
+struct net_setting {
+    uint32_t handle;
+    uint32_t option;
+    int64_t value;
+};

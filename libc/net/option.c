@@ -1,0 +1,171 @@
+/* getsockopt and setsockopt: between the BSD structures and the servers' plain numbers. */
+#include <netinet/tcp.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "socket_file.h"
+
+#define NS_PER_US 1000
+#define US_PER_SECOND 1000000
+#define NS_PER_SECOND 1000000000
+
+enum form {
+    FORM_INT,
+    FORM_TIMEVAL,
+    FORM_LINGER,
+};
+
+union value {
+    int number;
+    struct timeval time;
+    struct linger linger;
+};
+
+static const socklen_t form_sizes[] = {
+    [FORM_INT] = sizeof(int),
+    [FORM_TIMEVAL] = sizeof(struct timeval),
+    [FORM_LINGER] = sizeof(struct linger),
+};
+
+static const struct option {
+    int level;
+    int name;
+    enum net_option option;
+    enum form form;
+} options[] = {
+    {SOL_SOCKET, SO_REUSEADDR, NET_REUSE_ADDRESS, FORM_INT},
+    {SOL_SOCKET, SO_KEEPALIVE, NET_KEEP_ALIVE, FORM_INT},
+    {SOL_SOCKET, SO_BROADCAST, NET_BROADCAST, FORM_INT},
+    {SOL_SOCKET, SO_SNDBUF, NET_SEND_BUFFER, FORM_INT},
+    {SOL_SOCKET, SO_RCVBUF, NET_RECEIVE_BUFFER, FORM_INT},
+    {SOL_SOCKET, SO_ERROR, NET_PENDING_ERROR, FORM_INT},
+    {SOL_SOCKET, SO_ACCEPTCONN, NET_IS_LISTENING, FORM_INT},
+    {SOL_SOCKET, SO_SNDTIMEO, NET_SEND_TIMEOUT, FORM_TIMEVAL},
+    {SOL_SOCKET, SO_RCVTIMEO, NET_RECEIVE_TIMEOUT, FORM_TIMEVAL},
+    {SOL_SOCKET, SO_LINGER, NET_LINGER, FORM_LINGER},
+    {IPPROTO_TCP, TCP_NODELAY, NET_NO_DELAY, FORM_INT},
+};
+
+static const struct option *find_option(int level, int name)
+{
+    for (size_t i = 0; i < sizeof(options) / sizeof(*options); i++) {
+        if (options[i].level == level && options[i].name == name)
+            return &options[i];
+    }
+    return NULL;
+}
+
+long socket_file_option(const struct socket_file *socket, enum net_option option, int64_t *value)
+{
+    struct net_setting request = {.handle = socket->handle, .option = option};
+    struct socket_value reply = {0};
+
+    long result = SOCKET_CALL(get_option, &request, &reply, NULL);
+    /* poll reports POLLERR when a server has died, and this is how programs ask why. */
+    if (result == -ENETDOWN && option == NET_PENDING_ERROR) {
+        *value = ENETDOWN;
+        return 0;
+    }
+    *value = reply.value;
+    return result;
+}
+
+static union value decode(enum form form, int64_t number)
+{
+    switch (form) {
+    case FORM_TIMEVAL:
+        return (union value){.time = {number / NS_PER_SECOND, number % NS_PER_SECOND / NS_PER_US}};
+    case FORM_LINGER:
+        return (union value){.linger = {number != NET_LINGER_OFF, (int)MAX(number, 0)}};
+    default:
+        return (union value){.number = (int)number};
+    }
+}
+
+/* As on Linux, a negative time-out is over at once, and a huge one is none. */
+static int encode_timeout(struct timeval time, int64_t *ns)
+{
+    if (time.tv_usec < 0 || time.tv_usec >= US_PER_SECOND)
+        return -EDOM;
+    if (time.tv_sec < 0)
+        *ns = 1;
+    else if (time.tv_sec >= INT64_MAX / NS_PER_SECOND)
+        *ns = 0;
+    else
+        *ns = time.tv_sec * NS_PER_SECOND + time.tv_usec * NS_PER_US;
+    return 0;
+}
+
+static int encode(enum form form, const union value *value, int64_t *number)
+{
+    if (form == FORM_TIMEVAL)
+        return encode_timeout(value->time, number);
+    if (form == FORM_INT)
+        *number = value->number;
+    else if (!value->linger.l_onoff)
+        *number = NET_LINGER_OFF;
+    else
+        *number = value->linger.l_linger < 0 ? INT32_MAX : value->linger.l_linger;
+    return 0;
+}
+
+static long get_option(const struct socket_file *socket, int level, int name, void *bytes,
+                       socklen_t *length)
+{
+    const struct option *option = find_option(level, name);
+    enum form form = option ? option->form : FORM_INT;
+    int64_t number;
+
+    if (!bytes || !length)
+        return -EFAULT;
+    if (level == SOL_SOCKET && name == SO_TYPE) {
+        number = socket->type == NET_STREAM ? SOCK_STREAM : SOCK_DGRAM;
+    } else {
+        long result = option ? socket_file_option(socket, option->option, &number) : -ENOPROTOOPT;
+        if (result < 0)
+            return result;
+    }
+    union value value = decode(form, number);
+    *length = MIN(*length, form_sizes[form]);
+    memcpy(bytes, &value, *length);
+    return 0;
+}
+
+static long set_option(const struct socket_file *socket, int level, int name, const void *bytes,
+                       socklen_t length)
+{
+    const struct option *option = find_option(level, name);
+    union value value;
+
+    if (!option)
+        return -ENOPROTOOPT;
+    if (length < form_sizes[option->form])
+        return -EINVAL;
+    if (!bytes)
+        return -EFAULT;
+    memcpy(&value, bytes, form_sizes[option->form]);
+
+    struct net_setting request = {.handle = socket->handle, .option = option->option};
+    int error = encode(option->form, &value, &request.value);
+    return error ? error : SOCKET_CALL(set_option, &request, NULL, NULL);
+}
+
+int getsockopt(int fd, int level, int name, void *value, socklen_t *length)
+{
+    struct socket_file *socket;
+
+    int error = socket_file_get(fd, &socket);
+    if (error)
+        return (int)posix_failure(error);
+    return (int)socket_file_put(socket, get_option(socket, level, name, value, length));
+}
+
+int setsockopt(int fd, int level, int name, const void *value, socklen_t length)
+{
+    struct socket_file *socket;
+
+    int error = socket_file_get(fd, &socket);
+    if (error)
+        return (int)posix_failure(error);
+    return (int)socket_file_put(socket, set_option(socket, level, name, value, length));
+}

@@ -1,0 +1,184 @@
+/* The BSD functions that make, name, connect and shut down sockets. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "socket_file.h"
+
+#define CREATION_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
+
+_Static_assert(SOCK_NONBLOCK == O_NONBLOCK, "programs use either");
+_Static_assert(SOMAXCONN == NET_BACKLOG_MAX, "the public name of the same limit");
+
+/*
+ * Gives a descriptor with no handle yet, and a reference for finish_socket. The descriptor comes
+ * first so that a process that has none to spare leaves an incoming connection in its queue.
+ */
+static int reserve_socket(enum net_type type, int flags, struct socket_file **result)
+{
+    struct socket_file *socket = malloc(sizeof(*socket));
+    if (!socket)
+        return -ENOMEM;
+    file_init(&socket->file, &socket_file_ops, O_RDWR | (flags & SOCK_NONBLOCK));
+    socket->file.references++;
+    socket->handle = NO_SOCKET_HANDLE;
+    socket->type = type;
+
+    int fd = fd_install(&socket->file, flags & SOCK_CLOEXEC);
+    if (fd < 0)
+        file_put(&socket->file);
+    *result = socket;
+    return fd;
+}
+
+static long finish_socket(int fd, struct socket_file *socket, long handle)
+{
+    if (handle < 0)
+        close(fd);
+    else
+        socket->handle = (uint32_t)handle;
+    file_put(&socket->file);
+    return handle < 0 ? handle : fd;
+}
+
+static int choose_type(int domain, int type, int protocol)
+{
+    if (domain != AF_INET)
+        return -EAFNOSUPPORT;
+    if (type == SOCK_STREAM)
+        return !protocol || protocol == IPPROTO_TCP ? NET_STREAM : -EPROTONOSUPPORT;
+    if (type == SOCK_DGRAM)
+        return !protocol || protocol == IPPROTO_UDP ? NET_DATAGRAM : -EPROTONOSUPPORT;
+    return type == SOCK_RAW ? -EPROTONOSUPPORT : -EINVAL;
+}
+
+int socket(int domain, int type, int protocol)
+{
+    struct socket_file *socket;
+
+    int net_type = choose_type(domain, type & ~CREATION_FLAGS, protocol);
+    int fd = net_type < 0 ? net_type : reserve_socket(net_type, type, &socket);
+    if (fd < 0)
+        return (int)posix_failure(fd);
+    struct net_request request = {.argument = net_type};
+    return (int)posix_result(finish_socket(fd, socket, SOCKET_CALL(open, &request, NULL, NULL)));
+}
+
+int bind(int fd, const struct sockaddr *address, socklen_t length)
+{
+    struct socket_file *socket;
+
+    long result = socket_file_get(fd, &socket);
+    if (result < 0)
+        return (int)posix_failure(result);
+    struct net_request request = {.handle = socket->handle};
+    result = socket_address_import(address, length, &request.address);
+    if (!result)
+        result = SOCKET_CALL(bind, &request, NULL, NULL);
+    return (int)socket_file_put(socket, result);
+}
+
+int listen(int fd, int backlog)
+{
+    struct socket_file *socket;
+
+    int error = socket_file_get(fd, &socket);
+    if (error)
+        return (int)posix_failure(error);
+    struct net_request request = {.handle = socket->handle, .argument = (uint32_t)backlog};
+    return (int)socket_file_put(socket, SOCKET_CALL(listen, &request, NULL, NULL));
+}
+
+static long accept_from(const struct socket_file *listener, struct sockaddr *address,
+                        socklen_t *length, int flags)
+{
+    struct net_request request = {.handle = listener->handle,
+                                  .argument = socket_wait_flags(listener)};
+    struct socket_file *socket;
+    struct net_address peer;
+
+    if (flags & ~CREATION_FLAGS)
+        return -EINVAL;
+    if (address && !length)
+        return -EFAULT;
+    int fd = reserve_socket(NET_STREAM, flags, &socket);
+    if (fd < 0)
+        return fd;
+    long handle = SOCKET_CALL(accept, &request, &peer, NULL);
+    if (handle >= 0 && address)
+        socket_address_export(peer, address, length);
+    return finish_socket(fd, socket, handle);
+}
+
+int accept4(int fd, struct sockaddr *address, socklen_t *length, int flags)
+{
+    struct socket_file *listener;
+
+    int error = socket_file_get(fd, &listener);
+    if (error)
+        return (int)posix_failure(error);
+    return (int)socket_file_put(listener, accept_from(listener, address, length, flags));
+}
+
+int accept(int fd, struct sockaddr *address, socklen_t *length)
+{
+    return accept4(fd, address, length, 0);
+}
+
+int connect(int fd, const struct sockaddr *address, socklen_t length)
+{
+    struct socket_file *socket;
+
+    long result = socket_file_get(fd, &socket);
+    if (result < 0)
+        return (int)posix_failure(result);
+    struct net_request request = {.handle = socket->handle, .argument = socket_wait_flags(socket)};
+    bool disconnect = address && length >= sizeof(sa_family_t) && address->sa_family == AF_UNSPEC;
+    if (!disconnect)
+        result = socket_address_import(address, length, &request.address);
+    if (!result)
+        result = SOCKET_CALL(connect, &request, NULL, NULL);
+    return (int)socket_file_put(socket, result);
+}
+
+int shutdown(int fd, int how)
+{
+    static const uint32_t directions[] = {
+        [SHUT_RD] = NET_SHUT_READ,
+        [SHUT_WR] = NET_SHUT_WRITE,
+        [SHUT_RDWR] = NET_SHUT_READ | NET_SHUT_WRITE,
+    };
+    struct socket_file *socket;
+
+    int error = socket_file_get(fd, &socket);
+    if (error)
+        return (int)posix_failure(error);
+    if (how < SHUT_RD || how > SHUT_RDWR)
+        return (int)socket_file_put(socket, -EINVAL);
+    struct net_request request = {.handle = socket->handle, .argument = directions[how]};
+    return (int)socket_file_put(socket, SOCKET_CALL(shutdown, &request, NULL, NULL));
+}
+
+static int get_name(int fd, bool peer, struct sockaddr *address, socklen_t *length)
+{
+    struct socket_file *socket;
+    struct net_address name;
+
+    long result = socket_file_get(fd, &socket);
+    if (result < 0)
+        return (int)posix_failure(result);
+    struct net_request request = {.handle = socket->handle, .argument = peer};
+    result = address && length ? SOCKET_CALL(name, &request, &name, NULL) : -EFAULT;
+    if (result >= 0)
+        socket_address_export(name, address, length);
+    return (int)socket_file_put(socket, result);
+}
+
+int getsockname(int fd, struct sockaddr *address, socklen_t *length)
+{
+    return get_name(fd, false, address, length);
+}
+
+int getpeername(int fd, struct sockaddr *address, socklen_t *length)
+{
+    return get_name(fd, true, address, length);
+}

@@ -1,0 +1,1 @@
+chcore_program(loopback SOURCES main.c)

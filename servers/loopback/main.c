@@ -1,0 +1,46 @@
+/*
+ * The loopback device: every frame that is sent arrives at once. A call's buffer serves both
+ * directions, so the frames go back from where they lie, and the driver keeps no state.
+ */
+#include <stdio.h>
+
+#include <chcore/proto/netdev.h>
+#include <chcore/service.h>
+
+#define LOOPBACK_MTU NETDEV_MTU_MAX
+
+IPC_SERVER(netdev, NETDEV_CALLS)
+
+long netdev_serve_describe(struct ipc_request *call __unused,
+                           const struct ipc_none *request __unused,
+                           struct netdev_description *reply)
+{
+    *reply = (struct netdev_description){.mtu = LOOPBACK_MTU, .features = NETDEV_LOCAL};
+    return 0;
+}
+
+long netdev_serve_exchange(struct ipc_request *call, const struct ipc_none *request __unused,
+                           struct ipc_none *reply __unused)
+{
+    if (call->in_length > call->out_capacity)
+        return -ENOBUFS;
+    for (size_t offset = 0; offset < call->in_length;) {
+        size_t length = netdev_frame_length(call->payload, call->in_length, offset, LOOPBACK_MTU);
+        if (!length)
+            return -EINVAL;
+        offset += netdev_frame_space(length);
+    }
+    call->out_length = call->in_length;
+    return 0;
+}
+
+int main(void)
+{
+    long error = service_register("loopback", netdev_dispatch, 0, "tcpip");
+    if (error < 0) {
+        fprintf(stderr, "loopback: cannot register: %s\n", service_strerror(error));
+        return 1;
+    }
+    usys_thread_exit();
+    return 1;
+}

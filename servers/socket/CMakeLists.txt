@@ -1,0 +1,1 @@
+chcore_program(socket SOURCES main.c option.c setup.c stack.c table.c transfer.c wait.c)

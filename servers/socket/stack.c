@@ -1,0 +1,110 @@
+#include "stack.h"
+
+#include <chcore/service.h>
+
+#include "wait.h"
+
+#define ERRNO_MAX 255
+
+ipc_struct_t stack;
+
+/* The watcher uses `stack` without the lock, so it is closed only after the watcher has left. */
+static enum {
+    STACK_ABSENT,
+    STACK_UP,
+    STACK_LOST,
+} state;
+
+static bool watching;
+static struct event state_changed;
+
+static void disconnect(void)
+{
+    ipc_close_connection(&stack);
+    state = STACK_ABSENT;
+}
+
+int stack_require(void)
+{
+    if (state == STACK_UP)
+        return 0;
+    if (state == STACK_LOST || service_connect(&stack, TCPIP_SERVICE, 0) < 0)
+        return -ENETDOWN;
+    if (tcpip_call_attach(&stack, NULL, NULL, NULL) < 0) {
+        disconnect();
+        return -ENETDOWN;
+    }
+    state = STACK_UP;
+    event_signal(&state_changed);
+    return 0;
+}
+
+int stack_lose(void)
+{
+    if (state != STACK_UP)
+        return -ENETDOWN;
+    state = STACK_LOST;
+    if (!watching)
+        disconnect();
+    for (struct socket *socket = sockets; socket < sockets_end(); socket++) {
+        if (socket->owner) {
+            socket->lost = true;
+            socket_set_ready(socket, READY_ALL);
+        }
+    }
+    return -ENETDOWN;
+}
+
+static inline bool take_events(const struct tcpip_reply *reply)
+{
+    if (reply->event_count > TCPIP_REPLY_EVENTS)
+        return false;
+    for (unsigned i = 0; i < reply->event_count; i++) {
+        if (reply->events[i].handle >= NET_SOCKETS_MAX)
+            return false;
+        struct socket *socket = &sockets[reply->events[i].handle];
+        if (socket->owner && !socket->lost)
+            socket_set_ready(socket, reply->events[i].ready);
+    }
+    return true;
+}
+
+/* If more keep coming than there are sockets, the rest are the watcher's. */
+static bool fetch_events(void)
+{
+    struct tcpip_reply reply = {.more_events = 1};
+
+    for (unsigned i = 0; reply.more_events && i < NET_SOCKETS_MAX / TCPIP_REPLY_EVENTS; i++) {
+        if (tcpip_call_events(&stack, NULL, &reply, NULL) < 0 || !take_events(&reply))
+            return false;
+    }
+    return true;
+}
+
+long stack_outcome(long status, struct tcpip_reply *reply)
+{
+    if (status < 0 || reply->result < -ERRNO_MAX || !take_events(reply) ||
+        (reply->more_events && !fetch_events()))
+        return stack_lose();
+    return reply->result;
+}
+
+void stack_watch(void)
+{
+    lock_acquire(&server_lock);
+    for (;;) {
+        while (state != STACK_UP)
+            event_wait(&state_changed, &server_lock, DEADLINE_NEVER);
+
+        watching = true;
+        lock_release(&server_lock);
+        long status = tcpip_call_wait(&stack, NULL, NULL, NULL);
+        lock_acquire(&server_lock);
+        watching = false;
+
+        if (state == STACK_LOST)
+            disconnect();
+        else if (status < 0 || !fetch_events())
+            stack_lose();
+    }
+}

@@ -1,0 +1,88 @@
+#include "byte_queue.h"
+
+#include <string.h>
+
+#include <lwip/def.h>
+
+/* Small segments that pile up are packed, or a peer could pin a pbuf for each byte of window. */
+#define SMALL_BYTES 256
+#define PACK_BYTES 2000
+
+static void link_part(struct byte_queue *queue, struct pbuf *part)
+{
+    if (queue->first)
+        queue->last->next = part;
+    else
+        queue->first = part;
+    queue->last = part;
+    queue->spare = 0;
+}
+
+static bool pack(struct byte_queue *queue, const struct pbuf *part)
+{
+    if (queue->spare < part->len) {
+        struct pbuf *fresh = pbuf_alloc(PBUF_RAW, PACK_BYTES, PBUF_RAM);
+        if (!fresh)
+            return false;
+        fresh->len = 0;
+        link_part(queue, fresh);
+        queue->spare = PACK_BYTES;
+    }
+    memcpy((char *)queue->last->payload + queue->last->len, part->payload, part->len);
+    queue->last->len += part->len;
+    queue->spare -= part->len;
+    return true;
+}
+
+void byte_queue_append(struct byte_queue *queue, struct pbuf *chain)
+{
+    while (chain) {
+        struct pbuf *part = chain;
+        chain = part->next;
+        part->next = NULL;
+        queue->size += part->len;
+        if (queue->first && part->len <= SMALL_BYTES && pack(queue, part))
+            pbuf_free(part);
+        else
+            link_part(queue, part);
+    }
+}
+
+static void drop_first(struct byte_queue *queue)
+{
+    struct pbuf *part = queue->first;
+    queue->first = part->next;
+    part->next = NULL;
+    pbuf_free(part);
+}
+
+size_t byte_queue_read(struct byte_queue *queue, void *bytes, size_t capacity, bool peek)
+{
+    size_t copied = 0;
+    size_t offset = queue->taken;
+
+    for (struct pbuf *part = queue->first; part && copied < capacity;) {
+        size_t length = LWIP_MIN(part->len - offset, capacity - copied);
+        memcpy((char *)bytes + copied, (char *)part->payload + offset, length);
+        copied += length;
+        offset += length;
+        if (offset < part->len)
+            break;
+        offset = 0;
+        part = part->next;
+        if (!peek)
+            drop_first(queue);
+    }
+    if (!peek) {
+        queue->taken = (uint16_t)offset;
+        queue->size -= copied;
+    }
+    return copied;
+}
+
+void byte_queue_clear(struct byte_queue *queue)
+{
+    while (queue->first)
+        drop_first(queue);
+    *queue = (struct byte_queue){0};
+}

@@ -1,0 +1,23 @@
+/* Bytes that have arrived on a connection, kept in the pbufs that brought them. All zero is empty.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include <lwip/pbuf.h>
+
+struct byte_queue {
+    struct pbuf *first; /* linked through `next`; `tot_len` is not kept up */
+    struct pbuf *last;
+    uint32_t size;
+    uint16_t taken; /* from `first` */
+    uint16_t spare; /* room after the bytes of `last` */
+};
+
+/* Takes over `chain`. */
+void byte_queue_append(struct byte_queue *queue, struct pbuf *chain);
+
+/* Copies up to `capacity` bytes, removes them unless `peek`, and gives how many. */
+size_t byte_queue_read(struct byte_queue *queue, void *bytes, size_t capacity, bool peek);
+
+void byte_queue_clear(struct byte_queue *queue);

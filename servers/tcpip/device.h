@@ -1,0 +1,27 @@
+/*
+ * lwIP's interfaces, each backed by a driver process. Frames that lwIP sends are batched in the
+ * running thread's buffer on the driver's connection, so the thread that ran lwIP must call
+ * devices_settle before it lets go of the stack's lock.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include <lwip/ip_addr.h>
+
+void devices_init(void);
+
+/* Exchanges frames with the drivers, and feeds lwIP those that arrive, until all is quiet. */
+void devices_settle(void);
+
+/* Whether a driver that keeps frames coming made devices_settle leave some for later. */
+bool devices_have_backlog(void);
+
+/* 0 if there is a way to `host`, for which a lost driver is sought again; ENETDOWN; ENETUNREACH. */
+int devices_reach(const ip_addr_t *host);
+
+/* Whether `host` is one of this machine's addresses. */
+bool devices_own(const ip_addr_t *host);
+
+/* Whether the way to `host` is a NETDEV_LOCAL device. */
+bool devices_local(const ip_addr_t *host);

@@ -1,0 +1,234 @@
+/*
+ * The TCP/IP server: lwIP behind <chcore/proto/tcpip.h>. A call takes the one lock, does its
+ * operation, lets the frames that follow run their course, and answers with what has changed.
+ */
+#include <pthread.h>
+#include <stdio.h>
+
+#include <chcore/service.h>
+
+#include <lwip/init.h>
+
+#include "datagram.h"
+#include "device.h"
+#include "remnant.h"
+#include "stream.h"
+#include "timer.h"
+
+IPC_SERVER(tcpip, TCPIP_CALLS)
+
+static badge_t client; /* the owner of every handle; no badge is 0 */
+
+static const struct protocol *const protocols[NET_TYPE_COUNT] = {
+    [NET_STREAM] = &stream_protocol,
+    [NET_DATAGRAM] = &datagram_protocol,
+};
+
+/* Takes the lock, if the caller is the client. */
+static inline bool enter(const struct ipc_request *call)
+{
+    lock_acquire(&stack_lock);
+    if (call->badge == client)
+        return true;
+    lock_release(&stack_lock);
+    return false;
+}
+
+static void run_to_rest(void)
+{
+    devices_settle();
+    remnants_trim_time_wait();
+    timer_arm();
+}
+
+static long leave(struct tcpip_reply *reply, int result)
+{
+    run_to_rest();
+    reply->result = result;
+    events_collect(reply);
+    lock_release(&stack_lock);
+    return 0;
+}
+
+/* Defines the handler of a call on an open handle. The body that follows has `endpoint` too. */
+#define ON_ENDPOINT(name, Request)                                                            \
+    static inline int do_##name(struct endpoint *endpoint, struct ipc_request *call,          \
+                                const struct Request *request, struct tcpip_reply *reply);    \
+    long tcpip_serve_##name(struct ipc_request *call, const struct Request *request,          \
+                            struct tcpip_reply *reply)                                        \
+    {                                                                                         \
+        if (!enter(call))                                                                     \
+            return -EPERM;                                                                    \
+        struct endpoint *endpoint = endpoint_find(request->handle);                           \
+        if (!endpoint)                                                                        \
+            return leave(reply, -EBADF);                                                      \
+        int result = do_##name(endpoint, call, request, reply);                               \
+        endpoint_changed(endpoint);                                                           \
+        return leave(reply, result);                                                          \
+    }                                                                                         \
+    static inline int do_##name(struct endpoint *endpoint, struct ipc_request *call __unused, \
+                                const struct Request *request, struct tcpip_reply *reply __unused)
+
+/* As a destination, 0.0.0.0 means this machine. */
+static struct net_address destination(struct net_address address)
+{
+    if (address.host == IPADDR_ANY)
+        address.host = PP_HTONL(IPADDR_LOOPBACK);
+    return address;
+}
+
+ON_ENDPOINT(bind, net_request)
+{
+    ip_addr_t host = {request->address.host};
+
+    if (!request->address.present)
+        return -EINVAL;
+    if (host.addr != IPADDR_ANY && !devices_own(&host))
+        return -EADDRNOTAVAIL;
+    return endpoint->protocol->bind(endpoint, request->address);
+}
+
+ON_ENDPOINT(listen, net_request)
+{
+    if (endpoint->protocol != &stream_protocol)
+        return -EOPNOTSUPP;
+    return stream_listen(endpoint, request->argument);
+}
+
+ON_ENDPOINT(accept, net_request)
+{
+    if (endpoint->protocol != &stream_protocol)
+        return -EOPNOTSUPP;
+    return stream_accept(endpoint, request->argument, &reply->address);
+}
+
+ON_ENDPOINT(connect, net_request)
+{
+    return endpoint->protocol->connect(endpoint, destination(request->address));
+}
+
+ON_ENDPOINT(send, net_request)
+{
+    return endpoint->protocol->send(endpoint, call->payload, call->in_length,
+                                    destination(request->address));
+}
+
+ON_ENDPOINT(receive, net_request)
+{
+    return endpoint->protocol->receive(endpoint, call, request->argument != 0, &reply->address);
+}
+
+ON_ENDPOINT(shutdown, net_request)
+{
+    if (!request->argument || request->argument > (NET_SHUT_READ | NET_SHUT_WRITE))
+        return -EINVAL;
+    return endpoint->protocol->shutdown(endpoint, request->argument);
+}
+
+ON_ENDPOINT(name, net_request)
+{
+    return endpoint->protocol->name(endpoint, request->argument != 0, &reply->address);
+}
+
+ON_ENDPOINT(get_option, net_setting)
+{
+    return endpoint_get_option(endpoint, request->option);
+}
+
+ON_ENDPOINT(set_option, net_setting)
+{
+    return endpoint_set_option(endpoint, request->option, request->value);
+}
+
+long tcpip_serve_open(struct ipc_request *call, const struct net_request *request,
+                      struct tcpip_reply *reply)
+{
+    if (!enter(call))
+        return -EPERM;
+    if (request->argument >= NET_TYPE_COUNT || !endpoint_handle_is_free(request->handle))
+        return leave(reply, -EINVAL);
+    struct endpoint *endpoint = protocols[request->argument]->open();
+    if (!endpoint)
+        return leave(reply, -ENOBUFS);
+    endpoint_install(endpoint, request->handle);
+    return leave(reply, 0);
+}
+
+long tcpip_serve_close(struct ipc_request *call, const struct net_request *request,
+                       struct tcpip_reply *reply)
+{
+    if (!enter(call))
+        return -EPERM;
+    struct endpoint *endpoint = endpoint_find(request->handle);
+    if (!endpoint)
+        return leave(reply, -EBADF);
+    endpoint_close(endpoint, request->argument != 0);
+    return leave(reply, 0);
+}
+
+long tcpip_serve_events(struct ipc_request *call, const struct ipc_none *request __unused,
+                        struct tcpip_reply *reply)
+{
+    if (!enter(call))
+        return -EPERM;
+    events_collect(reply);
+    lock_release(&stack_lock);
+    return 0;
+}
+
+long tcpip_serve_wait(struct ipc_request *call, const struct ipc_none *request __unused,
+                      struct ipc_none *reply __unused)
+{
+    if (!enter(call))
+        return -EPERM;
+    int result = events_wait();
+    lock_release(&stack_lock);
+    return result;
+}
+
+static void change_client(badge_t badge)
+{
+    client = badge;
+    endpoints_reset();
+    run_to_rest();
+}
+
+long tcpip_serve_attach(struct ipc_request *call, const struct ipc_none *request __unused,
+                        struct ipc_none *reply __unused)
+{
+    lock_acquire(&stack_lock);
+    change_client(call->badge);
+    lock_release(&stack_lock);
+    return 0;
+}
+
+static void on_client_gone(badge_t badge)
+{
+    lock_acquire(&stack_lock);
+    if (badge == client)
+        change_client(0);
+    lock_release(&stack_lock);
+}
+
+static void *timer_thread(void *unused __unused)
+{
+    timer_run();
+}
+
+int main(void)
+{
+    pthread_t timer;
+
+    lwip_init();
+    devices_init();
+    if (!datagrams_init() || pthread_create(&timer, NULL, timer_thread, NULL) != 0) {
+        fprintf(stderr, "tcpip: cannot start: out of memory or threads\n");
+        return 1;
+    }
+    long error = service_register(TCPIP_SERVICE, tcpip_dispatch, IPC_REPORT_CLOSED, "socket");
+    if (error < 0) {
+        fprintf(stderr, "tcpip: cannot register: %s\n", service_strerror(error));
+        return 1;
+    }
+    ipc_serve_closed(on_client_gone);
+}

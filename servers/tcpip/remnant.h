@@ -1,0 +1,14 @@
+/*
+ * Connections that outlive their sockets. No client's limit counts them, and lwIP searches them
+ * linearly, so they have limits of their own: the least recently used go first.
+ */
+#pragma once
+
+#include <lwip/tcp.h>
+
+/* Takes the callbacks off `pcb`, which the caller is about to close and then forget. */
+void remnant_adopt(struct tcp_pcb *pcb);
+
+/* These two free connections, so never call them from inside lwIP. */
+void remnants_trim_closing(void);
+void remnants_trim_time_wait(void);
