@@ -1,0 +1,1 @@
+chcore_program(net_failure TEST SOURCES main.c ../net/helpers.c)

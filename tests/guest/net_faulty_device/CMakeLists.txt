@@ -1,0 +1,1 @@
+chcore_program(net_faulty_device TEST SOURCES main.c)

@@ -1,0 +1,35 @@
+"""BSD sockets through the socket, tcpip and loopback servers."""
+
+from harness import BUILD, guest_cases, run
+
+TO_RING_3 = "migrate socket user && migrate tcpip user && migrate loopback user && "
+
+test_servers_in_kernel = guest_cases("net")
+test_servers_in_ring_3 = guest_cases("net", TO_RING_3 + "net")
+test_client_in_kernel_too = guest_cases("net", "lift net")
+
+test_failure_in_kernel = guest_cases("net_failure")
+test_failure_in_ring_3 = guest_cases("net_failure", TO_RING_3 + "net_failure")
+
+_OVER_A_FAULTY_DEVICE = [
+    "large_transfers_cross_intact",
+    "half_close_leaves_the_other_direction",
+    "datagrams_keep_their_bounds_and_sender",
+    "a_datagram_to_a_closed_port_is_refused",
+]
+test_faulty_device = guest_cases(
+    "net",
+    "net " + " ".join(_OVER_A_FAULTY_DEVICE),
+    names=_OVER_A_FAULTY_DEVICE,
+    add={"/bin/loopback": BUILD / "tests" / "guest" / "net_faulty_device"},
+)
+
+
+def test_connections_in_a_row_cost_the_same_and_leak_nothing():
+    # Counted in instructions, so the machine's load has no say.
+    result = run("net_churn", programs=["net_churn"], options=["--icount"], timeout=120)
+    result.check()
+    first, *later = result.json()
+    assert len(later) == 16
+    assert max(batch["cost"] for batch in later) < 1.1 * first["cost"]
+    assert later[-1]["resident_bytes"] == first["resident_bytes"]
