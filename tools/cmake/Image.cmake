@@ -20,17 +20,13 @@ function(chcore_add_image)
     get_property(sources GLOBAL PROPERTY CHCORE_IMAGE_SOURCES)
     get_property(lines GLOBAL PROPERTY CHCORE_IMAGE_MANIFEST)
     file(GENERATE OUTPUT ${manifest} CONTENT "${lines}")
-    if(TARGET procmgr)
-        set(procmgr --procmgr $<TARGET_FILE:procmgr>)
-        list(APPEND sources procmgr)
-    endif()
     # No image is made of a kernel that holds a forbidden instruction at an unlisted site.
     add_custom_command(OUTPUT ${iso} VERBATIM COMMENT "Making chcore.iso"
         COMMAND ${CHCORE_TOOL} check-kernel --scanner $<TARGET_FILE:scan-bytes>
             ${CMAKE_BINARY_DIR}/kernel/kernel.elf
         COMMAND ${CHCORE_TOOL} make-image --kernel ${CMAKE_BINARY_DIR}/kernel/kernel.elf
-            ${procmgr} --manifest ${manifest} -o ${iso}
-        DEPENDS kernel ${CMAKE_BINARY_DIR}/kernel/kernel.elf ${sources} ${manifest}
+            --procmgr $<TARGET_FILE:procmgr> --manifest ${manifest} -o ${iso}
+        DEPENDS kernel ${CMAKE_BINARY_DIR}/kernel/kernel.elf procmgr ${sources} ${manifest}
             ${CMAKE_SOURCE_DIR}/boot/grub.cfg ${CHCORE_STEPS}/make_image.py
             scan-bytes ${CHCORE_STEPS}/check_kernel.py)
     add_custom_target(image ALL DEPENDS ${iso})

@@ -75,10 +75,6 @@ endfunction()
 
 # Joins the target chcore_libc and newlib into the one C library that programs and `chcore cc` link.
 function(chcore_add_sysroot)
-    if(NOT TARGET chcore_libc)
-        add_custom_target(sysroot)
-        return()
-    endif()
     add_custom_command(OUTPUT ${CHCORE_LIBC} VERBATIM COMMENT "Joining libc and newlib"
         COMMAND ${CHCORE_TOOL} make-sysroot
             $<TARGET_FILE:chcore_libc> ${CHCORE_NEWLIB_PREFIX}/lib ${CHCORE_SYSROOT}/lib

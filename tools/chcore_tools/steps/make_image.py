@@ -25,9 +25,9 @@ def _guest_files(manifest: Path) -> dict[str, cpio.File]:
 
 
 def main(argv: list[str]) -> int:
-    parser = Parser("make-image", __doc__, "--kernel kernel.elf --manifest files.txt -o chcore.iso")
+    parser = Parser("make-image", __doc__, "--kernel K --procmgr P --manifest M -o chcore.iso")
     parser.add_argument("--kernel", type=Path, required=True)
-    parser.add_argument("--procmgr", type=Path)
+    parser.add_argument("--procmgr", type=Path, required=True)
     parser.add_argument("--manifest", type=Path, required=True, help="GUESTPATH, tab, HOSTFILE")
     parser.add_argument("-o", dest="iso", type=Path, required=True)
     options = parser.parse_args(argv)
@@ -39,8 +39,7 @@ def main(argv: list[str]) -> int:
         (boot / "files.cpio").write_bytes(cpio.archive(_guest_files(options.manifest)))
         # GRUB would load the debugging sections too.
         process.output(["strip", "--strip-debug", "-o", boot / "kernel.elf", options.kernel])
-        if options.procmgr:
-            process.output(["strip", "--strip-debug", "-o", boot / "procmgr.elf", options.procmgr])
+        process.output(["strip", "--strip-debug", "-o", boot / "procmgr.elf", options.procmgr])
         contents = [f"--modules={_GRUB_MODULES}", f"--install-modules={_GRUB_MODULES} all_video"]
         contents += ["--fonts=", "--locales=", "--themes="]
         # A machine that is running keeps the image that it opened.
