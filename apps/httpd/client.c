@@ -1,0 +1,226 @@
+/*
+ * A connection reads until it holds a request, then writes the reply, and reads no more until that
+ * is gone. So pipelined requests are answered in order, and a client that does not read holds only
+ * its own two buffers. A small file costs one recv and one send.
+ */
+#include "client.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "reply.h"
+
+#define OUTPUT_BYTES 32768
+#define LINGER_MS 2000
+#define FINISHED 0
+
+_Static_assert(OUTPUT_BYTES > REPLY_MAX_BYTES, "any head must fit, with room to read a file into");
+
+enum phase {
+    READING,
+    WRITING,
+    LINGERING, /* the last reply is out; see linger() */
+};
+
+struct client {
+    int fd;
+    enum phase phase;
+    uint64_t deadline;
+    uint64_t patience;
+
+    struct text unparsed; /* within `input` */
+    size_t body_left;     /* of the last request, still to be skipped */
+    bool keep_alive;
+    bool may_send_more; /* even though this reply is the last */
+
+    struct text unsent; /* within `output` */
+    int file;           /* open while file_left is not 0 */
+    uint64_t file_left;
+
+    char input[HTTP_MAX_HEAD_BYTES];
+    char output[OUTPUT_BYTES];
+};
+
+struct client *client_create(int fd, uint64_t now, uint64_t patience)
+{
+    struct client *client = malloc(sizeof(*client));
+    if (!client)
+        return NULL;
+    memset(client, 0, offsetof(struct client, input));
+    client->fd = fd;
+    client->phase = READING;
+    client->patience = patience;
+    client->deadline = now + patience;
+    client->unparsed.at = client->input;
+    return client;
+}
+
+void client_destroy(struct client *client)
+{
+    if (client->file_left)
+        close(client->file);
+    close(client->fd);
+    free(client);
+}
+
+uint64_t client_deadline(const struct client *client)
+{
+    return client->deadline;
+}
+
+static bool would_block(void)
+{
+    return errno == EAGAIN || errno == EINTR;
+}
+
+/* Adds to the unparsed input. False at the end of the stream, or on an error. */
+static bool receive(struct client *client)
+{
+    size_t held = client->unparsed.length;
+    if (held && client->unparsed.at != client->input)
+        memmove(client->input, client->unparsed.at, held);
+    client->unparsed.at = client->input;
+
+    ssize_t got =
+        recv(client->fd, client->input + held, sizeof(client->input) - held, MSG_DONTWAIT);
+    if (got <= 0)
+        return got < 0 && would_block();
+    client->unparsed.length += (size_t)got;
+    return true;
+}
+
+static void skip_body(struct client *client)
+{
+    size_t count = client->unparsed.length;
+    if (count > client->body_left)
+        count = client->body_left;
+    client->unparsed = text_after(client->unparsed, count);
+    client->body_left -= count;
+}
+
+/* Fills the output from the file. False if the file has shrunk: the reply can only be cut off. */
+static bool read_file(struct client *client)
+{
+    size_t room = sizeof(client->output) - client->unsent.length;
+    if (room > client->file_left)
+        room = client->file_left;
+
+    ssize_t got = read(client->file, client->output + client->unsent.length, room);
+    if (got <= 0)
+        return false;
+    client->unsent = (struct text){client->output, client->unsent.length + (size_t)got};
+    client->file_left -= (uint64_t)got;
+    if (!client->file_left)
+        close(client->file);
+    return true;
+}
+
+static char *answer_with_file(struct client *client, const struct http_request *request)
+{
+    struct http_path path;
+    struct site_file file;
+
+    enum http_status status = http_decode_path(request->target, &path);
+    if (status != HTTP_OK)
+        return reply_error(client->output, request, status);
+    status = site_open(&path, &file);
+    if (status == HTTP_MOVED)
+        return reply_redirect(client->output, request, &path);
+    if (status != HTTP_OK)
+        return reply_error(client->output, request, status);
+
+    client->file = file.fd;
+    client->file_left = request->method == HTTP_GET ? file.size : 0;
+    if (!client->file_left)
+        close(file.fd);
+    return reply_file_head(client->output, request, &file);
+}
+
+/* Puts the start of the reply in the output. False as read_file. */
+static bool begin_reply(struct client *client, const struct http_request *request,
+                        enum http_status verdict, uint64_t now)
+{
+    const char *end = verdict == HTTP_OK ? answer_with_file(client, request)
+                                         : reply_error(client->output, request, verdict);
+
+    client->phase = WRITING;
+    client->deadline = now + client->patience;
+    client->unsent = (struct text){client->output, (size_t)(end - client->output)};
+    client->unparsed = text_after(client->unparsed, request->head_bytes);
+    client->body_left = request->body_bytes;
+    client->keep_alive = request->keep_alive;
+    client->may_send_more = verdict != HTTP_OK || request->body_bytes || client->unparsed.length;
+    return !client->file_left || read_file(client);
+}
+
+/* One buffer a turn, so that a large file does not keep other clients waiting. False on an error.
+ */
+static bool transmit(struct client *client, uint64_t now)
+{
+    if (!client->unsent.length && !read_file(client))
+        return false;
+    ssize_t sent =
+        send(client->fd, client->unsent.at, client->unsent.length, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (sent < 0)
+        return would_block();
+    client->unsent = text_after(client->unsent, (size_t)sent);
+    client->deadline = now + client->patience;
+    return true;
+}
+
+/* Closing with input unread resets the connection, and the client could lose its reply to that. */
+static short linger(struct client *client, uint64_t now)
+{
+    if (!client->may_send_more || shutdown(client->fd, SHUT_WR) < 0)
+        return FINISHED;
+    client->phase = LINGERING;
+    client->deadline = now + LINGER_MS;
+    return POLLIN;
+}
+
+/* Answers the requests in hand, for as long as the socket takes the replies whole. */
+static short advance(struct client *client, uint64_t now)
+{
+    for (;;) {
+        if (client->phase == READING) {
+            struct http_request request;
+            skip_body(client);
+            if (!client->unparsed.length)
+                return POLLIN;
+            enum http_status verdict = http_parse_request(client->unparsed, &request);
+            if (verdict == HTTP_INCOMPLETE)
+                return POLLIN;
+            if (!begin_reply(client, &request, verdict, now))
+                return FINISHED;
+        }
+        if (!transmit(client, now))
+            return FINISHED;
+        if (client->unsent.length || client->file_left)
+            return POLLOUT;
+        if (!client->keep_alive)
+            return linger(client, now);
+        client->phase = READING;
+    }
+}
+
+short client_step(struct client *client, uint64_t now)
+{
+    if (client->phase == LINGERING) {
+        client->unparsed.length = 0;
+        return receive(client) ? POLLIN : FINISHED;
+    }
+    if (client->phase == READING && !receive(client))
+        return FINISHED;
+    return advance(client, now);
+}
+
+short client_expire(struct client *client, uint64_t now)
+{
+    if (client->phase != READING || !client->unparsed.length)
+        return FINISHED;
+    const struct http_request unfinished = {0};
+    return begin_reply(client, &unfinished, HTTP_TIMEOUT, now) ? advance(client, now) : FINISHED;
+}

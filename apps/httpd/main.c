@@ -1,0 +1,111 @@
+/* httpd: a static HTTP/1.1 server on BSD sockets. docs/http.md is its manual. */
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "platform.h"
+#include "server.h"
+#include "site.h"
+
+#define MAX_TIMEOUT_SECONDS 86400
+
+static const char usage[] =
+    "usage: httpd [-p PORT] [-a ADDRESS] [-t SECONDS] [ROOT]\n"
+    "Serves the files under ROOT (/www).\n"
+    "  -p PORT     listen on this port, from 1 to 65535 (80)\n"
+    "  -a ADDRESS  listen on this IPv4 address only (all)\n"
+    "  -t SECONDS  drop an idle or stalled client after this long, from 1 to 86400 (30)\n";
+
+struct options {
+    const char *root;
+    struct in_addr address;
+    uint64_t port;
+    uint64_t timeout_seconds;
+};
+
+static bool parse_option(const char *name, const char *value, struct options *options)
+{
+    if (strcmp(name, "-p") == 0)
+        return string_to_number(value, 1, UINT16_MAX, &options->port);
+    if (strcmp(name, "-t") == 0)
+        return string_to_number(value, 1, MAX_TIMEOUT_SECONDS, &options->timeout_seconds);
+    if (strcmp(name, "-a") == 0)
+        return value && inet_pton(AF_INET, value, &options->address) == 1;
+    return false;
+}
+
+static bool parse_arguments(char **arguments, struct options *options)
+{
+    for (; *arguments; arguments++) {
+        const char *word = *arguments;
+        if (word[0] != '-' && !options->root) {
+            options->root = word;
+            continue;
+        }
+        const char *value = *++arguments;
+        if (!parse_option(word, value, options)) {
+            fprintf(stderr, "httpd: cannot use '%s%s%s'\n%s", word, value ? " " : "",
+                    value ? value : "", usage);
+            return false;
+        }
+    }
+    if (!options->root)
+        options->root = "/www";
+    return true;
+}
+
+/* Gives a non-blocking listener, or a negated error. */
+static int listen_on(struct in_addr host, uint16_t port)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = host};
+    const int on = 1;
+
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    if (fd < 0)
+        return -errno;
+    /* Clients inherit TCP_NODELAY, so the end of a reply never waits for an acknowledgement. */
+    if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) < 0 ||
+        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)) < 0 ||
+        fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ||
+        bind(fd, (const struct sockaddr *)&address, sizeof(address)) < 0 ||
+        listen(fd, SERVER_MAX_CLIENTS) < 0) {
+        int error = -errno;
+        close(fd);
+        return error;
+    }
+    return fd;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = {.address = {htonl(INADDR_ANY)}, .port = 80, .timeout_seconds = 30};
+
+    if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
+        fputs(usage, stdout);
+        return 0;
+    }
+    if (!parse_arguments(argv + 1, &options))
+        return 2;
+
+    int error = site_set_root(options.root);
+    if (error) {
+        fprintf(stderr, "httpd: cannot serve %s: %s\n", options.root, strerror(-error));
+        return 1;
+    }
+    int listener = listen_on(options.address, (uint16_t)options.port);
+    if (listener < 0) {
+        fprintf(stderr, "httpd: cannot listen on port %u: %s\n", (unsigned)options.port,
+                strerror(-listener));
+        return 1;
+    }
+    platform_announce_ready();
+
+    error = server_run(listener, options.timeout_seconds * 1000);
+    fprintf(stderr, "httpd: stopped serving: %s\n", strerror(-error));
+    return 1;
+}

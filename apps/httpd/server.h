@@ -1,0 +1,10 @@
+/* The event loop: one thread, and one poll over the listener and every client. */
+#pragma once
+
+#include <stdint.h>
+
+/* Each may hold a file open too, and all of that stays within 1,024 descriptors. */
+#define SERVER_MAX_CLIENTS 500
+
+/* Serves on a non-blocking listener until the network fails, then gives the negated error. */
+int server_run(int listener, uint64_t patience_ms);

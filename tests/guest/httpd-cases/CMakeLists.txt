@@ -1,0 +1,1 @@
+chcore_program(httpd-cases SOURCES requests.c connections.c peer.c TEST)
