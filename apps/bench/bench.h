@@ -1,0 +1,18 @@
+/*
+ * The benchmarks, one to a file. Each measures every case that it can, says on standard error why
+ * it could not measure another, and gives true if there was none such. It leaves no helper behind,
+ * and main() puts this process back in the placement where it began.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
+
+bool bench_ipc(void);
+bool bench_chain(void);
+bool bench_migrate(void);
+bool bench_http(void);
+
+/* Prints a line on standard error, and gives false. */
+__attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);

@@ -1,0 +1,88 @@
+/* The helper's side: a server with one of a few tiny handlers. */
+#include <string.h>
+#include <unistd.h>
+
+#include <chcore/service.h>
+
+#include "bench.h"
+#include "helper.h"
+
+#define UNUSED __attribute__((unused))
+
+const char *const helper_role_names[HELPER_ROLE_COUNT] = {"empty", "lean", "relay", "memory"};
+
+static ipc_struct_t next;
+static volatile uint64_t *memory;
+static size_t memory_words;
+
+static long serve_nothing(UNUSED uint64_t w0, UNUSED uint64_t w1, UNUSED uint64_t w2,
+                          UNUSED uint64_t w3, UNUSED badge_t badge)
+{
+    return 0;
+}
+
+static long serve_relay(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, UNUSED badge_t badge)
+{
+    long depth = ipc_call_words(&next, w0, w1, w2, w3);
+    return depth < 0 ? depth : depth + 1;
+}
+
+static long fill_memory(size_t bytes, uint32_t flags)
+{
+    const struct map_request request = {.size = bytes, .pmo = PMO_ANONYMOUS, .flags = flags};
+    long address = usys_vmspace_map(CAP_SELF_VMSPACE, &request);
+    if (address < 0)
+        return address;
+
+    memory = (uint64_t *)address;
+    memory_words = bytes / sizeof(*memory);
+    for (size_t i = 0; i < memory_words; i += PAGE_BYTES / sizeof(*memory))
+        memory[i] = ~i;
+    return 0;
+}
+
+static long check_memory(void)
+{
+    for (size_t i = 0; i < memory_words; i += PAGE_BYTES / sizeof(*memory))
+        if (memory[i] != ~i)
+            return -EIO;
+    return 0;
+}
+
+static long serve_memory(uint64_t operation, uint64_t bytes, uint64_t flags, UNUSED uint64_t w3,
+                         UNUSED badge_t badge)
+{
+    if (operation == MEMORY_FILL)
+        return fill_memory(bytes, VM_READ | VM_WRITE | (flags & VM_SMALL_PAGES));
+    return operation == MEMORY_CHECK ? check_memory() : -ENOSYS;
+}
+
+static void leave(UNUSED badge_t badge)
+{
+    _exit(0);
+}
+
+bool helper_main(int argc, char **argv)
+{
+    static ipc_handler *const handlers[HELPER_ROLE_COUNT] = {
+        [HELPER_EMPTY] = serve_nothing,
+        [HELPER_LEAN] = serve_nothing,
+        [HELPER_RELAY] = serve_relay,
+        [HELPER_MEMORY] = serve_memory,
+    };
+
+    unsigned role = 0;
+    while (argc > 0 && role < HELPER_ROLE_COUNT && strcmp(argv[0], helper_role_names[role]) != 0)
+        role++;
+    if (role == HELPER_ROLE_COUNT || argc != (role == HELPER_RELAY ? 3 : 2))
+        return complain("--helper is for bench's own use");
+
+    long error = role == HELPER_RELAY ? service_connect(&next, argv[2], 0) : 0;
+    if (error >= 0)
+        error = service_register(argv[1], handlers[role],
+                                 IPC_REPORT_CLOSED | (role == HELPER_LEAN ? IPC_KEEP_REGISTERS : 0),
+                                 NULL);
+    if (error < 0)
+        return complain("%s cannot serve: %s", argv[1], service_strerror(error));
+    ipc_serve_closed(leave);
+}

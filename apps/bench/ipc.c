@@ -1,0 +1,71 @@
+/* bench ipc: a round trip from the libc call to an empty handler, in each pair of placements. */
+#include "bench.h"
+#include "helper.h"
+#include "sampler.h"
+
+struct call_case {
+    const char *name;
+    enum placement client;
+    enum placement server;
+    enum helper_role role;
+};
+
+static const struct call_case call_cases[] = {
+    {"kernel-kernel", PLACEMENT_KERNEL, PLACEMENT_KERNEL, HELPER_EMPTY},
+    {"kernel-kernel-lean", PLACEMENT_KERNEL, PLACEMENT_KERNEL, HELPER_LEAN},
+    {"user-kernel", PLACEMENT_USER, PLACEMENT_KERNEL, HELPER_EMPTY},
+    {"kernel-user", PLACEMENT_KERNEL, PLACEMENT_USER, HELPER_EMPTY},
+    {"user-user", PLACEMENT_USER, PLACEMENT_USER, HELPER_EMPTY},
+};
+
+static long empty_function(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3)
+{
+    (void)w0, (void)w1, (void)w2, (void)w3;
+    return 0;
+}
+
+static uint64_t time_function_calls(const void *context, unsigned operations)
+{
+    /* Volatile, so that the compiler must really make each call. */
+    long (*volatile function)(uint64_t, uint64_t, uint64_t, uint64_t) = empty_function;
+    (void)context;
+    return TIME_REPEATED(operations, function(0, 0, 0, 0));
+}
+
+static uint64_t time_system_calls(const void *context, unsigned operations)
+{
+    (void)context;
+    return TIME_REPEATED(operations, usys_nop());
+}
+
+static bool measure_short(const char *name, uint64_t (*run)(const void *, unsigned),
+                          const void *context)
+{
+    return measure(&(struct workload){
+        .name = name,
+        .operations = short_batch(),
+        .samples = MAX_SAMPLES,
+        .run = run,
+        .context = context,
+    });
+}
+
+static bool measure_call(const struct call_case *call)
+{
+    struct helper server;
+    bool measured = helper_start(&server, call->role, NULL) && place_self(call->client) &&
+                    place(server.pid, call->server, NULL) &&
+                    measure_short(call->name, helper_time_calls, &server);
+    helper_stop(&server);
+    return measured;
+}
+
+bool bench_ipc(void)
+{
+    bool all = measure_short("call", time_function_calls, NULL);
+    for (size_t i = 0; i < COUNT_OF(call_cases); i++)
+        all &= measure_call(&call_cases[i]);
+    all &= place_self(PLACEMENT_KERNEL) && measure_short("syscall-kernel", time_system_calls, NULL);
+    all &= place_self(PLACEMENT_USER) && measure_short("syscall-user", time_system_calls, NULL);
+    return all;
+}

@@ -1,0 +1,93 @@
+/* bench: the paper's measurements, inside the running system. docs/performance.md has the methods.
+ */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <chcore/process.h>
+
+#include "bench.h"
+#include "helper.h"
+#include "report.h"
+
+struct benchmark {
+    const char *name;
+    const char *operation; /* what one figure is the cost of */
+    bool (*run)(void);
+};
+
+static const struct benchmark benchmarks[] = {
+    {"ipc", "round trip to an empty handler (client-server placement)", bench_ipc},
+    {"chain", "call from ring 3, with 0, 1 or 2 more between servers", bench_chain},
+    {"migrate", "live migration out of or into the kernel", bench_migrate},
+    {"http", "request for a 1 KiB page, client and server together", bench_http},
+};
+
+bool complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("bench: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return false;
+}
+
+static void print_usage(FILE *out)
+{
+    fputs("usage: bench NAME [--json]\n", out);
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
+        fprintf(out, "  %-8s a %s\n", benchmarks[i].name, benchmarks[i].operation);
+}
+
+static const struct benchmark *find_benchmark(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
+        if (strcmp(name, benchmarks[i].name) == 0)
+            return &benchmarks[i];
+    return NULL;
+}
+
+static bool run(const struct benchmark *benchmark, bool json)
+{
+    struct process_entry self;
+    long error = process_describe(process_page()->pid, &self);
+    if (error < 0)
+        return complain("cannot ask procmgr: %s", strerror((int)-error));
+
+    report_begin(benchmark->name, benchmark->operation, json);
+    bool all = benchmark->run();
+    report_end();
+    return place_self(self.info.placement) && all;
+}
+
+int main(int argc, char **argv)
+{
+    const struct benchmark *benchmark = NULL;
+    bool json = false;
+
+    if (argc > 1 && strcmp(argv[1], "--helper") == 0)
+        return helper_main(argc - 2, argv + 2) ? 0 : 1;
+
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+            print_usage(stdout);
+            return 0;
+        }
+        if (strcmp(argv[i], "--json") == 0) {
+            json = true;
+            continue;
+        }
+        benchmark = benchmark ? NULL : find_benchmark(argv[i]);
+        if (!benchmark) {
+            complain("cannot use '%s'", argv[i]);
+            break;
+        }
+    }
+    if (!benchmark) {
+        print_usage(stderr);
+        return 2;
+    }
+    return run(benchmark, json) ? 0 : 1;
+}

@@ -1,0 +1,1 @@
+chcore_program(demo SOURCES demo.c LIBRARIES http_load)

@@ -1,0 +1,105 @@
+"""bench and demo. Counts of events are asserted here; speeds never are."""
+
+import re
+
+import pytest
+
+from harness import run, run_each
+
+CASES = {
+    "ipc": [
+        "call",
+        "kernel-kernel",
+        "kernel-kernel-lean",
+        "user-kernel",
+        "kernel-user",
+        "user-user",
+        "syscall-kernel",
+        "syscall-user",
+    ],
+    "chain": [f"{place}-{depth}" for place in ("kernel", "user") for depth in range(3)],
+    "migrate": ["out-1m", "in-1m", "out-128m", "in-128m", "in-128m-new-key", "in-128m-new-key-4k"],
+    "http": [f"{how}-{p}" for how in ("keepalive", "close") for p in ("user", "kernel", "lifted")],
+}
+
+# WRPKRUs, CR3 writes and ring crossings in one round trip.
+EVENTS = {
+    ("ipc", "call"): (0, 0, 0),
+    ("ipc", "kernel-kernel"): (2, 0, 0),
+    ("ipc", "kernel-kernel-lean"): (2, 0, 0),
+    ("ipc", "user-kernel"): (2, 2, 2),
+    ("ipc", "kernel-user"): (2, 2, 2),
+    ("ipc", "user-user"): (0, 4, 4),
+    ("ipc", "syscall-kernel"): (2, 0, 0),
+    ("ipc", "syscall-user"): (0, 2, 2),
+    ("chain", "kernel-2"): (6, 2, 2),
+    ("chain", "user-2"): (0, 12, 12),
+}
+
+
+@pytest.fixture(scope="module")
+def results():
+    """Under --icount a timer interrupt falls in few batches, so the medians are exact."""
+    commands = {
+        "move": "migrate tcpip user",
+        "before": "ps --json",
+        **{name: f"bench {name} --json" for name in CASES},
+        "after": "ps --json",
+        "unknown": "bench nonsense",
+    }
+    return run_each(commands, options=["--icount"])
+
+
+def rows(results, bench):
+    return {row["case"]: row for row in results[bench].check().json()}
+
+
+@pytest.mark.parametrize("bench", CASES)
+def test_every_case_is_reported(results, bench):
+    assert list(rows(results, bench)) == CASES[bench]
+    for row in rows(results, bench).values():
+        assert (row["bench"], row["unit"]) == (bench, "instructions")
+        assert 0 < row["min"] <= row["median"] <= row["max"]
+        assert 0 <= row["spread"] <= row["max"] - row["min"] + 0.01
+
+
+@pytest.mark.parametrize(("bench", "case"), EVENTS)
+def test_events_in_a_round_trip(results, bench, case):
+    row = rows(results, bench)[case]
+    assert (row["wrpkru"], row["cr3_writes"], row["ring_crossings"]) == EVENTS[bench, case]
+
+
+def test_http_runs_where_its_cases_say(results):
+    http = rows(results, "http")
+    assert http["keepalive-user"]["wrpkru"] == 0
+    assert http["keepalive-kernel"]["gate_calls"] > 0
+    assert http["keepalive-kernel"]["ring_crossings"] > 0
+    assert http["keepalive-lifted"]["ring_crossings"] == 0
+
+
+def test_no_helper_is_left_and_placements_are_restored(results):
+    def processes(when):
+        return [(row["name"], row["placement"]) for row in results[when].check().json()]
+
+    assert ("tcpip", "user") in processes("before")
+    assert processes("after") == processes("before")
+
+
+def test_an_unknown_benchmark_is_refused(results):
+    assert results["unknown"].status == 2
+
+
+def test_demo():
+    output = run("demo").check().stdout
+    assert len(re.findall(r"(socket|tcpip|loopback) +ring 0, in the domain", output)) == 3
+    assert output.count("ring 0 -> ring 3") == output.count("ring 3 -> ring 0") == 3
+    assert output.count(", 0 failed") == 2
+    assert "emulated-ticks per round trip" in output
+    assert all(re.search(rf"^{case} +\d", output, re.M) for case in CASES["ipc"])
+
+
+def test_demo_fails_when_a_step_does():
+    result = run("kill httpd; demo")
+    assert result.status == 1
+    assert "demo: httpd is not running" in result.stdout + result.stderr
+    assert "Every step passed" not in result.stdout
