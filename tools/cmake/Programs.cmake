@@ -45,7 +45,7 @@ function(chcore_program name)
     if(NOT arg_DEST)
         set(arg_DEST /bin)
     endif()
-    if(NOT arg_OUTPUT)
+    if(NOT DEFINED arg_OUTPUT) # `false` is a name too
         set(arg_OUTPUT ${name})
     endif()
 
