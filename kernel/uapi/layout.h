@@ -3,6 +3,7 @@
  * Every offset is from the slot's base and is the same in both placements. Assembly includes this.
  *
  *   SLOT_IMAGE        the program's segments
+ *   SLOT_HANDLERS     a server's handler and badges, read-only, for its entries to read
  *   SLOT_INFO         struct process_page, read-only
  *   SLOT_SYSCALL      the syscall page
  *   SLOT_ENTRIES      a page of code for each endpoint, with unmapped pages between them
@@ -18,6 +19,7 @@
 #define SLOT_BYTES 0x8000000000
 #define SLOT_IMAGE 0x200000
 #define SLOT_IMAGE_END 0x3fe00000
+#define SLOT_HANDLERS 0x3ffff000
 #define SLOT_INFO 0x40000000
 #define SLOT_SYSCALL 0x40002000
 #define SLOT_ENTRIES 0x40004000

@@ -53,7 +53,7 @@ SYSCALL(yield)
 /* Gives 0 at the deadline. */
 SYSCALL(sleep, deadline_t, deadline)
 
-/* EAGAIN unless *word == expected. Works across processes on shared memory. */
+/* EAGAIN unless *word == expected. Works across processes on a pmo. */
 SYSCALL(futex_wait, const uint32_t *, word, uint32_t, expected, deadline_t, deadline, uint32_t,
         flags)
 /* Gives how many it woke. */

@@ -1,0 +1,30 @@
+# The kernel, with the parts of the tree that it links: boot/, the gate generator and the scanner.
+
+file(GLOB sources CONFIGURE_DEPENDS */*.c */*.S ../boot/*.S ../gates/*.c ../gates/*.S)
+list(FILTER sources EXCLUDE REGEX "/offsets.c$")
+
+set(folders ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_SOURCE_DIR}/gates ${CMAKE_SOURCE_DIR}/rewriter
+    ${CMAKE_CURRENT_BINARY_DIR})
+# No vector registers: they belong to the running thread.
+set(flags -O2 -g ${CHCORE_WARNINGS} -ffreestanding -fno-pie -mcmodel=kernel -mno-red-zone
+    -mgeneral-regs-only -fno-stack-protector -fcf-protection=none -fno-strict-aliasing
+    -fno-asynchronous-unwind-tables -fno-stack-clash-protection -U_FORTIFY_SOURCE
+    $<$<COMPILE_LANGUAGE:C>:-std=gnu11>)
+
+# Assembly gets its offsets from the C structures, by way of the strings in this object.
+add_library(kernel-offsets OBJECT arch/offsets.c)
+set(offsets ${CMAKE_CURRENT_BINARY_DIR}/offsets.h)
+add_custom_command(OUTPUT ${offsets} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DOBJECT=$<TARGET_OBJECTS:kernel-offsets> -DOUTPUT=${offsets}
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/offsets.cmake
+    DEPENDS kernel-offsets $<TARGET_OBJECTS:kernel-offsets> offsets.cmake)
+
+add_executable(kernel ${sources} ../rewriter/scan.c ${offsets})
+foreach(target kernel kernel-offsets)
+    target_compile_options(${target} PRIVATE ${flags})
+    target_include_directories(${target} PRIVATE ${folders})
+endforeach()
+target_link_options(kernel PRIVATE -nostdlib -static -no-pie -T ${CMAKE_CURRENT_SOURCE_DIR}/kernel.ld
+    -Wl,-z,max-page-size=4096,--build-id=none)
+set_target_properties(kernel PROPERTIES
+    OUTPUT_NAME kernel.elf LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/kernel.ld)

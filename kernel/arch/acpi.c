@@ -1,0 +1,95 @@
+/* Offsets and names are those of the ACPI specification, chapter 5.2. */
+#include <arch/acpi.h>
+#include <arch/x86.h>
+#include <mm/frame.h>
+
+#define HEADER_BYTES 36
+#define RSDP_REVISION 15
+#define RSDP_RSDT 16
+#define RSDP_XSDT 24
+#define FADT_DSDT 40
+#define FADT_PM1A_CONTROL 64
+#define FADT_PM_TIMER 76
+#define MADT_ENTRIES 44
+#define MADT_IOAPIC 1
+#define MADT_OVERRIDE 2
+#define AML_BYTE_PREFIX 0x0a
+#define AML_PACKAGE 0x12
+#define SLP_EN (1u << 13)
+#define SLP_TYP_SHIFT 10
+
+struct acpi_machine acpi;
+static uint16_t control_port;
+static int sleep_type = -1;
+
+static uint64_t field(const uint8_t *table, size_t offset, size_t size)
+{
+    uint64_t value = 0;
+
+    memcpy(&value, table + offset, size);
+    return value;
+}
+
+static size_t length_of(const uint8_t *table)
+{
+    return field(table, 4, 4);
+}
+
+static const uint8_t *find_table(const uint8_t *rsdp, const char *signature)
+{
+    size_t width = rsdp[RSDP_REVISION] >= 2 ? 8 : 4;
+    const uint8_t *root = virtual_of(field(rsdp, width == 8 ? RSDP_XSDT : RSDP_RSDT, width));
+
+    for (size_t at = HEADER_BYTES; at + width <= length_of(root); at += width) {
+        const uint8_t *table = virtual_of(field(root, at, width));
+        if (!memcmp(table, signature, 4))
+            return table;
+    }
+    panic("the firmware has no ACPI table %s", signature);
+}
+
+static void read_madt(const uint8_t *madt)
+{
+    for (uint32_t line = 0; line < ISA_LINES; line++)
+        acpi.isa_input[line] = line;
+    for (size_t at = MADT_ENTRIES; at + 2 <= length_of(madt) && madt[at + 1]; at += madt[at + 1]) {
+        const uint8_t *entry = madt + at;
+        if (entry[0] == MADT_IOAPIC && field(entry, 8, 4) == 0)
+            acpi.ioapic = field(entry, 4, 4);
+        if (entry[0] == MADT_OVERRIDE && entry[3] < ISA_LINES)
+            acpi.isa_input[entry[3]] = (uint32_t)field(entry, 4, 4);
+    }
+}
+
+/* \_S5 is a package of constants, so its first element can be had without an AML interpreter. */
+static void read_dsdt(const uint8_t *dsdt)
+{
+    size_t length = length_of(dsdt);
+
+    for (size_t at = HEADER_BYTES; at + 12 <= length; at++) {
+        if (memcmp(dsdt + at, "_S5_", 4) != 0 || dsdt[at + 4] != AML_PACKAGE)
+            continue;
+        const uint8_t *first = dsdt + at + 7 + (dsdt[at + 5] >> 6);
+        sleep_type = first[0] == AML_BYTE_PREFIX ? first[1] : first[0];
+        return;
+    }
+}
+
+void acpi_init(const void *rsdp)
+{
+    const uint8_t *fadt = find_table(rsdp, "FACP");
+
+    control_port = (uint16_t)field(fadt, FADT_PM1A_CONTROL, 4);
+    acpi.timer_port = (uint16_t)field(fadt, FADT_PM_TIMER, 4);
+    if (field(fadt, FADT_DSDT, 4))
+        read_dsdt(virtual_of(field(fadt, FADT_DSDT, 4)));
+    read_madt(find_table(rsdp, "APIC"));
+    if (!acpi.ioapic || !acpi.timer_port)
+        panic("the firmware names no I/O APIC or no ACPI timer");
+}
+
+void acpi_power_off(void)
+{
+    if (control_port && sleep_type >= 0)
+        outw(control_port, (uint16_t)((unsigned)sleep_type << SLP_TYP_SHIFT | SLP_EN));
+}

@@ -1,0 +1,77 @@
+#include <arch/acpi.h>
+#include <arch/apic.h>
+#include <arch/roots.h>
+
+#define LAPIC(offset) (*(volatile uint32_t *)(FIXED_LAPIC + (offset)))
+#define LAPIC_ID 0x020
+#define LAPIC_TPR 0x080
+#define LAPIC_EOI 0x0b0
+#define LAPIC_SPURIOUS 0x0f0
+#define LAPIC_LVT_TIMER 0x320
+#define LAPIC_LVT_LINT0 0x350
+#define LAPIC_LVT_LINT1 0x360
+#define LAPIC_TIMER_INITIAL 0x380
+#define LAPIC_TIMER_CURRENT 0x390
+#define LAPIC_TIMER_DIVIDE 0x3e0
+#define LAPIC_ENABLE 0x100
+#define DIVIDE_BY_1 0xb
+#define MASKED 0x10000
+
+#define APIC_BASE_X2APIC 0x400ul
+#define APIC_BASE_ENABLE 0x800ul
+
+#define IOAPIC_SELECT (*(volatile uint32_t *)FIXED_IOAPIC)
+#define IOAPIC_WINDOW (*(volatile uint32_t *)(FIXED_IOAPIC + 0x10))
+#define IOAPIC_REDIRECTION 0x10
+
+#define PIC_MASTER_MASK 0x21
+#define PIC_SLAVE_MASK 0xa1
+
+static uint32_t boot_apic_id;
+
+void apic_init(void)
+{
+    uint64_t base = rdmsr(MSR_APIC_BASE);
+
+    /* The only way from x2APIC mode back to xAPIC is through "disabled". */
+    if (base & APIC_BASE_X2APIC)
+        wrmsr(MSR_APIC_BASE, base & ~(APIC_BASE_X2APIC | APIC_BASE_ENABLE));
+    wrmsr(MSR_APIC_BASE, (base & ~APIC_BASE_X2APIC) | APIC_BASE_ENABLE);
+    roots_map_device(FIXED_LAPIC, ALIGN_DOWN(base, PAGE_BYTES));
+    roots_map_device(FIXED_IOAPIC, acpi.ioapic);
+
+    outb(PIC_MASTER_MASK, 0xff);
+    outb(PIC_SLAVE_MASK, 0xff);
+    LAPIC(LAPIC_SPURIOUS) = LAPIC_ENABLE | VECTOR_SPURIOUS;
+    LAPIC(LAPIC_TPR) = 0;
+    LAPIC(LAPIC_LVT_LINT0) = MASKED;
+    LAPIC(LAPIC_LVT_LINT1) = MASKED;
+    LAPIC(LAPIC_TIMER_DIVIDE) = DIVIDE_BY_1;
+    LAPIC(LAPIC_LVT_TIMER) = VECTOR_TIMER;
+    boot_apic_id = LAPIC(LAPIC_ID) >> 24;
+}
+
+void apic_end_of_interrupt(void)
+{
+    LAPIC(LAPIC_EOI) = 0;
+}
+
+void apic_set_timer(uint32_t count)
+{
+    LAPIC(LAPIC_TIMER_INITIAL) = count;
+}
+
+uint32_t apic_timer_left(void)
+{
+    return LAPIC(LAPIC_TIMER_CURRENT);
+}
+
+void apic_enable_line(uint32_t line, bool enabled)
+{
+    uint32_t low = IOAPIC_REDIRECTION + 2 * acpi.isa_input[line];
+
+    IOAPIC_SELECT = low + 1;
+    IOAPIC_WINDOW = boot_apic_id << 24;
+    IOAPIC_SELECT = low;
+    IOAPIC_WINDOW = (VECTOR_FIRST_LINE + line) | (enabled ? 0 : MASKED);
+}

@@ -1,0 +1,14 @@
+/* The interrupt controllers, through memory-mapped registers under key 0 and never through MSRs. */
+#pragma once
+
+#include <lib/base.h>
+
+void apic_init(void);
+void apic_end_of_interrupt(void);
+
+/* The timer counts down once, then raises VECTOR_TIMER. */
+void apic_set_timer(uint32_t count);
+uint32_t apic_timer_left(void);
+
+/* An ISA line raises VECTOR_FIRST_LINE plus its number. */
+void apic_enable_line(uint32_t line, bool enabled);

@@ -1,0 +1,137 @@
+/* Descriptor tables, control registers and the boot-time patching of the entry code. */
+#include <arch/cpu.h>
+#include <gate.h>
+
+#define CPUID_1_ECX_RDRAND (1u << 30)
+#define CPUID_7_ECX_PKU (1u << 3)
+
+#define WORDS_PER_PAGE (PAGE_BYTES / sizeof(uint64_t))
+#define TYPE_TSS 0x89ul
+#define TYPE_INTERRUPT_GATE 0x8eul
+#define DPL_3 0x60ul
+
+/*
+ * No 16-bit or 32-bit code, LDT or call gate: they would let a domain run bytes in a mode that the
+ * scanner has not read them in. The accessed bits are set because the table is mapped read-only.
+ */
+PAGE_ALIGNED uint64_t gdt[WORDS_PER_PAGE] = {
+    [SELECTOR_KERNEL_CODE / 8] = 0x00af9b000000ffff,
+    [SELECTOR_KERNEL_DATA / 8] = 0x00cf93000000ffff,
+    [SELECTOR_USER_DATA / 8] = 0x00cff3000000ffff,
+    [SELECTOR_USER_CODE / 8] = 0x00affb000000ffff,
+};
+PAGE_ALIGNED uint64_t kernel_idt[WORDS_PER_PAGE];
+PAGE_ALIGNED uint64_t user_idt[WORDS_PER_PAGE];
+
+/* Alone in its page, which every domain can read. */
+__attribute__((section(".own_page"))) struct tss kernel_tss = {
+    .ist[1] = FIXED_TRAP_STACK + PAGE_BYTES,
+    .io_map = sizeof(struct tss),
+};
+
+extern const char kernel_root_vectors[], in_page[], in_syscall[];
+extern uint8_t *const sites_rdpkru[], *const sites_wrpkru[], *const sites_token_in[],
+                                                                 *const sites_token_out[];
+
+static bool has_keys(void)
+{
+    return cpuid(0).eax >= 7 && (cpuid(7).ecx & CPUID_7_ECX_PKU);
+}
+
+const char *cpu_why_no_domains(void)
+{
+    uint64_t token;
+
+    if (!has_keys())
+        return "this CPU has no protection keys (PKU)";
+    if (!(cpuid(1).ecx & CPUID_1_ECX_RDRAND) || !gate_draw_token(&token))
+        return "this CPU has no working RDRAND to draw tokens from";
+    return NULL;
+}
+
+/* The linker ends each table of sites with a null. */
+static void patch(uint8_t *const *sites, const void *bytes, size_t size)
+{
+    for (; *sites; sites++)
+        memcpy(*sites, bytes, size);
+}
+
+static void patch_token(uint8_t *const *sites)
+{
+    uint64_t token;
+
+    if (!gate_draw_token(&token))
+        panic("RDRAND stopped working");
+    patch(sites, &token, sizeof(token));
+}
+
+void cpu_patch_entry_code(void)
+{
+    if (!has_keys()) {
+        patch(sites_rdpkru, "\x31\xc0\x90", 3); /* xor %eax, %eax; nop */
+        patch(sites_wrpkru, "\x90\x90\x90", 3);
+    }
+    if (!cpu_why_no_domains()) {
+        patch_token(sites_token_in);
+        patch_token(sites_token_out);
+    }
+}
+
+/* Ring 0 to ring 0 switches no stack unless the gate names one, so every gate does. */
+static void fill_idt(uint64_t *idt, uintptr_t stub)
+{
+    for (size_t vector = 0; vector < VECTOR_COUNT; vector++, stub += VECTOR_STUB_BYTES) {
+        uint64_t type = TYPE_INTERRUPT_GATE | (vector == VECTOR_BREAKPOINT ? DPL_3 : 0);
+        idt[2 * vector] = (stub & 0xffff) | SELECTOR_KERNEL_CODE << 16 | 1ul << 32 | type << 40 |
+                          (stub >> 16 & 0xffff) << 48;
+        idt[2 * vector + 1] = stub >> 32;
+    }
+}
+
+void cpu_describe(uint32_t number, struct entry_page *entry)
+{
+    uintptr_t tss = FIXED_BLOCKS + (uintptr_t)number * BLOCK_BYTES + BLOCK_ENTRY;
+    uint64_t *descriptor = &gdt[SELECTOR_FIRST_TSS / 8 + 2 * number];
+
+    descriptor[0] = (sizeof(struct tss) - 1) | (tss & 0xffffff) << 16 | TYPE_TSS << 40 |
+                    (tss >> 24 & 0xff) << 56;
+    descriptor[1] = tss >> 32;
+    entry->tss = (struct tss){.ist[1] = tss + PAGE_BYTES, .io_map = sizeof(struct tss)};
+    if (number == 0) {
+        fill_idt(kernel_idt, (uintptr_t)kernel_root_vectors);
+        fill_idt(user_idt, FIXED_BLOCKS + BLOCK_IN);
+    }
+}
+
+struct table_register {
+    uint16_t limit;
+    uintptr_t base;
+} __attribute__((packed));
+
+static void load_tables(void)
+{
+    struct table_register writable = {SELECTOR_FIRST_TSS + 16 * MAX_CPUS - 1, (uintptr_t)gdt};
+    struct table_register fixed = {writable.limit, FIXED_GDT};
+    struct table_register idt = {16 * VECTOR_COUNT - 1, FIXED_IDT};
+    uint16_t tss = (uint16_t)(SELECTOR_FIRST_TSS + 16 * this_cpu->number);
+
+    /* LTR marks its descriptor busy, which it could not through the read-only mapping. */
+    __asm__ volatile("lgdt %0; ltr %w1; lgdt %2; lidt %3; lldt %w4"
+                     :
+                     : "m"(writable), "r"(tss), "m"(fixed), "m"(idt), "r"(0)
+                     : "memory");
+}
+
+void cpu_start(void)
+{
+    load_tables();
+    write_cr(4, CR4_PAE | CR4_OSFXSR | CR4_OSXMMEXCPT | (has_keys() ? CR4_PKE : 0));
+
+    /* In ring 0, SYSCALL reaches a page that is not mapped, and SYSENTER raises #GP or #UD. */
+    wrmsr(MSR_STAR,
+          (uint64_t)(SELECTOR_USER_DATA - 8) << 48 | (uint64_t)SELECTOR_KERNEL_CODE << 32);
+    wrmsr(MSR_LSTAR, this_cpu->block + BLOCK_IN + (uintptr_t)(in_syscall - in_page));
+    wrmsr(MSR_CSTAR, 0);
+    wrmsr(MSR_FMASK, (uint32_t)~RFLAGS_ONE & 0x3fffff);
+    wrmsr(MSR_SYSENTER_CS, 0);
+}

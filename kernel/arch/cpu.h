@@ -1,0 +1,115 @@
+/* What each CPU has for itself, and the assembly that enters and leaves the kernel. */
+#pragma once
+
+#include <arch/layout.h>
+#include <arch/x86.h>
+
+/* What IRETQ pops. */
+struct iret_frame {
+    uint64_t rip, cs, rflags, rsp, ss;
+};
+
+struct trap_frame {
+    uint64_t r15, r14, r13, r12, r9, r8, rbp, rdi, rsi, rbx;
+    uint64_t r11, r10, rdx, rcx, rax; /* those that a key switch needs */
+    uint64_t vector, error;
+    struct iret_frame iret;
+};
+
+struct tss {
+    uint32_t reserved;
+    uint64_t rsp[3];
+    uint64_t ist[8]; /* from 1 */
+    uint16_t more_reserved[5];
+    uint16_t io_map;
+} __attribute__((packed));
+
+/*
+ * Where the CPU pushes a trap's frame under the kernel root table. Any domain can read and write
+ * it, so the kernel takes it as a claim, and leaves nothing in it but the frame that IRETQ needs.
+ */
+struct trap_stack {
+    uint8_t unused[PAGE_BYTES - sizeof(struct trap_frame)];
+    struct trap_frame frame; /* from r11 on */
+};
+
+/* Its counterpart under a user root table, which only the CPU and the kernel can write. */
+struct entry_page {
+    struct tss tss;
+    uint64_t kernel_root;
+    uint64_t rip;  /* after the last SYSCALL */
+    uint64_t pkru; /* of the ring-3 code that is being entered or was left */
+    uint8_t unused[PAGE_BYTES - sizeof(struct tss) - 24 - sizeof(struct trap_frame)];
+    struct trap_frame frame;
+};
+
+struct index_page {
+    uint64_t thread_offset; /* the running thread's index, times AREA_BYTES */
+};
+
+struct cpu {
+    uint32_t mode;
+    uint32_t caller_slot;      /* of the domain whose system call this is */
+    uint64_t exit_to;          /* a user root table, or a domain's way out of the kernel */
+    uint64_t out_entry;        /* the page-table entry for FIXED_OUT */
+    uintptr_t out_entry_alias; /* where user root tables see it */
+    uintptr_t block;
+
+    struct thread *thread;    /* NULL while idle, and after the thread has blocked or ended */
+    struct index_page *index; /* writable */
+    bool must_schedule;
+    uint32_t steps;       /* how long the thread has been stepped through a gate */
+    deadline_t timer_due; /* DEADLINE_NEVER while the timer is not set */
+    deadline_t last_sample;
+    struct event_counts events;
+
+    uint32_t number;
+    uint64_t *root;
+};
+
+_Static_assert(sizeof(struct entry_page) == PAGE_BYTES && sizeof(struct cpu) <= PAGE_BYTES, "");
+
+#define this_cpu ((struct cpu *)FIXED_CPU)
+#define this_entry ((struct entry_page *)FIXED_ENTRY)
+#define this_trap_stack ((struct trap_stack *)FIXED_TRAP_STACK)
+
+/* Whether protection keys work in ring 0 as far as CPUID tells, with RDRAND for the tokens. */
+const char *cpu_why_no_domains(void);
+
+/* Once, while the kernel's code can still be written: tokens, and no PKRU where there is none. */
+void cpu_patch_entry_code(void);
+
+/* Loads descriptor tables and MSRs, under this CPU's kernel root table. */
+void cpu_start(void);
+
+/* Descriptor tables, a page each, for roots.c to map. */
+extern uint64_t gdt[], kernel_idt[], user_idt[];
+extern struct tss kernel_tss;
+void cpu_describe(uint32_t number, struct entry_page *entry);
+
+/*
+ * Ways out. The first two start a handler or end a call: `a` arrives in rax and rdi, and the other
+ * words in rsi, r8 and r9. They take the root table or the gate from cpu.exit_to, and ring 3's PKRU
+ * from the entry page. The others restore a whole frame, which the caller has made safe.
+ */
+_Noreturn void exit_call_to_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
+                                  uint64_t d);
+_Noreturn void exit_call_to_domain(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
+                                   uint64_t d);
+_Noreturn void exit_frame_to_ring3(void); /* entry_page.frame */
+_Noreturn void exit_frame_to_domain(const struct trap_frame *frame, uint32_t pkru);
+_Noreturn void cpu_idle(void);
+
+/* Drops every translation of this CPU. */
+void tlb_flush(void);
+
+/* Ways in: the assembly calls these on the kernel's stack, with the kernel's key. */
+_Noreturn void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
+                                  uint64_t c, uint64_t d);
+_Noreturn void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
+                                   uint64_t c, uint64_t d);
+_Noreturn void trap_from_ring3(void);
+_Noreturn void trap_from_ring0(struct trap_frame *frame, uint32_t pkru);
+
+/* Where a domain's syscall gate jumps. */
+extern const char domain_syscall_entry[];

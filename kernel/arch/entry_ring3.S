@@ -1,0 +1,189 @@
+/*
+ * Between ring 3 and the kernel, which means changing the root table.
+ *
+ * A domain that could run a CR3 write would own the machine. So the three pages in .switch are
+ * executable only at the addresses of arch/layout.h, and never while a domain runs:
+ *
+ *   in_page       is in user root tables alone. Its last instruction is the CR3 write.
+ *   landing_page  follows it in kernel root tables, and holds nothing worth jumping to.
+ *   out_page      is in a kernel root table from just before it is used until just after.
+ */
+#include <arch/entry.inc>
+
+#define IN_ENTRY_PAGE(member) (in_page - BLOCK_IN + BLOCK_ENTRY + member)
+
+/* Exceptions for which the CPU pushes an error code. */
+#define HAS_ERROR_CODE 0x60227d00
+
+/* The kernel needs key 0, which a program that uses keys may have denied itself. */
+.macro OPEN_ALL_KEYS refuse
+    CLEAR eax, edx
+    WRITE_PKRU
+    test %eax, %eax
+    jnz \refuse
+.endm
+
+.macro SET_PKRU_FROM register, refuse
+    mov \register, %eax
+    CLEAR ecx, edx
+    WRITE_PKRU
+    cmp \register, %eax
+    jne \refuse
+.endm
+
+    .section .switch, "ax"
+    .balign 4096
+    .globl in_page
+in_page:
+    /* The vectors. The CPU has pushed a frame at the end of its entry page. */
+    .set vector, 0
+    .rept VECTOR_COUNT
+    .if vector >= 32 || !((HAS_ERROR_CODE >> (vector & 31)) & 1)
+    push $0
+    .endif
+    push $vector
+    jmp trap
+    .balign VECTOR_STUB_BYTES, 0xcc
+    .set vector, vector + 1
+    .endr
+
+trap:
+    .irp register, rax, rcx, rdx, r10, r11
+    push %\register
+    .endr
+    PUSH_UNSPILLED
+    xor %ecx, %ecx
+    READ_PKRU
+    mov %rax, ENTRY_PKRU - ENTRY_FRAME(%rsp)
+    test %eax, %eax
+    jz 1f
+    OPEN_ALL_KEYS refuse_in
+1:  mov ENTRY_KERNEL_ROOT - ENTRY_FRAME(%rsp), %rax
+    mov $ring3_trap, %rdx
+    jmp switch_in
+
+open_for_syscall:
+    OPEN_ALL_KEYS refuse_in
+    jmp opened
+refuse_in:
+    ud2
+
+/* After SYSCALL, in this CPU's block: rcx is the return address, and rsp still the caller's. */
+    .org in_page + 4096 - (in_page_end - in_syscall), 0xcc
+    .globl in_syscall
+in_syscall:
+    mov %rcx, IN_ENTRY_PAGE(ENTRY_RIP)(%rip)
+    xor %ecx, %ecx
+    READ_PKRU
+    mov %rax, IN_ENTRY_PAGE(ENTRY_PKRU)(%rip)
+    test %eax, %eax
+    {disp32} jnz open_for_syscall
+opened:
+    mov IN_ENTRY_PAGE(ENTRY_KERNEL_ROOT)(%rip), %rax
+    mov $ring3_syscall, %rdx
+switch_in:
+    LISTED mov %rax, %cr3
+in_page_end:
+
+    .globl landing_page
+landing_page:
+    jmp *%rdx
+    .balign 4096, 0xcc
+
+/* rax is the root table, r10 the entry that maps this page, and r11 the PKRU for ring 3. */
+    .globl out_page
+out_page:
+out_call:
+    LISTED mov %rax, %cr3
+    movq $0, (%r10)
+    test %r11d, %r11d
+    jnz 2f
+1:  mov %rdi, %rax
+    mov $RFLAGS_IF | RFLAGS_ONE, %r11d
+    CLEAR edx, r10d
+    sysretq
+2:  mov %rcx, %r10
+    SET_PKRU_FROM %r11d, refuse_out
+    mov %r10, %rcx
+    jmp 1b
+
+out_frame:
+    LISTED mov %rax, %cr3
+    movq $0, (%r10)
+    test %r11d, %r11d
+    jz 1f
+    SET_PKRU_FROM %r11d, refuse_out
+1:  POP_UNSPILLED
+    .irp register, r11, r10, rdx, rcx, rax
+    pop %\register
+    .endr
+    add $16, %rsp
+    iretq
+
+out_flush:
+    LISTED mov %rax, %cr3
+    mov $flushed, %rax
+    jmp *%rax
+refuse_out:
+    ud2
+    .balign 4096, 0xcc
+
+    .text
+
+/* The first access to memory in each of these is to key 0, and stops a domain that jumps here. */
+ring3_syscall:
+    mov %rsp, %rdx
+    mov $FIXED_STACK_TOP, %rsp
+    mov %r10, %rcx
+    call syscall_from_ring3
+
+ring3_trap:
+    mov $FIXED_STACK_TOP, %rsp
+    push $RFLAGS_ONE
+    popfq
+    call trap_from_ring3
+
+.macro MAP_OUT_PAGE
+    mov FIXED_CPU + CPU_OUT_ENTRY, %rax
+    mov %rax, FIXED_OUT_TABLE
+.endm
+
+.macro LEAVE_BY routine
+    MAP_OUT_PAGE
+    mov FIXED_CPU + CPU_EXIT_TO, %rax
+    mov FIXED_CPU + CPU_OUT_ENTRY_ALIAS, %r10
+    mov FIXED_ENTRY + ENTRY_PKRU, %r11d
+    mov $FIXED_OUT + (\routine - out_page), %rdx
+    jmp *%rdx
+.endm
+
+    .globl exit_call_to_ring3
+exit_call_to_ring3:
+    mov %rdx, %rsp
+    CLEAR ebx, ebp, r12d, r13d, r14d, r15d
+    LEAVE_BY out_call
+
+    .globl exit_frame_to_ring3
+exit_frame_to_ring3:
+    mov FIXED_CPU + CPU_BLOCK, %rsp
+    add $BLOCK_ENTRY + ENTRY_FRAME, %rsp
+    LEAVE_BY out_frame
+
+    .globl tlb_flush
+tlb_flush:
+    MAP_OUT_PAGE
+    mov FIXED_ENTRY + ENTRY_KERNEL_ROOT, %rax
+    mov $FIXED_OUT + (out_flush - out_page), %rdx
+    jmp *%rdx
+flushed:
+    movq $0, FIXED_OUT_TABLE
+    LISTED invlpg FIXED_OUT
+    mov FIXED_CPU + CPU_MODE, %eax /* a domain that came for the INVLPG dies here */
+    ret
+
+/* The first switch to a kernel root table, which cannot use the pages above. Unmapped after boot. */
+    .section .init_text, "ax"
+    .globl boot_load_root
+boot_load_root:
+    LISTED mov %rdi, %cr3
+    ret

@@ -1,0 +1,32 @@
+/* The root page tables: one for each CPU in the kernel, and the shared upper half of the others. */
+#pragma once
+
+#include <arch/cpu.h>
+
+/* Where the linker put the parts of the kernel's image. */
+extern char image_start[], text_start[], text_end[], init_text_start[], init_text_end[],
+    data_start[], image_end[];
+
+extern struct cpu *cpus[MAX_CPUS];
+extern uint32_t cpu_count;
+
+#define for_each_cpu(cpu) \
+    for (struct cpu **cpu_ = cpus, *cpu; cpu_ < cpus + cpu_count && (cpu = *cpu_, true); cpu_++)
+
+/* Builds the boot CPU's kernel root table, with a direct map up to `memory_end`, and loads it. */
+void roots_init(uint64_t memory_end);
+
+/* Maps a page of device registers at a FIXED_* address. */
+void roots_map_device(uintptr_t address, uint64_t physical);
+
+/* Unmaps the code that only booting needs. */
+void roots_seal(void);
+
+/* Fills a zeroed page as the root table of the process whose slot is under `slot_table`. */
+void roots_fill_user(uint64_t *root, uintptr_t slot_base, const uint64_t *slot_table);
+
+/* Makes a slot part of every kernel root table; NULL takes it out. */
+void roots_set_slot(uintptr_t slot_base, const uint64_t *slot_table);
+
+/* After a present entry that the kernel root tables lead to has changed. */
+void roots_flush(void);

@@ -1,0 +1,19 @@
+/* Saying why a process must die, and ending it. A report holds addresses, and no register. */
+#pragma once
+
+#include <object/thread.h>
+
+/* Exit statuses, as a shell gives them for the usual signals. */
+enum {
+    STATUS_ILLEGAL = 128 + 4,
+    STATUS_TRAP = 128 + 5,
+    STATUS_ARITHMETIC = 128 + 8,
+    STATUS_KILLED = 128 + 9,
+    STATUS_MEMORY = 128 + 11,
+};
+
+/* In each, the current thread's frame says where it was. */
+__attribute__((format(printf, 3, 4))) void crash(struct cap_group *group, int status,
+                                                 const char *format, ...);
+void crash_on_exception(struct cap_group *group);
+void crash_on_page_fault(struct cap_group *group, uintptr_t address);

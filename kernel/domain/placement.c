@@ -1,0 +1,139 @@
+#include <arch/roots.h>
+#include <domain/entries.h>
+#include <domain/placement.h>
+#include <gate.h>
+
+const char *domains_refused;
+
+static struct cap_group *domains[MAX_DOMAINS + 1];
+
+struct cap_group *domain_with_key(unsigned key)
+{
+    return domains[key];
+}
+
+struct cap_group *domain_with_pkru(uint32_t pkru)
+{
+    for (unsigned key = 1; key <= MAX_DOMAINS; key++)
+        if (pkru == gate_pkru(key))
+            return domains[key];
+    return NULL;
+}
+
+uint32_t placement_free_keys(void)
+{
+    uint32_t count = 0;
+
+    for (unsigned key = 1; key <= MAX_DOMAINS; key++)
+        count += !domains[key];
+    return domains_refused ? 0 : count;
+}
+
+/* Its pages still carry its last key, so that one costs no walk. */
+static unsigned choose_key(const struct cap_group *group)
+{
+    if (group->vmspace->key && !domains[group->vmspace->key])
+        return group->vmspace->key;
+    for (unsigned key = 1; key <= MAX_DOMAINS; key++)
+        if (!domains[key])
+            return key;
+    return 0;
+}
+
+/* Takes over the reference to `frame`. */
+static bool use_syscall_page(struct cap_group *group, void *frame)
+{
+    bool mapped = vmspace_put_page(group->vmspace, group->base + SLOT_SYSCALL, frame, VM_EXECUTE);
+
+    frame_put(frame);
+    return mapped;
+}
+
+bool placement_init(struct cap_group *group)
+{
+    group->key = 0;
+    group->exit_to = physical_of(group->vmspace->user_root);
+    return use_syscall_page(group, entries_ring3_syscalls());
+}
+
+#define for_each_endpoint(end, group)                       \
+    for (struct endpoint **end_ = (group)->endpoints, *end; \
+         end_ < (group)->endpoints + MAX_ENDPOINTS; end_++) \
+        if ((end = *end_) != NULL)
+
+static void move_out(struct cap_group *group, struct migration_cost *cost)
+{
+    unsigned key = group->key;
+
+    for_each_endpoint(end, group)
+        cost->connections_changed += entries_use_stubs(end->connection);
+    placement_init(group);
+    vmspace_unlink(group->vmspace);
+    domains[key] = NULL; /* no table, gate or TLB grants it any more */
+}
+
+static long write_gates(struct cap_group *group, unsigned key)
+{
+    for_each_endpoint(end, group) {
+        unsigned theirs = end->peer->group->key;
+        if (!theirs || end->connection->is_closed)
+            continue;
+        long error = end->is_server ? entries_write_gates(end->connection, theirs, key)
+                                    : entries_write_gates(end->connection, key, theirs);
+        if (error)
+            return error;
+    }
+    return 0;
+}
+
+static long move_in(struct cap_group *group, struct migration_cost *cost)
+{
+    unsigned key = choose_key(group);
+    void *syscall_page;
+
+    if (domains_refused)
+        return -ENOTSUP;
+    if (group->vmspace->forbidden_at)
+        return -ENOEXEC;
+    if (!key)
+        return -ENOSPC;
+    long error = write_gates(group, key);
+    if (!error)
+        error = entries_write_domain_syscalls(group, key, &syscall_page);
+    if (error) {
+        for_each_endpoint(end, group)
+            entries_discard_gates(end->connection);
+        return error;
+    }
+
+    group->vmspace->is_sealed = true;
+    group->key = cost->key = key;
+    group->exit_to = group->base + SLOT_SYSCALL + SYSCALL_PAGE_OUT;
+    domains[key] = group;
+    use_syscall_page(group, syscall_page);
+    for_each_endpoint(end, group)
+        cost->connections_changed += entries_use_gates(end->connection);
+    cost->entries_rekeyed = vmspace_link(group->vmspace, key);
+    if (cost->connections_changed)
+        roots_flush(); /* for the other ends, whose stubs may be in the TLB */
+    return 0;
+}
+
+long placement_move(struct cap_group *group, enum placement placement, struct migration_cost *cost)
+{
+    uint64_t start = rdtsc();
+
+    *cost = (struct migration_cost){0};
+    if (placement != PLACEMENT_USER && placement != PLACEMENT_KERNEL)
+        return -EINVAL;
+    if ((placement == PLACEMENT_KERNEL) == (group->key != 0))
+        return 0;
+
+    long error = 0;
+    if (placement == PLACEMENT_KERNEL)
+        error = move_in(group, cost);
+    else
+        move_out(group, cost);
+    cost->ticks = rdtsc() - start;
+    return error;
+}

@@ -1,0 +1,4 @@
+#pragma once
+
+/* Starts procmgr from the first boot module, with every right and a pmo for each other module. */
+void first_process_start(void);

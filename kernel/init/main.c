@@ -1,0 +1,64 @@
+/* Booting, from the first C to the first process. */
+#include <arch/acpi.h>
+#include <arch/apic.h>
+#include <arch/clock.h>
+#include <arch/roots.h>
+#include <arch/serial.h>
+#include <domain/placement.h>
+#include <init/first_process.h>
+#include <init/multiboot.h>
+#include <sched/resume.h>
+#include <sched/wait.h>
+
+#define BOOT_MAP_END 0x100000000 /* how far boot/entry.S maps */
+
+static void add_memory(uint64_t from, uint64_t to)
+{
+    for (size_t i = 0; i < boot_info.free_count; i++)
+        frames_add(MAX(boot_info.free[i].start, from), MIN(boot_info.free[i].end, to));
+}
+
+static void start_memory(void)
+{
+    uint64_t end = boot_info.memory_end;
+
+    frames_init(virtual_of(multiboot_claim(frames_array_bytes(end), BOOT_MAP_END)), end);
+    add_memory(0, BOOT_MAP_END);
+    roots_init(MAX(end, BOOT_MAP_END)); /* firmware may put its tables anywhere below that */
+    add_memory(BOOT_MAP_END, end);
+}
+
+static void print_banner(void)
+{
+    struct system_info info;
+
+    frames_describe(&info);
+    log_line("ChCore with UnderBridge: %u CPU, %lu MiB", cpu_count, info.total_bytes >> 20);
+    if (domains_refused)
+        log_line("everything runs in ring 3, because %s", domains_refused);
+    else
+        log_line("no monitor: keys confine the domains, but their privilege is not yet taken away");
+}
+
+_Noreturn void kernel_main(uint32_t information);
+void kernel_main(uint32_t information)
+{
+    const char *problem = multiboot_read(virtual_of(information));
+
+    serial_init();
+    if (problem)
+        panic("%s", problem);
+    domains_refused = cpu_why_no_domains();
+    cpu_patch_entry_code();
+    start_memory();
+    cpu_start();
+    acpi_init(boot_info.rsdp);
+    apic_init();
+    clock_init();
+    apic_enable_line(CONSOLE_LINE, true);
+    futex_init();
+    print_banner();
+    first_process_start();
+    roots_seal();
+    resume();
+}

@@ -1,0 +1,96 @@
+#include <ipc/area.h>
+
+_Static_assert(RECORD_ENDPOINTS == MAX_ENDPOINTS, "a record counts calls for every endpoint");
+_Static_assert(AREA_BUFFERS + (long)MAX_ENDPOINTS * IPC_BUFFER_BYTES <= AREA_BYTES, "");
+
+#define READ_WRITE (VM_READ | VM_WRITE)
+
+struct call_record *area_record(struct cap_group *group, uint32_t index)
+{
+    if (group->records[index])
+        return group->records[index];
+
+    struct call_record *record =
+        vmspace_new_page(group->vmspace, area_base(group, index) + AREA_RECORD, READ_WRITE);
+    if (record) {
+        frame_get(record);
+        call_record_init(record);
+    }
+    return group->records[index] = record;
+}
+
+static uintptr_t buffer_of(const struct endpoint *end, uint32_t index)
+{
+    return area_base(end->group, index) + AREA_BUFFERS + (uintptr_t)end->number * IPC_BUFFER_BYTES;
+}
+
+/* Sharing is by aliasing: each end maps the same frame in its own slot, under its own key. */
+static bool fill_buffer(const struct endpoint *end, uint32_t index, uintptr_t page)
+{
+    const struct endpoint *peer = end->peer;
+    uintptr_t twin = buffer_of(peer, index) + (page - buffer_of(end, index));
+    uint64_t entry =
+        cap_group_is_alive(peer->group) ? vmspace_lookup(peer->group->vmspace, twin) : 0;
+
+    if (entry)
+        return vmspace_put_page(end->group->vmspace, page, entry_frame(entry), READ_WRITE);
+    return vmspace_new_page(end->group->vmspace, page, READ_WRITE);
+}
+
+long area_fill(struct cap_group *group, uintptr_t address)
+{
+    uintptr_t page = ALIGN_DOWN(address, PAGE_BYTES);
+    uint32_t index = (uint32_t)((page - area_base(group, 0)) >> AREA_SHIFT);
+    uintptr_t offset = page % AREA_BYTES;
+    const struct endpoint *end = endpoint_of(group, (offset - AREA_BUFFERS) / IPC_BUFFER_BYTES);
+    bool is_filled;
+
+    if (!threads[index])
+        return -EFAULT;
+    if (offset == AREA_RECORD)
+        is_filled = area_record(group, index);
+    else if (offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_LOCAL + AREA_LOCAL_BYTES)
+        is_filled = vmspace_new_page(group->vmspace, page, READ_WRITE);
+    else if (end)
+        is_filled = fill_buffer(end, index, page);
+    else
+        return -EFAULT;
+    return is_filled ? 0 : -ENOMEM;
+}
+
+void area_release_record(struct cap_group *group, uint32_t index)
+{
+    struct call_record *record = group->records[index];
+
+    if (!record)
+        return;
+    for (uint32_t number = 0; number < MAX_ENDPOINTS; number++)
+        if (group->endpoints[number] && group->endpoints[number]->is_server)
+            group->endpoints[number]->connection->calls_retired += record->calls[number];
+    group->records[index] = NULL;
+    frame_put(record);
+}
+
+void area_clear_everywhere(uint32_t index)
+{
+    for (size_t slot = 1; slot <= MAX_PROCESSES; slot++) {
+        struct cap_group *group = cap_groups[slot];
+        if (!group)
+            continue;
+        area_release_record(group, index);
+        vmspace_drop(group->vmspace, area_base(group, index), AREA_BYTES);
+    }
+}
+
+void area_forget_endpoint(const struct endpoint *end)
+{
+    struct cap_group *group = end->group;
+
+    if (!cap_group_is_alive(group))
+        return;
+    for_each_thread(thread) {
+        if (group->records[thread->index])
+            group->records[thread->index]->calls[end->number] = 0;
+        vmspace_drop(group->vmspace, buffer_of(end, thread->index), IPC_BUFFER_BYTES);
+    }
+}

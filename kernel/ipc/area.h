@@ -1,0 +1,26 @@
+/* Thread areas (see uapi/layout.h): a thread's stack, record, locals and buffers in one process. */
+#pragma once
+
+#include <ipc/connection.h>
+
+static inline uintptr_t area_base(const struct cap_group *group, uint32_t index)
+{
+    return group->base + SLOT_THREADS + ((uintptr_t)index << AREA_SHIFT);
+}
+
+static inline bool area_holds(uintptr_t slot_offset)
+{
+    return slot_offset - SLOT_THREADS < (uint64_t)MAX_THREADS << AREA_SHIFT;
+}
+
+/* The record, made if need be; NULL for want of memory. */
+struct call_record *area_record(struct cap_group *group, uint32_t index);
+
+/* Maps the absent page at `address`, which area_holds. -EFAULT for a guard, or -ENOMEM. */
+long area_fill(struct cap_group *group, uintptr_t address);
+
+void area_release_record(struct cap_group *group, uint32_t index);
+
+/* Before a thread's index, or an endpoint's number, can be used again. */
+void area_clear_everywhere(uint32_t index);
+void area_forget_endpoint(const struct endpoint *end);

@@ -1,0 +1,227 @@
+#include <domain/entries.h>
+#include <ipc/area.h>
+#include <ipc/chain.h>
+#include <ipc/offer.h>
+#include <mm/heap.h>
+#include <sched/wait.h>
+
+#define BADGE_SERIAL_MASK 0xfffff
+
+static struct list open_connections = LIST_EMPTY(open_connections);
+static struct list closed_connections = LIST_EMPTY(closed_connections);
+static uint64_t gate_calls_retired;
+
+long connection_register_server(struct cap_group *group, uintptr_t handler, uint32_t flags)
+{
+    if (flags & ~(IPC_KEEP_REGISTERS | IPC_REPORT_CLOSED))
+        return -EINVAL;
+    if (!vmspace_is_code(group->vmspace, handler))
+        return -EFAULT;
+    if (group->handlers)
+        return -EEXIST;
+    group->handlers = vmspace_new_page(group->vmspace, group->base + SLOT_HANDLERS, VM_READ);
+    if (!group->handlers)
+        return -ENOMEM;
+    group->handlers->handler = handler;
+    group->server_flags = flags;
+    return 0;
+}
+
+/* MAX_ENDPOINTS if there is none. */
+static uint32_t find_endpoint(const struct cap_group *group, enum endpoint_state state)
+{
+    uint32_t number = 0;
+
+    while (number < MAX_ENDPOINTS && group->endpoint_states[number] != state)
+        number++;
+    return number;
+}
+
+static void attach(struct connection *connection, struct endpoint *end, struct cap_group *group,
+                   uint32_t flags)
+{
+    uint32_t number = find_endpoint(group, ENDPOINT_FREE);
+    bool is_server = end == &connection->server;
+
+    *end = (struct endpoint){
+        .group = object_get(group),
+        .peer = is_server ? &connection->client : &connection->server,
+        .connection = connection,
+        .entry = group->base + SLOT_ENTRIES + (uintptr_t)number * ENTRY_STRIDE,
+        .number = number,
+        .flags = flags,
+        .is_server = is_server,
+    };
+    group->endpoints[number] = end;
+    group->endpoint_states[number] = ENDPOINT_IN_USE;
+}
+
+static void detach(struct endpoint *end, enum endpoint_state state)
+{
+    entries_remove(end);
+    area_forget_endpoint(end);
+    end->group->endpoints[end->number] = NULL;
+    end->group->endpoint_states[end->number] = (uint8_t)state;
+    if (state == ENDPOINT_CLOSED)
+        wait_wake_all(&end->group->closed_waiters, 0);
+    object_put(end->group);
+}
+
+long connection_create(struct cap_group *client, struct cap_group *server, uint32_t flags,
+                       struct connection **created)
+{
+    static uint64_t serial;
+
+    if (flags & ~IPC_KEEP_REGISTERS)
+        return -EINVAL;
+    if (!server->handlers)
+        return cap_group_is_alive(server) ? -ECONNREFUSED : -EOWNERDEAD;
+    if (client == server)
+        return -EDEADLK;
+    if (find_endpoint(client, ENDPOINT_FREE) == MAX_ENDPOINTS)
+        return -EMFILE;
+    if (find_endpoint(server, ENDPOINT_FREE) == MAX_ENDPOINTS)
+        return -EAGAIN;
+    struct connection *connection = heap_alloc(sizeof(*connection));
+    if (!connection)
+        return -ENOMEM;
+
+    object_init(&connection->object, &connection_type);
+    attach(connection, &connection->client, client, flags);
+    attach(connection, &connection->server, server, server->server_flags);
+    long error = entries_create(connection);
+    if (error) {
+        detach(&connection->client, ENDPOINT_FREE);
+        detach(&connection->server, ENDPOINT_FREE);
+        heap_free(connection);
+        return error;
+    }
+    server->handlers->badges[connection->server.number] = (uint64_t)client->pid << 32 |
+                                                          (++serial & BADGE_SERIAL_MASK) << 12 |
+                                                          connection->server.number;
+    list_insert_before(&open_connections, &connection->in_list);
+    *created = connection;
+    return 0;
+}
+
+static void close_connection(struct object *object)
+{
+    struct connection *connection = (struct connection *)object;
+
+    connection->is_closed = true;
+    if (entries_use_stubs(connection))
+        vmspace_flush(connection->server.group->vmspace);
+    list_remove(&connection->in_list);
+    list_insert_before(&closed_connections, &connection->in_list);
+    chain_cancel_abandoned();
+    connection_sweep();
+}
+
+const struct object_type connection_type = {.destroy = close_connection, .is_bound = true};
+
+static bool is_in_use(const struct connection *connection)
+{
+    const struct endpoint *end = &connection->server;
+
+    for_each_thread(thread) {
+        const struct call_record *record = end->group->records[thread->index];
+        if (record && record->entered == endpoint_link(end))
+            return true;
+    }
+    return false;
+}
+
+static void release(struct connection *connection)
+{
+    struct cap_group *server = connection->server.group;
+    bool reports = server->handlers && (server->server_flags & IPC_REPORT_CLOSED);
+    struct connection_info info;
+
+    connection_describe(connection, &info);
+    gate_calls_retired += info.gate_calls;
+    server->calls_retired += info.gate_calls + info.kernel_calls;
+    list_remove(&connection->in_list);
+    for_each_thread(thread)
+        offers_withdraw(thread, connection);
+    detach(&connection->client, ENDPOINT_FREE);
+    detach(&connection->server, reports ? ENDPOINT_CLOSED : ENDPOINT_FREE);
+    heap_free(connection);
+}
+
+void connection_sweep(void)
+{
+    struct connection *connection;
+
+    list_for_each(connection, &closed_connections, in_list)
+        if (!is_in_use(connection))
+            release(connection);
+}
+
+long connection_wait_closed(struct cap_group *server, deadline_t deadline, badge_t *badge)
+{
+    if (!(server->server_flags & IPC_REPORT_CLOSED))
+        return -EINVAL;
+    uint32_t number = find_endpoint(server, ENDPOINT_REPORTED);
+    if (number < MAX_ENDPOINTS)
+        server->endpoint_states[number] = ENDPOINT_FREE;
+
+    number = find_endpoint(server, ENDPOINT_CLOSED);
+    if (number == MAX_ENDPOINTS)
+        return wait_on(&server->closed_waiters, deadline, WAIT_CANCELLABLE | WAIT_THEN_RETRY);
+    server->endpoint_states[number] = ENDPOINT_REPORTED;
+    *badge = server->handlers->badges[number];
+    return 0;
+}
+
+void connection_describe(const struct connection *connection, struct connection_info *info)
+{
+    const struct endpoint *server = &connection->server;
+    uint64_t calls = connection->calls_retired;
+
+    for_each_thread(thread)
+        if (server->group->records[thread->index])
+            calls += server->group->records[thread->index]->calls[server->number];
+    memset(info, 0, sizeof(*info));
+    info->client_pid = connection->client.group->pid;
+    info->server_pid = server->group->pid;
+    info->is_gate = connection->is_gate;
+    info->client_flags = connection->client.flags;
+    info->server_flags = server->flags;
+    info->gate_calls = calls - MIN(calls, connection->kernel_calls);
+    info->kernel_calls = connection->kernel_calls;
+    info->client_entry = connection->client.entry;
+    info->server_entry = server->entry;
+}
+
+uint64_t connection_calls_served(const struct cap_group *server)
+{
+    uint64_t calls = server->calls_retired;
+    struct connection_info info;
+
+    for (uint32_t number = 0; number < MAX_ENDPOINTS; number++) {
+        if (!server->endpoints[number] || !server->endpoints[number]->is_server)
+            continue;
+        connection_describe(server->endpoints[number]->connection, &info);
+        calls += info.gate_calls + info.kernel_calls;
+    }
+    return calls;
+}
+
+static uint64_t gate_calls_in(struct list *connections)
+{
+    struct connection *connection;
+    struct connection_info info;
+    uint64_t calls = 0;
+
+    list_for_each(connection, connections, in_list) {
+        connection_describe(connection, &info);
+        calls += info.gate_calls;
+    }
+    return calls;
+}
+
+uint64_t connection_gate_calls(void)
+{
+    return gate_calls_retired + gate_calls_in(&open_connections) +
+           gate_calls_in(&closed_connections);
+}

@@ -1,0 +1,58 @@
+/* The kernel is loaded at 2 MiB and runs at KERNEL_BASE above that; boot/ runs where it is loaded. */
+ENTRY(boot_entry)
+
+KERNEL_BASE = 0xffffffff80000000;
+
+PHDRS {
+    boot PT_LOAD FLAGS(5);
+    text PT_LOAD FLAGS(5);
+    data PT_LOAD FLAGS(6);
+}
+
+SECTIONS {
+    . = 0x200000;
+    image_start = . + KERNEL_BASE;
+    .boot : { KEEP(*(.multiboot)) *(.boot) } :boot
+
+    . = ALIGN(4096) + KERNEL_BASE;
+    .text : AT(ADDR(.text) - KERNEL_BASE) {
+        text_start = .;
+        *(.text .text.*)
+        . = ALIGN(4096);
+        text_end = .;
+    } :text =0xcccccccc
+
+    .init_text : {
+        init_text_start = .;
+        *(.init_text)
+        . = ALIGN(4096);
+        init_text_end = .;
+    } =0xcccccccc
+
+    /* From here on nothing is executable in place. */
+    .switch : { *(.switch) }
+
+    .rodata : {
+        *(.rodata .rodata.*)
+        . = ALIGN(8);
+        sites_rdpkru = .; *(.sites.rdpkru) QUAD(0)
+        sites_wrpkru = .; *(.sites.wrpkru) QUAD(0)
+        sites_token_in = .; *(.sites.token_in) QUAD(0)
+        sites_token_out = .; *(.sites.token_out) QUAD(0)
+    }
+
+    .data : ALIGN(4096) {
+        data_start = .;
+        *(.own_page)
+        . = ALIGN(4096);
+        *(.data .data.*)
+    } :data
+
+    .bss : {
+        *(.bss .bss.* COMMON)
+        . = ALIGN(4096);
+        image_end = .;
+    }
+
+    /DISCARD/ : { *(.note.*) *(.comment) *(.eh_frame) }
+}

@@ -1,0 +1,79 @@
+#include <stdarg.h>
+
+#include <lib/base.h>
+
+struct sink {
+    char *at;
+    char *last;
+};
+
+static void put(struct sink *out, char c)
+{
+    if (out->at < out->last)
+        *out->at++ = c;
+}
+
+/* Names and log lines come from processes, which must not be able to forge a line of the log. */
+static void put_text(struct sink *out, const char *text, size_t most)
+{
+    for (size_t i = 0; i < most && text[i]; i++)
+        put(out, (char)((uint8_t)text[i] < ' ' ? '?' : text[i]));
+}
+
+static void put_number(struct sink *out, uint64_t value, unsigned base)
+{
+    char digits[20];
+    size_t count = 0;
+
+    do {
+        digits[count++] = "0123456789abcdef"[value % base];
+        value /= base;
+    } while (value);
+    while (count)
+        put(out, digits[--count]);
+}
+
+static void put_signed(struct sink *out, int64_t value)
+{
+    if (value < 0)
+        put(out, '-');
+    put_number(out, (uint64_t)(value < 0 ? -value : value), 10);
+}
+
+size_t format_list(char *out, size_t size, const char *format, va_list arguments)
+{
+    struct sink sink = {out, out + size - 1};
+
+    for (; *format; format++) {
+        if (*format != '%') {
+            put(&sink, *format);
+            continue;
+        }
+        size_t most = SIZE_MAX;
+        if (*++format == '.') {
+            most = (size_t)va_arg(arguments, int);
+            format += 2;
+        }
+        bool is_long = *format == 'l';
+        format += is_long;
+        if (*format == 's')
+            put_text(&sink, va_arg(arguments, const char *), most);
+        else if (*format == 'd')
+            put_signed(&sink, va_arg(arguments, int));
+        else
+            put_number(&sink, is_long ? va_arg(arguments, uint64_t) : va_arg(arguments, unsigned),
+                       *format == 'x' ? 16 : 10);
+    }
+    *sink.at = '\0';
+    return (size_t)(sink.at - out);
+}
+
+size_t format_text(char *out, size_t size, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    size_t length = format_list(out, size, format, arguments);
+    va_end(arguments);
+    return length;
+}

@@ -1,0 +1,85 @@
+/*
+ * Loading contents into a process. This is the only source of its code: the bytes are copied into
+ * private frames that nothing else maps, so what the scanner saw is what will run.
+ */
+#include <mm/vmspace.h>
+
+#define SEAM_SIDE (SCAN_SEQUENCE_BYTES - 1)
+
+static const uint8_t *code_page(const struct vmspace *vmspace, uintptr_t address)
+{
+    uint64_t entry = vmspace_lookup(vmspace, address);
+
+    return entry && !(entry & PTE_NO_EXECUTE) ? entry_frame(entry) : NULL;
+}
+
+bool vmspace_is_code(const struct vmspace *vmspace, uintptr_t address)
+{
+    return address - vmspace->base < SLOT_IMAGE_END && code_page(vmspace, address);
+}
+
+static void scan(struct vmspace *vmspace, uintptr_t address, const uint8_t *bytes, size_t size)
+{
+    enum forbidden kind;
+    size_t at = scan_find(bytes, size, 0, &kind);
+
+    if (at < size && (!vmspace->forbidden_at || address + at < vmspace->forbidden_at)) {
+        vmspace->forbidden_at = address + at;
+        vmspace->forbidden = kind;
+    }
+}
+
+/* An instruction can begin in one page and end in the next, whichever was loaded first. */
+static void scan_seam(struct vmspace *vmspace, uintptr_t seam)
+{
+    const uint8_t *before = code_page(vmspace, seam - PAGE_BYTES);
+    const uint8_t *after = code_page(vmspace, seam);
+    uint8_t bytes[2 * SEAM_SIDE];
+
+    if (!before || !after)
+        return;
+    memcpy(bytes, before + PAGE_BYTES - SEAM_SIDE, SEAM_SIDE);
+    memcpy(bytes + SEAM_SIDE, after, SEAM_SIDE);
+    scan(vmspace, seam - SEAM_SIDE, bytes, sizeof(bytes));
+}
+
+static void scan_region(struct vmspace *vmspace, const struct region *region)
+{
+    for (uintptr_t page = region->start; page < region->end; page += PAGE_BYTES) {
+        scan_seam(vmspace, page);
+        scan(vmspace, page, code_page(vmspace, page), PAGE_BYTES);
+    }
+    scan_seam(vmspace, region->end);
+}
+
+long vmspace_load(struct vmspace *vmspace, const struct load_request *request, load_reader *read)
+{
+    bool is_code = request->flags & VM_EXECUTE;
+    struct map_request map = {
+        .address = request->address,
+        .size = request->size,
+        .flags = request->flags | VM_SMALL_PAGES,
+    };
+
+    if (!request->address)
+        return -EINVAL;
+    if (is_code && (vmspace->is_sealed || (request->flags & VM_WRITE) ||
+                    request->address - vmspace->base >= SLOT_IMAGE_END))
+        return -EPERM;
+    long error = vmspace_map(vmspace, &map, NULL);
+    if (error < 0)
+        return error;
+
+    struct region *region = vmspace_region(vmspace, request->address);
+    for (size_t done = 0; done < request->size; done += PAGE_BYTES) {
+        if (!vmspace_fill(vmspace, region, region->start + done)) {
+            vmspace_remove_region(vmspace, region);
+            return -ENOMEM;
+        }
+        read(entry_frame(vmspace_lookup(vmspace, region->start + done)), request->source, done,
+             MIN(request->size - done, PAGE_BYTES));
+    }
+    if (is_code)
+        scan_region(vmspace, region);
+    return 0;
+}

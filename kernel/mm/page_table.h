@@ -1,0 +1,69 @@
+/* Walks and changes trees of x86-64 page tables. Flushing the TLB is the caller's job. */
+#pragma once
+
+#include <mm/frame.h>
+
+#define PTE_PRESENT (1ul << 0)
+#define PTE_WRITE (1ul << 1)
+#define PTE_USER (1ul << 2)
+#define PTE_UNCACHED (3ul << 3) /* PWT and PCD */
+#define PTE_ACCESSED (1ul << 5)
+#define PTE_DIRTY (1ul << 6)
+#define PTE_LARGE (1ul << 7)
+#define PTE_GLOBAL (1ul << 8)
+#define PTE_OWNED (1ul << 9) /* ours: the entry holds a reference to its frame */
+#define PTE_ADDRESS 0x000ffffffffff000ul
+#define PTE_KEY_SHIFT 59
+#define PTE_KEY (15ul << PTE_KEY_SHIFT)
+#define PTE_NO_EXECUTE (1ul << 63)
+
+/* Accessed and dirty from the start, so the CPU never writes to a table. */
+#define PTE_LEAF (PTE_PRESENT | PTE_ACCESSED | PTE_DIRTY)
+#define PTE_TABLE (PTE_PRESENT | PTE_ACCESSED | PTE_WRITE | PTE_USER)
+
+#define TABLE_ENTRIES 512
+
+/* A table's level, which is also that of its entries. */
+enum {
+    LEVEL_PAGE,
+    LEVEL_LARGE,
+    LEVEL_SLOT,
+    LEVEL_ROOT
+};
+
+static inline uint64_t level_bytes(int level)
+{
+    return (uint64_t)PAGE_BYTES << (9 * level);
+}
+
+static inline bool entry_is_leaf(uint64_t entry, int level)
+{
+    return level == LEVEL_PAGE || (entry & PTE_LARGE);
+}
+
+static inline void *entry_frame(uint64_t entry)
+{
+    return virtual_of(entry & PTE_ADDRESS);
+}
+
+static inline unsigned entry_key(uint64_t entry)
+{
+    return (unsigned)((entry & PTE_KEY) >> PTE_KEY_SHIFT);
+}
+
+/* The entry that maps `address`, as if it were for a small page; 0 if there is none. */
+uint64_t table_lookup(const uint64_t *table, int level, uintptr_t address);
+
+/* The entry at level `wanted`, with tables made and large pages split on the way; or NULL. */
+uint64_t *table_make(uint64_t *table, int level, uintptr_t address, int wanted,
+                     struct account *account);
+
+/*
+ * Empties a range, which cuts no large page, and frees the tables that it leaves empty. Gives the
+ * number of small pages that were mapped.
+ */
+size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
+                   struct account *account);
+
+/* Puts every page but code under `key`, and gives the number of entries. */
+size_t table_rekey(uint64_t *table, int level, unsigned key);

@@ -1,0 +1,67 @@
+#include <mm/heap.h>
+#include <mm/page_table.h>
+#include <mm/pmo.h>
+#include <mm/vmspace.h>
+
+static void destroy(struct object *object)
+{
+    struct pmo *pmo = (struct pmo *)object;
+
+    if (pmo->payer) {
+        struct account *account = &pmo->payer->account;
+        size_t filled = table_unmap(pmo->frames, LEVEL_SLOT, 0, pmo->size, account);
+        account_unpromise(account, pmo->size / PAGE_BYTES - filled);
+        object_put(pmo->payer);
+    }
+    if (pmo->frames)
+        frame_put(pmo->frames);
+    heap_free(pmo);
+}
+
+const struct object_type pmo_type = {.destroy = destroy};
+
+struct pmo *pmo_create_fixed(uint64_t physical, size_t size)
+{
+    static uint64_t next_name = 1ul << 63; /* above every address in a slot */
+    struct pmo *pmo = heap_alloc(sizeof(*pmo));
+
+    if (!pmo)
+        return NULL;
+    object_init(&pmo->object, &pmo_type);
+    pmo->size = size;
+    pmo->name = next_name;
+    pmo->fixed_address = physical;
+    next_name += size;
+    return pmo;
+}
+
+struct pmo *pmo_create(struct vmspace *payer, size_t size)
+{
+    if (!account_promise(&payer->account, size / PAGE_BYTES))
+        return NULL;
+    struct pmo *pmo = pmo_create_fixed(0, size);
+    if (pmo)
+        pmo->frames = frame_alloc(0);
+    if (pmo && pmo->frames) {
+        pmo->payer = object_get(payer);
+        return pmo;
+    }
+    if (pmo)
+        object_put(pmo);
+    account_unpromise(&payer->account, size / PAGE_BYTES);
+    return NULL;
+}
+
+uint64_t pmo_page(struct pmo *pmo, size_t offset)
+{
+    if (!pmo->payer)
+        return pmo->fixed_address + offset;
+
+    struct account *account = &pmo->payer->account;
+    uint64_t *entry = table_make(pmo->frames, LEVEL_SLOT, offset, LEVEL_PAGE, account);
+    if (!entry)
+        return 0;
+    if (!*entry)
+        *entry = physical_of(frame_alloc_promised(account, 0)) | PTE_LEAF | PTE_OWNED;
+    return *entry & PTE_ADDRESS;
+}

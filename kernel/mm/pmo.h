@@ -1,0 +1,25 @@
+/* A physical memory object: frames that several processes can map, each under its own key. */
+#pragma once
+
+#include <lib/object.h>
+#include <mm/frame.h>
+
+struct vmspace;
+
+struct pmo {
+    struct object object;
+    size_t size;
+    uint64_t name;         /* never reused; with an offset added, it names a futex */
+    struct vmspace *payer; /* NULL if the frames are a fixed range */
+    uint64_t *frames;      /* a page-table tree, filled on first touch */
+    uint64_t fixed_address;
+};
+
+extern const struct object_type pmo_type;
+
+/* Both give NULL for want of memory. `size` is a multiple of the page size. */
+struct pmo *pmo_create(struct vmspace *payer, size_t size);
+struct pmo *pmo_create_fixed(uint64_t physical, size_t size);
+
+/* The physical address of the page at `offset`, or 0 for want of memory. */
+uint64_t pmo_page(struct pmo *pmo, size_t offset);

@@ -1,0 +1,213 @@
+/* Regions: what a process has asked to have mapped, and filling them on first touch. */
+#include <mm/heap.h>
+#include <mm/vmspace.h>
+
+#define KNOWN_FLAGS (VM_READ | VM_WRITE | VM_EXECUTE | VM_SMALL_PAGES)
+
+struct region *vmspace_region(const struct vmspace *vmspace, uintptr_t address)
+{
+    struct region *region;
+
+    list_for_each(region, &vmspace->regions, in_vmspace)
+        if (address < region->end)
+            return address >= region->start ? region : NULL;
+    return NULL;
+}
+
+static bool lies_within(uintptr_t offset, size_t size, uintptr_t start, uintptr_t end)
+{
+    return offset >= start && offset <= end && size <= end - offset;
+}
+
+static bool is_valid_range(const struct vmspace *vmspace, uintptr_t start, size_t size)
+{
+    uintptr_t offset = start - vmspace->base;
+
+    return size && IS_ALIGNED(start, PAGE_BYTES) &&
+           (lies_within(offset, size, SLOT_IMAGE, SLOT_IMAGE_END) ||
+            lies_within(offset, size, SLOT_MAPPINGS, SLOT_MAPPINGS_END));
+}
+
+/* The first gap that fits with a guard page on each side. */
+static uintptr_t choose_address(const struct vmspace *vmspace, size_t size)
+{
+    size_t alignment = size >= LARGE_PAGE_BYTES ? LARGE_PAGE_BYTES : PAGE_BYTES;
+    uintptr_t start = vmspace->base + SLOT_MAPPINGS;
+    struct region *region;
+
+    list_for_each(region, &vmspace->regions, in_vmspace) {
+        if (region->start >= start + size + PAGE_BYTES)
+            break;
+        start = MAX(start, ALIGN_UP(region->end + PAGE_BYTES, alignment));
+    }
+    return start;
+}
+
+/* Where a region for this range goes in the list, or NULL if the range is not free. */
+static struct list *find_position(struct vmspace *vmspace, uintptr_t start, uintptr_t end)
+{
+    struct region *region;
+
+    list_for_each(region, &vmspace->regions, in_vmspace)
+        if (start < region->end)
+            return end <= region->start ? &region->in_vmspace : NULL;
+    return &vmspace->regions;
+}
+
+static struct region *insert(struct vmspace *vmspace, struct list *position,
+                             const struct region *model)
+{
+    struct region *region =
+        vmspace->region_count < MAX_REGIONS ? heap_alloc(sizeof(*region)) : NULL;
+
+    if (!region)
+        return NULL;
+    *region = *model;
+    if (region->pmo)
+        object_get(region->pmo);
+    list_insert_before(position, &region->in_vmspace);
+    vmspace->region_count++;
+    return region;
+}
+
+long vmspace_map(struct vmspace *vmspace, const struct map_request *request, struct pmo *pmo)
+{
+    if (request->size > SLOT_BYTES)
+        return -ENOMEM;
+    size_t size = ALIGN_UP(request->size, PAGE_BYTES);
+    if (!size || (request->flags & ~KNOWN_FLAGS))
+        return -EINVAL;
+    if (pmo && (!IS_ALIGNED(request->offset, PAGE_BYTES) ||
+                !lies_within(request->offset, size, 0, pmo->size)))
+        return -EINVAL;
+
+    uintptr_t start = request->address ? request->address : choose_address(vmspace, size);
+    if (!is_valid_range(vmspace, start, size))
+        return request->address ? -EINVAL : -ENOMEM;
+    struct list *position = find_position(vmspace, start, start + size);
+    if (!position)
+        return -EEXIST;
+
+    size_t pages = pmo ? 0 : size / PAGE_BYTES;
+    struct region model = {.start = start,
+                           .end = start + size,
+                           .pmo = pmo,
+                           .offset = request->offset,
+                           .flags = request->flags};
+    if (!pmo && !account_promise(&vmspace->account, pages))
+        return -ENOMEM;
+    if (!insert(vmspace, position, &model)) {
+        account_unpromise(&vmspace->account, pages);
+        return -ENOMEM;
+    }
+    return (long)start;
+}
+
+static void drop_pages(struct vmspace *vmspace, const struct region *region, uintptr_t start,
+                       uintptr_t end)
+{
+    size_t filled = vmspace_drop(vmspace, start, end - start);
+
+    if (!region->pmo)
+        account_unpromise(&vmspace->account, (end - start) / PAGE_BYTES - filled);
+}
+
+void vmspace_remove_region(struct vmspace *vmspace, struct region *region)
+{
+    drop_pages(vmspace, region, region->start, region->end);
+    if (region->pmo)
+        object_put(region->pmo);
+    list_remove(&region->in_vmspace);
+    vmspace->region_count--;
+    heap_free(region);
+}
+
+/* Makes sure that no large page lies across `address`. */
+static bool cut_pages_at(struct vmspace *vmspace, uintptr_t address)
+{
+    return IS_ALIGNED(address, LARGE_PAGE_BYTES) || !vmspace_lookup(vmspace, address) ||
+           table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, &vmspace->account);
+}
+
+static void move_start(struct region *region, uintptr_t start)
+{
+    region->offset += start - region->start;
+    region->start = start;
+}
+
+/* A hole in the middle of a region is the one case that needs another. */
+static bool split_around(struct vmspace *vmspace, uintptr_t start, uintptr_t end)
+{
+    struct region *region = vmspace_region(vmspace, start);
+
+    if (!region || region->start == start || region->end <= end)
+        return true;
+    struct region *tail = insert(vmspace, region->in_vmspace.next, region);
+    if (!tail)
+        return false;
+    move_start(tail, end);
+    region->end = end;
+    return true;
+}
+
+long vmspace_unmap(struct vmspace *vmspace, uintptr_t start, size_t size)
+{
+    struct region *region;
+
+    if (!is_valid_range(vmspace, start, size))
+        return -EINVAL;
+    uintptr_t end = ALIGN_UP(start + size, PAGE_BYTES);
+    list_for_each(region, &vmspace->regions, in_vmspace)
+        if (region->start < end && start < region->end && (region->flags & VM_EXECUTE))
+            return -EPERM;
+    if (!cut_pages_at(vmspace, start) || !cut_pages_at(vmspace, end) ||
+        !split_around(vmspace, start, end))
+        return -ENOMEM;
+
+    list_for_each(region, &vmspace->regions, in_vmspace) {
+        if (region->end <= start || end <= region->start)
+            continue;
+        if (region->start < start) {
+            drop_pages(vmspace, region, start, region->end);
+            region->end = start;
+        } else if (region->end > end) {
+            drop_pages(vmspace, region, region->start, end);
+            move_start(region, end);
+        } else {
+            vmspace_remove_region(vmspace, region);
+        }
+    }
+    return 0;
+}
+
+static bool fill_large(struct vmspace *vmspace, const struct region *region, uintptr_t address)
+{
+    uintptr_t start = ALIGN_DOWN(address, LARGE_PAGE_BYTES);
+
+    if (region->pmo || (region->flags & VM_SMALL_PAGES) || start < region->start ||
+        start + LARGE_PAGE_BYTES > region->end)
+        return false;
+    uint64_t *entry = table_make(vmspace->table, LEVEL_SLOT, start, LEVEL_LARGE, &vmspace->account);
+    void *frame = entry && !*entry ? frame_alloc_promised(&vmspace->account, LARGE_ORDER) : NULL;
+    if (!frame)
+        return false;
+    *entry = physical_of(frame) | vmspace_leaf_bits(vmspace, region->flags) | PTE_OWNED | PTE_LARGE;
+    return true;
+}
+
+bool vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_t address)
+{
+    if (fill_large(vmspace, region, address))
+        return true;
+
+    uintptr_t page = ALIGN_DOWN(address, PAGE_BYTES);
+    uint64_t *entry = table_make(vmspace->table, LEVEL_SLOT, page, LEVEL_PAGE, &vmspace->account);
+    if (!entry)
+        return false;
+    uint64_t frame = region->pmo
+                         ? pmo_page(region->pmo, page - region->start + region->offset)
+                         : physical_of(frame_alloc_promised(&vmspace->account, 0)) | PTE_OWNED;
+    if (frame)
+        *entry = frame | vmspace_leaf_bits(vmspace, region->flags);
+    return frame != 0;
+}

@@ -1,0 +1,120 @@
+#include <arch/roots.h>
+#include <mm/heap.h>
+#include <mm/vmspace.h>
+
+static void destroy(struct object *object)
+{
+    struct vmspace *vmspace = (struct vmspace *)object;
+
+    vmspace_clear(vmspace);
+    heap_free(vmspace);
+}
+
+const struct object_type vmspace_type = {.destroy = destroy};
+
+struct vmspace *vmspace_create(uintptr_t base)
+{
+    struct vmspace *vmspace = heap_alloc(sizeof(*vmspace));
+
+    if (!vmspace)
+        return NULL;
+    object_init(&vmspace->object, &vmspace_type);
+    list_init(&vmspace->regions);
+    vmspace->base = base;
+    vmspace->table = frame_alloc(0);
+    vmspace->user_root = frame_alloc(0);
+    if (!vmspace->table || !vmspace->user_root) {
+        object_put(vmspace);
+        return NULL;
+    }
+    roots_fill_user(vmspace->user_root, base, vmspace->table);
+    return vmspace;
+}
+
+void vmspace_clear(struct vmspace *vmspace)
+{
+    struct region *region;
+
+    assert(!vmspace->is_linked);
+    list_for_each(region, &vmspace->regions, in_vmspace)
+        vmspace_remove_region(vmspace, region);
+    if (vmspace->table) {
+        vmspace_drop(vmspace, vmspace->base, SLOT_BYTES);
+        frame_put(vmspace->table);
+    }
+    if (vmspace->user_root)
+        frame_put(vmspace->user_root);
+    vmspace->table = NULL;
+    vmspace->user_root = NULL;
+}
+
+size_t vmspace_link(struct vmspace *vmspace, unsigned key)
+{
+    size_t changed = key == vmspace->key ? 0 : table_rekey(vmspace->table, LEVEL_SLOT, key);
+
+    vmspace->key = key;
+    vmspace->is_linked = true;
+    roots_set_slot(vmspace->base, vmspace->table);
+    return changed;
+}
+
+void vmspace_unlink(struct vmspace *vmspace)
+{
+    vmspace->is_linked = false;
+    roots_set_slot(vmspace->base, NULL);
+    roots_flush();
+}
+
+uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags)
+{
+    /* Code is under key 0, so a domain can run its gates and not read their tokens. */
+    if (flags & VM_EXECUTE)
+        return PTE_LEAF | PTE_USER;
+    return PTE_LEAF | PTE_USER | PTE_NO_EXECUTE | (flags & VM_WRITE ? PTE_WRITE : 0) |
+           (uint64_t)vmspace->key << PTE_KEY_SHIFT;
+}
+
+bool vmspace_put_page(struct vmspace *vmspace, uintptr_t address, void *frame, uint32_t flags)
+{
+    uint64_t *entry =
+        table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, &vmspace->account);
+
+    if (!entry)
+        return false;
+    frame_get(frame);
+    if (*entry)
+        frame_put(entry_frame(*entry));
+    else
+        vmspace->account.resident++;
+    *entry = physical_of(frame) | vmspace_leaf_bits(vmspace, flags) | PTE_OWNED;
+    return true;
+}
+
+void *vmspace_new_page(struct vmspace *vmspace, uintptr_t address, uint32_t flags)
+{
+    uint64_t *entry =
+        table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, &vmspace->account);
+    void *frame = entry ? frame_alloc_for(&vmspace->account) : NULL;
+
+    if (frame)
+        *entry = physical_of(frame) | vmspace_leaf_bits(vmspace, flags) | PTE_OWNED;
+    return frame;
+}
+
+size_t vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size)
+{
+    size_t resident = vmspace->account.resident;
+    size_t pages = table_unmap(vmspace->table, LEVEL_SLOT, start, start + size, &vmspace->account);
+
+    /* Nothing is allocated between freeing those frames and this. */
+    if (pages || vmspace->account.resident != resident)
+        vmspace_flush(vmspace);
+    return pages;
+}
+
+/* A slot that is not linked left the TLB when the kernel was entered. */
+void vmspace_flush(const struct vmspace *vmspace)
+{
+    if (vmspace->is_linked)
+        roots_flush();
+}

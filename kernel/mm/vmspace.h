@@ -1,0 +1,89 @@
+/*
+ * A process's memory: one slot's tree of page tables, which its user root table and the kernel root
+ * tables share. Regions describe the image and the mappings; the rest of the slot is filled page by
+ * page by the modules that own it.
+ */
+#pragma once
+
+#include <lib/list.h>
+#include <mm/page_table.h>
+#include <mm/pmo.h>
+#include <scan.h>
+
+struct region {
+    struct list in_vmspace; /* by address */
+    uintptr_t start;
+    uintptr_t end;
+    struct pmo *pmo; /* or NULL: private, and promised */
+    size_t offset;
+    uint32_t flags;
+};
+
+struct vmspace {
+    struct object object;
+    uintptr_t base;
+    uint64_t *table; /* NULL once the process has died */
+    uint64_t *user_root;
+    unsigned key;   /* of its data pages; it stays on them in ring 3, where all keys are open */
+    bool is_linked; /* into the kernel root tables */
+    bool is_sealed; /* it gets no more code */
+    uintptr_t forbidden_at; /* the lowest forbidden sequence in its code, or 0 */
+    enum forbidden forbidden;
+    struct account account;
+    struct list regions;
+    size_t region_count;
+};
+
+extern const struct object_type vmspace_type;
+
+struct vmspace *vmspace_create(uintptr_t base);
+
+/* Frees all its memory. The object stays, empty, for whoever still refers to it. */
+void vmspace_clear(struct vmspace *vmspace);
+
+/* Into the kernel root tables under `key`; gives how many entries had to change. */
+size_t vmspace_link(struct vmspace *vmspace, unsigned key);
+void vmspace_unlink(struct vmspace *vmspace);
+
+static inline bool vmspace_holds(const struct vmspace *vmspace, uintptr_t address)
+{
+    return address - vmspace->base < SLOT_BYTES;
+}
+
+/* `address` is in the slot. */
+static inline uint64_t vmspace_lookup(const struct vmspace *vmspace, uintptr_t address)
+{
+    return table_lookup(vmspace->table, LEVEL_SLOT, address);
+}
+
+/* The bits of a leaf entry for VM_* flags. */
+uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags);
+
+/*
+ * Single pages outside the regions. vmspace_put_page takes a reference of its own, and cannot fail
+ * if it replaces a page, which then needs a vmspace_flush. vmspace_new_page maps a zeroed one.
+ */
+bool vmspace_put_page(struct vmspace *vmspace, uintptr_t address, void *frame, uint32_t flags);
+void *vmspace_new_page(struct vmspace *vmspace, uintptr_t address, uint32_t flags);
+
+/* Unmaps and flushes; gives the number of pages that were there. */
+size_t vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size);
+void vmspace_flush(const struct vmspace *vmspace);
+
+/* Regions (region.c). Each gives a negative error, or the address, or 0. */
+long vmspace_map(struct vmspace *vmspace, const struct map_request *request, struct pmo *pmo);
+long vmspace_unmap(struct vmspace *vmspace, uintptr_t start, size_t size);
+struct region *vmspace_region(const struct vmspace *vmspace, uintptr_t address);
+void vmspace_remove_region(struct vmspace *vmspace, struct region *region);
+
+/* Makes the page at `address`, which is absent, present. */
+bool vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_t address);
+
+/* Copies `size` bytes at `offset` in a load's source to `to`. */
+typedef void load_reader(void *to, const void *source, size_t offset, size_t size);
+
+/* A region of private pages with contents (load.c). Code is scanned here, once. */
+long vmspace_load(struct vmspace *vmspace, const struct load_request *request, load_reader *read);
+
+/* Whether `address` is in the process's own loaded code. */
+bool vmspace_is_code(const struct vmspace *vmspace, uintptr_t address);

@@ -1,0 +1,81 @@
+/*
+ * A process: a slot, capabilities, endpoints and a placement.
+ *
+ * It lives until it is killed. Its memory, slot and key go then; the object stays as long as
+ * anything refers to it, with just enough for a chain of calls to be unwound past it.
+ */
+#pragma once
+
+#include <mm/vmspace.h>
+#include <object/capability.h>
+#include <record.h>
+
+struct endpoint;
+struct notification;
+
+enum endpoint_state {
+    ENDPOINT_FREE,
+    ENDPOINT_IN_USE,
+    ENDPOINT_CLOSED,   /* the server has yet to hear of it */
+    ENDPOINT_REPORTED, /* and now is cleaning up */
+};
+
+/* At SLOT_HANDLERS. */
+struct handler_page {
+    uintptr_t handler;
+    badge_t badges[MAX_ENDPOINTS];
+};
+
+struct cap_group {
+    struct object object;
+    uintptr_t base;
+    unsigned key;     /* 0 when placed `user` */
+    uint64_t exit_to; /* see struct cpu */
+    struct vmspace *vmspace;
+
+    enum process_state state;
+    uint32_t pid;
+    char name[PROCESS_NAME_BYTES];
+    uint32_t thread_count; /* born here */
+    struct notification *on_death;
+    int exit_status;
+    struct crash_report crash;
+    uint64_t cpu_ns;
+
+    struct handler_page *handlers; /* NULL unless it is a live server */
+    uint32_t server_flags;
+    uint64_t calls_retired; /* served on connections that are gone */
+    struct list closed_waiters;
+
+    uint8_t endpoint_states[MAX_ENDPOINTS];
+    struct endpoint *endpoints[MAX_ENDPOINTS];
+    struct call_record *records[MAX_THREADS]; /* each holds a reference to its frame */
+    struct cap_table caps;
+};
+
+extern const struct object_type cap_group_type;
+
+/* Live processes by slot. Slot 0 is never used. */
+extern struct cap_group *cap_groups[MAX_PROCESSES + 1];
+
+static inline struct cap_group *cap_group_at(uintptr_t address)
+{
+    return address >> SLOT_SHIFT <= MAX_PROCESSES ? cap_groups[address >> SLOT_SHIFT] : NULL;
+}
+
+static inline bool cap_group_is_alive(const struct cap_group *group)
+{
+    return group->state != PROCESS_DEAD;
+}
+
+/* The caller gets no reference: cap_groups[] holds one until the process dies. */
+long cap_group_create(const char *name, uint32_t own_rights, struct cap_group **group);
+
+long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argument,
+                     enum placement placement);
+
+/* Its callers get an error. The current thread may be moved to another process, or ended. */
+void cap_group_kill(struct cap_group *group, int status);
+
+/* What every process finds at SLOT_INFO, apart from its pid. */
+extern struct process_page process_page_model;

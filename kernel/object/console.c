@@ -1,0 +1,48 @@
+#include <arch/serial.h>
+#include <object/console.h>
+#include <sched/wait.h>
+
+#define CTRL_C 3
+
+static char input[4096];
+static size_t taken;
+static size_t received;
+static uint64_t breaks;
+static struct list readers = LIST_EMPTY(readers);
+static struct list break_waiters = LIST_EMPTY(break_waiters);
+
+/* What does not fit stays in the UART, which holds back an emulator's sender. */
+void console_receive(void)
+{
+    int byte;
+
+    while (received - taken < sizeof(input) && (byte = serial_read_console()) >= 0) {
+        if (byte == CTRL_C) {
+            taken = received;
+            wait_wake_all(&readers, -EINTR);
+            wait_wake_all(&break_waiters, (long)++breaks);
+        } else {
+            input[received++ % sizeof(input)] = (char)byte;
+            wait_wake_all(&readers, 0);
+        }
+    }
+}
+
+long console_wait_input(deadline_t deadline)
+{
+    console_receive();
+    if (received == taken)
+        return wait_on(&readers, deadline, WAIT_CANCELLABLE | WAIT_THEN_RETRY);
+    return (long)(received - taken);
+}
+
+void console_take(char *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = input[taken++ % sizeof(input)];
+}
+
+long console_wait_break(uint64_t seen, deadline_t deadline)
+{
+    return seen != breaks ? (long)breaks : wait_on(&break_waiters, deadline, WAIT_CANCELLABLE);
+}

@@ -1,0 +1,38 @@
+#include <mm/heap.h>
+#include <object/notification.h>
+#include <sched/wait.h>
+
+static void destroy(struct object *object)
+{
+    wait_wake_all(&((struct notification *)object)->waiters, -EBADF);
+    heap_free(object);
+}
+
+const struct object_type notification_type = {.destroy = destroy};
+
+struct notification *notification_create(void)
+{
+    struct notification *notification = heap_alloc(sizeof(*notification));
+
+    if (notification) {
+        object_init(&notification->object, &notification_type);
+        list_init(&notification->waiters);
+    }
+    return notification;
+}
+
+void notification_signal(struct notification *notification)
+{
+    if (list_is_empty(&notification->waiters))
+        notification->count++;
+    else
+        wait_wake(container_of(notification->waiters.next, struct thread, in_queue), 0);
+}
+
+long notification_wait(struct notification *notification, deadline_t deadline)
+{
+    if (!notification->count)
+        return wait_on(&notification->waiters, deadline, WAIT_CANCELLABLE);
+    notification->count--;
+    return 0;
+}

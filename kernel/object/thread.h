@@ -1,0 +1,67 @@
+/*
+ * A thread. It is born in one process, its home, and runs in whichever it has called since.
+ *
+ * Its saved state names a process and no ring or key: those follow from that process's placement
+ * when the thread next runs. So a migration has nothing to change in a stopped thread.
+ */
+#pragma once
+
+#include <arch/cpu.h>
+#include <arch/fpu.h>
+#include <object/cap_group.h>
+
+enum thread_state {
+    THREAD_READY,
+    THREAD_RUNNING,
+    THREAD_BLOCKED,
+    THREAD_ENDED,
+};
+
+struct thread {
+    struct object object;
+    uint32_t index;
+    enum thread_state state;
+    struct cap_group *home;
+    struct cap_group
+        *group; /* gates do not keep this, so entering the kernel brings it up to date */
+
+    /* It goes on either from a whole frame, or as the return from a call. */
+    bool has_frame;
+    uintptr_t rip;
+    uintptr_t rsp;
+    long result;
+    struct trap_frame frame;
+
+    struct list in_queue;  /* the run queue, or what it waits on */
+    struct list in_timers; /* while it waits with a deadline */
+    deadline_t deadline;
+    uint64_t futex;
+    uint32_t wait_flags;
+
+    struct list joiners;
+    struct list offers; /* capabilities on their way through its calls */
+    struct fpu_state fpu;
+};
+
+extern const struct object_type thread_type;
+
+/* Live threads by index; none lies at or beyond thread_index_limit. */
+extern struct thread *threads[MAX_THREADS];
+extern uint32_t thread_index_limit;
+
+/* The body may end threads. */
+#define for_each_thread(thread)                                                              \
+    for (struct thread **thread_ = threads, *thread; thread_ < threads + thread_index_limit; \
+         thread_++)                                                                          \
+        if ((thread = *thread_) != NULL)
+
+/* Ready to run. The caller gets no reference: threads[] holds one until the thread ends. */
+long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
+                   struct thread **thread);
+
+/* Takes it out of every queue and every process. Its index is then free. */
+void thread_end(struct thread *thread);
+
+/* Sends it on, wherever it was stopped, as if a call in `group` had just returned `result`. */
+void thread_redirect(struct thread *thread, struct cap_group *group, uintptr_t rip, uintptr_t rsp,
+                     long result);

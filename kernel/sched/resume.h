@@ -1,0 +1,25 @@
+/* Leaving the kernel. This is the one place that turns a placement into a ring and a key. */
+#pragma once
+
+#include <object/thread.h>
+
+/* Goes on with the current thread, or with another if it is time to. */
+_Noreturn void resume(void);
+
+/* Goes on from the current thread's frame under exactly `pkru`, as it must inside a gate. */
+_Noreturn void resume_in_gate(uint32_t pkru, bool one_step);
+
+/* Starts a handler or ends a call in `group`, on the current thread. */
+static inline _Noreturn void resume_at(struct cap_group *group, const struct call_record *record,
+                                       uintptr_t rip, uintptr_t rsp, uint64_t a, uint64_t b,
+                                       uint64_t c, uint64_t d)
+{
+    this_cpu->exit_to = group->exit_to;
+    if (group->key) {
+        this_cpu->events.domain_exits++;
+        exit_call_to_domain(a, b, rsp, rip, c, d);
+    }
+    this_cpu->events.ring3_exits++;
+    this_entry->pkru = record->ring3_pkru;
+    exit_call_to_ring3(a, b, rsp, rip, c, d);
+}

@@ -1,0 +1,15 @@
+/* Round-robin scheduling. A call into a server runs on the caller's turn and never comes here. */
+#pragma once
+
+#include <object/thread.h>
+
+void sched_ready(struct thread *thread);
+
+/* Takes the current thread off this CPU. */
+void sched_leave(void);
+
+/* From the timer's interrupt: asks for the next thread, which may have to wait for a gate. */
+void sched_tick(void);
+
+/* Makes the thread whose turn it is the current one. With none, idles and does not return. */
+void sched_choose(void);

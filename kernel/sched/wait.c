@@ -1,0 +1,69 @@
+#include <arch/clock.h>
+#include <ipc/chain.h>
+#include <sched/sched.h>
+#include <sched/wait.h>
+
+static struct list timers = LIST_EMPTY(timers); /* by deadline */
+
+static struct thread *timer_owner(struct list *node)
+{
+    return container_of(node, struct thread, in_timers);
+}
+
+static void start_timer(struct thread *thread, deadline_t deadline)
+{
+    struct list *position = &timers;
+
+    while (position->previous != &timers && timer_owner(position->previous)->deadline > deadline)
+        position = position->previous;
+    thread->deadline = deadline;
+    list_insert_before(position, &thread->in_timers);
+}
+
+long wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
+{
+    struct thread *thread = this_cpu->thread;
+
+    if ((flags & WAIT_CANCELLABLE) && chain_is_abandoned(thread))
+        return -ECANCELED;
+    if (deadline != DEADLINE_NEVER) {
+        if (deadline <= clock_now())
+            return queue ? -ETIMEDOUT : 0;
+        start_timer(thread, deadline);
+    }
+    if (queue)
+        list_insert_before(queue, &thread->in_queue);
+    thread->state = THREAD_BLOCKED;
+    thread->wait_flags = flags;
+    sched_leave();
+    return flags & WAIT_THEN_RETRY ? WAITING_TO_RETRY : WAITING;
+}
+
+void wait_wake(struct thread *thread, long result)
+{
+    list_remove(&thread->in_queue);
+    list_remove(&thread->in_timers);
+    thread->result = result;
+    if (result < 0)
+        thread->has_frame = false; /* the frame was for a retry */
+    sched_ready(thread);
+}
+
+void wait_wake_all(struct list *queue, long result)
+{
+    struct thread *thread;
+
+    list_for_each(thread, queue, in_queue)
+        wait_wake(thread, result);
+}
+
+deadline_t wait_expire(deadline_t now)
+{
+    while (!list_is_empty(&timers)) {
+        struct thread *thread = timer_owner(timers.next);
+        if (thread->deadline > now)
+            return thread->deadline;
+        wait_wake(thread, list_is_empty(&thread->in_queue) ? 0 : -ETIMEDOUT);
+    }
+    return DEADLINE_NEVER;
+}

@@ -1,0 +1,30 @@
+/*
+ * Waiting. The kernel has one stack a CPU, so no thread sleeps inside it: a system call that must
+ * wait queues its thread and returns at once, and whoever wakes the thread supplies the result.
+ */
+#pragma once
+
+#include <object/thread.h>
+
+enum {
+    WAIT_CANCELLABLE = 1 << 0,
+    WAIT_THEN_RETRY = 1 << 1, /* woken without an error, the thread makes its system call again */
+};
+
+/* What wait_on gives, and its system call passes on, when the thread now waits. */
+#define WAITING (-4094l)
+#define WAITING_TO_RETRY (-4095l)
+
+/* With no `queue` it is a sleep, for which reaching the deadline is success. */
+long wait_on(struct list *queue, deadline_t deadline, uint32_t flags);
+
+void wait_wake(struct thread *thread, long result);
+void wait_wake_all(struct list *queue, long result);
+
+/* Wakes those whose time has come, and gives the next deadline. */
+deadline_t wait_expire(deadline_t now);
+
+/* Futexes, by a name that is unique to the word while anyone can wait on it. */
+long futex_wait(uint64_t name, deadline_t deadline, uint32_t flags);
+long futex_wake(uint64_t name, uint32_t most);
+void futex_init(void);

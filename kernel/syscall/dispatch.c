@@ -1,0 +1,90 @@
+/* From the entry code to a sys_* function, or along a connection. */
+#include <ipc/call.h>
+#include <sched/wait.h>
+#include <syscall/syscall.h>
+
+#define ARGUMENTS0()
+#define ARGUMENTS1(A, a) (A) words[0]
+#define ARGUMENTS2(A, a, B, b) (A) words[0], (B)words[1]
+#define ARGUMENTS3(A, a, B, b, C, c) (A) words[0], (B)words[1], (C)words[2]
+#define ARGUMENTS4(A, a, B, b, C, c, D, d) (A) words[0], (B)words[1], (C)words[2], (D)words[3]
+
+static long dispatch(uint64_t number, const uint64_t words[4])
+{
+    switch (number) {
+#define SYSCALL(name, ...) \
+    case SYS_##name:       \
+        return sys_##name(SYSCALL_BY_ARITY(ARGUMENTS, ##__VA_ARGS__));
+#include <uapi/syscall_table.h>
+#undef SYSCALL
+    default:
+        return -ENOSYS;
+    }
+}
+
+static void prepare_retry(struct thread *thread, uint64_t number, const uint64_t words[4])
+{
+    thread->has_frame = true;
+    thread->frame = (struct trap_frame){
+        .r10 = number,
+        .rdi = words[0],
+        .rsi = words[1],
+        .r8 = words[2],
+        .r9 = words[3],
+        .iret = {.rip = thread->group->base + SLOT_SYSCALL, .rsp = thread->rsp},
+    };
+}
+
+static __attribute__((noinline)) _Noreturn void run_syscall(uint64_t a, uint64_t b, uint64_t number,
+                                                            uint64_t c, uint64_t d)
+{
+    struct thread *thread = this_cpu->thread;
+    const struct cap_group *group = thread->group;
+    const uint64_t words[4] = {a, b, c, d};
+    long result = dispatch(number, words);
+
+    /* Otherwise the call has blocked or ended the thread, or sent it back to a caller. */
+    if (this_cpu->thread == thread && thread->group == group)
+        thread->result = result;
+    else if (result == WAITING_TO_RETRY)
+        prepare_retry(thread, number, words);
+    resume();
+}
+
+static inline __attribute__((always_inline)) _Noreturn void
+enter(struct thread *thread, struct cap_group *group, const uint64_t *rip, uintptr_t rsp,
+      uint64_t number, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+{
+    if (number >= SYSCALL_IPC_CALL)
+        thread->result = call_server(thread, group, number - SYSCALL_IPC_CALL, rsp, a, b, c, d);
+    else if (number == SYSCALL_IPC_RETURN)
+        thread->result = return_to_client(thread, group, a);
+
+    thread->has_frame = false;
+    thread->rip = rip ? *rip : group->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN;
+    thread->rsp = rsp;
+    if (number >= SYSCALL_IPC_RETURN)
+        resume();
+    run_syscall(a, b, number, c, d);
+}
+
+void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, uint64_t c,
+                        uint64_t d)
+{
+    struct thread *thread = this_cpu->thread;
+    struct cap_group *group = thread->group;
+
+    this_cpu->events.ring3_entries++;
+    group->records[thread->index]->ring3_pkru = (uint32_t)this_entry->pkru;
+    enter(thread, group, &this_entry->rip, rsp, number, a, b, c, d);
+}
+
+void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, uint64_t c,
+                         uint64_t d)
+{
+    struct thread *thread = this_cpu->thread;
+
+    this_cpu->events.domain_entries++;
+    thread->group = cap_groups[this_cpu->caller_slot];
+    enter(thread, thread->group, NULL, rsp, number, a, b, c, d);
+}

@@ -1,0 +1,57 @@
+/* Setting up connections and passing capabilities. The calls themselves are in ipc/call.h. */
+#include <ipc/offer.h>
+#include <syscall/syscall.h>
+
+long sys_ipc_register_server(uintptr_t handler, uint32_t flags)
+{
+    return connection_register_server(caller(), handler, flags);
+}
+
+long sys_ipc_connect(cap_t group, uint32_t flags, uint32_t *endpoint)
+{
+    struct cap_group *server;
+    struct connection *connection;
+
+    TRY(lookup(group, &cap_group_type, RIGHT_CONNECT, &server));
+    TRY(user_check(caller(), endpoint, sizeof(*endpoint), true));
+    TRY(cap_next_free(&caller()->caps));
+    TRY(connection_create(caller(), server, flags, &connection));
+    copy_out(caller(), endpoint, &connection->client.number, sizeof(*endpoint));
+    return cap_install(&caller()->caps, connection, 0);
+}
+
+long sys_ipc_wait_closed(badge_t *badge, deadline_t deadline)
+{
+    struct cap_group *server = caller();
+    badge_t closed;
+
+    TRY(user_check(server, badge, sizeof(*badge), true));
+    TRY(connection_wait_closed(server, deadline, &closed));
+    return copy_out(server, badge, &closed, sizeof(closed));
+}
+
+static long find_endpoint(uint32_t number, uint32_t position, const struct endpoint **end)
+{
+    *end = endpoint_of(caller(), number);
+    if (!*end)
+        return -ENOTCONN;
+    return position < IPC_CAP_POSITIONS ? 0 : -EINVAL;
+}
+
+long sys_ipc_offer_cap(uint32_t endpoint, uint32_t position, cap_t cap, uint32_t rights)
+{
+    const struct endpoint *end;
+    struct capability copy;
+
+    TRY(find_endpoint(endpoint, position, &end));
+    TRY(cap_derive(&caller()->caps, cap, rights, &copy));
+    return offer_make(this_cpu->thread, end->peer, position, copy);
+}
+
+long sys_ipc_accept_cap(uint32_t endpoint, uint32_t position)
+{
+    const struct endpoint *end;
+
+    TRY(find_endpoint(endpoint, position, &end));
+    return offer_accept(this_cpu->thread, end, position);
+}

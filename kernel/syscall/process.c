@@ -1,0 +1,126 @@
+/* Capabilities and processes. */
+#include <domain/placement.h>
+#include <ipc/connection.h>
+#include <object/notification.h>
+#include <syscall/syscall.h>
+
+#define OWN_RIGHTS (RIGHT_CONNECT | RIGHT_MANAGE)
+
+static long lookup_live_group(cap_t cap, uint32_t rights, struct cap_group **group)
+{
+    TRY(lookup(cap, &cap_group_type, rights, group));
+    return cap_group_is_alive(*group) ? 0 : -ESRCH;
+}
+
+long sys_cap_close(cap_t cap)
+{
+    return cap == CAP_SELF || cap == CAP_SELF_VMSPACE ? -EPERM : cap_close(&caller()->caps, cap);
+}
+
+long sys_cap_copy(cap_t group, cap_t cap, uint32_t rights)
+{
+    struct cap_group *target;
+    struct capability copy;
+
+    TRY(lookup_live_group(group, RIGHT_MANAGE, &target));
+    TRY(cap_derive(&caller()->caps, cap, rights, &copy));
+    return cap_install(&target->caps, copy.object, copy.rights);
+}
+
+long sys_cap_group_create(const char *name, size_t name_length, cap_t on_death)
+{
+    char text[PROCESS_NAME_BYTES] = "";
+    struct notification *notification = NULL;
+    struct cap_group *group;
+
+    TRY(require_system_right());
+    TRY(copy_in(caller(), text, name, MIN(name_length, sizeof(text) - 1)));
+    if (on_death != -1)
+        TRY(lookup(on_death, &notification_type, RIGHT_WRITE, &notification));
+    TRY(cap_next_free(&caller()->caps));
+    TRY(cap_group_create(text, OWN_RIGHTS, &group));
+    group->on_death = notification ? object_get(notification) : NULL;
+    return cap_install(&caller()->caps, object_get(group), OWN_RIGHTS | RIGHT_PLACE);
+}
+
+long sys_cap_group_vmspace(cap_t group)
+{
+    struct cap_group *target;
+
+    TRY(lookup_live_group(group, RIGHT_MANAGE, &target));
+    return cap_install(&caller()->caps, object_get(target->vmspace), RIGHT_WRITE);
+}
+
+long sys_cap_group_start(cap_t group, uintptr_t entry, uintptr_t argument, uint32_t placement)
+{
+    uint32_t rights = RIGHT_MANAGE | (placement == PLACEMENT_USER ? 0 : RIGHT_PLACE);
+    struct cap_group *target;
+
+    TRY(lookup_live_group(group, rights, &target));
+    return cap_group_start(target, entry, argument, placement);
+}
+
+long sys_cap_group_kill(cap_t group, int status)
+{
+    struct cap_group *target;
+
+    TRY(lookup_live_group(group, RIGHT_MANAGE, &target));
+    cap_group_kill(target, status);
+    return 0;
+}
+
+long sys_cap_group_info(cap_t group, struct process_info *info)
+{
+    struct cap_group *target;
+    struct process_info out;
+
+    TRY(lookup(group, &cap_group_type, RIGHT_MANAGE, &target));
+    const struct vmspace *vmspace = target->vmspace;
+    memset(&out, 0, sizeof(out));
+    memcpy(out.name, target->name, sizeof(out.name));
+    out.pid = target->pid;
+    out.state = target->state;
+    out.placement = target->key ? PLACEMENT_KERNEL : PLACEMENT_USER;
+    out.key = target->key;
+    out.threads = target->thread_count;
+    out.exit_status = target->exit_status;
+    out.slot = target->base;
+    out.resident_bytes = vmspace->account.resident * PAGE_BYTES;
+    out.calls_served = connection_calls_served(target);
+    out.cpu_ns = target->cpu_ns;
+    out.forbidden_at = vmspace->forbidden_at;
+    if (vmspace->forbidden_at)
+        format_text(out.forbidden_name, sizeof(out.forbidden_name), "%s",
+                    scan_name(vmspace->forbidden));
+    out.crash = target->crash;
+    return copy_out(caller(), info, &out, sizeof(out));
+}
+
+long sys_cap_group_migrate(cap_t group, uint32_t placement, struct migration_cost *cost)
+{
+    struct cap_group *target;
+    struct migration_cost out;
+    size_t size = cost ? sizeof(out) : 0;
+
+    TRY(lookup_live_group(group, RIGHT_PLACE, &target));
+    TRY(user_check(caller(), cost, size, true));
+    TRY(placement_move(target, placement, &out));
+    return copy_out(caller(), cost, &out, size);
+}
+
+long sys_cap_group_connection(cap_t group, uint32_t from, struct connection_info *info)
+{
+    struct cap_group *target;
+    struct connection_info out;
+
+    TRY(lookup_live_group(group, RIGHT_MANAGE, &target));
+    for (uint32_t number = from; number < MAX_ENDPOINTS; number++) {
+        const struct endpoint *end = target->endpoints[number];
+        if (!end || end->is_server || end->connection->is_closed)
+            continue;
+        connection_describe(end->connection, &out);
+        TRY(copy_out(caller(), info, &out, sizeof(out)));
+        return number;
+    }
+    return -ENOENT;
+}

@@ -1,0 +1,93 @@
+/* The console, the log and the machine as a whole. */
+#include <arch/power.h>
+#include <arch/roots.h>
+#include <arch/serial.h>
+#include <domain/audit.h>
+#include <domain/placement.h>
+#include <ipc/connection.h>
+#include <object/console.h>
+#include <syscall/syscall.h>
+
+#define CONSOLE_CHUNK 64 /* 6 ms of a real serial line, with interrupts off */
+#define LONGEST_LOG_TEXT 320
+
+long sys_nop(void)
+{
+    return 0;
+}
+
+long sys_console_write(const void *bytes, size_t size)
+{
+    char chunk[CONSOLE_CHUNK];
+
+    size = MIN(size, sizeof(chunk));
+    TRY(copy_in(caller(), chunk, bytes, size));
+    serial_write_console(chunk, size);
+    return (long)size;
+}
+
+long sys_console_read(void *bytes, size_t size, deadline_t deadline)
+{
+    char chunk[CONSOLE_CHUNK];
+
+    size = MIN(size, sizeof(chunk));
+    TRY(user_check(caller(), bytes, size, true));
+    long pending = console_wait_input(deadline);
+    TRY(pending);
+    size = MIN(size, (size_t)pending);
+    console_take(chunk, size);
+    copy_out(caller(), bytes, chunk, size);
+    return (long)size;
+}
+
+long sys_console_wait_break(uint64_t seen, deadline_t deadline)
+{
+    return console_wait_break(seen, deadline);
+}
+
+long sys_log(const char *text, size_t size)
+{
+    char line[LONGEST_LOG_TEXT];
+
+    size = MIN(size, sizeof(line));
+    TRY(copy_in(caller(), line, text, size));
+    /* The brackets keep a process from passing for the kernel, whatever it is named. */
+    log_line("[%s] %.*s", caller()->name, (int)(size - (size && line[size - 1] == '\n')), line);
+    return (long)size;
+}
+
+long sys_system_info(struct system_info *info)
+{
+    struct system_info out;
+
+    memset(&out, 0, sizeof(out));
+    frames_describe(&out);
+    out.free_keys = placement_free_keys();
+    out.cpus = cpu_count;
+    for (size_t slot = 1; slot <= MAX_PROCESSES; slot++)
+        out.processes += cap_groups[slot] != NULL;
+    for_each_thread(thread)
+        out.threads++;
+    for_each_cpu(cpu) {
+        out.events.ring3_entries += cpu->events.ring3_entries;
+        out.events.ring3_exits += cpu->events.ring3_exits;
+        out.events.domain_entries += cpu->events.domain_entries;
+        out.events.domain_exits += cpu->events.domain_exits;
+        out.events.tlb_flushes += cpu->events.tlb_flushes;
+    }
+    out.events.gate_calls = connection_gate_calls();
+    if (domains_refused)
+        format_text(out.domains_refused, sizeof(out.domains_refused), "%s", domains_refused);
+    return copy_out(caller(), info, &out, sizeof(out));
+}
+
+long sys_system_audit(void)
+{
+    return (long)audit_system();
+}
+
+long sys_power_off(int status)
+{
+    TRY(require_system_right());
+    power_off(status);
+}

@@ -1,0 +1,130 @@
+/* Threads, and what they wait on. */
+#include <ipc/connection.h>
+#include <object/irq.h>
+#include <object/notification.h>
+#include <sched/wait.h>
+#include <syscall/syscall.h>
+
+long sys_thread_create(uintptr_t entry, uintptr_t argument)
+{
+    struct thread *thread;
+
+    if (!vmspace_is_code(caller()->vmspace, entry))
+        return -EFAULT;
+    TRY(cap_next_free(&caller()->caps));
+    TRY(thread_create(caller(), entry, argument, &thread));
+    return cap_install(&caller()->caps, object_get(thread), RIGHT_READ);
+}
+
+long sys_thread_exit(void)
+{
+    struct cap_group *group = caller();
+
+    if (group != this_cpu->thread->home)
+        return -EPERM;
+    if (group->thread_count == 1 && !group->handlers) {
+        cap_group_kill(group, 0);
+    } else {
+        thread_end(this_cpu->thread);
+        connection_sweep();
+    }
+    return 0;
+}
+
+long sys_thread_join(cap_t thread, deadline_t deadline)
+{
+    struct thread *target;
+
+    TRY(lookup(thread, &thread_type, RIGHT_READ, &target));
+    if (target == this_cpu->thread)
+        return -EDEADLK;
+    return target->state == THREAD_ENDED ? 0
+                                         : wait_on(&target->joiners, deadline, WAIT_CANCELLABLE);
+}
+
+long sys_yield(void)
+{
+    this_cpu->must_schedule = true;
+    return 0;
+}
+
+long sys_sleep(deadline_t deadline)
+{
+    return wait_on(NULL, deadline, WAIT_CANCELLABLE);
+}
+
+/* Not the frame's address: a waiter could unmap it, and then steal the next owner's wake-ups. */
+static uint64_t futex_name(uintptr_t address)
+{
+    const struct vmspace *vmspace = caller()->vmspace;
+
+    if (vmspace_lookup(vmspace, address) & PTE_OWNED)
+        return address;
+    const struct region *region = vmspace_region(vmspace, address);
+    return region->pmo->name + region->offset + (address - region->start);
+}
+
+static const uint32_t *futex_word(const uint32_t *word)
+{
+    return IS_ALIGNED((uintptr_t)word, sizeof(*word)) ? user_address(caller(), word, false) : NULL;
+}
+
+long sys_futex_wait(const uint32_t *word, uint32_t expected, deadline_t deadline, uint32_t flags)
+{
+    const volatile uint32_t *value = futex_word(word);
+
+    if (!value)
+        return -EFAULT;
+    if (flags & ~FUTEX_CANCELLABLE)
+        return -EINVAL;
+    if (*value != expected)
+        return -EAGAIN;
+    return futex_wait(futex_name((uintptr_t)word), deadline, flags ? WAIT_CANCELLABLE : 0);
+}
+
+long sys_futex_wake(const uint32_t *word, uint32_t most)
+{
+    return futex_word(word) ? futex_wake(futex_name((uintptr_t)word), most) : -EFAULT;
+}
+
+long sys_notification_create(void)
+{
+    struct notification *notification = notification_create();
+
+    return notification ? cap_install(&caller()->caps, notification, RIGHT_READ | RIGHT_WRITE)
+                        : -ENOMEM;
+}
+
+long sys_notify(cap_t notification)
+{
+    struct notification *target;
+
+    TRY(lookup(notification, &notification_type, RIGHT_WRITE, &target));
+    notification_signal(target);
+    return 0;
+}
+
+long sys_notification_wait(cap_t notification, deadline_t deadline)
+{
+    struct notification *target;
+
+    TRY(lookup(notification, &notification_type, RIGHT_READ, &target));
+    return notification_wait(target, deadline);
+}
+
+long sys_irq_create(uint32_t line)
+{
+    struct irq *irq;
+
+    TRY(require_system_right());
+    TRY(irq_create(line, &irq));
+    return cap_install(&caller()->caps, irq, RIGHT_READ);
+}
+
+long sys_irq_wait(cap_t irq, deadline_t deadline)
+{
+    struct irq *target;
+
+    TRY(lookup(irq, &irq_type, RIGHT_READ, &target));
+    return irq_wait(target, deadline);
+}

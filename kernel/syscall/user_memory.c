@@ -1,0 +1,68 @@
+#include <ipc/area.h>
+#include <syscall/user_memory.h>
+
+long user_fill(struct cap_group *group, uintptr_t address)
+{
+    if (!vmspace_holds(group->vmspace, address) || vmspace_lookup(group->vmspace, address))
+        return -EFAULT;
+    if (area_holds(address - group->base))
+        return area_fill(group, address);
+
+    const struct region *region = vmspace_region(group->vmspace, address);
+    if (!region || !(region->flags & (VM_READ | VM_WRITE)))
+        return -EFAULT;
+    return vmspace_fill(group->vmspace, region, address) ? 0 : -ENOMEM;
+}
+
+void *user_address(struct cap_group *group, const void *pointer, bool to_write)
+{
+    uintptr_t address = (uintptr_t)pointer;
+
+    if (!vmspace_holds(group->vmspace, address))
+        return NULL;
+    uint64_t entry = vmspace_lookup(group->vmspace, address);
+    if (!entry && user_fill(group, address) == 0)
+        entry = vmspace_lookup(group->vmspace, address);
+    if (!(entry & PTE_NO_EXECUTE) || (to_write && !(entry & PTE_WRITE)))
+        return NULL;
+    return (char *)entry_frame(entry) + address % PAGE_BYTES;
+}
+
+static size_t rest_of_page(const void *pointer, size_t size)
+{
+    return MIN(size, PAGE_BYTES - (uintptr_t)pointer % PAGE_BYTES);
+}
+
+long user_check(struct cap_group *group, const void *pointer, size_t size, bool to_write)
+{
+    const char *start = pointer;
+
+    for (size_t done = 0; done < size; done += rest_of_page(start + done, size - done))
+        if (!user_address(group, start + done, to_write))
+            return -EFAULT;
+    return 0;
+}
+
+long copy_in(struct cap_group *group, void *to, const void *from, size_t size)
+{
+    for (size_t done = 0, part; done < size; done += part) {
+        const char *source = user_address(group, (const char *)from + done, false);
+        if (!source)
+            return -EFAULT;
+        part = rest_of_page(source, size - done);
+        memcpy((char *)to + done, source, part);
+    }
+    return 0;
+}
+
+long copy_out(struct cap_group *group, void *to, const void *from, size_t size)
+{
+    if (user_check(group, to, size, true))
+        return -EFAULT;
+    for (size_t done = 0, part; done < size; done += part) {
+        char *target = user_address(group, (char *)to + done, true);
+        part = rest_of_page(target, size - done);
+        memcpy(target, (const char *)from + done, part);
+    }
+    return 0;
+}

@@ -1,0 +1,19 @@
+/*
+ * Reaching a process's memory. The kernel's key opens everything, so no pointer is ever followed:
+ * each is walked in the process's own tables, alike in both placements, and must name data that the
+ * process could use in the same way. Code never passes, or a write() of a gate would leak a token.
+ */
+#pragma once
+
+#include <object/cap_group.h>
+
+/* Maps the absent page at `address` if the process is due one: else -EFAULT, or -ENOMEM. */
+long user_fill(struct cap_group *group, uintptr_t address);
+
+/* The kernel's address for one byte, good to the end of its page; or NULL. */
+void *user_address(struct cap_group *group, const void *pointer, bool to_write);
+
+/* Each gives 0 or -EFAULT. A range that has passed user_check cannot fail in the same call. */
+long user_check(struct cap_group *group, const void *pointer, size_t size, bool to_write);
+long copy_in(struct cap_group *group, void *to, const void *from, size_t size);
+long copy_out(struct cap_group *group, void *to, const void *from, size_t size);
