@@ -31,6 +31,7 @@ SECTIONS {
 
     /* From here on nothing is executable in place. */
     .switch : { *(.switch) }
+    ASSERT(landing_page == in_page + 4096, "the inbound CR3 write must end its page")
 
     .rodata : {
         *(.rodata .rodata.*)

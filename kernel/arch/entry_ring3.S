@@ -69,7 +69,8 @@ refuse_in:
     ud2
 
 /* After SYSCALL, in this CPU's block: rcx is the return address, and rsp still the caller's. */
-    .org in_page + 4096 - (in_page_end - in_syscall), 0xcc
+in_page_gap:
+    .skip 4096 - (in_page_gap - in_page) - (in_page_end - in_syscall), 0xcc
     .globl in_syscall
 in_syscall:
     mov %rcx, IN_ENTRY_PAGE(ENTRY_RIP)(%rip)
