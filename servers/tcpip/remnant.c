@@ -23,6 +23,7 @@ void remnant_adopt(struct tcp_pcb *pcb)
     adopted_since_count++;
 }
 
+/* A local one lasts only while its peer's socket is open, which a client's limit does count. */
 void remnants_trim_closing(void)
 {
     unsigned count = 0;
@@ -32,7 +33,8 @@ void remnants_trim_closing(void)
     adopted_since_count = 0;
     for (struct tcp_pcb *pcb = tcp_active_pcbs, *next; pcb; pcb = next) {
         next = pcb->next;
-        if (pcb->prio == REMNANT_PRIORITY && ++count > CLOSING_MAX)
+        if (pcb->prio == REMNANT_PRIORITY && !devices_local(&pcb->remote_ip) &&
+            ++count > CLOSING_MAX)
             tcp_abort(pcb);
     }
 }

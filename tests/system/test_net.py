@@ -11,17 +11,8 @@ test_client_in_kernel_too = guest_cases("net", "lift net")
 test_failure_in_kernel = guest_cases("net_failure")
 test_failure_in_ring_3 = guest_cases("net_failure", TO_RING_3 + "net_failure")
 
-_OVER_A_FAULTY_DEVICE = [
-    "large_transfers_cross_intact",
-    "half_close_leaves_the_other_direction",
-    "datagrams_keep_their_bounds_and_sender",
-    "a_datagram_to_a_closed_port_is_refused",
-]
-test_faulty_device = guest_cases(
-    "net",
-    "net " + " ".join(_OVER_A_FAULTY_DEVICE),
-    names=_OVER_A_FAULTY_DEVICE,
-    add={"/bin/loopback": BUILD / "tests" / "guest" / "net_faulty_device"},
+test_over_a_faulty_device = guest_cases(
+    "net_remote", add={"/bin/loopback": BUILD / "tests" / "guest" / "net_faulty_device"}
 )
 
 

@@ -111,6 +111,26 @@ size_t fill_up(int fd)
     }
 }
 
+int resets_among_half_closed(int count)
+{
+    int listener = open_listener(1);
+    int servers[count];
+    int resets = 0;
+
+    for (int i = 0; i < count; i++) {
+        int client = socket(AF_INET, SOCK_STREAM, 0);
+        CHECK_EQ(connect_to(client, port_of(listener)), 0);
+        servers[i] = accept(listener, NULL, NULL);
+        close(client);
+    }
+    for (int i = 0; i < count; i++) {
+        resets += (events_now(servers[i]) & POLLERR) != 0;
+        close(servers[i]);
+    }
+    close(listener);
+    return resets;
+}
+
 static short poll_one(int fd, short events, int timeout_ms)
 {
     struct pollfd entry = {.fd = fd, .events = events};

@@ -31,6 +31,11 @@ TEST(hundreds_of_connections_at_once)
     close(listener);
 }
 
+TEST(closing_connections_wait_for_their_peers)
+{
+    CHECK_EQ(resets_among_half_closed(700), 0);
+}
+
 /* Takes all that it may, over two connections, and tells how many that was. */
 int child_hoard(long port)
 {

@@ -1,0 +1,1 @@
+chcore_program(net_remote TEST SOURCES main.c ../net/helpers.c)

@@ -1,0 +1,50 @@
+/* The stack on a device that promises nothing. Run with net_faulty_device as /bin/loopback. */
+#include "../net/helpers.h"
+
+TEST(a_transfer_survives_a_faulty_link)
+{
+    const size_t size = 2 << 20;
+    struct pair pair = open_pair();
+    struct job sender;
+
+    job_start(&sender, job_send_pattern, pair.client, size);
+    CHECK_EQ(job_receive_pattern(&(struct job){.fd = pair.server}), size);
+    close(pair.server);
+    CHECK_EQ(job_finish(&sender), size);
+    close(pair.client);
+}
+
+TEST(a_refusal_passes_its_checksum)
+{
+    int fd = socket(AF_INET, SOCK_DGRAM, 0);
+
+    CHECK_EQ(connect_to(fd, CLOSED_PORT), 0);
+    CHECK_EQ(send(fd, "x", 1, 0), 1);
+    CHECK_EQ(get_number(fd, SOL_SOCKET, SO_ERROR), ECONNREFUSED);
+    close(fd);
+}
+
+TEST(time_wait_holds_only_the_latest_connections)
+{
+    struct pair pair = open_pair();
+    uint16_t port = port_of(pair.client);
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+
+    close_pair(pair);
+    CHECK_ERROR(bind_to(fd, port), EADDRINUSE);
+    for (int i = 0; i < 64; i++)
+        close_pair(open_pair());
+    CHECK_EQ(bind_to(fd, port), 0);
+    close(fd);
+}
+
+TEST(closing_connections_are_limited)
+{
+    int kept = 700 - resets_among_half_closed(700);
+    CHECK(kept >= 512 && kept <= 512 + 64);
+}
+
+int main(int argc, char **argv)
+{
+    return run_tests(argc, argv);
+}
