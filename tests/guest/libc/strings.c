@@ -1,0 +1,115 @@
+#include <setjmp.h>
+#include <sys/mman.h>
+
+#include "support.h"
+
+#define SPAN 800
+#define START 200
+
+static unsigned char pattern(size_t at)
+{
+    return (unsigned char)(at * 7 + at / 256 + 1);
+}
+
+static void fill(unsigned char *bytes)
+{
+    for (size_t i = 0; i < SPAN; i++)
+        bytes[i] = pattern(i);
+}
+
+/* Every size around the routines' thresholds, and a few between. */
+static size_t next_size(size_t size)
+{
+    return size + (size < 36 || (size + 2) % 64 < 4 ? 1 : 1 + (size % 64 < 50) * 10);
+}
+
+TEST(memmove_in_both_directions)
+{
+    static const int shifts[] = {-199, -129, -128, -16, -9, -1, 0, 1, 7, 16, 127, 128, 199};
+    unsigned char bytes[SPAN];
+
+    for (size_t size = 0; size < 390; size = next_size(size)) {
+        for (size_t s = 0; s < sizeof(shifts) / sizeof(*shifts); s++) {
+            size_t from = START + (size + s) % 11;
+            size_t to = from + shifts[s];
+            fill(bytes);
+            REQUIRE(memmove(bytes + to, bytes + from, size) == bytes + to);
+            for (size_t i = 0; i < SPAN; i++)
+                REQUIRE(bytes[i] == pattern(i - to < size ? i - shifts[s] : i));
+        }
+    }
+}
+
+TEST(memset_stays_in_bounds)
+{
+    unsigned char bytes[SPAN];
+
+    for (size_t size = 0; size < 560; size = next_size(size)) {
+        for (size_t at = START; at < START + 16; at += 5) {
+            fill(bytes);
+            REQUIRE(memset(bytes + at, 0xa5, size) == bytes + at);
+            for (size_t i = 0; i < SPAN; i++)
+                REQUIRE(bytes[i] == (i - at < size ? 0xa5 : pattern(i)));
+        }
+    }
+}
+
+static void check_searches(char *text, size_t size)
+{
+    char copy[80];
+
+    memset(text, 'a', size);
+    memcpy(copy, text, size);
+    CHECK(!memchr(text, 'b', size) && memcmp(text, copy, size) == 0);
+    for (size_t at = 0; at < size; at++) {
+        text[at] = '\xf0';
+        CHECK(memchr(text, 0xf0, size) == text + at &&
+              memchr(text, 0xf0, SIZE_MAX / 2) == text + at);
+        CHECK(!memchr(text, 0xf0, at) && memcmp(text, copy, at) == 0);
+        CHECK(memcmp(text, copy, size) > 0 && memcmp(copy, text, size) < 0);
+        text[at] = '\0';
+        CHECK_EQ(strlen(text), at);
+        text[at] = 'a';
+    }
+}
+
+/* The pages on both sides of a mapping are unmapped. */
+TEST(searches_stay_on_their_page)
+{
+    char *page = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    REQUIRE(page != MAP_FAILED);
+    for (size_t size = 0; size < 70; size++) {
+        check_searches(page + size % 16, size);
+        check_searches(page + PAGE_BYTES - size, size);
+    }
+    munmap(page, PAGE_BYTES);
+}
+
+static int jumped_with(int value)
+{
+    jmp_buf target;
+    volatile bool jumped = false;
+    int result = setjmp(target);
+
+    if (jumped)
+        return result;
+    jumped = true;
+    longjmp(target, value);
+}
+
+TEST(longjmp_never_gives_zero)
+{
+    CHECK_EQ(jumped_with(0), 1);
+    CHECK_EQ(jumped_with(1), 1);
+    CHECK_EQ(jumped_with(-7), -7);
+}
+
+TEST(formats_numbers)
+{
+    char text[80];
+
+    snprintf(text, sizeof(text), "%zu %lld %.3f %g %a", (size_t)7, -(1LL << 40), 3.14159, 1e100,
+             1.0);
+    CHECK_STR(text, "7 -1099511627776 3.142 1e+100 0x1p+0");
+}

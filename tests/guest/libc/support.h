@@ -1,0 +1,55 @@
+#pragma once
+
+#include <errno.h>
+#include <pthread.h>
+
+#include <cases.h>
+#include <chcore/syscall.h>
+
+#define MS 1000000ULL
+#define MIB ((size_t)1 << 20)
+
+#define DIGITS_FILE "/fixture/digits"
+#define SERVER_OPTION "--serve"
+
+/* The call gives -1, with this errno. */
+#define CHECK_FAILS(call, error) ((void)(errno = 0, CHECK_EQ(call, -1) && CHECK_EQ(errno, error)))
+
+_Noreturn void serve_handlers(void);
+
+static inline pthread_t start_thread(void *(*function)(void *), void *argument)
+{
+    pthread_t thread = NULL;
+
+    CHECK_EQ(pthread_create(&thread, NULL, function, argument), 0);
+    return thread;
+}
+
+static inline void *join_thread(pthread_t thread)
+{
+    void *result = NULL;
+
+    CHECK_EQ(pthread_join(thread, &result), 0);
+    return result;
+}
+
+#define TEAM 6
+
+/* Runs `function` on TEAM threads at once, with the arguments 1 to TEAM. */
+static inline void run_team(void *(*function)(void *))
+{
+    pthread_t threads[TEAM];
+
+    for (uintptr_t i = 0; i < TEAM; i++)
+        threads[i] = start_thread(function, (void *)(i + 1));
+    for (int i = 0; i < TEAM; i++)
+        join_thread(threads[i]);
+}
+
+static inline struct process_info own_info(void)
+{
+    struct process_info info = {0};
+
+    CHECK_EQ(usys_cap_group_info(CAP_SELF, &info), 0);
+    return info;
+}

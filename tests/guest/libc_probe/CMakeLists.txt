@@ -1,0 +1,1 @@
+chcore_program(libc_probe TEST SOURCES main.c)
