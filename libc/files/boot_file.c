@@ -24,6 +24,9 @@ struct boot_file {
     off_t offset;
 };
 
+/* The last one closed, for the next open: a web server opens a file for each request. */
+static struct boot_file *spare;
+
 static const struct tree_node *node_of(const struct file *file)
 {
     return &boot_image.nodes[((const struct boot_file *)file)->node];
@@ -146,7 +149,7 @@ static int boot_fstat(struct file *file, struct stat *status)
 
 static int boot_close(struct file *file)
 {
-    free(file);
+    free(__atomic_exchange_n(&spare, (struct boot_file *)file, __ATOMIC_ACQ_REL));
     return 0;
 }
 
@@ -171,8 +174,10 @@ static const struct file_ops boot_file_ops = {
 
 int boot_file_open(uint32_t node, int flags, off_t offset, struct file **file)
 {
-    struct boot_file *self = malloc(sizeof(*self));
+    struct boot_file *self = __atomic_exchange_n(&spare, NULL, __ATOMIC_ACQ_REL);
 
+    if (!self)
+        self = malloc(sizeof(*self));
     if (!self)
         return -ENOMEM;
     *self = (struct boot_file){.node = node, .offset = offset};

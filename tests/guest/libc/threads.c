@@ -24,19 +24,27 @@ TEST(join_gives_the_result)
     CHECK_EQ(pthread_join(pthread_self(), NULL), EDEADLK);
 }
 
-static void *format_a_fraction(void *argument)
+static void *convert_a_fraction(void *argument)
 {
-    char text[400];
+    char text[40];
 
-    snprintf(text, sizeof(text), "%f %e", 1e300, 1e-300);
+    snprintf(text, sizeof(text), "%.25e", 1e-300);
+    CHECK(strtod(text, NULL) == 1e-300);
     return argument;
+}
+
+static uint64_t settled_resident_bytes(void)
+{
+    while (own_info().threads > 1)
+        sched_yield();
+    return own_info().resident_bytes;
 }
 
 /* More threads than a process has capabilities, so a leak of either kind shows. */
 TEST(ended_threads_leave_nothing_behind)
 {
     pthread_attr_t detached;
-    uint64_t before = own_info().resident_bytes;
+    uint64_t before = 0;
 
     pthread_attr_init(&detached);
     pthread_attr_setdetachstate(&detached, PTHREAD_CREATE_DETACHED);
@@ -45,9 +53,11 @@ TEST(ended_threads_leave_nothing_behind)
         REQUIRE(pthread_create(&thread, i % 2 ? &detached : NULL, identity, NULL) == 0);
         if (i % 2 == 0)
             CHECK_EQ(pthread_detach(thread), 0);
-        REQUIRE(join_thread(start_thread(format_a_fraction, (void *)i)) == (void *)i);
+        REQUIRE(join_thread(start_thread(convert_a_fraction, (void *)i)) == (void *)i);
+        if (i == 0)
+            before = settled_resident_bytes();
     }
-    CHECK(own_info().resident_bytes < before + MIB / 4);
+    CHECK(settled_resident_bytes() < before + MIB / 32);
 }
 
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
