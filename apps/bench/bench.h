@@ -14,5 +14,8 @@ bool bench_chain(void);
 bool bench_migrate(void);
 bool bench_http(void);
 
+/* Names the case that complaints are about from now on, or none. The text is not copied. */
+void begin_case(const char *name);
+
 /* Prints a line on standard error, and gives false. */
 __attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);

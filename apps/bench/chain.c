@@ -13,7 +13,7 @@
 static bool measure_chains(const struct helper servers[SERVERS], enum placement placement)
 {
     for (int depth = 0; depth < SERVERS; depth++) {
-        char name[32];
+        static char name[32];
         snprintf(name, sizeof(name), "%s-%d", placement_name(placement), depth);
         const struct workload workload = {
             .name = name,
@@ -23,11 +23,12 @@ static bool measure_chains(const struct helper servers[SERVERS], enum placement 
             .context = &servers[depth],
         };
 
+        begin_case(name);
         if (!place(servers[depth].pid, placement, NULL))
             return false;
         long reached = ipc_call_words(&servers[depth].connection, 0, 0, 0, 0);
         if (reached != depth)
-            return complain("%s: the chain answered %ld", name, reached);
+            return complain("the chain answered %ld", reached);
         if (!measure(&workload))
             return false;
     }

@@ -46,7 +46,7 @@ static uint64_t time_requests(const void *context, unsigned operations)
     return ticks;
 }
 
-static bool measure_requests(const struct arrangement *arrangement, bool close)
+static bool measure_requests(const char *name, bool close)
 {
     const struct load_plan plan = {
         .root = "/www",
@@ -56,12 +56,10 @@ static bool measure_requests(const struct arrangement *arrangement, bool close)
         .close = close,
     };
     struct load *load;
-    char name[32];
 
     int error = load_create(&plan, &load);
     if (error)
         return complain("cannot make requests: %s", strerror(-error));
-    snprintf(name, sizeof(name), "%s-%s", close ? "close" : "keepalive", arrangement->name);
     bool measured = measure(&(struct workload){
         .name = name,
         .operations = process_page()->clock_unit == CLOCK_EMULATED_TICKS ? 8 : 32,
@@ -73,6 +71,16 @@ static bool measure_requests(const struct arrangement *arrangement, bool close)
     return measured;
 }
 
+static bool measure_case(const struct placements *saved, const struct arrangement *arrangement,
+                         bool close)
+{
+    static char name[32];
+
+    snprintf(name, sizeof(name), "%s-%s", close ? "close" : "keepalive", arrangement->name);
+    begin_case(name);
+    return arrange(saved, arrangement) && measure_requests(name, close);
+}
+
 bool bench_http(void)
 {
     struct placements saved;
@@ -82,6 +90,6 @@ bool bench_http(void)
     bool all = true;
     for (int close = 0; close <= 1; close++)
         for (size_t i = 0; i < COUNT_OF(arrangements); i++)
-            all &= arrange(&saved, &arrangements[i]) && measure_requests(&arrangements[i], close);
+            all &= measure_case(&saved, &arrangements[i], close);
     return placements_restore(&saved) && all;
 }

@@ -53,6 +53,8 @@ static bool measure_short(const char *name, uint64_t (*run)(const void *, unsign
 static bool measure_call(const struct call_case *call)
 {
     struct helper server;
+
+    begin_case(call->name);
     bool measured = helper_start(&server, call->role, NULL) && place_self(call->client) &&
                     place(server.pid, call->server, NULL) &&
                     measure_short(call->name, helper_time_calls, &server);
@@ -60,12 +62,18 @@ static bool measure_call(const struct call_case *call)
     return measured;
 }
 
+static bool measure_system_call(const char *name, enum placement placement)
+{
+    begin_case(name);
+    return place_self(placement) && measure_short(name, time_system_calls, NULL);
+}
+
 bool bench_ipc(void)
 {
     bool all = measure_short("call", time_function_calls, NULL);
     for (size_t i = 0; i < COUNT_OF(call_cases); i++)
         all &= measure_call(&call_cases[i]);
-    all &= place_self(PLACEMENT_KERNEL) && measure_short("syscall-kernel", time_system_calls, NULL);
-    all &= place_self(PLACEMENT_USER) && measure_short("syscall-user", time_system_calls, NULL);
+    all &= measure_system_call("syscall-kernel", PLACEMENT_KERNEL);
+    all &= measure_system_call("syscall-user", PLACEMENT_USER);
     return all;
 }

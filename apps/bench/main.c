@@ -23,11 +23,20 @@ static const struct benchmark benchmarks[] = {
     {"http", "request for a 1 KiB page, client and server together", bench_http},
 };
 
+static const char *current_case;
+
+void begin_case(const char *name)
+{
+    current_case = name;
+}
+
 bool complain(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     fputs("bench: ", stderr);
+    if (current_case)
+        fprintf(stderr, "%s: ", current_case);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
@@ -58,6 +67,7 @@ static bool run(const struct benchmark *benchmark, bool json)
 
     report_begin(benchmark->name, benchmark->operation, json);
     bool all = benchmark->run();
+    begin_case(NULL);
     report_end();
     return place_self(self.info.placement) && all;
 }

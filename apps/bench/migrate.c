@@ -112,9 +112,9 @@ static bool ask_subject(enum memory_operation operation, const struct migrate_ca
 {
     long error =
         ipc_call_words(&subject.connection, operation, migration->bytes, migration->map_flags, 0);
-    return error >= 0 || complain("%s: cannot %s %zu MiB: %s", migration->name,
-                                  operation == MEMORY_FILL ? "fill" : "read back",
-                                  migration->bytes / MIB, strerror((int)-error));
+    return error >= 0 ||
+           complain("cannot %s %zu MiB: %s", operation == MEMORY_FILL ? "fill" : "read back",
+                    migration->bytes / MIB, strerror((int)-error));
 }
 
 /* Filling 128 MiB is slow under emulation, so cases that can share a subject do. */
@@ -148,6 +148,7 @@ bool bench_migrate(void)
             .run = time_move,
             .context = &cases[i],
         };
+        begin_case(cases[i].name);
         all &= provide_subject(&cases[i]) && measure(&workload) &&
                ask_subject(MEMORY_CHECK, &cases[i]);
     }

@@ -90,7 +90,7 @@ bool measure(const struct workload *workload)
     series samples;
 
     if (!take_samples(workload, samples) || !take_samples(&empty, baseline))
-        return complain("%s was not measured", workload->name);
+        return false;
 
     unsigned last = workload->samples - 1;
     double operations = workload->operations;

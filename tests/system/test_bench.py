@@ -46,6 +46,9 @@ def results():
         **{name: f"bench {name} --json" for name in CASES},
         "after": "ps --json",
         "unknown": "bench nonsense",
+        "running": "bench migrate > /dev/null & sleep 0.02; ps --json",
+        "killed": "kill $!; sleep 0.1; ps --json",
+        "no keys": "lift sleep 100 & " * 13 + "bench ipc --json",
     }
     return run_each(commands, options=["--icount"])
 
@@ -83,6 +86,18 @@ def test_no_helper_is_left_and_placements_are_restored(results):
 
     assert ("tcpip", "user") in processes("before")
     assert processes("after") == processes("before")
+
+
+def test_helpers_end_when_bench_is_killed(results):
+    assert '"bench-' in results["running"].check().stdout
+    assert '"bench' not in results["killed"].check().stdout
+
+
+def test_cases_that_cannot_run_are_named_and_the_rest_measured(results):
+    result = results["no keys"]
+    assert result.status == 1
+    assert [row["case"] for row in result.json()] == ["call", "user-user", "syscall-user"]
+    assert "bench: kernel-kernel: cannot place" in result.stdout + result.stderr
 
 
 def test_an_unknown_benchmark_is_refused(results):

@@ -74,6 +74,15 @@ def test_placements_are_restored_without_being_counted(results):
     assert placements(results["ps after"]) == placements(results["ps --json"])
 
 
+def test_a_refused_migration_is_a_failure():
+    take_every_key = "migrate socket user; " + "lift sleep 100 & " * 13
+    result = run(take_every_key + "httpload --json -n 1 --migrate-every 1")
+    [totals] = result.json()
+    assert result.status == 1
+    assert (totals["failed"], totals["migrations"], totals["migrations_refused"]) == (0, 0, 1)
+    assert "cannot place socket 'kernel': no protection key" in result.stdout + result.stderr
+
+
 def test_one_request_crosses_both_gates():
     results = run_each({"before": "gates --json", "get": "httpload -n 1", "after": "gates --json"})
     results["get"].check()

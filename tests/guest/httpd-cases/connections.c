@@ -113,3 +113,15 @@ TEST(idle_and_trickling_clients_are_timed_out)
     close(slow.fd);
     close(idle);
 }
+
+TEST(a_client_that_stops_reading_is_dropped)
+{
+    static char body[BIG_BYTES];
+    int fd = peer_connect(IMPATIENT_PORT);
+
+    peer_send(fd, GET("/large.bin"));
+    CHECK_EQ(peer_read_head(fd).length, BIG_BYTES);
+    sleep(2);
+    CHECK(recv(fd, body, BIG_BYTES, MSG_WAITALL) < BIG_BYTES);
+    close(fd);
+}

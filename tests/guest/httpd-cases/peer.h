@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #define PORT 80
-#define IMPATIENT_PORT 8081 /* httpd -t 1 */
+#define IMPATIENT_PORT 8081 /* httpd -t 1 /www/dir */
 #define BIG_BYTES 1000003   /* of /big.bin, whose byte i is i % 251 */
 
 #define GET(target) "GET " target " HTTP/1.1\r\nHost: h\r\n\r\n"
