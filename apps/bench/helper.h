@@ -1,6 +1,6 @@
 /*
  * The processes that benchmarks call and move. A helper is this same program, started as
- * `bench --helper ROLE NAME [NEXT]`. It ends when a client of its goes, so none outlives bench.
+ * `bench --helper ROLE NAME [NEXT]`. If bench is killed, it ends within a second.
  */
 #pragma once
 
@@ -44,5 +44,5 @@ uint64_t helper_time_calls(const void *helper, unsigned operations);
 
 extern const char *const helper_role_names[HELPER_ROLE_COUNT];
 
-/* The helper's side, given the words after --helper. Returns only if it cannot start. */
+/* The helper's side, given the words after --helper. False if it cannot start. */
 bool helper_main(int argc, char **argv);

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <chcore/process.h>
 #include <chcore/service.h>
 
 #include "bench.h"
@@ -57,9 +58,15 @@ static long serve_memory(uint64_t operation, uint64_t bytes, uint64_t flags, UNU
     return operation == MEMORY_CHECK ? check_memory() : -ENOSYS;
 }
 
-static void leave(UNUSED badge_t badge)
+/* A closed connection would not do as the sign: bench may be killed before it has connected. */
+static bool bench_is_alive(void)
 {
-    _exit(0);
+    struct process_entry self;
+    struct process_entry parent;
+
+    /* An orphan's parent is procmgr, which alone has none. */
+    return process_describe(process_page()->pid, &self) >= 0 &&
+           process_describe(self.parent, &parent) >= 0 && parent.parent != 0;
 }
 
 bool helper_main(int argc, char **argv)
@@ -80,9 +87,11 @@ bool helper_main(int argc, char **argv)
     long error = role == HELPER_RELAY ? service_connect(&next, argv[2], 0) : 0;
     if (error >= 0)
         error = service_register(argv[1], handlers[role],
-                                 IPC_REPORT_CLOSED | (role == HELPER_LEAN ? IPC_KEEP_REGISTERS : 0),
-                                 NULL);
+                                 role == HELPER_LEAN ? IPC_KEEP_REGISTERS : 0, NULL);
     if (error < 0)
         return complain("%s cannot serve: %s", argv[1], service_strerror(error));
-    ipc_serve_closed(leave);
+    do
+        sleep(1);
+    while (bench_is_alive());
+    return true;
 }

@@ -47,7 +47,7 @@ def results():
         "after": "ps --json",
         "unknown": "bench nonsense",
         "running": "bench migrate > /dev/null & sleep 0.02; ps --json",
-        "killed": "kill $!; sleep 0.1; ps --json",
+        "killed": "kill $!; sleep 1.5; ps --json",
         "no keys": "lift sleep 100 & " * 13 + "bench ipc --json",
     }
     return run_each(commands, options=["--icount"])
