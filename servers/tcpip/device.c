@@ -129,7 +129,8 @@ static void detach(struct device *device)
     }
 }
 
-static void settle(struct device *device)
+/* Not inlined, so that a call which sent nothing does not pay for its registers. */
+__attribute__((noinline)) static void settle(struct device *device)
 {
     for (unsigned round = 0; device->batched || device->first_arrived; round++) {
         if (device->batched)
@@ -152,8 +153,10 @@ static void settle(struct device *device)
 
 void devices_settle(void)
 {
-    for (struct device *device = devices; device < DEVICES_END; device++)
-        settle(device);
+    for (struct device *device = devices; device < DEVICES_END; device++) {
+        if (device->batched || device->first_arrived || device->state == DEVICE_FAILED)
+            settle(device);
+    }
 }
 
 bool devices_have_backlog(void)

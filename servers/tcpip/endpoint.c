@@ -80,19 +80,30 @@ int endpoint_set_option(struct endpoint *endpoint, uint32_t option, int64_t valu
     return endpoint->protocol->set_option(endpoint, option, value != 0);
 }
 
-void endpoint_changed(struct endpoint *endpoint)
+static inline void set_ready(uint16_t handle, unsigned ready)
 {
-    if (endpoint->handle == NO_HANDLE)
-        return;
-    struct entry *entry = &table[endpoint->handle];
-    unsigned ready = endpoint->protocol->readiness(endpoint) | (endpoint->error ? POLLERR : 0);
+    struct entry *entry = &table[handle];
+
     if (ready == entry->ready)
         return;
     entry->ready = (uint16_t)ready;
     if (!entry->unreported) {
         entry->unreported = true;
-        changed[changed_count++] = endpoint->handle;
+        changed[changed_count++] = handle;
     }
+}
+
+void endpoint_changed(struct endpoint *endpoint)
+{
+    if (endpoint->handle != NO_HANDLE)
+        set_ready(endpoint->handle,
+                  endpoint->protocol->readiness(endpoint) | (endpoint->error ? POLLERR : 0));
+}
+
+void endpoint_gained(struct endpoint *endpoint, unsigned ready)
+{
+    if (endpoint->handle != NO_HANDLE)
+        set_ready(endpoint->handle, table[endpoint->handle].ready | ready);
 }
 
 void events_collect(struct tcpip_reply *reply)

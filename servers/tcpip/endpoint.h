@@ -53,6 +53,8 @@ int endpoint_set_option(struct endpoint *endpoint, uint32_t option, int64_t valu
 
 /* Call after anything that may have changed the endpoint's readiness. */
 void endpoint_changed(struct endpoint *endpoint);
+/* The same, but cheaper, when the only change is that it now has `ready`. */
+void endpoint_gained(struct endpoint *endpoint, unsigned ready);
 
 /* Moves as many changes as fit into `reply`. */
 void events_collect(struct tcpip_reply *reply);

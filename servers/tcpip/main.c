@@ -34,14 +34,14 @@ static inline bool enter(const struct ipc_request *call)
     return false;
 }
 
-static void run_to_rest(void)
+static inline void run_to_rest(void)
 {
     devices_settle();
     remnants_trim_time_wait();
     timer_arm();
 }
 
-static long leave(struct tcpip_reply *reply, int result)
+static inline long leave(struct tcpip_reply *reply, int result)
 {
     run_to_rest();
     reply->result = result;

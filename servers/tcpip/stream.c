@@ -76,24 +76,35 @@ static void progress(struct stream *stream)
     endpoint_changed(&stream->endpoint);
 }
 
-static err_t on_received(void *argument, struct tcp_pcb *pcb __unused, struct pbuf *chain,
+static err_t on_received(void *argument, struct tcp_pcb *pcb, struct pbuf *chain,
                          err_t error __unused)
 {
     struct stream *stream = argument;
 
     if (chain) {
         byte_queue_append(&stream->received, chain);
-    } else {
-        stream->peer_finished = true;
-        stream->endpoint.shut |= NET_SHUT_READ;
+        endpoint_gained(&stream->endpoint, POLLIN);
+        return ERR_OK;
     }
+    /* Our own FIN usually follows at once, and can carry the ACK that lwIP is about to send. */
+    if (pcb->state == CLOSE_WAIT) {
+        tcp_clear_flags(pcb, TF_ACK_NOW);
+        tcp_set_flags(pcb, TF_ACK_DELAY);
+    }
+    stream->peer_finished = true;
+    stream->endpoint.shut |= NET_SHUT_READ;
     progress(stream);
     return ERR_OK;
 }
 
-static err_t on_acknowledged(void *argument, struct tcp_pcb *pcb __unused, u16_t length __unused)
+static err_t on_acknowledged(void *argument, struct tcp_pcb *pcb, u16_t length __unused)
 {
-    progress(argument);
+    struct stream *stream = argument;
+
+    if (stream->endpoint.shut & NET_SHUT_WRITE)
+        progress(stream);
+    else if (has_room(pcb))
+        endpoint_gained(&stream->endpoint, POLLOUT);
     return ERR_OK;
 }
 
