@@ -3,7 +3,7 @@
 
 #include <chcore/process.h>
 
-#include "../net/helpers.h"
+#include "../net/raw.h"
 
 /* Gives where it was placed. */
 static enum placement kill_server(const char *name)
@@ -91,11 +91,19 @@ TEST(killing_tcpip_fails_blocked_calls)
 
 TEST(killing_socket_fails_blocked_calls)
 {
+    int listener = open_listener(1);
+    struct net_request request = {.address = {.port = htons(port_of(listener)), .present = 1}};
     int stale;
 
-    kill_under_blocked_calls("socket", &stale);
+    enum placement placement = kill_under_blocked_calls("socket", &stale);
     CHECK_ERROR(accept(stale, NULL, NULL), ENETDOWN);
-    CHECK_EQ(close(stale), 0);
+    close_pair((struct pair){stale, listener});
+
+    /* The stack has let go of the dead server's ports. */
+    start_server("socket", placement);
+    ipc_struct_t server = raw_connect();
+    request.handle = raw_open(&server, NET_STREAM);
+    CHECK_EQ(socket_call_bind(&server, &request, NULL, NULL), 0);
 }
 
 int main(int argc, char **argv)

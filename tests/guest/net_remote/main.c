@@ -1,5 +1,31 @@
 /* The stack on a device that promises nothing. Run with net_faulty_device as /bin/loopback. */
+#include <chcore/process.h>
+
 #include "../net/helpers.h"
+
+static uint64_t stack_cpu_ns(void)
+{
+    struct process_entry stack = {0};
+
+    CHECK(process_describe(process_find("tcpip", NULL), &stack) >= 0);
+    return stack.info.cpu_ns;
+}
+
+/* First, because the later cases leave connections in TIME_WAIT, which is timed. */
+TEST(an_idle_connection_needs_no_timer)
+{
+    struct pair pair = open_pair();
+    bool rested = false;
+
+    CHECK_EQ(send(pair.client, "x", 1, 0), 1);
+    for (int attempt = 0; attempt < 10 && !rested; attempt++) {
+        uint64_t before = stack_cpu_ns();
+        usys_sleep(deadline_after(600 * MS)); /* more than two ticks */
+        rested = before && stack_cpu_ns() == before;
+    }
+    CHECK(rested);
+    close_pair(pair);
+}
 
 TEST(a_transfer_survives_a_faulty_link)
 {
