@@ -38,7 +38,7 @@ static void print_table(const struct system_info *info)
 int main(int argc, char **argv)
 {
     bool json = wants_json(argc, argv);
-    struct system_info info;
+    struct system_info info = {0};
     long result = usys_system_info(&info);
 
     if (result < 0)

@@ -37,8 +37,7 @@ static long kill_processes(const struct process *root, const struct procmgr_kill
         return 0;
 
     /* Nobody is collected until all are killed, so the tree keeps its shape meanwhile. */
-    for_each_process(process)
-    {
+    for_each_process(process) {
         if (process->ended || !is_doomed(process, root, request->flags))
             continue;
         process->end.signal = request->signal;
@@ -76,7 +75,7 @@ static long migrate(const struct process *process, uint32_t placement, badge_t b
                     struct procmgr_migrated *reply)
 {
     struct refusal *why = &reply->verdict.why;
-    struct process_info before;
+    struct process_info before = {0};
 
     if (placement > PLACEMENT_KERNEL)
         return refuse(why, -EINVAL, "no such placement");

@@ -19,8 +19,9 @@ static const struct process *live_after(uint32_t pid)
 {
     const struct process *next = NULL;
 
-    for_each_process(process) if (!process->ended && process->pid > pid &&
-                                  (!next || process->pid < next->pid)) next = process;
+    for_each_process(process)
+        if (!process->ended && process->pid > pid && (!next || process->pid < next->pid))
+            next = process;
     return next;
 }
 

@@ -89,7 +89,7 @@ static long give_capabilities(cap_t group)
 static long fill(const struct load_order *order, const struct elf_program *program,
                  struct loaded *loaded)
 {
-    struct process_info info;
+    struct process_info info = {0};
     long result = usys_cap_group_info(loaded->group, &info);
 
     if (result < 0)

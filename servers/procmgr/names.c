@@ -9,8 +9,9 @@
 
 static struct process *server_named(const char *name)
 {
-    for_each_process(process) if (!process->ended &&
-                                  strcmp(process->service, name) == 0) return process;
+    for_each_process(process)
+        if (!process->ended && strcmp(process->service, name) == 0)
+            return process;
     return NULL;
 }
 
@@ -92,8 +93,7 @@ static struct prospect prospect_of(const char *name, const struct process *clien
 
     if (unit && unit->pending)
         return (struct prospect){DEADLINE_NEVER, -ENOENT};
-    for_each_process(process)
-    {
+    for_each_process(process) {
         if (process->ended || process->ready || process == client ||
             (unit && process->unit != unit))
             continue;

@@ -28,8 +28,7 @@ static void record_end(struct process *process, const struct process_info *info)
 
 static void release_children(const struct process *parent)
 {
-    for_each_process(child)
-    {
+    for_each_process(child) {
         if (child->parent != parent->pid)
             continue;
         child->parent = PROCMGR_PID;
@@ -41,10 +40,9 @@ static void release_children(const struct process *parent)
 
 void reaper_collect(void)
 {
-    struct process_info info;
+    struct process_info info = {0};
 
-    for_each_process(process)
-    {
+    for_each_process(process) {
         if (process->ended || usys_cap_group_info(process->group, &info) < 0 ||
             info.state != PROCESS_DEAD)
             continue;
@@ -87,8 +85,7 @@ static long take_ended(uint32_t parent, uint32_t pid, struct process_end *end)
 {
     long result = -ECHILD;
 
-    for_each_process(child)
-    {
+    for_each_process(child) {
         if (child->parent != parent || child->detached ||
             (pid != PROCESS_ANY_CHILD && child->pid != pid))
             continue;

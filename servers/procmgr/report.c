@@ -51,8 +51,8 @@ static void describe_place(const struct process_info *info, struct elf_file file
 
 long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_file file)
 {
-    struct process_info info;
-    struct system_info system;
+    struct process_info info = {0};
+    struct system_info system = {0};
     char place[PLACE_BYTES];
 
     if (error == -ENOSPC)

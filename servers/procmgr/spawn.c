@@ -33,7 +33,8 @@ static long check_parent(const struct process *parent, const struct spawn_order 
         return refuse(why, -ESRCH, "the parent has ended");
     if (order->placement == PLACEMENT_KERNEL && !parent->admin)
         return refuse(why, -EPERM, NOT_ADMIN);
-    for_each_process(process) children += process->parent == parent->pid && !process->detached;
+    for_each_process(process)
+        children += process->parent == parent->pid && !process->detached;
     if (children >= MAX_CHILDREN)
         return refuse(why, -EAGAIN, "%d children have not been waited for", MAX_CHILDREN);
     return 0;

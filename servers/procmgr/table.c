@@ -49,7 +49,9 @@ struct process *table_after(struct process *previous)
 
 struct process *table_find_live(uint32_t pid)
 {
-    for_each_process(process) if (process->pid == pid) return process->ended ? NULL : process;
+    for_each_process(process)
+        if (process->pid == pid)
+            return process->ended ? NULL : process;
     return NULL;
 }
 
@@ -66,8 +68,7 @@ static struct process *resolve_name(const char *name, struct procmgr_verdict *ve
     struct process *found = NULL;
     unsigned count = 0;
 
-    for_each_process(process)
-    {
+    for_each_process(process) {
         if (process->ended)
             continue;
         if (strcmp(process->service, name) == 0)

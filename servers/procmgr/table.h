@@ -42,6 +42,7 @@ void table_remove(struct process *process);
 
 /* Visits each record; the visited one may be removed. */
 struct process *table_after(struct process *previous);
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `p` is declared here */
 #define for_each_process(p) for (struct process *p = table_after(NULL); p; p = table_after(p))
 
 struct process *table_find_live(uint32_t pid);

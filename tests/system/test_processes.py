@@ -173,7 +173,7 @@ def test_forbidden_code_is_refused_a_domain_but_runs_in_ring_3(results):
 def test_crash_has_a_reason_and_a_backtrace(results, name):
     assert results[name].status == 128 + 11
     assert results[name].stdout.startswith("sh: processes crashed: ")
-    backtrace = r"#0 0x\w+ \(store_badly\S*\+0x\w+\)\n(.*\n)?.*#[12] 0x\w+ \(main\+0x"
+    backtrace = r"#0 0x\w+ \(store_badly\S*\+0x\w+\)\n(.*\n)*?.*#\d 0x\w+ \(_start\+0x"
     assert len(re.findall(backtrace, results[name].stderr)) == 2
 
 

@@ -132,10 +132,8 @@ def test_unfinished_line_asks_for_more(console):
 
 
 def test_overlong_line_is_not_run(console):
-    for _ in range(42):
-        console.terminal.send("echo " + "x" * 95)
-        console.terminal.expect("x{90}")
-    assert "was not run" in console.command("")
+    assert console.command("echo " + "x" * 4090) == "x" * 4090 + "\n"
+    assert console.command("echo " + "x" * 4091).endswith("and was not run\n")
 
 
 def test_ctrl_c_drops_the_line_and_spares_the_next(console):

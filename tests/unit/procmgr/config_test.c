@@ -55,8 +55,7 @@ TEST(takes_files_as_editors_save_them)
         "a kernel\n\nb user x\n",
         "a kernel\r\n\r\nb user x\r\n",
         "a kernel\r\rb user x\r",
-        "\xef\xbb\xbf"
-        "a kernel\n# it's a comment\nb user x",
+        "\357\273\277a kernel\n# it's a comment\nb user x",
         " \ta\tkernel \t\n  \n\tb  user\tx  ",
     };
 

@@ -19,6 +19,7 @@ enum {
 #define BSS_BYTES 0x5000
 
 /* The smallest program that has one of everything. A file offset is also an address. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): this is the layout of a file */
 struct image {
     Elf64_Ehdr header;
     Elf64_Phdr program[PROGRAM_HEADERS];
