@@ -30,8 +30,9 @@ bool interrupt_pending(void)
 
 static void strike(void)
 {
-    if (foreground && interrupt_pending())
-        process_kill_pid(foreground, SIGINT, KILL_DESCENDANTS | KILL_FOR_BREAK, NULL);
+    if (foreground && interrupt_pending() &&
+        process_kill_pid(foreground, SIGINT, KILL_DESCENDANTS | KILL_FOR_BREAK, NULL) == -EBUSY)
+        forgotten = break_count(); /* it was meant for the job itself */
 }
 
 static void watch(uintptr_t seen)

@@ -117,10 +117,8 @@ static int await_foreground(uint32_t pid, const char *name)
         return complain(1, "%s: %s", name, strerror((int)-result));
 
     report_crash(name, &end);
-    if (interrupt_pending() && end.status == STATUS_INTERRUPTED)
-        shell.interrupted = true;
-    interrupt_forget(); /* a job that outlived a Ctrl-C has dealt with it */
-    return end.status;
+    shell.interrupted = interrupt_pending();
+    return shell.interrupted ? STATUS_INTERRUPTED : end.status;
 }
 
 int job_run(char **argv, char **environment, bool background)

@@ -104,8 +104,8 @@ static bool converse(void)
         if (!is_incomplete(typed.bytes))
             break;
     }
+    interrupt_forget();
     if (result == EDITOR_INTERRUPTED) {
-        interrupt_forget();
         shell.status = STATUS_INTERRUPTED;
     } else if (typed.length) {
         run_text(NULL, typed.bytes);

@@ -21,7 +21,7 @@ static const char summary[] =
     "The shell has quotes, ; && || & < > >> 2> 2>&1, $? $! $NAME, NAME=value,\n"
     "cd, pwd, wait, export, unset and exit; arrow keys edit, and Ctrl-C ends a job.\n"
     "\n"
-    "Programs in /bin (try PROGRAM --help):";
+    "Programs in /bin:";
 
 int main(int argc, char **argv)
 {

@@ -10,14 +10,16 @@ static bool is_admin(badge_t badge)
 
 static bool is_doomed(const struct process *process, const struct process *root, uint32_t flags)
 {
-    if (!(flags & KILL_DESCENDANTS) && process != root)
+    if (process->ended)
         return false;
-    for (; process; process = table_find_live(process->parent)) {
-        if ((flags & KILL_FOR_BREAK) && process->catches_break)
-            return false;
-        if (process == root)
+    return flags & KILL_DESCENDANTS ? table_is_within(process, root) : process == root;
+}
+
+static bool catches_break(const struct process *root, uint32_t flags)
+{
+    for_each_process(process)
+        if (process->catches_break && is_doomed(process, root, flags))
             return true;
-    }
     return false;
 }
 
@@ -33,12 +35,14 @@ static long kill_processes(const struct process *root, const struct procmgr_kill
         return refuse(why, -EPERM, "procmgr cannot be killed; use `poweroff`");
     if (!caller || !(caller->admin || table_is_within(root, caller)))
         return refuse(why, -EPERM, NOT_ADMIN);
+    if (request->flags & KILL_FOR_BREAK && catches_break(root, request->flags))
+        return refuse(why, -EBUSY, "it deals with Ctrl-C itself");
     if (request->signal == 0)
         return 0;
 
     /* Nobody is collected until all are killed, so the tree keeps its shape meanwhile. */
     for_each_process(process) {
-        if (process->ended || !is_doomed(process, root, request->flags))
+        if (!is_doomed(process, root, request->flags))
             continue;
         process->end.signal = request->signal;
         usys_cap_group_kill(process->group, SIGNAL_STATUS + request->signal);

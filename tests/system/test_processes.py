@@ -6,6 +6,7 @@ import struct
 import subprocess
 
 import pytest
+
 from harness import BUILD, compile_program, guest_cases, run, run_each
 
 NO_SERVERS = {"/etc/system.conf": ""}

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from harness import Console, run, run_each
 
 FILES = {
@@ -60,7 +61,7 @@ def test_command(results, name):
 
 
 def test_help_lists_the_programs(results):
-    programs = results["help"].check().stdout.split("--help):")[1].split()
+    programs = results["help"].check().stdout.split("in /bin:")[1].split()
     assert {"sh", "false", "migrate", "poweroff"} <= set(programs)
 
 
@@ -166,13 +167,13 @@ def test_ctrl_c_ends_the_foreground_job_only(console, job):
 
 def test_inner_shell_keeps_ctrl_c(console):
     outer = console.command("echo $$")
-    console.command("sh")
+    console.command("sh -c sh; echo back")
     inner = console.command("echo $$")
     console.terminal.send("\x03")
     console.prompt()
     assert console.command("echo $$") == inner != outer
     console.terminal.send("\x04")
-    console.prompt()
+    assert console.prompt().endswith("back\n")
     assert console.command("echo $$") == outer
 
 

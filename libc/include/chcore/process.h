@@ -54,7 +54,7 @@ long process_find(const char *target, struct refusal *why);
 
 enum {
     KILL_DESCENDANTS = 1 << 0,
-    KILL_FOR_BREAK = 1 << 1, /* spares whoever called process_catch_break, and its descendants */
+    KILL_FOR_BREAK = 1 << 1, /* EBUSY, and nobody ends, if one called process_catch_break */
 };
 
 /* Says that this process deals with Ctrl-C itself, so that the shell does not end it. */

@@ -111,18 +111,33 @@ TEST(kill_can_take_descendants)
     CHECK_EQ(process_find("orphan", NULL), -ESRCH);
 }
 
+TEST(too_many_processes_are_refused)
+{
+    struct spawn_options options = {.program = "sleep", .argv = (char *[]){"sleep", "1000", NULL}};
+    uint32_t room = MAX_PROCESSES - system_now().processes;
+    long pids[MAX_PROCESSES + 1];
+    struct refusal why = {""};
+    uint32_t count = 0;
+
+    while (count <= room && (pids[count] = process_spawn(&options, &why)) > 0)
+        count++;
+    CHECK_EQ(count, room);
+    CHECK_STR(why.text, "the limit of 255 processes is reached");
+    while (count)
+        dispose(pids[--count]);
+}
+
 TEST(unwaited_children_are_limited)
 {
     struct spawn_options options = {.program = "true"};
     struct refusal why;
     int count = 0;
 
-    while (count < 1000 && process_spawn(&options, &why) > 0) {
-        count++;
-        usys_yield();
-    }
-    CHECK(count > 200 && count <= 256);
-    CHECK(strstr(why.text, "waited for") || strstr(why.text, "limit"));
+    for (long pid; count < 1000 && (pid = process_spawn(&options, &why)) > 0; count++)
+        while (kill((pid_t)pid, 0) == 0)
+            usys_yield();
+    CHECK_EQ(count, 256);
+    CHECK_STR(why.text, "256 children have not been waited for");
     while (wait(NULL) > 0)
         count--;
     CHECK_EQ(count, 0);
