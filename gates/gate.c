@@ -99,6 +99,14 @@ static bool finish_stub(struct writer *out, const struct gate_end *end, uint64_t
     return is_clean(out);
 }
 
+static struct writer begin_client(void *page, const struct gate_end *end, const uint64_t *fields)
+{
+    struct writer out = begin(page, end->entry, fields);
+
+    emit(&out, end->ignores_sse_control ? &template_save_x87_control : &template_save_control);
+    return out;
+}
+
 static struct writer begin_server(void *page, const struct gate_end *end, const uint64_t *fields)
 {
     struct writer out = begin(page, end->entry, fields);
@@ -116,7 +124,7 @@ bool gate_write_gates(const struct gate_connection *connection, void *client_pag
     describe(connection, fields);
     if (!draw_tokens(fields))
         return false;
-    struct writer client = begin(client_page, connection->client.entry, fields);
+    struct writer client = begin_client(client_page, &connection->client, fields);
     struct writer server = begin_server(server_page, &connection->server, fields);
     return finish_gate(&client, &connection->client, &template_clear_caller, &template_call) &&
            finish_gate(&server, &connection->server, &template_clear_callee, &template_return);
@@ -128,10 +136,24 @@ bool gate_write_stubs(const struct gate_connection *connection, void *client_pag
     uint64_t fields[FIELD_COUNT] = {0};
 
     describe(connection, fields);
-    struct writer client = begin(client_page, connection->client.entry, fields);
+    struct writer client = begin_client(client_page, &connection->client, fields);
     struct writer server = begin_server(server_page, &connection->server, fields);
     return finish_stub(&client, &connection->client, fields) &&
            finish_stub(&server, &connection->server, fields);
+}
+
+static bool emit_at(struct writer *out, size_t offset, const struct gate_template *from)
+{
+    if (out->used > offset)
+        return false;
+    out->used = offset;
+    emit(out, from);
+    return true;
+}
+
+static bool finish_syscall_page(struct writer *out)
+{
+    return emit_at(out, SYSCALL_PAGE_END_CALL, &template_restore_caller) && is_clean(out);
 }
 
 bool gate_write_domain_syscalls(const struct gate_domain *domain, void *page)
@@ -150,11 +172,7 @@ bool gate_write_domain_syscalls(const struct gate_domain *domain, void *page)
     struct writer out = begin(page, domain->syscall_page, fields);
     emit(&out, &template_syscall_head);
     emit(&out, &template_into_kernel);
-    if (out.used > SYSCALL_PAGE_OUT)
-        return false;
-    out.used = SYSCALL_PAGE_OUT;
-    emit(&out, &template_out_of_kernel);
-    return is_clean(&out);
+    return emit_at(&out, SYSCALL_PAGE_OUT, &template_out_of_kernel) && finish_syscall_page(&out);
 }
 
 bool gate_write_ring3_syscalls(void *page)
@@ -163,7 +181,7 @@ bool gate_write_ring3_syscalls(void *page)
     struct writer out = begin(page, 0, fields);
 
     emit(&out, &template_syscall_ring3);
-    return is_clean(&out);
+    return finish_syscall_page(&out);
 }
 
 size_t gate_server_tail(void)

@@ -3,9 +3,10 @@
  * scanner, so the kernel and the host's benchmark run the same output.
  *
  * A connection has an entry page in each end's slot. The client calls its page with four words in
- * rdi, rsi, r8 and r9, and gets the result in rdi; only rsp survives. The server's page runs the
- * handler and sends the result back. Each page comes as a gate, for two domains, or as a stub that
- * asks the kernel; the two differ only from gate_server_tail() on, or from 0 in a client's page.
+ * rdi, rsi, r8 and r9, and gets the result in rdi; only rsp and the control words survive. The
+ * server's page runs the handler and sends the result back. Each page comes as a gate, for two
+ * domains, or as a stub that asks the kernel; the two differ only from gate_server_tail() on, or
+ * from 0 in a client's page.
  *
  * Every function that writes a page writes all of it, and returns false if the page must not be
  * used: RDRAND failed, or the page holds a forbidden sequence other than its own WRPKRUs.
@@ -21,9 +22,10 @@
 #define GATE_PAGE_BYTES 4096
 
 /* Offsets in either kind of syscall page. */
-#define SYSCALL_PAGE_RETURN 2 /* a `ret` */
-#define SYSCALL_PAGE_GATE 3   /* the last point at which a domain still takes interrupts */
-#define SYSCALL_PAGE_OUT 128  /* the kernel's way into the domain */
+#define SYSCALL_PAGE_RETURN 2     /* a `ret` */
+#define SYSCALL_PAGE_GATE 3       /* the last point at which a domain still takes interrupts */
+#define SYSCALL_PAGE_OUT 96       /* the kernel's way into the domain */
+#define SYSCALL_PAGE_END_CALL 192 /* ends a call as a gate would; the same in both from here on */
 
 /* Every address is where the code will find the thing, and all but `pkru` lie within 2 GiB. */
 struct gate_end {
@@ -32,8 +34,9 @@ struct gate_end {
     uintptr_t syscall_page; /* stubs only */
     uint32_t stub_number;   /* stubs only: the system call to make */
     uint32_t endpoint;
-    uint32_t pkru;       /* gates only */
-    bool keep_registers; /* waives the clearing of this side's registers */
+    uint32_t pkru;            /* gates only */
+    bool keep_registers;      /* waives the clearing of this side's registers */
+    bool ignores_sse_control; /* its code can neither set nor read MXCSR, so that needs no saving */
 };
 
 struct gate_connection {

@@ -14,6 +14,9 @@
 #define RECORD_X87_CONTROL 20
 #define RECORD_CALLS 128
 
+#define SSE_CONTROL_DEFAULT 0x1f80
+#define X87_CONTROL_DEFAULT 0x037f
+
 #ifndef __ASSEMBLER__
 
 #include <stddef.h>
@@ -24,8 +27,6 @@
 #define LINK_HOME 0xffffffffu /* the thread was born here */
 
 #define RECORD_ENDPOINTS 496
-#define SSE_CONTROL_DEFAULT 0x1f80
-#define X87_CONTROL_DEFAULT 0x037f
 
 struct call_record {
     volatile uint64_t stack;   /* while waiting: points at the address to return to */

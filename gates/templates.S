@@ -74,6 +74,17 @@ template_\name:
     .set wrpkrus, wrpkrus + 1
 .endm
 
+/* The client's control words wait below its return address. Nothing else writes there. */
+#define SAVED_SSE_CONTROL -4(%rsp)
+#define SAVED_X87_CONTROL -8(%rsp)
+
+.macro RESTORE_CALLER
+    cld
+    ldmxcsr SAVED_SSE_CONTROL
+    fldcw SAVED_X87_CONTROL
+    ret
+.endm
+
 /* From the server's key, holding the outbound token, to the client with the result in rdi. */
 .macro RESUME_CLIENT refuse
     SWITCH FIELD_TOKEN_OUT, FIELD_CLIENT_PKRU, \refuse
@@ -82,8 +93,24 @@ template_\name:
     jne \refuse
     movl %ecx, RECORD_WAITING(%rax, %r10)
     mov RECORD_STACK(%rax, %r10), %rsp
-    ret
+    RESTORE_CALLER
 .endm
+
+TEMPLATE save_control
+    stmxcsr SAVED_SSE_CONTROL
+    fnstcw SAVED_X87_CONTROL
+END save_control
+
+/* STMXCSR is the slowest instruction here but WRPKRU, and few programs need it. */
+TEMPLATE save_x87_control
+    movl $SSE_CONTROL_DEFAULT, SAVED_SSE_CONTROL
+    fnstcw SAVED_X87_CONTROL
+END save_x87_control
+
+/* In both syscall pages: where the kernel ends a call that it carries. */
+TEMPLATE restore_caller
+    RESTORE_CALLER
+END restore_caller
 
 /* Clearing protects only the side that does it, so it comes before the token and can be waived. */
 TEMPLATE clear_vectors

@@ -1,7 +1,5 @@
 #include "scan.h"
 
-#include <stdbool.h>
-
 #define MODRM_MOD(byte) ((byte) >> 6)
 #define MODRM_REG(byte) (((byte) >> 3) & 7)
 
@@ -31,6 +29,22 @@ size_t scan_find(const uint8_t *code, size_t size, size_t from, enum forbidden *
         if (code[at] == 0x0f && classify(code[at + 1], code[at + 2], kind))
             return at;
     return size;
+}
+
+struct scan_summary scan_summarize(const uint8_t *code, size_t size)
+{
+    struct scan_summary summary = {.first = size};
+
+    for (size_t at = 0; at + SCAN_SEQUENCE_BYTES <= size; at++) {
+        if (code[at] != 0x0f)
+            continue;
+        uint8_t next = code[at + 2];
+        if (code[at + 1] == 0xae && MODRM_REG(next) <= 3 && MODRM_MOD(next) != 3)
+            summary.may_use_mxcsr = true;
+        if (summary.first == size && classify(code[at + 1], next, &summary.kind))
+            summary.first = at;
+    }
+    return summary;
 }
 
 const char *scan_name(enum forbidden kind)

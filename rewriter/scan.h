@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -23,5 +24,14 @@ enum forbidden {
 
 /* The offset of the first sequence that starts at or after `from`, or `size` if there is none. */
 size_t scan_find(const uint8_t *code, size_t size, size_t from, enum forbidden *kind);
+
+struct scan_summary {
+    size_t first; /* as scan_find gives from 0 */
+    enum forbidden kind;
+    bool may_use_mxcsr; /* FXSAVE, FXRSTOR, LDMXCSR or STMXCSR, at any offset */
+};
+
+/* All that the kernel needs to know of some code, in one pass. */
+struct scan_summary scan_summarize(const uint8_t *code, size_t size);
 
 const char *scan_name(enum forbidden kind);

@@ -13,6 +13,7 @@ static struct gate_end describe_end(const struct endpoint *end, unsigned key)
         .endpoint = end->number,
         .pkru = gate_pkru(key),
         .keep_registers = end->flags & IPC_KEEP_REGISTERS,
+        .ignores_sse_control = !end->group->vmspace->may_use_mxcsr,
     };
 }
 
@@ -146,7 +147,7 @@ void *entries_ring3_syscalls(void)
 
 static enum code_place locate_in_syscall_page(size_t offset)
 {
-    if (offset == 0 || offset == SYSCALL_PAGE_RETURN)
+    if (offset == 0 || offset == SYSCALL_PAGE_RETURN || offset >= SYSCALL_PAGE_END_CALL)
         return PLACE_PLAIN;
     return offset == SYSCALL_PAGE_GATE ? PLACE_STUB : PLACE_KERNEL;
 }

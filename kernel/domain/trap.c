@@ -74,14 +74,15 @@ static _Noreturn void trap_in_process(struct thread *thread, struct cap_group *g
 
     thread->group = group;
     if (frame->vector == VECTOR_PAGE_FAULT) {
-        handle_page_fault(group, frame->error);
+        if (!handle_page_fault(group, frame->error))
+            resume();
     } else if (is_fault(frame->vector)) {
         crash_on_exception(group);
-    } else {
-        if (entries_locate(frame->iret.rip, &start) == PLACE_STUB)
-            frame->iret.rip = start;
-        handle_interrupt(frame->vector);
+        resume();
     }
+    if (entries_locate(frame->iret.rip, &start) == PLACE_STUB)
+        frame->iret.rip = start;
+    handle_interrupt(frame->vector);
     resume();
 }
 

@@ -1,7 +1,9 @@
 /*
  * Calls that the kernel carries: it does what a gate would, to the same records, and then resumes
- * the thread in the other process. Nothing is copied and nothing is scheduled. These are inline
- * because they are the system's hottest C; each returns only to report an error.
+ * the thread in the other process. Nothing is copied and nothing is scheduled.
+ *
+ * This is the system's hottest C. The inline functions do the usual case and call nothing, so that
+ * the words stay in their registers; for anything else they return, having changed nothing.
  */
 #pragma once
 
@@ -10,53 +12,52 @@
 #include <ipc/chain.h>
 #include <sched/resume.h>
 
-static inline __attribute__((always_inline)) long
-call_server(struct thread *thread, struct cap_group *client, uint64_t number, uintptr_t rsp,
-            uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+static ALWAYS_INLINE void call_server(struct thread *thread, struct cap_group *client,
+                                      uint64_t number, uintptr_t rsp, uint64_t a, uint64_t b,
+                                      uint64_t c, uint64_t d)
 {
+    uint32_t index = thread->index;
     struct endpoint *end = endpoint_of(client, number);
 
-    if (unlikely(!end || end->is_server || end->connection->is_closed))
-        return -ENOTCONN;
+    if (unlikely(!end || end->is_server))
+        return;
     struct connection *connection = container_of(end, struct connection, client);
     struct cap_group *server = connection->server.group;
-    if (unlikely(!cap_group_is_alive(server)))
-        return -EOWNERDEAD;
-    struct call_record *theirs = server->records[thread->index];
-    if (unlikely(!theirs) && !(theirs = area_record(server, thread->index)))
-        return -ENOMEM;
-    if (unlikely(theirs->entered != LINK_NONE))
-        return -EDEADLK;
+    struct call_record *theirs = server->records[index];
+    if (unlikely(connection->is_closed || !cap_group_is_alive(server) || !theirs ||
+                 theirs->entered != LINK_NONE))
+        return;
 
-    struct call_record *ours = client->records[thread->index];
+    struct call_record *ours = client->records[index];
     ours->stack = rsp;
-    ours->waiting = endpoint_link(end);
-    theirs->entered = endpoint_link(&connection->server);
+    ours->waiting = end->link;
+    theirs->entered = connection->server.link;
     connection->kernel_calls++;
     thread->group = server;
     fpu_disarm();
-    resume_at(server, theirs, connection->server.entry,
-              area_base(server, thread->index) + AREA_RECORD, a, b, c, d);
+    resume_at(server, theirs, connection->server.entry, area_base(server, index) + AREA_RECORD, a,
+              b, c, d);
 }
 
-static inline __attribute__((always_inline)) long
-return_to_client(struct thread *thread, struct cap_group *server, uint64_t result)
+static ALWAYS_INLINE void return_to_client(struct thread *thread, struct cap_group *server,
+                                           uint64_t result)
 {
-    struct endpoint *caller = chain_caller(server, thread->index);
+    uint32_t index = thread->index;
+    struct endpoint *caller = chain_caller(server, index);
 
-    if (unlikely(server == thread->home))
-        return -ENOTCONN;
-    if (unlikely(!caller || caller->connection->is_closed)) {
-        chain_unwind(thread, server, (long)result);
-        resume();
-    }
+    if (unlikely(!caller || caller->connection->is_closed || server == thread->home))
+        return;
 
     struct cap_group *client = caller->group;
-    struct call_record *theirs = client->records[thread->index];
-    server->records[thread->index]->entered = LINK_NONE;
+    struct call_record *theirs = client->records[index];
+    server->records[index]->entered = LINK_NONE;
     theirs->waiting = LINK_NONE;
     thread->group = client;
     fpu_disarm();
-    resume_at(client, theirs, client->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN, theirs->stack,
+    resume_at(client, theirs, client->base + SLOT_SYSCALL + SYSCALL_PAGE_END_CALL, theirs->stack,
               result, 0, 0, 0);
 }
+
+/* The other cases, as system calls: each gives an error, or sends the thread on. */
+long call_server_slowly(struct thread *thread, uint64_t number, const uint64_t words[4]);
+long return_to_client_slowly(struct thread *thread, long result);

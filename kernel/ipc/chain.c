@@ -83,7 +83,7 @@ void chain_unwind(struct thread *thread, struct cap_group *group, long result)
     if (caller) {
         struct call_record *record = caller->records[thread->index];
         record->waiting = LINK_NONE;
-        thread_redirect(thread, caller, caller->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN,
+        thread_redirect(thread, caller, caller->base + SLOT_SYSCALL + SYSCALL_PAGE_END_CALL,
                         record->stack, result);
     } else if (cap_group_is_alive(home)) {
         thread_redirect(thread, home, home->base + SLOT_LOST_THREAD, 0, result);

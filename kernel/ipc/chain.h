@@ -13,7 +13,7 @@
 #define SLOT_LOST_THREAD 0x1000
 
 /* The client's end of the call that brought thread `index` into `group`, or NULL. */
-static inline struct endpoint *chain_caller(const struct cap_group *group, uint32_t index)
+static ALWAYS_INLINE struct endpoint *chain_caller(const struct cap_group *group, uint32_t index)
 {
     const struct call_record *record = group->records[index];
     struct endpoint *end = record ? endpoint_of(group, record->entered - 1) : NULL;
@@ -21,7 +21,7 @@ static inline struct endpoint *chain_caller(const struct cap_group *group, uint3
     if (!end || !end->is_server)
         return NULL;
     const struct call_record *theirs = end->peer->group->records[index];
-    return theirs && theirs->waiting == endpoint_link(end->peer) ? end->peer : NULL;
+    return theirs && theirs->waiting == end->peer->link ? end->peer : NULL;
 }
 
 /* The live process whose own record says that it has the thread, or NULL if that is in doubt. */

@@ -49,6 +49,7 @@ static void attach(struct connection *connection, struct endpoint *end, struct c
         .connection = connection,
         .entry = group->base + SLOT_ENTRIES + (uintptr_t)number * ENTRY_STRIDE,
         .number = number,
+        .link = number + 1,
         .flags = flags,
         .is_server = is_server,
     };
@@ -125,7 +126,7 @@ static bool is_in_use(const struct connection *connection)
 
     for_each_thread(thread) {
         const struct call_record *record = end->group->records[thread->index];
-        if (record && record->entered == endpoint_link(end))
+        if (record && record->entered == end->link)
             return true;
     }
     return false;

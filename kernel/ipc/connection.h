@@ -14,6 +14,7 @@ struct endpoint {
     struct connection *connection;
     uintptr_t entry;
     uint32_t number;
+    uint32_t link; /* what a record says for it */
     uint32_t flags;
     bool is_server;
     void *stub; /* kept ready, so that leaving a domain cannot fail */
@@ -32,11 +33,6 @@ struct connection {
 };
 
 extern const struct object_type connection_type;
-
-static inline uint32_t endpoint_link(const struct endpoint *end)
-{
-    return end->number + 1;
-}
 
 /* Any number will do. */
 static inline struct endpoint *endpoint_of(const struct cap_group *group, uint64_t number)

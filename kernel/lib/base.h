@@ -15,6 +15,8 @@
 #define ALIGN_UP(value, unit) ALIGN_DOWN((value) + (unit)-1, unit)
 #define IS_ALIGNED(value, unit) (((value) & ((uint64_t)(unit)-1)) == 0)
 #define PAGE_ALIGNED __attribute__((aligned(PAGE_BYTES)))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 void *memcpy(void *to, const void *from, size_t size);

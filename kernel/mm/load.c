@@ -20,12 +20,13 @@ bool vmspace_is_code(const struct vmspace *vmspace, uintptr_t address)
 
 static void scan(struct vmspace *vmspace, uintptr_t address, const uint8_t *bytes, size_t size)
 {
-    enum forbidden kind;
-    size_t at = scan_find(bytes, size, 0, &kind);
+    struct scan_summary found = scan_summarize(bytes, size);
+    uintptr_t at = address + found.first;
 
-    if (at < size && (!vmspace->forbidden_at || address + at < vmspace->forbidden_at)) {
-        vmspace->forbidden_at = address + at;
-        vmspace->forbidden = kind;
+    vmspace->may_use_mxcsr |= found.may_use_mxcsr;
+    if (found.first < size && (!vmspace->forbidden_at || at < vmspace->forbidden_at)) {
+        vmspace->forbidden_at = at;
+        vmspace->forbidden = found.kind;
     }
 }
 

@@ -29,6 +29,7 @@ struct vmspace {
     bool is_sealed; /* it gets no more code */
     uintptr_t forbidden_at; /* the lowest forbidden sequence in its code, or 0 */
     enum forbidden forbidden;
+    bool may_use_mxcsr;
     struct account account;
     struct list regions;
     size_t region_count;

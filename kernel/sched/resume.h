@@ -10,9 +10,10 @@ _Noreturn void resume(void);
 _Noreturn void resume_in_gate(uint32_t pkru, bool one_step);
 
 /* Starts a handler or ends a call in `group`, on the current thread. */
-static inline _Noreturn void resume_at(struct cap_group *group, const struct call_record *record,
-                                       uintptr_t rip, uintptr_t rsp, uint64_t a, uint64_t b,
-                                       uint64_t c, uint64_t d)
+static ALWAYS_INLINE _Noreturn void resume_at(struct cap_group *group,
+                                              const struct call_record *record, uintptr_t rip,
+                                              uintptr_t rsp, uint64_t a, uint64_t b, uint64_t c,
+                                              uint64_t d)
 {
     this_cpu->exit_to = group->exit_to;
     if (group->key) {

@@ -17,6 +17,10 @@ static long dispatch(uint64_t number, const uint64_t words[4])
         return sys_##name(SYSCALL_BY_ARITY(ARGUMENTS, ##__VA_ARGS__));
 #include <uapi/syscall_table.h>
 #undef SYSCALL
+    case SYSCALL_IPC_RETURN:
+        return return_to_client_slowly(this_cpu->thread, (long)words[0]);
+    case SYSCALL_IPC_CALL ... SYSCALL_IPC_CALL + MAX_ENDPOINTS - 1:
+        return call_server_slowly(this_cpu->thread, number - SYSCALL_IPC_CALL, words);
     default:
         return -ENOSYS;
     }
@@ -35,12 +39,17 @@ static void prepare_retry(struct thread *thread, uint64_t number, const uint64_t
     };
 }
 
-static __attribute__((noinline)) _Noreturn void run_syscall(uint64_t a, uint64_t b, uint64_t number,
-                                                            uint64_t c, uint64_t d)
+/* With the entry code's own arguments, so that reaching it moves no register. */
+static NEVER_INLINE _Noreturn void run_syscall(uint64_t a, uint64_t b, uintptr_t rsp,
+                                               uint64_t number, uint64_t c, uint64_t d)
 {
     struct thread *thread = this_cpu->thread;
     const struct cap_group *group = thread->group;
     const uint64_t words[4] = {a, b, c, d};
+
+    thread->has_frame = false;
+    thread->rip = group->key ? group->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN : this_entry->rip;
+    thread->rsp = rsp;
     long result = dispatch(number, words);
 
     /* Otherwise the call has blocked or ended the thread, or sent it back to a caller. */
@@ -51,21 +60,15 @@ static __attribute__((noinline)) _Noreturn void run_syscall(uint64_t a, uint64_t
     resume();
 }
 
-static inline __attribute__((always_inline)) _Noreturn void
-enter(struct thread *thread, struct cap_group *group, const uint64_t *rip, uintptr_t rsp,
-      uint64_t number, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+static ALWAYS_INLINE _Noreturn void enter(struct thread *thread, struct cap_group *group,
+                                          uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
+                                          uint64_t c, uint64_t d)
 {
-    if (number >= SYSCALL_IPC_CALL)
-        thread->result = call_server(thread, group, number - SYSCALL_IPC_CALL, rsp, a, b, c, d);
-    else if (number == SYSCALL_IPC_RETURN)
-        thread->result = return_to_client(thread, group, a);
-
-    thread->has_frame = false;
-    thread->rip = rip ? *rip : group->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN;
-    thread->rsp = rsp;
-    if (number >= SYSCALL_IPC_RETURN)
-        resume();
-    run_syscall(a, b, number, c, d);
+    if (number == SYSCALL_IPC_RETURN)
+        return_to_client(thread, group, a);
+    else
+        call_server(thread, group, number - SYSCALL_IPC_CALL, rsp, a, b, c, d);
+    run_syscall(a, b, rsp, number, c, d);
 }
 
 void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, uint64_t c,
@@ -76,7 +79,7 @@ void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, 
 
     this_cpu->events.ring3_entries++;
     group->records[thread->index]->ring3_pkru = (uint32_t)this_entry->pkru;
-    enter(thread, group, &this_entry->rip, rsp, number, a, b, c, d);
+    enter(thread, group, a, b, rsp, number, c, d);
 }
 
 void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, uint64_t c,
@@ -86,5 +89,5 @@ void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
 
     this_cpu->events.domain_entries++;
     thread->group = cap_groups[this_cpu->caller_slot];
-    enter(thread, thread->group, NULL, rsp, number, a, b, c, d);
+    enter(thread, thread->group, a, b, rsp, number, c, d);
 }

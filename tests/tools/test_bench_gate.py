@@ -4,7 +4,7 @@ from pathlib import Path
 
 from harness import chcore
 
-CASES = ["call", "wrpkru-pair", "gate", "gate-lean", "gate-paper", "linux-pipe"]
+CASES = ["call", "wrpkru-pair", "gate", "gate-lean", "gate-mxcsr", "gate-paper", "linux-pipe"]
 
 
 def test_it_measures_every_case_or_says_that_there_are_no_keys():

@@ -21,7 +21,7 @@
 long paper_gate(uint32_t server_pkru, uint32_t client_pkru, void *stack, ipc_handler *handler);
 
 static struct rig_domain client, server;
-static struct rig_connection full, lean;
+static struct rig_connection full, lean, with_mxcsr;
 static int to_echo[2], from_echo[2];
 
 static long empty_handler(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge)
@@ -64,6 +64,11 @@ static void run_lean_gates(unsigned count)
     run_through(&lean, count);
 }
 
+static void run_mxcsr_gates(unsigned count)
+{
+    run_through(&with_mxcsr, count);
+}
+
 static void run_paper_gates(unsigned count)
 {
     while (count--)
@@ -88,6 +93,7 @@ static const struct {
     {"wrpkru-pair", run_wrpkru_pairs, BATCH},
     {"gate", run_gates, BATCH},
     {"gate-lean", run_lean_gates, BATCH},
+    {"gate-mxcsr", run_mxcsr_gates, BATCH},
     {"gate-paper", run_paper_gates, BATCH},
     {"linux-pipe", run_pipes, PIPE_BATCH},
 };
@@ -150,6 +156,8 @@ int main(void)
     start_echo();
     client = rig_new_domain();
     server = rig_new_domain();
+    with_mxcsr = rig_connect(&client, &server, empty_handler, false);
+    client.ignores_sse_control = true; /* as do all the programs that ChCore ships */
     full = rig_connect(&client, &server, empty_handler, false);
     lean = rig_connect(&client, &server, empty_handler, true);
 

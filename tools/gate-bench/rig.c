@@ -107,6 +107,7 @@ static struct gate_end new_end(struct rig_domain *domain, bool keep_registers)
         .endpoint = endpoint,
         .pkru = domain->pkru,
         .keep_registers = keep_registers,
+        .ignores_sse_control = domain->ignores_sse_control,
     };
 }
 

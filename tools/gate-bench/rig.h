@@ -22,6 +22,7 @@ struct rig_domain {
     uint8_t *memory;
     struct call_record *record; /* the handler's stack ends here */
     uint32_t endpoints;
+    bool ignores_sse_control; /* what the kernel finds by scanning; for later connections */
 };
 
 struct rig_connection {

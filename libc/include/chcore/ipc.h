@@ -46,25 +46,20 @@ void ipc_close_connection(ipc_struct_t *connection);
 /* Calls `gone` for each badge that is gone, for ever. Needs IPC_REPORT_CLOSED, and one thread. */
 _Noreturn void ipc_serve_closed(void (*gone)(badge_t badge));
 
-/* A call with four words in registers. The caller restores all its own state, trusting nobody. */
+/* A call with four words in registers. The caller keeps nothing in a register across it. */
 static inline long ipc_call_words(const ipc_struct_t *connection, uint64_t w0, uint64_t w1,
                                   uint64_t w2, uint64_t w3)
 {
     register uint64_t r8 __asm__("r8") = w2;
     register uint64_t r9 __asm__("r9") = w3;
     uintptr_t entry = connection->entry;
-    uint32_t sse_control;
-    uint16_t x87_control;
 
-    __asm__ volatile("stmxcsr %0; fnstcw %1" : "=m"(sse_control), "=m"(x87_control));
     __asm__ volatile("push %%rbp\n\t"
                      "call *%%rax\n\t"
-                     "pop %%rbp\n\t"
-                     "cld"
+                     "pop %%rbp"
                      : "+a"(entry), "+D"(w0), "+S"(w1), "+r"(r8), "+r"(r9)
                      :
                      : "r10", CHCORE_CALL_CLOBBERS);
-    __asm__ volatile("ldmxcsr %0; fldcw %1" : : "m"(sse_control), "m"(x87_control));
     return (long)w0;
 }
 
