@@ -44,7 +44,7 @@ void crash_on_exception(struct cap_group *group)
     } known[VECTOR_TIMER] = {
         [0] = {"division error", STATUS_ARITHMETIC},
         [3] = {"breakpoint", STATUS_TRAP},
-        [6] = {"invalid instruction (there is no AVX here)", STATUS_ILLEGAL},
+        [6] = {"invalid instruction", STATUS_ILLEGAL},
         [12] = {"stack fault", STATUS_MEMORY},
         [13] = {"general-protection fault", STATUS_MEMORY},
         [16] = {"x87 floating-point exception", STATUS_ARITHMETIC},

@@ -1,0 +1,1 @@
+chcore_program(syscalls TEST SOURCES main.c arguments.c memory.c threads.c)
