@@ -1,14 +1,13 @@
 /* The stack on a device that promises nothing. Run with net_faulty_device as /bin/loopback. */
-#include <chcore/process.h>
-
 #include "../net/helpers.h"
 
-static uint64_t stack_cpu_ns(void)
+/* Only the network servers are placed `kernel`, and each tick of a timer enters the kernel. */
+static uint64_t domain_entries(void)
 {
-    struct process_entry stack = {0};
+    struct system_info info = {0};
 
-    CHECK(process_describe(process_find("tcpip", NULL), &stack) >= 0);
-    return stack.info.cpu_ns;
+    CHECK_EQ(usys_system_info(&info), 0);
+    return info.events.domain_entries;
 }
 
 /* First, because the later cases leave connections in TIME_WAIT, which is timed. */
@@ -19,9 +18,9 @@ TEST(an_idle_connection_needs_no_timer)
 
     CHECK_EQ(send(pair.client, "x", 1, 0), 1);
     for (int attempt = 0; attempt < 10 && !rested; attempt++) {
-        uint64_t before = stack_cpu_ns();
+        uint64_t before = domain_entries();
         usys_sleep(deadline_after(600 * MS)); /* more than two ticks */
-        rested = before && stack_cpu_ns() == before;
+        rested = before && domain_entries() == before;
     }
     CHECK(rested);
     close_pair(pair);
