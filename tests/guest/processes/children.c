@@ -143,6 +143,59 @@ TEST(unwaited_children_are_limited)
     CHECK_EQ(count, 0);
 }
 
+struct hoard {
+    struct map_request pieces[256];
+    size_t count;
+};
+
+/* Takes all the memory there is, the last of it in pieces of a page or two. */
+static void hoard_memory(struct hoard *hoard)
+{
+    while (hoard->count < sizeof(hoard->pieces) / sizeof(hoard->pieces[0])) {
+        struct map_request *piece = &hoard->pieces[hoard->count];
+        *piece = (struct map_request){.size = (system_now().available_bytes / 8 / PAGE_BYTES + 1) *
+                                              PAGE_BYTES,
+                                      .pmo = PMO_ANONYMOUS,
+                                      .flags = VM_READ | VM_WRITE};
+        long address = usys_vmspace_map(CAP_SELF_VMSPACE, piece);
+        if (address < 0)
+            return;
+        piece->address = (uintptr_t)address;
+        hoard->count++;
+    }
+}
+
+/* Memory is given back a little at a time, so that loading fails at later and later steps. */
+TEST(spawn_without_memory_changes_nothing)
+{
+    static struct hoard hoard;
+    int refusals = 0;
+    long pid = 0;
+
+    /* No one process may have it all. */
+    long accomplice = START("hold-half");
+    ipc_struct_t connection;
+    REQUIRE(service_connect(&connection, "half", 0) == 0);
+    hoard_memory(&hoard);
+    while (hoard.count) {
+        struct system_info before = system_now();
+        if (pid <= 0)
+            pid = process_spawn(&(struct spawn_options){.program = "true"}, NULL);
+        if (pid < 0) {
+            CHECK_EQ(pid, -ENOMEM);
+            CHECK_EQ(system_now().available_bytes, before.available_bytes);
+            CHECK_EQ(system_now().processes, before.processes);
+            refusals++;
+        }
+        const struct map_request *piece = &hoard.pieces[--hoard.count];
+        usys_vmspace_unmap(CAP_SELF_VMSPACE, piece->address, piece->size);
+    }
+    ipc_close_connection(&connection);
+    dispose(accomplice);
+    CHECK(refusals > 1);
+    CHECK_EQ(status_of(pid), 0);
+}
+
 static void spawn_cycles(int count)
 {
     char *argv[] = {PROGRAM, "as", "ring", NULL};
