@@ -11,7 +11,7 @@ extern struct cpu *cpus[MAX_CPUS];
 extern uint32_t cpu_count;
 
 #define for_each_cpu(cpu) \
-    for (struct cpu **cpu_ = cpus, *cpu; cpu_ < cpus + cpu_count && (cpu = *cpu_, true); cpu_++)
+    for (struct cpu **cpu_ = cpus, *(cpu); cpu_ < cpus + cpu_count && ((cpu) = *cpu_, true); cpu_++)
 
 /* Builds the boot CPU's kernel root table, with a direct map up to `memory_end`, and loads it. */
 void roots_init(uint64_t memory_end);

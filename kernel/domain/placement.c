@@ -56,10 +56,10 @@ bool placement_init(struct cap_group *group)
     return use_syscall_page(group, entries_ring3_syscalls());
 }
 
-#define for_each_endpoint(end, group)                       \
-    for (struct endpoint **end_ = (group)->endpoints, *end; \
-         end_ < (group)->endpoints + MAX_ENDPOINTS; end_++) \
-        if ((end = *end_) != NULL)
+#define for_each_endpoint(end, group)                         \
+    for (struct endpoint **end_ = (group)->endpoints, *(end); \
+         end_ < (group)->endpoints + MAX_ENDPOINTS; end_++)   \
+        if (((end) = *end_) != NULL)
 
 static void move_out(struct cap_group *group, struct migration_cost *cost)
 {

@@ -50,10 +50,10 @@ extern struct thread *threads[MAX_THREADS];
 extern uint32_t thread_index_limit;
 
 /* The body may end threads. */
-#define for_each_thread(thread)                                                              \
-    for (struct thread **thread_ = threads, *thread; thread_ < threads + thread_index_limit; \
-         thread_++)                                                                          \
-        if ((thread = *thread_) != NULL)
+#define for_each_thread(thread)                                                                \
+    for (struct thread **thread_ = threads, *(thread); thread_ < threads + thread_index_limit; \
+         thread_++)                                                                            \
+        if (((thread) = *thread_) != NULL)
 
 /* Ready to run. The caller gets no reference: threads[] holds one until the thread ends. */
 long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,

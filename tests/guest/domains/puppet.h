@@ -89,4 +89,5 @@ struct errand {
 void errand_start(struct errand *errand);
 long errand_finish(struct errand *errand);
 
-#define for_each_placement(p) for (enum placement p = PLACEMENT_USER; p <= PLACEMENT_KERNEL; p++)
+#define for_each_placement(p) \
+    for (enum placement p = PLACEMENT_USER; (p) <= PLACEMENT_KERNEL; (p)++)
