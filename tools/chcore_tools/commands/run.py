@@ -104,14 +104,15 @@ def main(argv: list[str]) -> int:
     archive = cpio.archive(files)
 
     backend = backends.choose(options.accel, machine)
+    defaults = {"clock": backend.clock(machine), **dict(backend.TRAITS.boot_options)}
     run = session.Run(
-        disk=run_disk.image(archive, {"clock": backend.clock(machine), **boot_options}),
+        disk=run_disk.image(archive, {**defaults, **boot_options}),
         log_on_com2=boot_options.get("log") == "com2",
         interactive=commands is None,
         timeout=options.timeout,
     )
 
-    builder.build(["image"], ["run", "uefi"] if machine.uefi else ["run"])
+    builder.build(["image"], [backend.TRAITS.packages, *(["uefi"] if machine.uefi else [])])
     if not machine.iso.exists():
         raise ToolError(f"there is no {machine.iso}; run `make`")
     if machine.gdb_port:

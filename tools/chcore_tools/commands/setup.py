@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from .. import builder
 from ..arguments import Parser
-from ..setup import packages
+from ..setup import linux, packages
 
 
 def main(argv: list[str]) -> int:
     Parser("setup", __doc__, "").parse_args(argv)
     for name, path in builder.set_up(packages.GROUPS).items():
         print(f"{name}={path}")
+    print(f"CHCORE_LINUX={linux.ensure().kernel}")
     return 0

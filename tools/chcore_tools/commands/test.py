@@ -6,13 +6,19 @@ import os
 
 from .. import builder, paths
 from ..arguments import Parser
+from ..errors import ToolError, say
+from ..setup import linux
 
 
 def main(argv: list[str]) -> int:
     parser = Parser("test", __doc__, "", "tests/tools -k timeout")
     parser.usage = "chcore test [PYTEST ARGUMENTS]"
     _, arguments = parser.parse_known_args(argv)
-    python = builder.build(groups=["run", "uefi"])["CHCORE_PYTHON"]
+    python = builder.build(groups=["run", "uefi", "bochs"])["CHCORE_PYTHON"]
+    try:
+        linux.ensure()
+    except ToolError as error:
+        say(f"warning: the tests of nested KVM will fail: {error}")
     if not arguments:
         arguments = ["-n", "2", str(paths.ROOT / "tests")]
     os.environ["CHCORE_NO_BUILD"] = "1"

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..errors import say
-from . import kvm, tcg
+from . import bochs, kvm, nested_kvm, tcg
 from .machine import Backend, Machine
 
-BACKENDS: dict[str, Backend] = {"kvm": kvm, "tcg": tcg}
+BACKENDS: dict[str, Backend] = {"kvm": kvm, "tcg": tcg, "nested-kvm": nested_kvm, "bochs": bochs}
 
 
 def _automatic(machine: Machine) -> str:

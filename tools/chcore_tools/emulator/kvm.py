@@ -8,7 +8,9 @@ import struct
 
 from ..errors import ToolError, UsageError, say
 from . import qemu
-from .machine import Machine, Wiring
+from .machine import Machine, Traits, Wiring
+
+TRAITS = Traits()
 
 _DEVICE = "/dev/kvm"
 _KVM_GET_SUPPORTED_CPUID = 0xC008AE05

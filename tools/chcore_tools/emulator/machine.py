@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from ..errors import UsageError
+
 GDB_PORT = 1234
 
 
@@ -23,13 +25,32 @@ class Machine:
 class Wiring:
     """Descriptors that the emulator inherits. None has a name, so a run leaves nothing behind."""
 
-    com1: int  # a connected socket
+    com1: int  # a connected socket, or a terminal if the back end asks for that
     com2: int  # likewise
     run_disk: int  # a raw disk image
+    scratch: int  # an empty file, for the back end's own use
+
+
+@dataclass(frozen=True)
+class Traits:
+    """How a back end differs from QEMU."""
+
+    packages: str = "run"  # a group of setup/packages.py
+    boot_options: tuple[tuple[str, str], ...] = ()  # defaults that the machine needs
+    serial_on_terminals: bool = False
+    ends_by_itself: bool = True  # otherwise it is ended after the kernel's last words
+
+
+def refuse_qemu_options(machine: Machine, backend: str) -> None:
+    asked = {"--icount": machine.icount, "--gdb": machine.gdb_port, "--firmware uefi": machine.uefi}
+    for option in filter(asked.get, asked):
+        raise UsageError(f"{option} does not work with --accel {backend}; use --accel tcg")
 
 
 class Backend(Protocol):
-    """A module with these functions."""
+    """A module with these members."""
+
+    TRAITS: Traits
 
     def check(self, machine: Machine) -> None:
         """Raise ToolError if this back end cannot provide the machine here."""

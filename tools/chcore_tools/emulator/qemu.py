@@ -18,20 +18,26 @@ def _firmware() -> str:
 
 
 def command(machine: Machine, wiring: Wiring) -> list[str]:
+    com1, com2 = f"socket,fd={wiring.com1}", f"socket,fd={wiring.com2}"
+    return pc(machine, com1, com2, f"/dev/fd/{wiring.run_disk}")
+
+
+def pc(machine: Machine, com1: str, com2: str, run_disk: str) -> list[str]:
+    """The serial ports are given as QEMU's character devices, and the disk as a path."""
     iso = str(machine.iso).replace(",", ",,")
     options: list[tuple[str, ...]] = [
         ("-machine", "q35"),
         ("-m", f"{machine.memory_mib}M"),
         ("-smp", str(machine.cpus)),
         ("-display", "none"),
-        ("-chardev", f"socket,id=com1,fd={wiring.com1}"),
-        ("-chardev", f"socket,id=com2,fd={wiring.com2}"),
+        ("-chardev", f"{com1},id=com1"),
+        ("-chardev", f"{com2},id=com2"),
         ("-serial", "chardev:com1"),
         ("-serial", "chardev:com2"),
         ("-device", "isa-debug-exit,iobase=0xf4,iosize=4"),
         ("-drive", f"if=none,id=cd,format=raw,media=cdrom,file={iso}"),
         ("-device", "ide-cd,drive=cd,bus=ide.0,bootindex=0"),
-        ("-drive", f"if=none,id=run,format=raw,file.locking=off,file=/dev/fd/{wiring.run_disk}"),
+        ("-drive", f"if=none,id=run,format=raw,file.locking=off,file={run_disk}"),
         # OVMF connects only the disks that are in the boot order.
         ("-device", "ide-hd,drive=run,bus=ide.1,bootindex=1"),
     ]

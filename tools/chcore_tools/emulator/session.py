@@ -8,6 +8,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from . import serial, terminal
 from .machine import Backend, Machine, Wiring
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
+_LAST_BYTES_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,9 @@ class Run:
     timeout: float | None
 
 
-def _relay(console: serial.Port, log: serial.Port, interactive: bool, limit: float | None) -> bool:
-    """Carry bytes until the emulator ends (True) or the user leaves (False)."""
-    start = time.monotonic()
+def _relay(console: serial.Port, log: serial.Port, run: Run, is_over: Callable[[], bool]) -> bool:
+    """Carry bytes until the machine ends (True) or the user leaves (False)."""
+    start, interactive, limit = time.monotonic(), run.interactive, run.timeout
     ports, keyboard, typed = [console, log], terminal.Keyboard(), b""
     while ports:
         left = 3600.0 if limit is None else start + limit - time.monotonic()
@@ -38,7 +40,10 @@ def _relay(console: serial.Port, log: serial.Port, interactive: bool, limit: flo
         # Keys typed early are held back, or the firmware would take them for its own.
         writers = [console] if typed and console.booted and console.tail else []
         readers = [port.fileno() for port in ports] + ([_STDIN] if interactive else [])
-        readable, writable, _ = select.select(readers, writers, [], min(left, 3600.0))
+        patience = _LAST_BYTES_SECONDS if is_over() else 3600.0
+        readable, writable, _ = select.select(readers, writers, [], min(left, patience))
+        if is_over() and not readable:
+            break
         ports = [port for port in ports if port.fileno() not in readable or port.copy()]
         if writable:
             typed = console.send(typed)
@@ -69,20 +74,27 @@ def _status(log: serial.Port, emulator_status: int, complaints: str) -> int:
 
 def boot(backend: Backend, machine: Machine, run: Run) -> int:
     """Run the machine to its end. Returns the status with which the guest powered off."""
+    traits = backend.TRAITS
     with ExitStack() as stack:
         disk = stack.enter_context(tempfile.TemporaryFile())
         complaints = stack.enter_context(tempfile.TemporaryFile())
+        scratch = stack.enter_context(tempfile.TemporaryFile())
         disk.write(run.disk)
         disk.flush()
-        console = stack.enter_context(closing(serial.Port(_STDOUT)))
-        log = stack.enter_context(closing(serial.Port(_STDERR)))
-        wiring = Wiring(console.guest_end.fileno(), log.guest_end.fileno(), disk.fileno())
+        console = stack.enter_context(closing(serial.Port(_STDOUT, traits.serial_on_terminals)))
+        log = stack.enter_context(closing(serial.Port(_STDERR, traits.serial_on_terminals)))
+        kernel_log = log if run.log_on_com2 else console
+        inherited = [file.fileno() for file in (console.guest_end, log.guest_end, disk, scratch)]
+
+        def is_over() -> bool:
+            return not traits.ends_by_itself and serial.has_last_words(kernel_log.tail)
+
         emulator = subprocess.Popen(
-            backend.command(machine, wiring),
+            backend.command(machine, Wiring(*inherited)),
             stdin=subprocess.DEVNULL,
             stdout=complaints,
             stderr=complaints,
-            pass_fds=(wiring.com1, wiring.com2, wiring.run_disk),
+            pass_fds=inherited,
             preexec_fn=process.dying_with_parent(),
         )
         stack.callback(emulator.wait)
@@ -94,13 +106,14 @@ def boot(backend: Backend, machine: Machine, run: Run) -> int:
             if run.interactive:
                 say("to leave, type `poweroff`, or press Ctrl-A and then x")
                 keys.enter_context(terminal.raw(_STDIN))
-            ended = _relay(console, log, run.interactive, run.timeout)
+            ended = _relay(console, log, run, is_over)
         if not ended:
             print()
             return 0
+        if is_over():
+            emulator.kill()
         emulator.wait()
         complaints.seek(0)
         said = complaints.read().decode(errors="replace").splitlines()
         errors = "\n".join(line for line in said if "warning:" not in line)
-        kernel_log = log if run.log_on_com2 else console
         return _status(kernel_log, emulator.returncode, errors)

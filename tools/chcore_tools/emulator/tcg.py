@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from . import qemu
-from .machine import Machine, Wiring
+from .machine import Machine, Traits, Wiring
+
+TRAITS = Traits()
 
 
 def check(machine: Machine) -> None:

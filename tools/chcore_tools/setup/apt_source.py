@@ -1,4 +1,4 @@
-"""Fetches source packages from the machine's own mirror, without root and without changing apt.
+"""Fetches packages from the machine's own mirror, without root and without changing apt.
 
 apt gets a private list of sources, made from the machine's binary ones, and private state. It
 still checks the archive's signature, and dpkg-source applies the distribution's security patches.
@@ -45,14 +45,16 @@ def deb822_sources(text: str, codename: str) -> str:
     return "".join(stanzas)
 
 
-def _private_apt(state: Path) -> list[str]:
+def _private_apt(state: Path, binary: bool = False) -> list[str]:
     parts, codename = state / "sources", _codename()
     for folder in (parts, state / "lists" / "partial", state / "cache" / "archives" / "partial"):
         folder.mkdir(parents=True)
     for index, path in enumerate([_APT / "sources.list", *_APT.glob("sources.list.d/*")]):
         convert = {".list": one_line_sources, ".sources": deb822_sources}.get(path.suffix)
         if convert and path.is_file():
-            (parts / f"{index}{path.suffix}").write_text(convert(path.read_text(), codename))
+            text = convert(path.read_text(), codename)
+            text = text.replace("deb-src", "deb") if binary else text
+            (parts / f"{index}{path.suffix}").write_text(text)
     # The machine's hooks tend its own cache, and have no business with this one.
     (state / "apt.conf").write_text(
         "#clear APT::Update::Post-Invoke;\n#clear APT::Update::Post-Invoke-Success;\n"
@@ -76,3 +78,22 @@ def fetch(package: str, destination: Path) -> None:
         download = [*apt, "source", "--download-only", "--only-source", package]
         cache.step(f"downloading {package}", download, work)
         process.output(["dpkg-source", "--no-copy", "-x", next(work.glob("*.dsc")), destination])
+
+
+def fetch_binary(package: str, folder: Path, through_metapackage: bool = False) -> Path:
+    """Download a .deb into `folder`: the package's own, or that of its first dependency."""
+    if not shutil.which("apt-get"):
+        raise ToolError(f"cannot fetch {package}: this machine has no apt-get")
+    with tempfile.TemporaryDirectory(dir=folder) as name:
+        work = Path(name)
+        apt = _private_apt(work, binary=True)
+        cache.step("reading the mirror's list of packages", [*apt, "update"], work)
+
+        def download(wanted: str) -> Path:
+            cache.step(f"downloading {wanted}", [*apt, "download", wanted], work)
+            return next(work.glob(f"{wanted}_*.deb"))
+
+        file = download(package)
+        if through_metapackage:
+            file = download(process.output(["dpkg-deb", "--field", file, "Depends"]).split()[0])
+        return file.rename(folder / file.name)

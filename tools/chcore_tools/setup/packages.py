@@ -17,6 +17,7 @@ GROUPS = {
         *("grub-common", "grub-pc-bin", "grub-efi-amd64-bin", "xorriso", "mtools"),
     ),
     "run": ("qemu-system-x86",),
+    "bochs": ("bochs", "bochs-term", "bochsbios", "vgabios"),
     "uefi": ("ovmf",),
     "debug": ("gdb",),
     "lint": ("clang-format", "clang-tidy", "shellcheck", "git"),
