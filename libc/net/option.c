@@ -60,7 +60,7 @@ long socket_file_option(const struct socket_file *socket, enum net_option option
     struct net_setting request = {.handle = socket->handle, .option = option};
     struct socket_value reply = {0};
 
-    long result = SOCKET_CALL(get_option, &request, &reply, NULL);
+    long result = SOCKET_CALL(socket, get_option, &request, &reply, NULL);
     /* poll reports POLLERR when a server has died, and this is how programs ask why. */
     if (result == -ENETDOWN && option == NET_PENDING_ERROR) {
         *value = ENETDOWN;
@@ -147,7 +147,7 @@ static long set_option(const struct socket_file *socket, int level, int name, co
 
     struct net_setting request = {.handle = socket->handle, .option = option->option};
     int error = encode(option->form, &value, &request.value);
-    return error ? error : SOCKET_CALL(set_option, &request, NULL, NULL);
+    return error ? error : SOCKET_CALL(socket, set_option, &request, NULL, NULL);
 }
 
 int getsockopt(int fd, int level, int name, void *value, socklen_t *length)

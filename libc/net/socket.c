@@ -20,6 +20,7 @@ static int reserve_socket(enum net_type type, int flags, struct socket_file **re
         return -ENOMEM;
     file_init(&socket->file, &socket_file_ops, O_RDWR | (flags & SOCK_NONBLOCK));
     socket->file.references++;
+    socket->link = NULL;
     socket->handle = NO_SOCKET_HANDLE;
     socket->type = type;
 
@@ -51,6 +52,16 @@ static int choose_type(int domain, int type, int protocol)
     return type == SOCK_RAW ? -EPROTONOSUPPORT : -EINVAL;
 }
 
+static long open_handle(struct socket_file *socket)
+{
+    static struct link_source server = LINK_SOURCE(SOCKET_SERVICE, 0);
+    struct net_request request = {.argument = socket->type};
+
+    long result =
+        LINK_CALL(&server, &socket->link, socket_call_open(connection, &request, NULL, NULL));
+    return result == -ENOENT || result == -ETIMEDOUT ? -ENETDOWN : socket_result(result);
+}
+
 int socket(int domain, int type, int protocol)
 {
     struct socket_file *socket;
@@ -59,8 +70,7 @@ int socket(int domain, int type, int protocol)
     int fd = net_type < 0 ? net_type : reserve_socket(net_type, type, &socket);
     if (fd < 0)
         return (int)posix_failure(fd);
-    struct net_request request = {.argument = net_type};
-    return (int)posix_result(finish_socket(fd, socket, SOCKET_CALL(open, &request, NULL, NULL)));
+    return (int)posix_result(finish_socket(fd, socket, open_handle(socket)));
 }
 
 int bind(int fd, const struct sockaddr *address, socklen_t length)
@@ -73,7 +83,7 @@ int bind(int fd, const struct sockaddr *address, socklen_t length)
     struct net_request request = {.handle = socket->handle};
     result = socket_address_import(address, length, &request.address);
     if (!result)
-        result = SOCKET_CALL(bind, &request, NULL, NULL);
+        result = SOCKET_CALL(socket, bind, &request, NULL, NULL);
     return (int)socket_file_put(socket, result);
 }
 
@@ -85,7 +95,7 @@ int listen(int fd, int backlog)
     if (error)
         return (int)posix_failure(error);
     struct net_request request = {.handle = socket->handle, .argument = (uint32_t)backlog};
-    return (int)socket_file_put(socket, SOCKET_CALL(listen, &request, NULL, NULL));
+    return (int)socket_file_put(socket, SOCKET_CALL(socket, listen, &request, NULL, NULL));
 }
 
 static long accept_from(const struct socket_file *listener, struct sockaddr *address,
@@ -103,7 +113,9 @@ static long accept_from(const struct socket_file *listener, struct sockaddr *add
     int fd = reserve_socket(NET_STREAM, flags, &socket);
     if (fd < 0)
         return fd;
-    long handle = SOCKET_CALL(accept, &request, &peer, NULL);
+    long handle = SOCKET_CALL(listener, accept, &request, &peer, NULL);
+    if (handle >= 0)
+        socket->link = link_hold(listener->link);
     if (handle >= 0 && address)
         socket_address_export(peer, address, length);
     return finish_socket(fd, socket, handle);
@@ -136,7 +148,7 @@ int connect(int fd, const struct sockaddr *address, socklen_t length)
     if (!disconnect)
         result = socket_address_import(address, length, &request.address);
     if (!result)
-        result = SOCKET_CALL(connect, &request, NULL, NULL);
+        result = SOCKET_CALL(socket, connect, &request, NULL, NULL);
     return (int)socket_file_put(socket, result);
 }
 
@@ -155,7 +167,7 @@ int shutdown(int fd, int how)
     if (how < SHUT_RD || how > SHUT_RDWR)
         return (int)socket_file_put(socket, -EINVAL);
     struct net_request request = {.handle = socket->handle, .argument = directions[how]};
-    return (int)socket_file_put(socket, SOCKET_CALL(shutdown, &request, NULL, NULL));
+    return (int)socket_file_put(socket, SOCKET_CALL(socket, shutdown, &request, NULL, NULL));
 }
 
 static int get_name(int fd, bool peer, struct sockaddr *address, socklen_t *length)
@@ -167,7 +179,7 @@ static int get_name(int fd, bool peer, struct sockaddr *address, socklen_t *leng
     if (result < 0)
         return (int)posix_failure(result);
     struct net_request request = {.handle = socket->handle, .argument = peer};
-    result = address && length ? SOCKET_CALL(name, &request, &name, NULL) : -EFAULT;
+    result = address && length ? SOCKET_CALL(socket, name, &request, &name, NULL) : -EFAULT;
     if (result >= 0)
         socket_address_export(name, address, length);
     return (int)socket_file_put(socket, result);

@@ -3,15 +3,15 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-struct service socket_service = SERVICE(SOCKET_SERVICE, 0);
-
 /* A socket whose server has died is closed already, so this cannot fail. */
 static int close_socket(struct file *file)
 {
-    struct net_request request = {.handle = ((struct socket_file *)file)->handle};
+    struct socket_file *socket = (struct socket_file *)file;
+    struct net_request request = {.handle = socket->handle};
 
     if (request.handle != NO_SOCKET_HANDLE)
-        (void)SOCKET_CALL(close, &request, NULL, NULL);
+        (void)SOCKET_CALL(socket, close, &request, NULL, NULL);
+    link_release(socket->link);
     free(file);
     return 0;
 }
@@ -39,6 +39,17 @@ static int control_socket(struct file *file, unsigned long request, void *argume
     return 0;
 }
 
+/* Sockets may be from several lives of the server, and at most the last is still alive. */
+static inline const ipc_struct_t *server_of(const struct poll_entry *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct link *link = ((struct socket_file *)entries[i].file)->link;
+        if (link && !__atomic_load_n(&link->is_replaced, __ATOMIC_RELAXED))
+            return &link->connection;
+    }
+    return NULL;
+}
+
 /* Writes the entries straight into this thread's buffer on the connection. */
 static inline struct ipc_payload pack_entries(const ipc_struct_t *server,
                                               const struct poll_entry *entries, size_t count)
@@ -47,7 +58,9 @@ static inline struct ipc_payload pack_entries(const ipc_struct_t *server,
     size_t size = count * sizeof(*shared);
 
     for (size_t i = 0; i < count; i++) {
-        shared[i].handle = ((struct socket_file *)entries[i].file)->handle;
+        const struct socket_file *socket = (struct socket_file *)entries[i].file;
+        bool is_current = socket->link && &socket->link->connection == server;
+        shared[i].handle = is_current ? socket->handle : NO_SOCKET_HANDLE;
         shared[i].events = (uint16_t)entries[i].events;
     }
     return (struct ipc_payload){
@@ -82,7 +95,7 @@ static inline int unpack_entries(const ipc_struct_t *server, long result,
 
 static int poll_sockets(struct poll_entry *entries, size_t count, deadline_t deadline)
 {
-    const ipc_struct_t *server = service_get(&socket_service);
+    const ipc_struct_t *server = server_of(entries, count);
     struct socket_poll request = {deadline};
 
     if (!server)
@@ -96,7 +109,7 @@ static int poll_sockets(struct poll_entry *entries, size_t count, deadline_t dea
 
 static int arm_sockets(struct poll_entry *entries, size_t count, cap_t notification)
 {
-    const ipc_struct_t *server = service_get(&socket_service);
+    const ipc_struct_t *server = server_of(entries, count);
 
     if (!server)
         return fail_entries(entries, count);
@@ -109,10 +122,12 @@ static int arm_sockets(struct poll_entry *entries, size_t count, cap_t notificat
                           count);
 }
 
-static void disarm_sockets(struct poll_entry *entries __unused, size_t count __unused,
-                           cap_t notification __unused)
+static void disarm_sockets(struct poll_entry *entries, size_t count, cap_t notification __unused)
 {
-    (void)SOCKET_CALL(poll_disarm, NULL, NULL, NULL);
+    const ipc_struct_t *server = server_of(entries, count);
+
+    if (server)
+        (void)socket_call_poll_disarm(server, NULL, NULL, NULL);
 }
 
 const struct file_ops socket_file_ops = {

@@ -5,19 +5,19 @@
 #include <netinet/in.h>
 
 #include <chcore/fd.h>
+#include <chcore/link.h>
 #include <chcore/proto/socket.h>
-#include <chcore/service.h>
 
 #define NO_SOCKET_HANDLE UINT32_MAX
 
 struct socket_file {
     struct file file;
+    struct link *link; /* to the server that knows the handle; NULL until there is one */
     uint32_t handle;
     enum net_type type;
 };
 
 extern const struct file_ops socket_file_ops;
-extern struct service socket_service;
 
 /* To an application, a network server that has died or is missing is a network that is down. */
 static inline long socket_result(long result)
@@ -25,10 +25,11 @@ static inline long socket_result(long result)
     return result == -EOWNERDEAD ? -ENETDOWN : result;
 }
 
-#define SOCKET_CALL(name, request, reply, payload)                                                 \
-    ({                                                                                             \
-        const ipc_struct_t *server_ = service_get(&socket_service);                                \
-        server_ ? socket_result(socket_call_##name(server_, request, reply, payload)) : -ENETDOWN; \
+#define SOCKET_CALL(socket, name, request, reply, payload)                                     \
+    ({                                                                                         \
+        const struct link *link_ = (socket)->link;                                             \
+        link_ ? socket_result(socket_call_##name(&link_->connection, request, reply, payload)) \
+              : -EBADF;                                                                        \
     })
 
 /* Gives 0 and a reference for socket_file_put, or EBADF or ENOTSOCK. */

@@ -28,7 +28,7 @@ static ssize_t send_bytes(const struct socket_file *socket, const char *bytes, s
         return -EFAULT;
     for (;;) {
         struct ipc_payload payload = {.in = bytes + sent, .in_length = MIN(most, size - sent)};
-        long result = SOCKET_CALL(send, &request, NULL, &payload);
+        long result = SOCKET_CALL(socket, send, &request, NULL, &payload);
         if (result > (long)payload.in_length)
             result = -EPROTO;
         if (result < 0)
@@ -57,7 +57,7 @@ static ssize_t receive_bytes(const struct socket_file *socket, char *bytes, size
         return -EFAULT;
     for (;;) {
         struct ipc_payload payload = {.out = bytes + received, .out_capacity = size - received};
-        long result = SOCKET_CALL(receive, &request, details, &payload);
+        long result = SOCKET_CALL(socket, receive, &request, details, &payload);
         if (result < 0)
             return received ? (ssize_t)received : result;
         received += payload.out_length;

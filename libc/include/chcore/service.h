@@ -26,7 +26,7 @@ long service_ready(void);
 
 /*
  * Connects to `name`, with `flags` as in ipc_register_client. It waits, for a bounded time, only
- * while a configured or newly spawned process may yet register that name. Errors: ENOENT, no such
+ * while a restarted or newly spawned process may yet register that name. Errors: ENOENT, no such
  * server; EACCES, it does not take this client; ETIMEDOUT, it was started but has not registered.
  */
 long service_connect(ipc_struct_t *connection, const char *name, uint32_t flags);
@@ -41,7 +41,7 @@ const char *service_strerror(long error);
  *     const ipc_struct_t *connection = service_get(&kv);
  *     long result = connection ? kv_call_get(connection, ...) : service_error(&kv);
  *
- * Ask for the connection before each call and do not keep it, so that the handle can replace it.
+ * It stays with the first server that it finds. To outlive a restart, use <chcore/link.h>.
  */
 struct service {
     const ipc_struct_t *current; /* NULL until connected; what it points to never changes */
