@@ -13,6 +13,8 @@
 #define MADT_ENTRIES 44
 #define MADT_IOAPIC 1
 #define MADT_OVERRIDE 2
+#define MCFG_ENTRIES 44
+#define MCFG_ENTRY_BYTES 16
 #define AML_BYTE_PREFIX 0x0a
 #define AML_PACKAGE 0x12
 #define SLP_EN (1u << 13)
@@ -35,7 +37,7 @@ static size_t length_of(const uint8_t *table)
     return field(table, 4, 4);
 }
 
-static const uint8_t *find_table(const uint8_t *rsdp, const char *signature)
+static const uint8_t *find_optional_table(const uint8_t *rsdp, const char *signature)
 {
     size_t width = rsdp[RSDP_REVISION] >= 2 ? 8 : 4;
     const uint8_t *root = virtual_of(field(rsdp, width == 8 ? RSDP_XSDT : RSDP_RSDT, width));
@@ -45,7 +47,27 @@ static const uint8_t *find_table(const uint8_t *rsdp, const char *signature)
         if (!memcmp(table, signature, 4))
             return table;
     }
-    panic("the firmware has no ACPI table %s", signature);
+    return NULL;
+}
+
+static const uint8_t *find_table(const uint8_t *rsdp, const char *signature)
+{
+    const uint8_t *table = find_optional_table(rsdp, signature);
+
+    if (!table)
+        panic("the firmware has no ACPI table %s", signature);
+    return table;
+}
+
+/* An entry is the base address, the segment, and the first and last bus. */
+static void read_mcfg(const uint8_t *mcfg)
+{
+    for (size_t at = MCFG_ENTRIES; mcfg && at + MCFG_ENTRY_BYTES <= length_of(mcfg);
+         at += MCFG_ENTRY_BYTES) {
+        uint32_t first = mcfg[at + 10], last = mcfg[at + 11];
+        if (field(mcfg, at + 8, 2) == 0 && first <= last && !acpi.pci.bus_count)
+            acpi.pci = (struct pci_space){field(mcfg, at, 8), first, last - first + 1};
+    }
 }
 
 static void read_madt(const uint8_t *madt)
@@ -84,6 +106,7 @@ void acpi_init(const void *rsdp)
     if (field(fadt, FADT_DSDT, 4))
         read_dsdt(virtual_of(field(fadt, FADT_DSDT, 4)));
     read_madt(find_table(rsdp, "APIC"));
+    read_mcfg(find_optional_table(rsdp, "MCFG"));
     if (!acpi.ioapic || !acpi.timer_port)
         panic("the firmware names no I/O APIC or no ACPI timer");
 }

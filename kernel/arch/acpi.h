@@ -10,6 +10,7 @@ struct acpi_machine {
     uint64_t ioapic;
     uint32_t isa_input[ISA_LINES]; /* the I/O APIC input that each ISA line is wired to */
     uint16_t timer_port;
+    struct pci_space pci; /* with no buses if the firmware describes none */
 };
 
 extern struct acpi_machine acpi;

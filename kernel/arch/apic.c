@@ -24,10 +24,14 @@
 #define IOAPIC_WINDOW (*(volatile uint32_t *)(FIXED_IOAPIC + 0x10))
 #define IOAPIC_REDIRECTION 0x10
 
+#define MSI_ADDRESS 0xfee00000ul
+#define MSI_DESTINATION_SHIFT 12
+
 #define PIC_MASTER_MASK 0x21
 #define PIC_SLAVE_MASK 0xa1
 
 static uint32_t boot_apic_id;
+static uint64_t lapic_physical;
 
 void apic_init(void)
 {
@@ -37,7 +41,8 @@ void apic_init(void)
     if (base & APIC_BASE_X2APIC)
         wrmsr(MSR_APIC_BASE, base & ~(APIC_BASE_X2APIC | APIC_BASE_ENABLE));
     wrmsr(MSR_APIC_BASE, (base & ~APIC_BASE_X2APIC) | APIC_BASE_ENABLE);
-    roots_map_device(FIXED_LAPIC, ALIGN_DOWN(base, PAGE_BYTES));
+    lapic_physical = ALIGN_DOWN(base, PAGE_BYTES);
+    roots_map_device(FIXED_LAPIC, lapic_physical);
     roots_map_device(FIXED_IOAPIC, acpi.ioapic);
 
     outb(PIC_MASTER_MASK, 0xff);
@@ -74,4 +79,14 @@ void apic_enable_line(uint32_t line, bool enabled)
     IOAPIC_WINDOW = boot_apic_id << 24;
     IOAPIC_SELECT = low;
     IOAPIC_WINDOW = (VECTOR_FIRST_LINE + line) | (enabled ? 0 : MASKED);
+}
+
+struct msi_message apic_message(uint32_t vector)
+{
+    return (struct msi_message){MSI_ADDRESS | boot_apic_id << MSI_DESTINATION_SHIFT, vector};
+}
+
+bool apic_has_registers_in(uint64_t start, uint64_t end)
+{
+    return lapic_physical - start < end - start || acpi.ioapic - start < end - start;
 }

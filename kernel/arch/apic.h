@@ -12,3 +12,9 @@ uint32_t apic_timer_left(void);
 
 /* An ISA line raises VECTOR_FIRST_LINE plus its number. */
 void apic_enable_line(uint32_t line, bool enabled);
+
+/* What a device must send to raise `vector` on the first CPU. */
+struct msi_message apic_message(uint32_t vector);
+
+/* Whether a page-aligned range of physical addresses holds either controller. */
+bool apic_has_registers_in(uint64_t start, uint64_t end);

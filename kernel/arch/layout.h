@@ -45,6 +45,8 @@
 #define VECTOR_PAGE_FAULT 14
 #define VECTOR_TIMER 32 /* the first that is not an exception */
 #define VECTOR_FIRST_LINE 36
+#define VECTOR_FIRST_MSI 52 /* after the ISA lines */
+#define VECTOR_LAST_MSI 62
 #define VECTOR_SPURIOUS 63
 #define VECTOR_COUNT 64
 #define VECTOR_STUB_BYTES 16

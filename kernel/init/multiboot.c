@@ -46,11 +46,23 @@ static void reserve(uint64_t start, uint64_t end)
     }
 }
 
+/* When there is no room, the last range grows: it must cover too much, never too little. */
+static void add_listed(uint64_t start, uint64_t end)
+{
+    struct range *last = &boot_info.listed[MAX_RANGES - 1];
+
+    if (boot_info.listed_count < MAX_RANGES)
+        boot_info.listed[boot_info.listed_count++] = (struct range){start, end};
+    else
+        *last = (struct range){MIN(last->start, start), MAX(last->end, end)};
+}
+
 static void read_memory_map(const struct tag *tag)
 {
     for (size_t at = sizeof(*tag) + 8; at < tag->size; at += tag->words[0]) {
         const struct memory_entry *entry = (const void *)((const char *)tag + at);
         uint64_t end = entry->start + entry->size;
+        add_listed(entry->start, end);
         if (entry->type == MEMORY_AVAILABLE)
             add_free(ALIGN_UP(entry->start, PAGE_BYTES), ALIGN_DOWN(end, PAGE_BYTES));
         if (entry->type == MEMORY_AVAILABLE || entry->type == MEMORY_ACPI ||

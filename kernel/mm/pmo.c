@@ -15,6 +15,8 @@ static void destroy(struct object *object)
     }
     if (pmo->frames)
         frame_put(pmo->frames);
+    if (pmo->owns_range)
+        frame_put(virtual_of(pmo->fixed_address));
     heap_free(pmo);
 }
 
@@ -50,6 +52,21 @@ struct pmo *pmo_create(struct vmspace *payer, size_t size)
         object_put(pmo);
     account_unpromise(&payer->account, size / PAGE_BYTES);
     return NULL;
+}
+
+struct pmo *pmo_create_contiguous(size_t size)
+{
+    unsigned order = 0;
+
+    while ((size_t)PAGE_BYTES << order < size)
+        order++;
+    void *block = frame_alloc(order);
+    struct pmo *pmo = block ? pmo_create_fixed(physical_of(block), size) : NULL;
+    if (pmo)
+        pmo->owns_range = true;
+    else if (block)
+        frame_put(block);
+    return pmo;
 }
 
 uint64_t pmo_page(struct pmo *pmo, size_t offset)

@@ -13,13 +13,16 @@ struct pmo {
     struct vmspace *payer; /* NULL if the frames are a fixed range */
     uint64_t *frames;      /* a page-table tree, filled on first touch */
     uint64_t fixed_address;
+    bool is_device;  /* the fixed range is registers, which the kernel must never touch */
+    bool owns_range; /* the fixed range is one block of frames, freed with the pmo */
 };
 
 extern const struct object_type pmo_type;
 
-/* Both give NULL for want of memory. `size` is a multiple of the page size. */
+/* Each gives NULL for want of memory. `size` is a multiple of the page size. */
 struct pmo *pmo_create(struct vmspace *payer, size_t size);
 struct pmo *pmo_create_fixed(uint64_t physical, size_t size);
+struct pmo *pmo_create_contiguous(size_t size);
 
 /* The physical address of the page at `offset`, or 0 for want of memory. */
 uint64_t pmo_page(struct pmo *pmo, size_t offset);

@@ -207,6 +207,8 @@ bool vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_
     uint64_t frame = region->pmo
                          ? pmo_page(region->pmo, page - region->start + region->offset)
                          : physical_of(frame_alloc_promised(&vmspace->account, 0)) | PTE_OWNED;
+    if (region->pmo && region->pmo->is_device)
+        frame |= PTE_UNCACHED;
     if (frame)
         *entry = frame | vmspace_leaf_bits(vmspace, region->flags);
     return frame != 0;

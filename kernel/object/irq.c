@@ -7,13 +7,16 @@
 
 #define KERNEL_LINES (1u << 0 | 1u << 2 | 1u << CONSOLE_LINE) /* the PIT, by either name */
 
-static struct irq *irqs[ISA_LINES];
+#define ALL_LINES (VECTOR_LAST_MSI + 1 - VECTOR_FIRST_LINE)
+
+static struct irq *irqs[ALL_LINES];
 
 static void destroy(struct object *object)
 {
     struct irq *irq = (struct irq *)object;
 
-    apic_enable_line(irq->line, false);
+    if (irq->line < ISA_LINES)
+        apic_enable_line(irq->line, false);
     irqs[irq->line] = NULL;
     wait_wake_all(&irq->waiters, -EBADF);
     heap_free(irq);
@@ -21,21 +24,34 @@ static void destroy(struct object *object)
 
 const struct object_type irq_type = {.destroy = destroy};
 
-long irq_create(uint32_t line, struct irq **created)
+static long claim(uint32_t line, struct irq **created)
 {
-    if (line >= ISA_LINES)
-        return -EINVAL;
-    if (irqs[line] || (KERNEL_LINES >> line & 1))
-        return -EBUSY;
     struct irq *irq = heap_alloc(sizeof(*irq));
+
     if (!irq)
         return -ENOMEM;
     object_init(&irq->object, &irq_type);
     list_init(&irq->waiters);
     irq->line = line;
     *created = irqs[line] = irq;
-    apic_enable_line(line, true);
+    if (line < ISA_LINES)
+        apic_enable_line(line, true);
     return 0;
+}
+
+long irq_create(uint32_t line, struct irq **created)
+{
+    if (line >= ISA_LINES)
+        return -EINVAL;
+    return irqs[line] || (KERNEL_LINES >> line & 1) ? -EBUSY : claim(line, created);
+}
+
+long irq_create_msi(struct irq **created)
+{
+    for (uint32_t line = VECTOR_FIRST_MSI - VECTOR_FIRST_LINE; line < ALL_LINES; line++)
+        if (!irqs[line])
+            return claim(line, created);
+    return -ENOSPC;
 }
 
 long irq_wait(struct irq *irq, deadline_t deadline)
@@ -48,7 +64,7 @@ long irq_wait(struct irq *irq, deadline_t deadline)
 
 void irq_raise(uint32_t line)
 {
-    struct irq *irq = line < ISA_LINES ? irqs[line] : NULL;
+    struct irq *irq = line < ALL_LINES ? irqs[line] : NULL;
 
     if (!irq)
         return;

@@ -7,7 +7,7 @@
 
 struct irq {
     struct object object;
-    uint32_t line;
+    uint32_t line; /* its vector less VECTOR_FIRST_LINE: an ISA line, or above them an MSI */
     bool is_pending;
     struct list waiters;
 };
@@ -15,6 +15,7 @@ struct irq {
 extern const struct object_type irq_type;
 
 long irq_create(uint32_t line, struct irq **irq);
+long irq_create_msi(struct irq **irq);
 long irq_wait(struct irq *irq, deadline_t deadline);
 
 /* From the interrupt. Any line number will do. */

@@ -23,7 +23,8 @@ void *user_address(struct cap_group *group, const void *pointer, bool to_write)
     uint64_t entry = vmspace_lookup(group->vmspace, address);
     if (!entry && user_fill(group, address) == 0)
         entry = vmspace_lookup(group->vmspace, address);
-    if (!(entry & PTE_NO_EXECUTE) || (to_write && !(entry & PTE_WRITE)))
+    /* Neither code, which may hold a token, nor a device's registers. */
+    if ((entry & (PTE_NO_EXECUTE | PTE_UNCACHED)) != PTE_NO_EXECUTE || (to_write && !(entry & PTE_WRITE)))
         return NULL;
     return (char *)entry_frame(entry) + address % PAGE_BYTES;
 }

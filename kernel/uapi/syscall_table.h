@@ -97,3 +97,15 @@ SYSCALL(power_off, int, status)
 SYSCALL(irq_create, uint32_t, line)
 /* Waits until the interrupt has come since the last wait. */
 SYSCALL(irq_wait, cap_t, irq, deadline_t, deadline)
+
+/* These four need SYSTEM. ENODEV: the firmware describes no PCI Express configuration space. */
+SYSCALL(pci_space, struct pci_space *, space)
+/*
+ * Whole pages of a device's registers, which map uncached and never pass as a buffer. EACCES: RAM,
+ * the interrupt controllers, or anything else in the firmware's memory map but the pci_space.
+ */
+SYSCALL(pmo_create_device, uint64_t, physical, size_t, size)
+/* Zeroed, contiguous memory. Keep the capability for as long as a device may use the address. */
+SYSCALL(pmo_create_dma, size_t, size, uint64_t *, physical)
+/* An irq that a device raises by sending `message`. ENOSPC: no vector is free. */
+SYSCALL(irq_create_msi, struct msi_message *, message)

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <uapi/device.h>
 #include <uapi/layout.h>
 
 /* Nanoseconds since boot. */

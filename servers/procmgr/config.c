@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define UTF8_MARK "\xef\xbb\xbf"
@@ -85,6 +86,17 @@ static bool split(const struct parser *parser, const char *at, const char *end, 
     }
 }
 
+static bool parse_pci_ids(const char *ids, struct config_entry *entry)
+{
+    const char *digits = "0123456789abcdefABCDEF";
+
+    if (strspn(ids, digits) != 4 || ids[4] != ':' || strspn(ids + 5, digits) != 4 || ids[9])
+        return false;
+    entry->pci_vendor = (uint16_t)strtoul(ids, NULL, 16);
+    entry->pci_device = (uint16_t)strtoul(ids + 5, NULL, 16);
+    return entry->pci_vendor != 0;
+}
+
 static bool parse_placement(const struct parser *parser, char *word, struct config_entry *entry)
 {
     const char *placement = strsep(&word, ",");
@@ -100,8 +112,10 @@ static bool parse_placement(const struct parser *parser, char *word, struct conf
             entry->admin = true;
         else if (strcmp(option, "nowait") == 0)
             entry->nowait = true;
-        else
-            return fail(parser, "an option must be `admin` or `nowait`, not `%.40s`", option);
+        else if (strncmp(option, "pci=", 4) != 0)
+            return fail(parser, "an option must be `admin`, `nowait` or `pci=`, not `%.40s`", option);
+        else if (!parse_pci_ids(option + 4, entry))
+            return fail(parser, "`%.40s` is not a vendor and device such as pci=1af4:1042", option);
     }
     return true;
 }

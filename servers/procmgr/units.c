@@ -5,6 +5,7 @@
 
 #include <chcore/bootfs.h>
 
+#include "devices.h"
 #include "report.h"
 #include "spawn.h"
 
@@ -48,6 +49,7 @@ void units_adopt(struct process *process)
 void unit_ended(struct unit *unit, const struct process *process)
 {
     unit->process = NULL;
+    device_stop(unit);
     log_line("%s (pid %u) has ended with status %d", process->name, (unsigned)process->pid,
              (int)process->end.status);
 }
@@ -68,8 +70,10 @@ static void read_config(void)
         return;
     }
     config_parse(&config, text, size, report_line);
-    for (size_t i = 0; i < config.count; i++)
-        units[i] = (struct unit){.entry = &config.entries[i], .pending = true};
+    for (size_t i = 0; i < config.count; i++) {
+        units[i] = (struct unit){.entry = &config.entries[i]};
+        units[i].pending = device_assign(&units[i]);
+    }
 }
 
 static void start_unit(struct unit *unit)
@@ -114,7 +118,8 @@ void units_start(void)
 
     /* All start before any is awaited, so the order of the lines does not matter. */
     for (size_t i = 0; i < config.count; i++)
-        start_unit(&units[i]);
+        if (units[i].pending)
+            start_unit(&units[i]);
 
     deadline_t deadline = deadline_after(READY_SECONDS * NS_PER_SECOND);
     lock_acquire(&table_lock);

@@ -13,6 +13,7 @@ struct unit {
     struct elf_file file;
     struct process *process; /* live, or NULL */
     bool pending;            /* start-up has yet to reach it */
+    struct device *device;   /* that it drives, or NULL */
     uint32_t starts;
 };
 

@@ -81,6 +81,12 @@ long netdev_serve_exchange(struct ipc_request *call, const struct ipc_none *requ
     return 0;
 }
 
+long netdev_serve_wait(struct ipc_request *call __unused, const struct ipc_none *request __unused,
+                       struct ipc_none *reply __unused)
+{
+    return -ENOTSUP;
+}
+
 int main(void)
 {
     if (service_register("loopback", netdev_dispatch, 0, "tcpip") >= 0)

@@ -13,9 +13,10 @@ import argparse
 import os
 import re
 import sys
+from pathlib import Path
 
 from .. import arguments, builder, cpio, paths
-from ..emulator import backends, guest_files, run_disk, session
+from ..emulator import backends, devices, guest_files, run_disk, session
 from ..emulator.machine import GDB_PORT, Machine
 from ..errors import ToolError, UsageError, say
 
@@ -57,10 +58,21 @@ def _parser() -> arguments.Parser:
         metavar="KEY=VALUE",
         help="add to the kernel's command line (repeatable)",
     )
+    add("--disk", type=Path, metavar="IMAGE", help="mount this image at /data")
+    add("--port", type=arguments.tcp_port, metavar="N", help="127.0.0.1:N reaches guest port 80")
     add("--timeout", type=arguments.seconds, metavar="SECONDS", help="give up with status 124")
     add("--gdb", action="store_true", help="wait for gdb before the first instruction")
     add("--gdb-port", type=arguments.tcp_port, metavar="N", help=f"implies --gdb ({GDB_PORT})")
     return parser
+
+
+def _port(options: argparse.Namespace) -> int | None:
+    """The demo on a terminal gets a port unasked, if QEMU runs it and time is real."""
+    if options.port:
+        devices.check_port(options.port)
+        return int(options.port)
+    is_showing = options.demo and os.isatty(0) and not options.icount
+    return devices.free_port() if is_showing and options.accel in ("auto", "kvm", "tcg") else None
 
 
 def _machine(options: argparse.Namespace) -> Machine:
@@ -75,6 +87,8 @@ def _machine(options: argparse.Namespace) -> Machine:
         uefi=options.firmware == "uefi",
         icount=options.icount,
         gdb_port=options.gdb_port or (GDB_PORT if options.gdb else None),
+        disk=devices.open_disk(options.disk) if options.disk else None,
+        port=_port(options),
     )
 
 
@@ -99,7 +113,8 @@ def main(argv: list[str]) -> int:
         files["/etc/commands"] = cpio.File(commands + b"\n")
         boot_options.update(console="raw", log="com2")
     elif options.demo:
-        files.setdefault("/etc/profile", cpio.File(b"demo\n"))
+        invitation = f"echo; echo 'The live system: {devices.url(machine.port)}'\n" if machine.port else ""
+        files.setdefault("/etc/profile", cpio.File(f"demo\n{invitation}".encode()))
     boot_options.update(options.boot_option)
     archive = cpio.archive(files)
 
@@ -115,6 +130,8 @@ def main(argv: list[str]) -> int:
     builder.build(["image"], [backend.TRAITS.packages, *(["uefi"] if machine.uefi else [])])
     if not machine.iso.exists():
         raise ToolError(f"there is no {machine.iso}; run `make`")
+    if machine.port:
+        say(f"the guest's web server will be at {devices.url(machine.port)}")
     if machine.gdb_port:
         say(f"waiting for gdb on 127.0.0.1:{machine.gdb_port}; run `make gdb` in another terminal")
     return session.boot(backend, machine, run)

@@ -9,6 +9,13 @@ from typing import Protocol
 from ..errors import UsageError
 
 GDB_PORT = 1234
+HOST_ADDRESS = "127.0.0.1"
+
+
+@dataclass(frozen=True)
+class Disk:
+    descriptor: int  # of a raw image; the emulator inherits it
+    read_only: bool
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,8 @@ class Machine:
     uefi: bool
     icount: bool
     gdb_port: int | None
+    disk: Disk | None = None
+    port: int | None = None  # of HOST_ADDRESS, leading to the guest's port 80
 
 
 @dataclass(frozen=True)

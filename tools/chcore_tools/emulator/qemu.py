@@ -1,12 +1,13 @@
-"""The PC that QEMU provides, whatever runs its CPU. It has no display and no network."""
+"""The PC that QEMU provides, whatever runs its CPU. It has no display."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
 from ..errors import ToolError
-from .machine import Machine, Wiring
+from .machine import HOST_ADDRESS, Disk, Machine, Wiring
 
+_GUEST_ADDRESS = "10.0.2.15"  # as in servers/tcpip/device.c
 _OVMF = ("/usr/share/ovmf/OVMF.fd", "/usr/share/qemu/OVMF.fd")
 
 
@@ -15,6 +16,25 @@ def _firmware() -> str:
         if Path(path).exists():
             return path
     raise ToolError(f"UEFI needs the OVMF firmware, and there is no {_OVMF[0]}")
+
+
+def _disk(disk: Disk) -> tuple[str, ...]:
+    # With cache=writeback a flush is an fdatasync. By default a full host disk would pause QEMU.
+    drive = "if=none,id=data,format=raw,cache=writeback,werror=report,rerror=report"
+    access = "on" if disk.read_only else "off"
+    return (
+        *("-drive", f"{drive},readonly={access},file=/dev/fd/{disk.descriptor}"),
+        *("-device", "virtio-blk-pci,drive=data,disable-legacy=on"),
+    )
+
+
+def _network(port: int) -> tuple[str, ...]:
+    # With restrict=on, nothing that the guest sends leaves QEMU but on a forwarded connection.
+    forward = f"tcp:{HOST_ADDRESS}:{port}-{_GUEST_ADDRESS}:80"
+    return (
+        *("-netdev", f"user,id=net,restrict=on,ipv6=off,hostfwd={forward}"),
+        *("-device", "virtio-net-pci,netdev=net,disable-legacy=on,romfile="),
+    )
 
 
 def command(machine: Machine, wiring: Wiring) -> list[str]:
@@ -41,6 +61,10 @@ def pc(machine: Machine, com1: str, com2: str, run_disk: str) -> list[str]:
         # OVMF connects only the disks that are in the boot order.
         ("-device", "ide-hd,drive=run,bus=ide.1,bootindex=1"),
     ]
+    if machine.disk:
+        options.append(_disk(machine.disk))
+    if machine.port:
+        options.append(_network(machine.port))
     if machine.uefi:
         # Without a video card, GRUB would write a complaint to the guest's console.
         options.append(("-bios", _firmware(), "-device", "VGA,romfile="))

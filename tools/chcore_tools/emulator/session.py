@@ -89,6 +89,7 @@ def boot(backend: Backend, machine: Machine, run: Run) -> int:
         def is_over() -> bool:
             return not traits.ends_by_itself and serial.has_last_words(kernel_log.tail)
 
+        image = [machine.disk.descriptor] if machine.disk else []
         emulator = subprocess.Popen(
             backend.command(machine, Wiring(*inherited)),
             stdin=subprocess.DEVNULL,

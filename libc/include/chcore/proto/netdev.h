@@ -1,8 +1,11 @@
 /*
- * The interface of a network device's driver. A frame is an IPv4 packet.
+ * The interface of a network device's driver. A frame is an IPv4 packet, or with NETDEV_ETHERNET an
+ * Ethernet frame without its check sequence.
  *
  * A driver never calls the stack, which is already in the thread's chain of calls: the stack pulls.
  * One `exchange` hands over a batch of frames to send and brings back the batch that has arrived.
+ * `wait` returns when an exchange would bring something back; one thread at a time may be in it.
+ * A device on which frames arrive only in answer to an exchange gives ENOTSUP.
  */
 #pragma once
 
@@ -10,20 +13,25 @@
 
 #define NETDEV_MTU_MIN 576
 #define NETDEV_MTU_MAX 65535
+#define NETDEV_ETHERNET_HEADER 14 /* which the MTU does not count */
+#define NETDEV_ADDRESS_BYTES 6
 
 enum {
     /* Frames stay in this machine and are never damaged or delayed, so they need no checksums. */
     NETDEV_LOCAL = 1 << 0,
+    NETDEV_ETHERNET = 1 << 1,
 };
 
 struct netdev_description {
     uint32_t mtu;
     uint32_t features;
+    uint8_t address[NETDEV_ADDRESS_BYTES]; /* with NETDEV_ETHERNET */
 };
 
 #define NETDEV_CALLS(CALL)                                             \
     CALL(netdev, describe, struct ipc_none, struct netdev_description) \
-    CALL(netdev, exchange, struct ipc_none, struct ipc_none)
+    CALL(netdev, exchange, struct ipc_none, struct ipc_none) \
+    CALL(netdev, wait, struct ipc_none, struct ipc_none)
 IPC_INTERFACE(netdev, NETDEV_CALLS)
 
 /* A batch is a payload of these, each padded to netdev_frame_space. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <chcore/device.h>
 #include <chcore/interface.h>
 #include <chcore/process.h>
 
@@ -70,7 +71,23 @@ struct procmgr_status {
     int32_t status;
 };
 
-/* `lookup` answers with the server's cap_group at capability position 0. */
+struct procmgr_claim {
+    uint64_t dma_bytes;
+};
+
+struct procmgr_device {
+    uint64_t dma_physical;
+    uint8_t config[PCI_CONFIG_BYTES];
+};
+
+struct procmgr_bar {
+    uint32_t bar;
+};
+
+/*
+ * Capabilities in answers, from position 0: `lookup`, the server's cap_group; `claim_device`, the
+ * DMA memory and the irq; `device_bar`, the registers.
+ */
 #define PROCMGR_CALLS(CALL)                                                  \
     CALL(procmgr, spawn, struct procmgr_spawn, struct procmgr_verdict)       \
     CALL(procmgr, wait, struct procmgr_wait, struct process_end)             \
@@ -83,6 +100,8 @@ struct procmgr_status {
     CALL(procmgr, register, struct procmgr_register, struct ipc_none)        \
     CALL(procmgr, ready, struct ipc_none, struct ipc_none)                   \
     CALL(procmgr, lookup, struct procmgr_name, struct ipc_none)              \
-    CALL(procmgr, power_off, struct procmgr_status, struct ipc_none)
+    CALL(procmgr, power_off, struct procmgr_status, struct ipc_none) \
+    CALL(procmgr, claim_device, struct procmgr_claim, struct procmgr_device) \
+    CALL(procmgr, device_bar, struct procmgr_bar, struct ipc_none)
 
 IPC_INTERFACE(procmgr, PROCMGR_CALLS)
