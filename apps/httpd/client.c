@@ -36,8 +36,8 @@ struct client {
     bool keep_alive;
     bool may_send_more; /* even though this reply is the last */
 
-    struct text unsent; /* within `output` */
-    int file;           /* open while file_left is not 0 */
+    struct text unsent;    /* within `output` */
+    struct site_file file; /* open while file_left is not 0 */
     uint64_t file_left;
 
     char input[HTTP_MAX_HEAD_BYTES];
@@ -61,7 +61,7 @@ struct client *client_create(int fd, uint64_t now, uint64_t patience)
 void client_destroy(struct client *client)
 {
     if (client->file_left)
-        close(client->file);
+        site_close(&client->file);
     close(client->fd);
     free(client);
 }
@@ -108,13 +108,14 @@ static bool read_file(struct client *client)
     if (room > client->file_left)
         room = client->file_left;
 
-    ssize_t got = read(client->file, client->output + client->unsent.length, room);
+    ssize_t got =
+        site_read(&client->file, client->file_left, client->output + client->unsent.length, room);
     if (got <= 0)
         return false;
     client->unsent = (struct text){client->output, client->unsent.length + (size_t)got};
     client->file_left -= (uint64_t)got;
     if (!client->file_left)
-        close(client->file);
+        site_close(&client->file);
     return true;
 }
 
@@ -132,10 +133,10 @@ static char *answer_with_file(struct client *client, const struct http_request *
     if (status != HTTP_OK)
         return reply_error(client->output, request, status);
 
-    client->file = file.fd;
+    client->file = file;
     client->file_left = request->method == HTTP_GET ? file.size : 0;
     if (!client->file_left)
-        close(file.fd);
+        site_close(&file);
     return reply_file_head(client->output, request, &file);
 }
 

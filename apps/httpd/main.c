@@ -55,7 +55,7 @@ static bool parse_arguments(char **arguments, struct options *options)
         }
     }
     if (!options->root)
-        options->root = "/www";
+        options->root = SITE_DEFAULT_ROOT;
     return true;
 }
 

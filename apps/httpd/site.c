@@ -2,10 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "platform.h"
+
 #define MAX_ROOT_BYTES 1024
+#define SYSTEM_PAGE SITE_DEFAULT_ROOT "/system.html" /* made on demand, unless it is a file */
 #define UTF8 "; charset=utf-8"
 #define TYPE(extension, type)               \
     {                                       \
@@ -99,12 +103,32 @@ static enum http_status status_of_error(int error)
     }
 }
 
+static enum http_status make_system_page(const struct http_path *path, struct site_file *file)
+{
+    char *bytes = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&bytes, &size);
+
+    if (!out)
+        return HTTP_UNAVAILABLE;
+    platform_describe_system(out);
+    bool has_failed = ferror(out);
+    if (fclose(out) != 0 || has_failed) {
+        free(bytes);
+        return HTTP_UNAVAILABLE;
+    }
+    *file = (struct site_file){-1, size, content_type(path), bytes};
+    return HTTP_OK;
+}
+
 enum http_status site_open(struct http_path *path, struct site_file *file)
 {
     bool is_index = http_add_index(path);
     memcpy(full_name + root_length, path->name, path->length + 1);
 
     int fd = open(full_name, O_RDONLY | O_NONBLOCK);
+    if (fd < 0 && errno == ENOENT && strcmp(full_name, SYSTEM_PAGE) == 0)
+        return make_system_page(path, file);
     if (fd < 0)
         return status_of_error(errno);
 
@@ -117,6 +141,22 @@ enum http_status site_open(struct http_path *path, struct site_file *file)
         close(fd);
         return S_ISDIR(status.st_mode) && !is_index ? HTTP_MOVED : HTTP_NOT_FOUND;
     }
-    *file = (struct site_file){fd, (uint64_t)status.st_size, content_type(path)};
+    *file = (struct site_file){fd, (uint64_t)status.st_size, content_type(path), NULL};
     return HTTP_OK;
+}
+
+ssize_t site_read(const struct site_file *file, uint64_t left, char *to, size_t size)
+{
+    if (!file->bytes)
+        return read(file->fd, to, size);
+    memcpy(to, file->bytes + (file->size - left), size);
+    return (ssize_t)size;
+}
+
+void site_close(const struct site_file *file)
+{
+    if (file->bytes)
+        free(file->bytes);
+    else
+        close(file->fd);
 }

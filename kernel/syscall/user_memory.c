@@ -24,7 +24,8 @@ void *user_address(struct cap_group *group, const void *pointer, bool to_write)
     if (!entry && user_fill(group, address) == 0)
         entry = vmspace_lookup(group->vmspace, address);
     /* Neither code, which may hold a token, nor a device's registers. */
-    if ((entry & (PTE_NO_EXECUTE | PTE_UNCACHED)) != PTE_NO_EXECUTE || (to_write && !(entry & PTE_WRITE)))
+    if ((entry & (PTE_NO_EXECUTE | PTE_UNCACHED)) != PTE_NO_EXECUTE ||
+        (to_write && !(entry & PTE_WRITE)))
         return NULL;
     return (char *)entry_frame(entry) + address % PAGE_BYTES;
 }

@@ -113,7 +113,8 @@ static bool parse_placement(const struct parser *parser, char *word, struct conf
         else if (strcmp(option, "nowait") == 0)
             entry->nowait = true;
         else if (strncmp(option, "pci=", 4) != 0)
-            return fail(parser, "an option must be `admin`, `nowait` or `pci=`, not `%.40s`", option);
+            return fail(parser, "an option must be `admin`, `nowait` or `pci=`, not `%.40s`",
+                        option);
         else if (!parse_pci_ids(option + 4, entry))
             return fail(parser, "`%.40s` is not a vendor and device such as pci=1af4:1042", option);
     }

@@ -16,8 +16,8 @@
 struct config_entry {
     unsigned line;
     enum placement placement;
-    bool admin;                           /* may manage every process */
-    bool nowait;                          /* start-up does not wait for it to be ready */
+    bool admin;          /* may manage every process */
+    bool nowait;         /* start-up does not wait for it to be ready */
     uint16_t pci_vendor; /* of the device that it drives; 0 if none */
     uint16_t pci_device;
     char name[PROCESS_NAME_BYTES];        /* the program's file name, unique in the file */

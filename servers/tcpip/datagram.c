@@ -135,6 +135,8 @@ static int datagram_send(struct endpoint *endpoint, const void *bytes, size_t si
     int error = devices_reach(&host);
     if (error)
         return error;
+    if (IP_HLEN + UDP_HLEN + size > devices_mtu(&host))
+        return -EMSGSIZE;
     struct pbuf *data = pbuf_alloc(PBUF_TRANSPORT, (u16_t)size, PBUF_RAM);
     if (!data)
         return -ENOBUFS;

@@ -9,8 +9,12 @@
 #include <lwip/netif.h>
 #include <lwip/priv/tcp_priv.h>
 
+#include "endpoint.h"
+#include "ethernet.h"
+
 /* A conversation over loopback ends within a few rounds; only a broken driver reaches this. */
 #define SETTLE_ROUNDS 256
+#define SEEK_INTERVAL_NS 250000000
 
 enum device_state {
     DEVICE_ABSENT,
@@ -25,6 +29,7 @@ struct device {
     ip4_addr_t netmask;
     enum device_state state;
     uint32_t features;
+    size_t longest_frame;
     ipc_struct_t driver;
     size_t batched;             /* bytes of frames to send */
     struct pbuf *first_arrived; /* linked through `next`, one pbuf a frame */
@@ -33,9 +38,15 @@ struct device {
 
 static struct device devices[] = {
     {.driver_name = "loopback", .address = {PP_HTONL(IPADDR_LOOPBACK)}, .netmask = {IPADDR_NONE}},
+    /* What QEMU's user network gives its guest. There is no gateway. */
+    {.driver_name = "virtio-net",
+     .address = {PP_HTONL(LWIP_MAKEU32(10, 0, 2, 15))},
+     .netmask = {PP_HTONL(LWIP_MAKEU32(255, 255, 255, 0))}},
 };
 
-#define DEVICES_END (devices + sizeof(devices) / sizeof(*devices))
+static struct device *const loopback = &devices[0];
+static struct device *const ethernet = &devices[1];
+static struct device *devices_end = &devices[1]; /* until a driver for `ethernet` is found */
 
 /* Without memory the frame is dropped, as by any network card. */
 static void keep_frame(struct device *device, const void *bytes, size_t length)
@@ -64,7 +75,8 @@ static void exchange(struct device *device)
         return;
     }
     for (size_t offset = 0; offset < payload.out_length;) {
-        size_t length = netdev_frame_length(batch, payload.out_length, offset, device->netif.mtu);
+        size_t length =
+            netdev_frame_length(batch, payload.out_length, offset, device->longest_frame);
         if (!length)
             return;
         if (length >= IP_HLEN) /* lwIP reads the header before it looks at the length */
@@ -73,17 +85,17 @@ static void exchange(struct device *device)
     }
 }
 
-static err_t output(struct netif *netif, struct pbuf *packet, const ip4_addr_t *next_hop __unused)
+static err_t send_frame(struct netif *netif, struct pbuf *packet)
 {
     struct device *device = netif->state;
     size_t space = netdev_frame_space(packet->tot_len);
 
-    if (packet->tot_len > netif->mtu)
+    if (packet->tot_len > device->longest_frame)
         return ERR_VAL;
     if (device->batched + space > IPC_PAYLOAD_BYTES)
         exchange(device);
     if (device->state != DEVICE_UP)
-        return ERR_IF;
+        return device == loopback ? ERR_IF : ERR_OK;
 
     struct netdev_frame *frame =
         (void *)((char *)ipc_payload_area(&device->driver) + device->batched);
@@ -97,23 +109,47 @@ static err_t output(struct netif *netif, struct pbuf *packet, const ip4_addr_t *
     return ERR_OK;
 }
 
-static void attach(struct device *device)
+static err_t output(struct netif *netif, struct pbuf *packet, const ip4_addr_t *next_hop __unused)
 {
-    struct netdev_description description;
+    return send_frame(netif, packet);
+}
 
+static size_t header_bytes(const struct device *device)
+{
+    return device == ethernet ? NETDEV_ETHERNET_HEADER : 0;
+}
+
+static bool find_driver(struct device *device, struct netdev_description *description)
+{
     if (service_connect(&device->driver, device->driver_name, 0) < 0)
-        return;
-    if (netdev_call_describe(&device->driver, NULL, &description, NULL) < 0 ||
-        description.mtu < NETDEV_MTU_MIN || description.mtu > NETDEV_MTU_MAX) {
-        ipc_close_connection(&device->driver);
-        return;
-    }
+        return false;
+    if (netdev_call_describe(&device->driver, NULL, description, NULL) >= 0 &&
+        description->mtu >= NETDEV_MTU_MIN &&
+        description->mtu <= NETDEV_MTU_MAX - header_bytes(device) &&
+        (device == loopback ? !(description->features & NETDEV_ETHERNET)
+                            : description->features == NETDEV_ETHERNET))
+        return true;
+    ipc_close_connection(&device->driver);
+    return false;
+}
+
+static void attach(struct device *device, const struct netdev_description *description)
+{
     device->state = DEVICE_UP;
-    device->features = description.features;
-    device->netif.mtu = (u16_t)description.mtu;
+    device->features = description->features;
+    device->longest_frame = description->mtu + header_bytes(device);
+    device->netif.mtu = (u16_t)description->mtu;
     device->netif.chksum_flags =
         device->features & NETDEV_LOCAL ? NETIF_CHECKSUM_DISABLE_ALL : NETIF_CHECKSUM_ENABLE_ALL;
     netif_set_link_up(&device->netif);
+}
+
+static void attach_loopback(void)
+{
+    struct netdev_description description;
+
+    if (find_driver(loopback, &description))
+        attach(loopback, &description);
 }
 
 /* Its connections end now, so that nobody waits out their retransmissions. Listeners stay. */
@@ -124,7 +160,7 @@ static void detach(struct device *device)
     netif_set_link_down(&device->netif);
     for (struct tcp_pcb *pcb = tcp_active_pcbs, *next; pcb; pcb = next) {
         next = pcb->next;
-        if (ip4_addr_cmp(&pcb->local_ip, &device->address))
+        if (devices_own(&pcb->remote_ip))
             tcp_abandon(pcb, 0);
     }
 }
@@ -143,25 +179,29 @@ __attribute__((noinline)) static void settle(struct device *device)
         while (frame) {
             struct pbuf *next = frame->next;
             frame->next = NULL;
-            ip4_input(frame, &device->netif);
+            device->netif.input(frame, &device->netif);
             frame = next;
         }
     }
-    if (device->state == DEVICE_FAILED)
-        detach(device);
 }
 
+/* Either device's arrivals can fill the other's batch, which must not outlast this thread's turn.
+ */
 void devices_settle(void)
 {
-    for (struct device *device = devices; device < DEVICES_END; device++) {
-        if (device->batched || device->first_arrived || device->state == DEVICE_FAILED)
-            settle(device);
-    }
+    if (ethernet->batched || ethernet->first_arrived)
+        settle(ethernet);
+    if (loopback->batched || loopback->first_arrived)
+        settle(loopback);
+    if (loopback->state == DEVICE_FAILED)
+        detach(loopback);
+    if (ethernet->batched)
+        exchange(ethernet);
 }
 
 bool devices_have_backlog(void)
 {
-    for (const struct device *device = devices; device < DEVICES_END; device++) {
+    for (const struct device *device = devices; device < devices_end; device++) {
         if (device->first_arrived)
             return true;
     }
@@ -174,19 +214,65 @@ static err_t set_up_netif(struct netif *netif)
     return ERR_OK;
 }
 
+static void add_netif(struct device *device)
+{
+    netif_add(&device->netif, &device->address, &device->netmask, NULL, device, set_up_netif,
+              ip4_input);
+    netif_set_up(&device->netif);
+}
+
 void devices_init(void)
 {
-    for (struct device *device = devices; device < DEVICES_END; device++) {
-        netif_add(&device->netif, &device->address, &device->netmask, NULL, device, set_up_netif,
-                  ip4_input);
-        netif_set_up(&device->netif);
-        attach(device);
+    add_netif(loopback);
+    attach_loopback();
+}
+
+static bool seek_ethernet(void)
+{
+    bool is_first = devices_end == ethernet;
+    struct netdev_description description;
+
+    lock_release(&stack_lock);
+    bool is_found = find_driver(ethernet, &description);
+    while (!is_found && !is_first) {
+        usys_sleep(deadline_after(SEEK_INTERVAL_NS));
+        is_found = find_driver(ethernet, &description);
     }
+    lock_acquire(&stack_lock);
+    if (!is_found)
+        return false;
+    if (is_first) {
+        add_netif(devices_end++);
+        ethernet_set_up(&ethernet->netif, send_frame, &loopback->netif);
+    }
+    attach(ethernet, &description);
+    ethernet_attach(&ethernet->netif, description.address);
+    return true;
+}
+
+/* Only this thread closes the connection, so it can wait there without the lock. */
+bool devices_await_frames(void)
+{
+    if (ethernet->state == DEVICE_ABSENT)
+        return seek_ethernet();
+
+    bool is_up = ethernet->state == DEVICE_UP;
+    lock_release(&stack_lock);
+    if (!is_up || netdev_call_wait(&ethernet->driver, NULL, NULL, NULL) < 0) {
+        usys_sleep(deadline_after(SEEK_INTERVAL_NS));
+        lock_acquire(&stack_lock);
+        ethernet->state = DEVICE_ABSENT;
+        ipc_close_connection(&ethernet->driver);
+        return true;
+    }
+    lock_acquire(&stack_lock);
+    exchange(ethernet);
+    return true;
 }
 
 static struct device *device_towards(const ip_addr_t *host)
 {
-    for (struct device *device = devices; device < DEVICES_END; device++) {
+    for (struct device *device = devices; device < devices_end; device++) {
         if (ip4_addr_netcmp(host, &device->address, &device->netmask))
             return device;
     }
@@ -198,9 +284,15 @@ int devices_reach(const ip_addr_t *host)
     struct device *device = device_towards(host);
     if (!device)
         return -ENETUNREACH;
-    if (device->state == DEVICE_ABSENT)
-        attach(device);
+    if (device == loopback && device->state == DEVICE_ABSENT)
+        attach_loopback();
     return device->state == DEVICE_UP ? 0 : -ENETDOWN;
+}
+
+size_t devices_mtu(const ip_addr_t *host)
+{
+    const struct device *device = device_towards(host);
+    return device ? device->netif.mtu : 0;
 }
 
 bool devices_own(const ip_addr_t *host)

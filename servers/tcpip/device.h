@@ -14,11 +14,21 @@ void devices_init(void);
 /* Exchanges frames with the drivers, and feeds lwIP those that arrive, until all is quiet. */
 void devices_settle(void);
 
+/*
+ * For the one thread that looks after the Ethernet device, with the lock, which it releases while
+ * it waits. Returns when there are frames to settle; false if the machine has no such device.
+ * A driver that dies is sought again, and connections see only that frames were lost.
+ */
+bool devices_await_frames(void);
+
 /* Whether a driver that keeps frames coming made devices_settle leave some for later. */
 bool devices_have_backlog(void);
 
 /* 0 if there is a way to `host`, for which a lost driver is sought again; ENETDOWN; ENETUNREACH. */
 int devices_reach(const ip_addr_t *host);
+
+/* The largest packet that can be sent to `host`, which devices_reach has accepted. */
+size_t devices_mtu(const ip_addr_t *host);
 
 /* Whether `host` is one of this machine's addresses. */
 bool devices_own(const ip_addr_t *host);

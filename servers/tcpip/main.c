@@ -215,13 +215,27 @@ static void *timer_thread(void *unused __unused)
     timer_run();
 }
 
+/* Frames from a wire come when they like, so a thread waits for them inside the driver. */
+static void *receiver_thread(void *unused __unused)
+{
+    lock_acquire(&stack_lock);
+    while (devices_await_frames()) {
+        run_to_rest();
+        events_announce();
+    }
+    lock_release(&stack_lock);
+    pthread_detach(pthread_self());
+    return NULL;
+}
+
 int main(void)
 {
-    pthread_t timer;
+    pthread_t timer, receiver;
 
     lwip_init();
     devices_init();
-    if (!datagrams_init() || pthread_create(&timer, NULL, timer_thread, NULL) != 0) {
+    if (!datagrams_init() || pthread_create(&timer, NULL, timer_thread, NULL) != 0 ||
+        pthread_create(&receiver, NULL, receiver_thread, NULL) != 0) {
         fprintf(stderr, "tcpip: cannot start: out of memory or threads\n");
         return 1;
     }

@@ -7,6 +7,8 @@
 #define CLOSING_MAX 512
 #define CLOSING_COUNT_INTERVAL 64 /* counting walks every connection, so it is done seldom */
 #define TIME_WAIT_MAX 64
+#define HANDSHAKE_TICKS \
+    (1500 / TCP_SLOW_INTERVAL) /* when others wait; otherwise lwIP allows 20 s */
 
 /* The mark of a remnant, and also what lwIP gives up first when memory runs out. */
 #define REMNANT_PRIORITY TCP_PRIO_MIN
@@ -51,5 +53,15 @@ void remnants_trim_time_wait(void)
         next = pcb->next;
         if (devices_local(&pcb->remote_ip) || ++count > TIME_WAIT_MAX)
             tcp_abort(pcb);
+    }
+}
+
+void remnants_trim_half_open(void)
+{
+    for (struct tcp_pcb *pcb = tcp_active_pcbs, *next; pcb; pcb = next) {
+        next = pcb->next;
+        if (pcb->state == SYN_RCVD && pcb->listener && tcp_ticks - pcb->tmr >= HANDSHAKE_TICKS &&
+            pcb->listener->accepts_pending > pcb->listener->backlog / 2)
+            tcp_abandon(pcb, 0);
     }
 }

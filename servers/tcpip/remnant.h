@@ -12,3 +12,6 @@ void remnant_adopt(struct tcp_pcb *pcb);
 /* These two free connections, so never call them from inside lwIP. */
 void remnants_trim_closing(void);
 void remnants_trim_time_wait(void);
+
+/* From the timer: keeps handshakes that are never finished from holding a listener's backlog. */
+void remnants_trim_half_open(void);

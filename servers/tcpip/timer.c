@@ -4,6 +4,7 @@
 
 #include "device.h"
 #include "endpoint.h"
+#include "ethernet.h"
 #include "remnant.h"
 
 #define TICK_NS (TCP_TMR_INTERVAL * 1000000ULL)
@@ -50,9 +51,11 @@ void timer_run(void)
         lock_acquire(&stack_lock);
 
         tcp_tmr();
+        bool is_resolving = ethernet_tick();
+        remnants_trim_half_open();
         devices_settle();
         remnants_trim_time_wait();
         events_announce();
-        ticking = anything_due();
+        ticking = is_resolving || anything_due();
     }
 }

@@ -33,7 +33,7 @@ static struct {
     uint8_t blocks[BLOCK_LIST_MAX][BLOCK_BYTES];
     struct virtq_rings rings;
     struct request requests[BLOCK_LIST_MAX];
-} *dma;
+} * dma;
 
 static struct virtio device;
 static struct queue queue;

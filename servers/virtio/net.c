@@ -27,7 +27,7 @@ static struct {
     struct buffer sent[QUEUE_MAX_SIZE];
     struct virtq_rings receive_rings;
     struct virtq_rings transmit_rings;
-} *dma;
+} * dma;
 
 static struct virtio device;
 static struct queue receive_queue;

@@ -24,7 +24,9 @@
 #define LWIP_NETIF_LOOPBACK 0
 #define LWIP_HAVE_LOOPIF 0
 #define LWIP_CHECKSUM_CTRL_PER_NETIF 1
-#define LWIP_ARP 0
+#define LWIP_ARP 1
+#define ARP_QUEUEING 1
+#define ARP_QUEUE_LEN 32
 #define IP_FRAG 0
 #define IP_REASSEMBLY 0
 

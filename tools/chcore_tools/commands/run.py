@@ -113,7 +113,9 @@ def main(argv: list[str]) -> int:
         files["/etc/commands"] = cpio.File(commands + b"\n")
         boot_options.update(console="raw", log="com2")
     elif options.demo:
-        invitation = f"echo; echo 'The live system: {devices.url(machine.port)}'\n" if machine.port else ""
+        invitation = (
+            f"echo; echo 'The live system: {devices.url(machine.port)}'\n" if machine.port else ""
+        )
         files.setdefault("/etc/profile", cpio.File(f"demo\n{invitation}".encode()))
     boot_options.update(options.boot_option)
     archive = cpio.archive(files)

@@ -72,7 +72,9 @@ def check_port(port: int) -> None:
     try:
         _try_port(port)
     except OSError as error:
-        problem = "is in use" if error.errno == errno.EADDRINUSE else f"is refused: {error.strerror}"
+        problem = (
+            "is in use" if error.errno == errno.EADDRINUSE else f"is refused: {error.strerror}"
+        )
         raise ToolError(f"--port {port}: {HOST_ADDRESS}:{port} {problem}") from None
 
 

@@ -52,6 +52,7 @@ class Traits:
 
 def refuse_qemu_options(machine: Machine, backend: str) -> None:
     asked = {"--icount": machine.icount, "--gdb": machine.gdb_port, "--firmware uefi": machine.uefi}
+    asked |= {"--disk": machine.disk is not None, "--port": machine.port}
     for option in filter(asked.get, asked):
         raise UsageError(f"{option} does not work with --accel {backend}; use --accel tcg")
 

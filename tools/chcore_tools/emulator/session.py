@@ -95,7 +95,7 @@ def boot(backend: Backend, machine: Machine, run: Run) -> int:
             stdin=subprocess.DEVNULL,
             stdout=complaints,
             stderr=complaints,
-            pass_fds=inherited,
+            pass_fds=inherited + image,
             preexec_fn=process.dying_with_parent(),
         )
         stack.callback(emulator.wait)

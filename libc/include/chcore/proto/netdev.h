@@ -30,7 +30,7 @@ struct netdev_description {
 
 #define NETDEV_CALLS(CALL)                                             \
     CALL(netdev, describe, struct ipc_none, struct netdev_description) \
-    CALL(netdev, exchange, struct ipc_none, struct ipc_none) \
+    CALL(netdev, exchange, struct ipc_none, struct ipc_none)           \
     CALL(netdev, wait, struct ipc_none, struct ipc_none)
 IPC_INTERFACE(netdev, NETDEV_CALLS)
 

@@ -100,7 +100,7 @@ struct procmgr_bar {
     CALL(procmgr, register, struct procmgr_register, struct ipc_none)        \
     CALL(procmgr, ready, struct ipc_none, struct ipc_none)                   \
     CALL(procmgr, lookup, struct procmgr_name, struct ipc_none)              \
-    CALL(procmgr, power_off, struct procmgr_status, struct ipc_none) \
+    CALL(procmgr, power_off, struct procmgr_status, struct ipc_none)         \
     CALL(procmgr, claim_device, struct procmgr_claim, struct procmgr_device) \
     CALL(procmgr, device_bar, struct procmgr_bar, struct ipc_none)
 
