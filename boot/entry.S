@@ -45,10 +45,10 @@ boot_entry:
 listed_boot_root:
     mov %eax, %cr3
     mov $MSR_EFER, %ecx
-    mov $EFER_SCE | EFER_LME | EFER_NXE, %eax
+    mov $EFER_AT_BOOT, %eax
     xor %edx, %edx
     wrmsr
-    mov $CR0_PG | CR0_WP | CR0_NE | CR0_ET | CR0_MP | CR0_PE, %eax
+    mov $CR0_AT_BOOT, %eax
     mov %eax, %cr0
     lgdt gdt_register
     ljmp $SELECTOR_KERNEL_CODE, $long_mode
@@ -75,6 +75,7 @@ gdt_register:
 
     .bss
     .balign 4096
+    .globl boot_root
 boot_root:
     .skip 4096
 low_table:

@@ -11,6 +11,8 @@
 #define FADT_PM1A_CONTROL 64
 #define FADT_PM_TIMER 76
 #define MADT_ENTRIES 44
+#define MADT_CPU 0
+#define MADT_CPU_ENABLED 1
 #define MADT_IOAPIC 1
 #define MADT_OVERRIDE 2
 #define MCFG_ENTRIES 44
@@ -76,6 +78,8 @@ static void read_madt(const uint8_t *madt)
         acpi.isa_input[line] = line;
     for (size_t at = MADT_ENTRIES; at + 2 <= length_of(madt) && madt[at + 1]; at += madt[at + 1]) {
         const uint8_t *entry = madt + at;
+        if (entry[0] == MADT_CPU && (entry[4] & MADT_CPU_ENABLED) && acpi.cpu_count < MAX_CPUS)
+            acpi.apic_ids[acpi.cpu_count++] = entry[3];
         if (entry[0] == MADT_IOAPIC && field(entry, 8, 4) == 0)
             acpi.ioapic = field(entry, 4, 4);
         if (entry[0] == MADT_OVERRIDE && entry[3] < ISA_LINES)

@@ -7,6 +7,8 @@
 #define ISA_LINES 16
 
 struct acpi_machine {
+    uint32_t cpu_count;
+    uint32_t apic_ids[MAX_CPUS];
     uint64_t ioapic;
     uint32_t isa_input[ISA_LINES]; /* the I/O APIC input that each ISA line is wired to */
     uint16_t timer_port;

@@ -7,6 +7,8 @@
 #define LAPIC_TPR 0x080
 #define LAPIC_EOI 0x0b0
 #define LAPIC_SPURIOUS 0x0f0
+#define LAPIC_ICR_LOW 0x300
+#define LAPIC_ICR_HIGH 0x310
 #define LAPIC_LVT_TIMER 0x320
 #define LAPIC_LVT_LINT0 0x350
 #define LAPIC_LVT_LINT1 0x360
@@ -15,6 +17,8 @@
 #define LAPIC_TIMER_DIVIDE 0x3e0
 #define LAPIC_ENABLE 0x100
 #define DIVIDE_BY_1 0xb
+#define ICR_PENDING 0x1000
+#define ICR_ASSERT 0x4000
 #define MASKED 0x10000
 
 #define APIC_BASE_X2APIC 0x400ul
@@ -30,10 +34,9 @@
 #define PIC_MASTER_MASK 0x21
 #define PIC_SLAVE_MASK 0xa1
 
-static uint32_t boot_apic_id;
 static uint64_t lapic_physical;
 
-void apic_init(void)
+void apic_start(void)
 {
     uint64_t base = rdmsr(MSR_APIC_BASE);
 
@@ -53,7 +56,15 @@ void apic_init(void)
     LAPIC(LAPIC_LVT_LINT1) = MASKED;
     LAPIC(LAPIC_TIMER_DIVIDE) = DIVIDE_BY_1;
     LAPIC(LAPIC_LVT_TIMER) = VECTOR_TIMER;
-    boot_apic_id = LAPIC(LAPIC_ID) >> 24;
+    this_cpu->apic_id = LAPIC(LAPIC_ID) >> 24;
+}
+
+void apic_send(uint32_t apic_id, uint32_t message)
+{
+    while (LAPIC(LAPIC_ICR_LOW) & ICR_PENDING)
+        cpu_relax();
+    LAPIC(LAPIC_ICR_HIGH) = apic_id << 24;
+    LAPIC(LAPIC_ICR_LOW) = ICR_ASSERT | message;
 }
 
 void apic_end_of_interrupt(void)
@@ -76,14 +87,14 @@ void apic_enable_line(uint32_t line, bool enabled)
     uint32_t low = IOAPIC_REDIRECTION + 2 * acpi.isa_input[line];
 
     IOAPIC_SELECT = low + 1;
-    IOAPIC_WINDOW = boot_apic_id << 24;
+    IOAPIC_WINDOW = cpus[0]->apic_id << 24;
     IOAPIC_SELECT = low;
     IOAPIC_WINDOW = (VECTOR_FIRST_LINE + line) | (enabled ? 0 : MASKED);
 }
 
 struct msi_message apic_message(uint32_t vector)
 {
-    return (struct msi_message){MSI_ADDRESS | boot_apic_id << MSI_DESTINATION_SHIFT, vector};
+    return (struct msi_message){MSI_ADDRESS | cpus[0]->apic_id << MSI_DESTINATION_SHIFT, vector};
 }
 
 bool apic_has_registers_in(uint64_t start, uint64_t end)

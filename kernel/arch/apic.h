@@ -3,7 +3,14 @@
 
 #include <lib/base.h>
 
-void apic_init(void);
+/* On each CPU. */
+void apic_start(void);
+
+/* `message` is a vector, or one of these. */
+#define APIC_INIT 0x500
+#define APIC_STARTUP 0x600 /* plus the number of the page to start at */
+void apic_send(uint32_t apic_id, uint32_t message);
+
 void apic_end_of_interrupt(void);
 
 /* The timer counts down once, then raises VECTOR_TIMER. */

@@ -1,4 +1,5 @@
 /* Descriptor tables, control registers and the boot-time patching of the entry code. */
+#include <arch/apic.h>
 #include <arch/cpu.h>
 #include <gate.h>
 
@@ -134,4 +135,5 @@ void cpu_start(void)
     wrmsr(MSR_CSTAR, 0);
     wrmsr(MSR_FMASK, (uint32_t)~RFLAGS_ONE & 0x3fffff);
     wrmsr(MSR_SYSENTER_CS, 0);
+    apic_start();
 }

@@ -58,12 +58,18 @@ struct cpu {
     struct thread *thread;    /* NULL while idle, and after the thread has blocked or ended */
     struct index_page *index; /* writable */
     bool must_schedule;
+    bool must_balance;
     uint32_t steps;       /* how long the thread has been stepped through a gate */
     deadline_t timer_due; /* DEADLINE_NEVER while the timer is not set */
     deadline_t last_sample;
     struct event_counts events;
 
+    struct cpu *self;              /* the address that other CPUs know it by */
+    volatile bool is_quiet;        /* idle or paused: see world.h */
+    bool must_flush;               /* its TLB, before it runs any process again */
+    void (*volatile errand)(void); /* while booting: see smp.h */
     uint32_t number;
+    uint32_t apic_id;
     uint64_t *root;
 };
 
@@ -79,7 +85,8 @@ const char *cpu_why_no_domains(void);
 /* Once, while the kernel's code can still be written: tokens, and no PKRU where there is none. */
 void cpu_patch_entry_code(void);
 
-/* Loads descriptor tables and MSRs, under this CPU's kernel root table. */
+/* Loads descriptor tables and MSRs and starts the local APIC, under this CPU's kernel root table.
+ */
 void cpu_start(void);
 
 /* Descriptor tables, a page each, for roots.c to map. */

@@ -1,4 +1,5 @@
 #include <arch/roots.h>
+#include <arch/world.h>
 #include <mm/frame.h>
 #include <mm/page_table.h>
 
@@ -80,7 +81,7 @@ static uint64_t *new_kernel_root(void)
     return root;
 }
 
-static struct cpu *new_cpu(void)
+struct cpu *roots_add_cpu(void)
 {
     struct cpu *cpu = boot_page();
     struct entry_page *entry = boot_page();
@@ -95,6 +96,8 @@ static struct cpu *new_cpu(void)
         .block = block,
         .index = boot_page(),
         .timer_due = DEADLINE_NEVER,
+        .self = cpu,
+        .is_quiet = true,
         .number = cpu_count,
         .root = root,
     };
@@ -126,17 +129,17 @@ static struct cpu *new_cpu(void)
 void roots_init(uint64_t memory_end)
 {
     map_shared(memory_end);
-    boot_load_root(physical_of(new_cpu()->root));
+    boot_load_root(physical_of(roots_add_cpu()->root));
 }
 
 void roots_map_device(uintptr_t address, uint64_t physical)
 {
-    for_each_cpu(cpu)
-        map(cpu->root, address, physical, KERNEL_WRITE | PTE_UNCACHED);
+    map(this_cpu->root, address, physical, KERNEL_WRITE | PTE_UNCACHED);
 }
 
 void roots_seal(void)
 {
+    world_stop();
     for (const char *page = init_text_start; page < init_text_end; page += PAGE_BYTES)
         *boot_entry(shared_kernel_root, (uintptr_t)page, LEVEL_PAGE) = 0;
     roots_flush();
@@ -156,6 +159,9 @@ void roots_set_slot(uintptr_t slot_base, const uint64_t *slot_table)
 
 void roots_flush(void)
 {
+    assert(world_stopper == this_cpu->self);
+    for_each_cpu(cpu)
+        cpu->must_flush = cpu != this_cpu->self;
     this_cpu->events.tlb_flushes++;
     tlb_flush();
 }

@@ -30,6 +30,9 @@
 #define EFER_LME 0x100
 #define EFER_NXE 0x800
 
+#define CR0_AT_BOOT (CR0_PG | CR0_WP | CR0_NE | CR0_ET | CR0_MP | CR0_PE)
+#define EFER_AT_BOOT (EFER_SCE | EFER_LME | EFER_NXE)
+
 #define RFLAGS_ONE 0x00002
 #define RFLAGS_TF 0x00100
 #define RFLAGS_IF 0x00200
@@ -60,6 +63,11 @@ static inline struct cpuid cpuid(uint32_t leaf)
 static inline uint64_t rdtsc(void)
 {
     return __builtin_ia32_rdtsc();
+}
+
+static inline void cpu_relax(void)
+{
+    __asm__ volatile("pause" : : : "memory");
 }
 
 static inline uint64_t rdmsr(uint32_t msr)

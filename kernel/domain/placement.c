@@ -1,7 +1,10 @@
 #include <arch/roots.h>
+#include <arch/world.h>
 #include <domain/entries.h>
 #include <domain/placement.h>
 #include <gate.h>
+
+#define REKEY_AT_ONCE 16384 /* entries */
 
 const char *domains_refused;
 
@@ -119,6 +122,19 @@ static long move_in(struct cap_group *group, struct migration_cost *cost)
     return 0;
 }
 
+bool placement_prepare(struct cap_group *group)
+{
+    uint64_t start = rdtsc();
+    unsigned key = choose_key(group);
+
+    /* Clean code cannot change PKRU, so in ring 3 it does not notice its keys. */
+    if (group->key || !key || domains_refused || group->vmspace->forbidden_at)
+        return true;
+    group->prepared.entries_rekeyed += vmspace_rekey(group->vmspace, key, REKEY_AT_ONCE);
+    group->prepared.ticks += rdtsc() - start;
+    return group->vmspace->rekeyed_to == SLOT_BYTES;
+}
+
 long placement_move(struct cap_group *group, enum placement placement, struct migration_cost *cost)
 {
     uint64_t start = rdtsc();
@@ -130,10 +146,13 @@ long placement_move(struct cap_group *group, enum placement placement, struct mi
         return 0;
 
     long error = 0;
+    world_stop();
     if (placement == PLACEMENT_KERNEL)
         error = move_in(group, cost);
     else
         move_out(group, cost);
-    cost->ticks = rdtsc() - start;
+    cost->ticks = rdtsc() - start + group->prepared.ticks;
+    cost->entries_rekeyed += group->prepared.entries_rekeyed;
+    group->prepared = (struct migration_cost){0};
     return error;
 }

@@ -15,6 +15,12 @@ extern const char *domains_refused;
 /* Places a new process `user`. False for want of memory. */
 bool placement_init(struct cap_group *group);
 
+/*
+ * Does a bounded part of the one step of a move into the kernel that grows with the process: giving
+ * its pages a new key. Gives true when there is no more to do. Nothing can tell that it was called.
+ */
+bool placement_prepare(struct cap_group *group);
+
 /* Moving to `user` never fails. */
 long placement_move(struct cap_group *group, enum placement placement, struct migration_cost *cost);
 

@@ -31,7 +31,7 @@ static void handle_interrupt(uint64_t vector)
     if (vector == VECTOR_TIMER) {
         sched_tick();
     } else {
-        this_cpu->must_schedule = true;
+        this_cpu->must_schedule = true; /* which is all that VECTOR_POKE asks */
         if (vector == VECTOR_FIRST_LINE + CONSOLE_LINE)
             console_receive();
         else
@@ -46,18 +46,22 @@ static bool is_fault(uint64_t vector)
     return vector < VECTOR_TIMER && vector != VECTOR_DEBUG && vector != VECTOR_NMI;
 }
 
-/* Gives whether the process lives. */
-static bool handle_page_fault(struct cap_group *group, uint64_t error)
+/* Returns only if it has made the page present. */
+static void handle_page_fault(struct cap_group *group, uint64_t error)
 {
     uintptr_t address = read_cr(2);
 
     write_cr(2, 0); /* the next domain could read it */
     long result = error & (FAULT_PRESENT | FAULT_FETCH) ? -EFAULT : user_fill(group, address);
+    if (!result)
+        return;
+    if (!sched_safe_point())
+        resume();
     if (result == -ENOMEM)
         crash(group, STATUS_KILLED, "out of memory at 0x%lx", address);
-    else if (result)
+    else
         crash_on_page_fault(group, address);
-    return result == 0;
+    resume();
 }
 
 static _Noreturn void panic_on_trap(const struct trap_frame *frame)
@@ -74,10 +78,10 @@ static _Noreturn void trap_in_process(struct thread *thread, struct cap_group *g
 
     thread->group = group;
     if (frame->vector == VECTOR_PAGE_FAULT) {
-        if (!handle_page_fault(group, frame->error))
-            resume();
+        handle_page_fault(group, frame->error);
     } else if (is_fault(frame->vector)) {
-        crash_on_exception(group);
+        if (sched_safe_point())
+            crash_on_exception(group);
         resume();
     }
     if (entries_locate(frame->iret.rip, &start) == PLACE_STUB)
@@ -92,6 +96,7 @@ void trap_from_ring3(void)
 
     if (this_entry->frame.iret.cs != SELECTOR_USER_CODE)
         panic_on_trap(&this_entry->frame);
+    kernel_lock();
     this_cpu->events.ring3_entries++;
     thread->frame = this_entry->frame;
     thread->has_frame = true;
@@ -102,6 +107,9 @@ void trap_from_ring3(void)
 /* PKRU may be anybody's, so only a process whose own record claims the thread can be blamed. */
 static _Noreturn void stop_jumper(struct thread *thread, const char *deed)
 {
+    thread->group = NULL; /* so that no other CPU acts on a guess */
+    sched_safe_point();
+    world_stop();
     struct cap_group *holder = chain_holder(thread);
 
     if (holder) {
@@ -123,8 +131,7 @@ static _Noreturn void trap_in_gate(struct thread *thread, enum code_place place,
     /* Nothing between a WRPKRU and its check touches memory, so here PKRU is true. */
     if (vector == VECTOR_PAGE_FAULT && group) {
         thread->group = group;
-        if (!handle_page_fault(group, thread->frame.error))
-            resume();
+        handle_page_fault(group, thread->frame.error);
     } else if (is_fault(vector)) {
         stop_jumper(thread, place == PLACE_GATE ? "failed a gate's check"
                                                 : "failed a check in the kernel's entry code");
@@ -151,6 +158,7 @@ void trap_from_ring0(struct trap_frame *frame, uint32_t pkru)
     memset(claim, 0, sizeof(*frame) - spilled);
     if (mode == MODE_KERNEL)
         panic_on_trap(frame);
+    kernel_lock();
     if (mode == MODE_IDLE) {
         handle_interrupt(frame->vector);
         resume();

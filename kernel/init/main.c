@@ -4,10 +4,12 @@
 #include <arch/clock.h>
 #include <arch/roots.h>
 #include <arch/serial.h>
+#include <arch/smp.h>
 #include <domain/placement.h>
 #include <init/first_process.h>
 #include <init/multiboot.h>
 #include <sched/resume.h>
+#include <sched/sched.h>
 #include <sched/wait.h>
 
 #define BOOT_MAP_END 0x100000000 /* how far boot/entry.S maps */
@@ -33,11 +35,18 @@ static void print_banner(void)
     struct system_info info;
 
     frames_describe(&info);
-    log_line("ChCore with UnderBridge: %u CPU, %lu MiB", cpu_count, info.total_bytes >> 20);
+    log_line("ChCore with UnderBridge: %u CPU%s, %lu MiB", cpu_count, cpu_count == 1 ? "" : "s",
+             info.total_bytes >> 20);
     if (domains_refused)
         log_line("everything runs in ring 3, because %s", domains_refused);
     else
         log_line("no monitor: keys confine the domains, but their privilege is not yet taken away");
+}
+
+static void join_in(void)
+{
+    kernel_lock();
+    resume();
 }
 
 _Noreturn void kernel_main(uint32_t information);
@@ -51,14 +60,18 @@ void kernel_main(uint32_t information)
     domains_refused = cpu_why_no_domains();
     cpu_patch_entry_code();
     start_memory();
-    cpu_start();
     acpi_init(boot_info.rsdp);
-    apic_init();
+    cpu_start();
     clock_init();
+    smp_start(boot_info.low_page);
     apic_enable_line(CONSOLE_LINE, true);
+    sched_init();
     futex_init();
     print_banner();
+    kernel_lock();
+    sched_safe_point();
     first_process_start();
     roots_seal();
+    smp_release(join_in);
     resume();
 }

@@ -12,6 +12,7 @@
 #define MEMORY_AVAILABLE 1
 #define MEMORY_ACPI 3
 #define MEMORY_ACPI_NVS 4
+#define VIDEO_MEMORY 0xa0000
 #define LOW_MEMORY_END 0x100000
 
 struct tag {
@@ -91,6 +92,15 @@ static const char *read_tag(const struct tag *tag)
     return NULL;
 }
 
+static void set_low_memory_aside(void)
+{
+    reserve(0, PAGE_BYTES);
+    for (size_t i = 0; i < boot_info.free_count; i++)
+        if (boot_info.free[i].start < MIN(boot_info.free[i].end, VIDEO_MEMORY))
+            boot_info.low_page = boot_info.free[i].start;
+    reserve(0, LOW_MEMORY_END);
+}
+
 const char *multiboot_read(const void *information)
 {
     const char *problem = NULL;
@@ -100,10 +110,10 @@ const char *multiboot_read(const void *information)
         const char *found = read_tag(tag);
         problem = problem ? problem : found;
     }
-    reserve(0, LOW_MEMORY_END);
     reserve((uintptr_t)image_start - KERNEL_BASE, (uintptr_t)image_end - KERNEL_BASE);
     for (size_t i = 0; i < boot_info.module_count; i++)
         reserve(boot_info.modules[i].start, boot_info.modules[i].end);
+    set_low_memory_aside();
     if (!boot_info.module_count)
         return "the boot loader gave no program to start";
     return boot_info.rsdp[0] ? problem : "the boot loader found no ACPI tables";

@@ -19,6 +19,7 @@ struct boot_info {
     struct range modules[MAX_MODULES];
     size_t module_count;
     uint64_t memory_end; /* of everything that the direct map must reach */
+    uint64_t low_page;   /* a free page that real mode can reach, or 0 */
     uint8_t rsdp[36];
 };
 

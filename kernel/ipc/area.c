@@ -47,8 +47,10 @@ long area_fill(struct cap_group *group, uintptr_t address)
 
     if (!threads[index])
         return -EFAULT;
+    if (!area_record(group, index)) /* so an area without a record is known to be empty */
+        return -ENOMEM;
     if (offset == AREA_RECORD)
-        is_filled = area_record(group, index);
+        is_filled = true;
     else if (offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_LOCAL + AREA_LOCAL_BYTES)
         is_filled = vmspace_new_page(group->vmspace, page, READ_WRITE);
     else if (end)
@@ -75,7 +77,7 @@ void area_clear_everywhere(uint32_t index)
 {
     for (size_t slot = 1; slot <= MAX_PROCESSES; slot++) {
         struct cap_group *group = cap_groups[slot];
-        if (!group)
+        if (!group || !group->records[index])
             continue;
         area_release_record(group, index);
         vmspace_drop(group->vmspace, area_base(group, index), AREA_BYTES);
@@ -89,8 +91,9 @@ void area_forget_endpoint(const struct endpoint *end)
     if (!cap_group_is_alive(group))
         return;
     for_each_thread(thread) {
-        if (group->records[thread->index])
-            group->records[thread->index]->calls[end->number] = 0;
+        if (!group->records[thread->index])
+            continue;
+        group->records[thread->index]->calls[end->number] = 0;
         vmspace_drop(group->vmspace, buffer_of(end, thread->index), IPC_BUFFER_BYTES);
     }
 }

@@ -1,6 +1,7 @@
 #include <ipc/call.h>
+#include <sched/wait.h>
 
-long call_server_slowly(struct thread *thread, uint64_t number, const uint64_t words[4])
+long call_server_slowly(struct thread *thread, uint64_t number)
 {
     const struct endpoint *end = endpoint_of(thread->group, number);
 
@@ -8,10 +9,10 @@ long call_server_slowly(struct thread *thread, uint64_t number, const uint64_t w
         return -ENOTCONN;
     if (!cap_group_is_alive(end->peer->group))
         return -EOWNERDEAD;
-    if (!area_record(end->peer->group, thread->index))
+    const struct call_record *record = area_record(end->peer->group, thread->index);
+    if (!record)
         return -ENOMEM;
-    call_server(thread, thread->group, number, thread->rsp, words[0], words[1], words[2], words[3]);
-    return -EDEADLK; /* all that is left to stop it */
+    return record->entered == LINK_NONE ? RETRY : -EDEADLK;
 }
 
 long return_to_client_slowly(struct thread *thread, long result)

@@ -2,8 +2,9 @@
  * Calls that the kernel carries: it does what a gate would, to the same records, and then resumes
  * the thread in the other process. Nothing is copied and nothing is scheduled.
  *
- * This is the system's hottest C. The inline functions do the usual case and call nothing, so that
- * the words stay in their registers; for anything else they return, having changed nothing.
+ * This is the system's hottest C. The inline functions do the usual case, take no lock and call
+ * nothing, so that the words stay in their registers; for anything else they return, having changed
+ * nothing.
  */
 #pragma once
 
@@ -32,7 +33,7 @@ static ALWAYS_INLINE void call_server(struct thread *thread, struct cap_group *c
     ours->stack = rsp;
     ours->waiting = end->link;
     theirs->entered = connection->server.link;
-    connection->kernel_calls++;
+    __atomic_fetch_add(&connection->kernel_calls, 1, __ATOMIC_RELAXED);
     thread->group = server;
     fpu_disarm();
     resume_at(server, theirs, connection->server.entry, area_base(server, index) + AREA_RECORD, a,
@@ -59,5 +60,5 @@ static ALWAYS_INLINE void return_to_client(struct thread *thread, struct cap_gro
 }
 
 /* The other cases, as system calls: each gives an error, or sends the thread on. */
-long call_server_slowly(struct thread *thread, uint64_t number, const uint64_t words[4]);
+long call_server_slowly(struct thread *thread, uint64_t number);
 long return_to_client_slowly(struct thread *thread, long result);

@@ -1,3 +1,4 @@
+#include <arch/world.h>
 #include <gate.h>
 #include <ipc/area.h>
 #include <ipc/chain.h>
@@ -75,6 +76,7 @@ static struct cap_group *descend(struct cap_group *group, uint32_t index, long *
 
 void chain_unwind(struct thread *thread, struct cap_group *group, long result)
 {
+    world_stop();
     struct cap_group *caller = group ? descend(group, thread->index, &result) : NULL;
     struct cap_group *home = thread->home;
 

@@ -1,3 +1,4 @@
+#include <arch/world.h>
 #include <domain/entries.h>
 #include <ipc/area.h>
 #include <ipc/chain.h>
@@ -68,6 +69,17 @@ static void detach(struct endpoint *end, enum endpoint_state state)
     object_put(end->group);
 }
 
+static uint32_t count_between(const struct cap_group *client, const struct cap_group *server)
+{
+    uint32_t count = 0;
+
+    for (uint32_t number = 0; number < MAX_ENDPOINTS; number++) {
+        const struct endpoint *end = client->endpoints[number];
+        count += end && !end->is_server && end->peer->group == server;
+    }
+    return count;
+}
+
 long connection_create(struct cap_group *client, struct cap_group *server, uint32_t flags,
                        struct connection **created)
 {
@@ -79,7 +91,8 @@ long connection_create(struct cap_group *client, struct cap_group *server, uint3
         return cap_group_is_alive(server) ? -ECONNREFUSED : -EOWNERDEAD;
     if (client == server)
         return -EDEADLK;
-    if (find_endpoint(client, ENDPOINT_FREE) == MAX_ENDPOINTS)
+    if (find_endpoint(client, ENDPOINT_FREE) == MAX_ENDPOINTS ||
+        count_between(client, server) == MAX_CONNECTIONS_TO_SERVER)
         return -EMFILE;
     if (find_endpoint(server, ENDPOINT_FREE) == MAX_ENDPOINTS)
         return -EAGAIN;
@@ -87,6 +100,7 @@ long connection_create(struct cap_group *client, struct cap_group *server, uint3
     if (!connection)
         return -ENOMEM;
 
+    world_stop();
     object_init(&connection->object, &connection_type);
     attach(connection, &connection->client, client, flags);
     attach(connection, &connection->server, server, server->server_flags);
@@ -109,6 +123,7 @@ static void close_connection(struct object *object)
 {
     struct connection *connection = (struct connection *)object;
 
+    world_stop();
     connection->is_closed = true;
     if (entries_use_stubs(connection))
         vmspace_flush(connection->server.group->vmspace);

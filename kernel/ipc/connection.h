@@ -46,7 +46,7 @@ long connection_register_server(struct cap_group *group, uintptr_t handler, uint
 long connection_create(struct cap_group *client, struct cap_group *server, uint32_t flags,
                        struct connection **connection);
 
-/* Frees the closed connections that no thread is inside any more. */
+/* Frees the closed connections that no thread is inside any more. The world is stopped. */
 void connection_sweep(void);
 
 /* Waits, as a system call, for a badge that is gone. */

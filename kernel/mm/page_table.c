@@ -90,21 +90,45 @@ size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
     return pages;
 }
 
-size_t table_rekey(uint64_t *table, int level, unsigned key)
+bool table_unmap_some(uint64_t *table, struct account *account, size_t *pages)
 {
-    size_t count = 0;
+    const uint64_t *below = table;
+    uintptr_t start = 0;
 
-    for (uint64_t *line = table; line < table + TABLE_ENTRIES; line += LINE_ENTRIES) {
-        if (line_is_empty(line))
+    if (table_is_empty(table))
+        return true;
+    for (int level = LEVEL_SLOT; level > LEVEL_PAGE && !table_is_empty(below); level--) {
+        for (; !*below; below++)
+            start += level_bytes(level);
+        below = entry_frame(*below);
+    }
+    *pages += table_unmap(table, LEVEL_SLOT, start, piece_end(start), account);
+    return false;
+}
+
+bool table_rekey(uint64_t *table, int level, uint64_t offset, struct rekey *job)
+{
+    uint64_t bits = (uint64_t)job->key << PTE_KEY_SHIFT;
+
+    for (size_t line = 0; line < TABLE_ENTRIES; line += LINE_ENTRIES) {
+        if (line_is_empty(table + line))
             continue;
-        for (uint64_t *entry = line; entry < line + LINE_ENTRIES; entry++) {
-            if (*entry & PTE_NO_EXECUTE) { /* only a leaf has it */
-                *entry = (*entry & ~PTE_KEY) | (uint64_t)key << PTE_KEY_SHIFT;
-                count++;
-            } else if (*entry && !entry_is_leaf(*entry, level)) {
-                count += table_rekey(entry_frame(*entry), level - 1, key);
+        for (size_t i = line; i < line + LINE_ENTRIES; i++) {
+            if (table[i] & PTE_NO_EXECUTE) { /* only a leaf has it */
+                table[i] = (table[i] & ~PTE_KEY) | bits;
+                job->changed++;
+                continue;
             }
+            uint64_t start = offset + i * level_bytes(level);
+            if (!table[i] || level == LEVEL_PAGE || start + level_bytes(level) <= job->from)
+                continue;
+            if (job->changed >= job->most) {
+                job->from = MAX(start, job->from);
+                return false;
+            }
+            if (!table_rekey(entry_frame(table[i]), level - 1, start, job))
+                return false;
         }
     }
-    return count;
+    return true;
 }

@@ -65,5 +65,23 @@ uint64_t *table_make(uint64_t *table, int level, uintptr_t address, int wanted,
 size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
                    struct account *account);
 
-/* Puts every page but code under `key`, and gives the number of entries. */
-size_t table_rekey(uint64_t *table, int level, unsigned key);
+/* Long ranges are emptied a piece at a time. */
+#define PIECE_BYTES 0x1000000
+
+static inline uintptr_t piece_end(uintptr_t address)
+{
+    return ALIGN_DOWN(address, PIECE_BYTES) + PIECE_BYTES;
+}
+
+/* Empties the first piece of a slot's tree that holds anything, adding to `pages`. True if none. */
+bool table_unmap_some(uint64_t *table, struct account *account, size_t *pages);
+
+struct rekey {
+    unsigned key;
+    uint64_t from; /* an offset in the slot */
+    size_t most;   /* entries, give or take a table */
+    size_t changed;
+};
+
+/* Puts every page but code under the key. If it gives false, `from` says where to go on. */
+bool table_rekey(uint64_t *table, int level, uint64_t offset, struct rekey *job);

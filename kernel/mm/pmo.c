@@ -3,14 +3,19 @@
 #include <mm/pmo.h>
 #include <mm/vmspace.h>
 
-static void destroy(struct object *object)
+static bool free_some_frames(struct chore *chore)
 {
-    struct pmo *pmo = (struct pmo *)object;
+    struct pmo *pmo = container_of(chore, struct pmo, freeing);
+
+    return !pmo->payer || table_unmap_some(pmo->frames, &pmo->payer->account, &pmo->pages_freed);
+}
+
+static void free_the_rest(struct chore *chore)
+{
+    struct pmo *pmo = container_of(chore, struct pmo, freeing);
 
     if (pmo->payer) {
-        struct account *account = &pmo->payer->account;
-        size_t filled = table_unmap(pmo->frames, LEVEL_SLOT, 0, pmo->size, account);
-        account_unpromise(account, pmo->size / PAGE_BYTES - filled);
+        account_unpromise(&pmo->payer->account, pmo->size / PAGE_BYTES - pmo->pages_freed);
         object_put(pmo->payer);
     }
     if (pmo->frames)
@@ -18,6 +23,14 @@ static void destroy(struct object *object)
     if (pmo->owns_range)
         frame_put(virtual_of(pmo->fixed_address));
     heap_free(pmo);
+}
+
+static void destroy(struct object *object)
+{
+    struct pmo *pmo = (struct pmo *)object;
+
+    pmo->freeing = (struct chore){.step = free_some_frames, .finish = free_the_rest};
+    chore_start(&pmo->freeing);
 }
 
 const struct object_type pmo_type = {.destroy = destroy};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lib/object.h>
+#include <mm/chore.h>
 #include <mm/frame.h>
 
 struct vmspace;
@@ -15,6 +16,8 @@ struct pmo {
     uint64_t fixed_address;
     bool is_device;  /* the fixed range is registers, which the kernel must never touch */
     bool owns_range; /* the fixed range is one block of frames, freed with the pmo */
+    struct chore freeing;
+    size_t pages_freed;
 };
 
 extern const struct object_type pmo_type;

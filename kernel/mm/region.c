@@ -1,4 +1,5 @@
 /* Regions: what a process has asked to have mapped, and filling them on first touch. */
+#include <arch/world.h>
 #include <mm/heap.h>
 #include <mm/vmspace.h>
 
@@ -112,9 +113,19 @@ static void drop_pages(struct vmspace *vmspace, const struct region *region, uin
         account_unpromise(&vmspace->account, (end - start) / PAGE_BYTES - filled);
 }
 
-void vmspace_remove_region(struct vmspace *vmspace, struct region *region)
+static void move_start(struct region *region, uintptr_t start)
 {
-    drop_pages(vmspace, region, region->start, region->end);
+    region->offset += start - region->start;
+    region->start = start;
+}
+
+void vmspace_trim_region(struct vmspace *vmspace, struct region *region, uintptr_t end)
+{
+    drop_pages(vmspace, region, region->start, MIN(end, region->end));
+    if (end < region->end) {
+        move_start(region, end);
+        return;
+    }
     if (region->pmo)
         object_put(region->pmo);
     list_remove(&region->in_vmspace);
@@ -129,28 +140,22 @@ static bool cut_pages_at(struct vmspace *vmspace, uintptr_t address)
            table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, &vmspace->account);
 }
 
-static void move_start(struct region *region, uintptr_t start)
+/* Makes sure that no region lies across `address`. */
+static bool cut_region_at(struct vmspace *vmspace, uintptr_t address)
 {
-    region->offset += start - region->start;
-    region->start = start;
-}
+    struct region *region = vmspace_region(vmspace, address);
 
-/* A hole in the middle of a region is the one case that needs another. */
-static bool split_around(struct vmspace *vmspace, uintptr_t start, uintptr_t end)
-{
-    struct region *region = vmspace_region(vmspace, start);
-
-    if (!region || region->start == start || region->end <= end)
+    if (!region || region->start == address)
         return true;
     struct region *tail = insert(vmspace, region->in_vmspace.next, region);
     if (!tail)
         return false;
-    move_start(tail, end);
-    region->end = end;
+    move_start(tail, address);
+    region->end = address;
     return true;
 }
 
-long vmspace_unmap(struct vmspace *vmspace, uintptr_t start, size_t size)
+long vmspace_unmap_some(struct vmspace *vmspace, uintptr_t start, size_t size)
 {
     struct region *region;
 
@@ -160,21 +165,21 @@ long vmspace_unmap(struct vmspace *vmspace, uintptr_t start, size_t size)
     list_for_each(region, &vmspace->regions, in_vmspace)
         if (region->start < end && start < region->end && (region->flags & VM_EXECUTE))
             return -EPERM;
+    world_stop();
     if (!cut_pages_at(vmspace, start) || !cut_pages_at(vmspace, end) ||
-        !split_around(vmspace, start, end))
+        !cut_region_at(vmspace, start))
         return -ENOMEM;
 
+    /* What is left for later needs no further cut, so it cannot fail. */
+    size_t limit = frames_put_count + CHORE_BUDGET;
     list_for_each(region, &vmspace->regions, in_vmspace) {
-        if (region->end <= start || end <= region->start)
+        if (region->start < start)
             continue;
-        if (region->start < start) {
-            drop_pages(vmspace, region, start, region->end);
-            region->end = start;
-        } else if (region->end > end) {
-            drop_pages(vmspace, region, region->start, end);
-            move_start(region, end);
-        } else {
-            vmspace_remove_region(vmspace, region);
+        uintptr_t last = MIN(end, region->end);
+        for (uintptr_t at = region->start; at < last; at = piece_end(at)) {
+            if (frames_put_count >= limit)
+                return (long)(end - at);
+            vmspace_trim_region(vmspace, region, MIN(last, piece_end(at)));
         }
     }
     return 0;

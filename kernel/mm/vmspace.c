@@ -1,4 +1,5 @@
 #include <arch/roots.h>
+#include <arch/world.h>
 #include <mm/heap.h>
 #include <mm/vmspace.h>
 
@@ -6,7 +7,9 @@ static void destroy(struct object *object)
 {
     struct vmspace *vmspace = (struct vmspace *)object;
 
-    vmspace_clear(vmspace);
+    vmspace->is_dead = true;
+    while (!vmspace_clear_some(vmspace)) /* a process that ran has been emptied already */
+        continue;
     heap_free(vmspace);
 }
 
@@ -21,6 +24,7 @@ struct vmspace *vmspace_create(uintptr_t base)
     object_init(&vmspace->object, &vmspace_type);
     list_init(&vmspace->regions);
     vmspace->base = base;
+    vmspace->rekeyed_to = SLOT_BYTES;
     vmspace->table = frame_alloc(0);
     vmspace->user_root = frame_alloc(0);
     if (!vmspace->table || !vmspace->user_root) {
@@ -31,28 +35,40 @@ struct vmspace *vmspace_create(uintptr_t base)
     return vmspace;
 }
 
-void vmspace_clear(struct vmspace *vmspace)
+bool vmspace_clear_some(struct vmspace *vmspace)
 {
-    struct region *region;
-
-    assert(!vmspace->is_linked);
-    list_for_each(region, &vmspace->regions, in_vmspace)
-        vmspace_remove_region(vmspace, region);
-    if (vmspace->table) {
-        vmspace_drop(vmspace, vmspace->base, SLOT_BYTES);
-        frame_put(vmspace->table);
+    assert(vmspace->is_dead && !vmspace->is_linked);
+    if (!list_is_empty(&vmspace->regions)) {
+        struct region *region = container_of(vmspace->regions.next, struct region, in_vmspace);
+        vmspace_trim_region(vmspace, region, piece_end(region->start));
+        return false;
     }
+    if (vmspace->table && !table_unmap_some(vmspace->table, &vmspace->account, &(size_t){0}))
+        return false;
+    if (vmspace->table)
+        frame_put(vmspace->table);
     if (vmspace->user_root)
         frame_put(vmspace->user_root);
     vmspace->table = NULL;
     vmspace->user_root = NULL;
+    return true;
+}
+
+size_t vmspace_rekey(struct vmspace *vmspace, unsigned key, size_t most)
+{
+    struct rekey job = {key, key == vmspace->key ? vmspace->rekeyed_to : 0, most, 0};
+
+    if (job.from < SLOT_BYTES && table_rekey(vmspace->table, LEVEL_SLOT, 0, &job))
+        job.from = SLOT_BYTES;
+    vmspace->key = key;
+    vmspace->rekeyed_to = job.from;
+    return job.changed;
 }
 
 size_t vmspace_link(struct vmspace *vmspace, unsigned key)
 {
-    size_t changed = key == vmspace->key ? 0 : table_rekey(vmspace->table, LEVEL_SLOT, key);
+    size_t changed = vmspace_rekey(vmspace, key, SIZE_MAX);
 
-    vmspace->key = key;
     vmspace->is_linked = true;
     roots_set_slot(vmspace->base, vmspace->table);
     return changed;
@@ -103,6 +119,8 @@ void *vmspace_new_page(struct vmspace *vmspace, uintptr_t address, uint32_t flag
 
 size_t vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size)
 {
+    if (!vmspace->is_dead)
+        world_stop();
     size_t resident = vmspace->account.resident;
     size_t pages = table_unmap(vmspace->table, LEVEL_SLOT, start, start + size, &vmspace->account);
 
@@ -112,7 +130,7 @@ size_t vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size)
     return pages;
 }
 
-/* A slot that is not linked left the TLB when the kernel was entered. */
+/* A slot that is not linked left each CPU's TLB when that CPU entered the kernel. */
 void vmspace_flush(const struct vmspace *vmspace)
 {
     if (vmspace->is_linked)

@@ -22,11 +22,13 @@ struct region {
 struct vmspace {
     struct object object;
     uintptr_t base;
-    uint64_t *table; /* NULL once the process has died */
+    uint64_t *table;
     uint64_t *user_root;
-    unsigned key;   /* of its data pages; it stays on them in ring 3, where all keys are open */
-    bool is_linked; /* into the kernel root tables */
-    bool is_sealed; /* it gets no more code */
+    unsigned key; /* of its data pages; it stays on them in ring 3, where all keys are open */
+    uint64_t rekeyed_to;    /* pages from this offset on may still have an earlier key */
+    bool is_dead;           /* nothing runs in it, and it is being emptied */
+    bool is_linked;         /* into the kernel root tables */
+    bool is_sealed;         /* it gets no more code */
     uintptr_t forbidden_at; /* the lowest forbidden sequence in its code, or 0 */
     enum forbidden forbidden;
     bool may_use_mxcsr;
@@ -39,8 +41,11 @@ extern const struct object_type vmspace_type;
 
 struct vmspace *vmspace_create(uintptr_t base);
 
-/* Frees all its memory. The object stays, empty, for whoever still refers to it. */
-void vmspace_clear(struct vmspace *vmspace);
+/* Frees a part of a dead one's memory; true when that was the last. The object stays. */
+bool vmspace_clear_some(struct vmspace *vmspace);
+
+/* Goes on giving the data pages `key`, for about `most` entries; gives how many it changed. */
+size_t vmspace_rekey(struct vmspace *vmspace, unsigned key, size_t most);
 
 /* Into the kernel root tables under `key`; gives how many entries had to change. */
 size_t vmspace_link(struct vmspace *vmspace, unsigned key);
@@ -67,15 +72,17 @@ uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags);
 bool vmspace_put_page(struct vmspace *vmspace, uintptr_t address, void *frame, uint32_t flags);
 void *vmspace_new_page(struct vmspace *vmspace, uintptr_t address, uint32_t flags);
 
-/* Unmaps and flushes; gives the number of pages that were there. */
+/* Stops the world, unmaps and flushes; gives the number of pages that were there. */
 size_t vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size);
 void vmspace_flush(const struct vmspace *vmspace);
 
 /* Regions (region.c). Each gives a negative error, or the address, or 0. */
 long vmspace_map(struct vmspace *vmspace, const struct map_request *request, struct pmo *pmo);
-long vmspace_unmap(struct vmspace *vmspace, uintptr_t start, size_t size);
+/* Unmaps a bounded part, from the front, and gives how much of `size` is left. */
+long vmspace_unmap_some(struct vmspace *vmspace, uintptr_t start, size_t size);
 struct region *vmspace_region(const struct vmspace *vmspace, uintptr_t address);
-void vmspace_remove_region(struct vmspace *vmspace, struct region *region);
+/* Takes away what lies below `end`, which cuts no large page; and the region, if that is all. */
+void vmspace_trim_region(struct vmspace *vmspace, struct region *region, uintptr_t end);
 
 /* Makes the page at `address`, which is absent, present. */
 bool vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_t address);

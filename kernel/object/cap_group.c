@@ -1,4 +1,5 @@
 #include <arch/power.h>
+#include <arch/world.h>
 #include <domain/placement.h>
 #include <ipc/area.h>
 #include <ipc/chain.h>
@@ -102,6 +103,22 @@ static void release_idle_records(struct cap_group *group)
             area_release_record(group, index);
 }
 
+static bool free_some_memory(struct chore *chore)
+{
+    return vmspace_clear_some(container_of(chore, struct cap_group, burial)->vmspace);
+}
+
+static void announce_death(struct chore *chore)
+{
+    struct cap_group *group = container_of(chore, struct cap_group, burial);
+
+    if (group->on_death) {
+        notification_signal(group->on_death);
+        object_put(group->on_death);
+    }
+    object_put(group);
+}
+
 void cap_group_kill(struct cap_group *group, int status)
 {
     struct migration_cost cost;
@@ -111,6 +128,7 @@ void cap_group_kill(struct cap_group *group, int status)
     if (group->pid == FIRST_PID)
         panic("%s, which nothing can restart, ended with status %d", group->name, status);
 
+    world_stop();
     placement_move(group, PLACEMENT_USER, &cost);
     group->state = PROCESS_DEAD;
     group->exit_status = status;
@@ -122,11 +140,8 @@ void cap_group_kill(struct cap_group *group, int status)
     chain_cancel_abandoned();
 
     release_idle_records(group);
-    vmspace_clear(group->vmspace);
     cap_groups[group->base >> SLOT_SHIFT] = NULL;
-    if (group->on_death) {
-        notification_signal(group->on_death);
-        object_put(group->on_death);
-    }
-    object_put(group);
+    group->vmspace->is_dead = true;
+    group->burial = (struct chore){.step = free_some_memory, .finish = announce_death};
+    chore_start(&group->burial);
 }

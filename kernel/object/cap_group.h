@@ -41,6 +41,8 @@ struct cap_group {
     int exit_status;
     struct crash_report crash;
     uint64_t cpu_ns;
+    struct migration_cost prepared; /* spent towards its next move */
+    struct chore burial;
 
     struct handler_page *handlers; /* NULL unless it is a live server */
     uint32_t server_flags;

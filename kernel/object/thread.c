@@ -1,3 +1,4 @@
+#include <arch/roots.h>
 #include <ipc/area.h>
 #include <ipc/offer.h>
 #include <mm/heap.h>
@@ -37,6 +38,10 @@ long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
     thread->index = index;
     thread->home = object_get(home);
     thread->group = home;
+    thread->affinity = this_cpu->thread && this_cpu->thread->home == home
+                           ? this_cpu->thread->affinity
+                           : UINT32_MAX;
+    thread->cpu_number = this_cpu->number;
     thread->has_frame = true;
     thread->frame.rdi = argument;
     thread->frame.iret.rip = entry;
@@ -56,8 +61,9 @@ long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
 
 void thread_end(struct thread *thread)
 {
-    if (thread == this_cpu->thread)
-        this_cpu->thread = NULL;
+    world_stop();
+    if (thread->state == THREAD_RUNNING)
+        cpus[thread->cpu_number]->thread = NULL;
     list_remove(&thread->in_queue);
     list_remove(&thread->in_timers);
     thread->state = THREAD_ENDED;
@@ -84,7 +90,8 @@ void thread_redirect(struct thread *thread, struct cap_group *group, uintptr_t r
     thread->rsp = rsp;
     thread->result = result;
 
-    /* What the last process left in these registers is not for the next. */
+    /* What the last process left in these registers is not for the next. A paused CPU reloads them.
+     */
     fpu_init(&thread->fpu);
     if (thread == this_cpu->thread)
         fpu_load(&thread->fpu);

@@ -31,6 +31,10 @@ struct thread {
     uintptr_t rsp;
     long result;
     struct trap_frame frame;
+    uint64_t words[4]; /* of its system call, which may change them for a retry */
+
+    uint32_t affinity;   /* a bit for each CPU that it may run on */
+    uint32_t cpu_number; /* the last it ran on */
 
     struct list in_queue;  /* the run queue, or what it waits on */
     struct list in_timers; /* while it waits with a deadline */

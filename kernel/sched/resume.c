@@ -23,12 +23,14 @@ void resume_in_gate(uint32_t pkru, bool one_step)
     memcpy((char *)&this_trap_stack->frame + spilled, (char *)frame + spilled,
            sizeof(*frame) - spilled);
     this_cpu->events.domain_exits++;
+    kernel_unlock();
     exit_frame_to_domain(frame, pkru);
 }
 
 void resume(void)
 {
     this_cpu->steps = 0;
+    sched_safe_point();
     if (!this_cpu->thread || this_cpu->must_schedule)
         sched_choose();
 
@@ -36,10 +38,11 @@ void resume(void)
     struct cap_group *group = thread->group;
     const struct call_record *record = group->records[thread->index];
 
+    if (thread->has_frame && group->key)
+        resume_in_gate(gate_pkru(group->key), false);
+    kernel_unlock();
     if (!thread->has_frame)
         resume_at(group, record, thread->rip, thread->rsp, (uint64_t)thread->result, 0, 0, 0);
-    if (group->key)
-        resume_in_gate(gate_pkru(group->key), false);
 
     make_safe(&thread->frame, SELECTOR_USER_CODE, SELECTOR_USER_DATA, 0);
     this_entry->frame = thread->frame;

@@ -3,13 +3,13 @@
 
 #include <object/thread.h>
 
-/* Goes on with the current thread, or with another if it is time to. */
+/* Drops the lock and goes on with the current thread, or with another if it is time to. */
 _Noreturn void resume(void);
 
-/* Goes on from the current thread's frame under exactly `pkru`, as it must inside a gate. */
+/* Likewise, from the current thread's frame and under exactly `pkru`, as it must inside a gate. */
 _Noreturn void resume_in_gate(uint32_t pkru, bool one_step);
 
-/* Starts a handler or ends a call in `group`, on the current thread. */
+/* Starts a handler or ends a call in `group`, on the current thread and without the lock. */
 static ALWAYS_INLINE _Noreturn void resume_at(struct cap_group *group,
                                               const struct call_record *record, uintptr_t rip,
                                               uintptr_t rsp, uint64_t a, uint64_t b, uint64_t c,

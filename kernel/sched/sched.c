@@ -1,15 +1,52 @@
+#include <arch/apic.h>
 #include <arch/clock.h>
+#include <arch/roots.h>
+#include <mm/chore.h>
 #include <sched/sched.h>
 #include <sched/wait.h>
 
 #define SLICE_NS (4 * NS_PER_MS)
 
-static struct list run_queue = LIST_EMPTY(run_queue);
+struct run_queue {
+    struct list threads;
+    bool is_idle; /* its CPU is halted, and nobody has poked it yet */
+};
+
+static struct run_queue queues[MAX_CPUS];
+
+void sched_init(void)
+{
+    for (size_t i = 0; i < MAX_CPUS; i++)
+        list_init(&queues[i].threads);
+}
+
+static bool may_run_on(const struct thread *thread, uint32_t number)
+{
+    return thread->affinity >> number & 1;
+}
+
+static uint32_t choose_cpu(const struct thread *thread)
+{
+    uint32_t last = thread->cpu_number;
+
+    if (may_run_on(thread, last) && queues[last].is_idle)
+        return last;
+    for (uint32_t number = 0; number < cpu_count; number++)
+        if (queues[number].is_idle && may_run_on(thread, number))
+            return number;
+    return may_run_on(thread, last) ? last : (uint32_t)__builtin_ctz(thread->affinity);
+}
 
 void sched_ready(struct thread *thread)
 {
+    uint32_t number = choose_cpu(thread);
+    struct run_queue *queue = &queues[number];
+
     thread->state = THREAD_READY;
-    list_insert_before(&run_queue, &thread->in_queue);
+    list_insert_before(&queue->threads, &thread->in_queue);
+    if (queue->is_idle && number != this_cpu->number)
+        apic_send(cpus[number]->apic_id, VECTOR_POKE);
+    queue->is_idle = false;
 }
 
 void sched_leave(void)
@@ -28,38 +65,101 @@ void sched_tick(void)
         cpu->thread->group->cpu_ns += MIN(now - cpu->last_sample, SLICE_NS);
     cpu->last_sample = now;
     cpu->must_schedule = true;
+    cpu->must_balance = true;
     cpu->timer_due = DEADLINE_NEVER;
     if (cpu->thread)
         clock_interrupt_by(now + SLICE_NS, now);
 }
 
-static void run_next(void)
+bool sched_pause(void)
 {
-    struct thread *thread = container_of(run_queue.next, struct thread, in_queue);
+    struct thread *thread = this_cpu->thread;
+    const struct cap_group *group = thread ? thread->group : NULL;
+
+    if (thread)
+        fpu_save(&thread->fpu);
+    world_pause();
+    if (!this_cpu->thread)
+        return false;
+    fpu_load(&thread->fpu);
+    return thread->group == group;
+}
+
+/* How many threads a CPU has to share itself between. */
+static size_t load_of(const struct cpu *cpu)
+{
+    const struct list *head = &queues[cpu->number].threads;
+    size_t load = cpu->thread != NULL;
+
+    for (const struct list *node = head->next; node != head; node = node->next)
+        load++;
+    return load;
+}
+
+/* Takes over one waiting thread from a CPU that has at least two more than this one. */
+static void balance(struct run_queue *ours)
+{
+    size_t our_load = load_of(this_cpu);
+    struct thread *thread;
+
+    this_cpu->must_balance = false;
+    for_each_cpu(cpu) {
+        if (load_of(cpu) < our_load + 2)
+            continue;
+        list_for_each(thread, &queues[cpu->number].threads, in_queue) {
+            if (may_run_on(thread, this_cpu->number)) {
+                list_remove(&thread->in_queue);
+                list_insert_before(&ours->threads, &thread->in_queue);
+                return;
+            }
+        }
+    }
+}
+
+static void run_next(struct run_queue *queue)
+{
+    struct thread *thread = container_of(queue->threads.next, struct thread, in_queue);
 
     list_remove(&thread->in_queue);
     thread->state = THREAD_RUNNING;
+    thread->cpu_number = this_cpu->number;
     fpu_load(&thread->fpu);
     this_cpu->thread = thread;
     this_cpu->index->thread_offset = (uint64_t)thread->index << AREA_SHIFT;
 }
 
+static _Noreturn void idle(struct run_queue *queue, deadline_t due, deadline_t now)
+{
+    clock_interrupt_by(chores_are_pending() ? now : due, now);
+    queue->is_idle = true;
+    this_cpu->is_quiet = true;
+    kernel_unlock();
+    cpu_idle();
+}
+
 void sched_choose(void)
 {
+    struct run_queue *queue = &queues[this_cpu->number];
     struct thread *current = this_cpu->thread;
     deadline_t now = clock_now();
-    deadline_t next_due = wait_expire(now);
 
     this_cpu->must_schedule = false;
-    if (!list_is_empty(&run_queue)) {
-        if (current) {
-            sched_leave();
-            sched_ready(current);
-        }
-        run_next();
-    } else if (!current) {
-        clock_interrupt_by(next_due, now);
-        cpu_idle();
+    if (unlikely(chores_are_pending()))
+        chores_continue();
+    queue->is_idle = !current && list_is_empty(&queue->threads);
+    deadline_t next_due = wait_expire(now);
+    queue->is_idle = false;
+
+    if (cpu_count > 1 && (this_cpu->must_balance || (!current && list_is_empty(&queue->threads))))
+        balance(queue);
+    if (current && (!list_is_empty(&queue->threads) || !may_run_on(current, this_cpu->number))) {
+        sched_leave();
+        sched_ready(current);
+    }
+    if (!this_cpu->thread) {
+        if (list_is_empty(&queue->threads))
+            idle(queue, next_due, now);
+        run_next(queue);
     }
     clock_interrupt_by(MIN(next_due, now + SLICE_NS), now);
 }

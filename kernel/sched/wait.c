@@ -36,7 +36,7 @@ long wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
     thread->state = THREAD_BLOCKED;
     thread->wait_flags = flags;
     sched_leave();
-    return flags & WAIT_THEN_RETRY ? WAITING_TO_RETRY : WAITING;
+    return flags & WAIT_THEN_RETRY ? RETRY : WAITING;
 }
 
 void wait_wake(struct thread *thread, long result)

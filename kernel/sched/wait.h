@@ -13,7 +13,10 @@ enum {
 
 /* What wait_on gives, and its system call passes on, when the thread now waits. */
 #define WAITING (-4094l)
-#define WAITING_TO_RETRY (-4095l)
+
+/* Any system call may give this, to be made again from thread->words after others have had a turn.
+ */
+#define RETRY (-4095l)
 
 /* With no `queue` it is a sleep, for which reaching the deadline is success. */
 long wait_on(struct list *queue, deadline_t deadline, uint32_t flags);

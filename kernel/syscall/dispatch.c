@@ -1,5 +1,6 @@
 /* From the entry code to a sys_* function, or along a connection. */
 #include <ipc/call.h>
+#include <sched/sched.h>
 #include <sched/wait.h>
 #include <syscall/syscall.h>
 
@@ -20,14 +21,16 @@ static long dispatch(uint64_t number, const uint64_t words[4])
     case SYSCALL_IPC_RETURN:
         return return_to_client_slowly(this_cpu->thread, (long)words[0]);
     case SYSCALL_IPC_CALL ... SYSCALL_IPC_CALL + MAX_ENDPOINTS - 1:
-        return call_server_slowly(this_cpu->thread, number - SYSCALL_IPC_CALL, words);
+        return call_server_slowly(this_cpu->thread, number - SYSCALL_IPC_CALL);
     default:
         return -ENOSYS;
     }
 }
 
-static void prepare_retry(struct thread *thread, uint64_t number, const uint64_t words[4])
+static void prepare_retry(struct thread *thread, uint64_t number)
 {
+    const uint64_t *words = thread->words;
+
     thread->has_frame = true;
     thread->frame = (struct trap_frame){
         .r10 = number,
@@ -45,18 +48,23 @@ static NEVER_INLINE _Noreturn void run_syscall(uint64_t a, uint64_t b, uintptr_t
 {
     struct thread *thread = this_cpu->thread;
     const struct cap_group *group = thread->group;
-    const uint64_t words[4] = {a, b, c, d};
 
     thread->has_frame = false;
     thread->rip = group->key ? group->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN : this_entry->rip;
     thread->rsp = rsp;
-    long result = dispatch(number, words);
+    thread->words[0] = a;
+    thread->words[1] = b;
+    thread->words[2] = c;
+    thread->words[3] = d;
+    kernel_lock();
+    if (!sched_safe_point())
+        resume();
 
-    /* Otherwise the call has blocked or ended the thread, or sent it back to a caller. */
-    if (this_cpu->thread == thread && thread->group == group)
-        thread->result = result;
-    else if (result == WAITING_TO_RETRY)
-        prepare_retry(thread, number, words);
+    long result = dispatch(number, thread->words);
+    if (result == RETRY)
+        prepare_retry(thread, number);
+    else if (this_cpu->thread == thread && thread->group == group)
+        thread->result = result; /* else it waits, has ended, or is on its way back to a caller */
     resume();
 }
 

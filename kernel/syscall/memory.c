@@ -1,10 +1,11 @@
 /* Vmspaces and pmos. */
+#include <sched/wait.h>
 #include <syscall/syscall.h>
 
 static long lookup_vmspace(cap_t cap, struct vmspace **vmspace)
 {
     TRY(lookup(cap, &vmspace_type, RIGHT_WRITE, vmspace));
-    return (*vmspace)->table ? 0 : -ESRCH;
+    return (*vmspace)->is_dead ? -ESRCH : 0;
 }
 
 long sys_vmspace_map(cap_t vmspace, const struct map_request *request)
@@ -28,7 +29,12 @@ long sys_vmspace_unmap(cap_t vmspace, uintptr_t address, size_t size)
     struct vmspace *target;
 
     TRY(lookup_vmspace(vmspace, &target));
-    return vmspace_unmap(target, address, size);
+    long left = vmspace_unmap_some(target, address, size);
+    if (left <= 0)
+        return left;
+    this_cpu->thread->words[1] = ALIGN_UP(address + size, PAGE_BYTES) - (size_t)left;
+    this_cpu->thread->words[2] = (size_t)left;
+    return RETRY;
 }
 
 static void read_from_caller(void *to, const void *source, size_t offset, size_t size)

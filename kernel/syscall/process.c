@@ -2,6 +2,7 @@
 #include <domain/placement.h>
 #include <ipc/connection.h>
 #include <object/notification.h>
+#include <sched/wait.h>
 #include <syscall/syscall.h>
 
 #define OWN_RIGHTS (RIGHT_CONNECT | RIGHT_MANAGE)
@@ -104,6 +105,8 @@ long sys_cap_group_migrate(cap_t group, uint32_t placement, struct migration_cos
 
     TRY(lookup_live_group(group, RIGHT_PLACE, &target));
     TRY(user_check(caller(), cost, size, true));
+    if (placement == PLACEMENT_KERNEL && !placement_prepare(target))
+        return RETRY;
     TRY(placement_move(target, placement, &out));
     return copy_out(caller(), cost, &out, size);
 }

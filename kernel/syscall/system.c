@@ -2,6 +2,7 @@
 #include <arch/power.h>
 #include <arch/roots.h>
 #include <arch/serial.h>
+#include <arch/world.h>
 #include <domain/audit.h>
 #include <domain/placement.h>
 #include <ipc/connection.h>
@@ -83,6 +84,7 @@ long sys_system_info(struct system_info *info)
 
 long sys_system_audit(void)
 {
+    world_stop(); /* no CPU is then using its way out of the kernel */
     return (long)audit_system();
 }
 

@@ -1,4 +1,5 @@
 /* Threads, and what they wait on. */
+#include <arch/roots.h>
 #include <ipc/connection.h>
 #include <object/irq.h>
 #include <object/notification.h>
@@ -40,6 +41,25 @@ long sys_thread_join(cap_t thread, deadline_t deadline)
         return -EDEADLK;
     return target->state == THREAD_ENDED ? 0
                                          : wait_on(&target->joiners, deadline, WAIT_CANCELLABLE);
+}
+
+long sys_thread_set_affinity(uint32_t cpus_allowed)
+{
+    struct thread *thread = this_cpu->thread;
+    uint32_t present = (uint32_t)((1ul << cpu_count) - 1);
+
+    if (thread->group != thread->home)
+        return -EPERM;
+    if (!(cpus_allowed & present))
+        return -EINVAL;
+    thread->affinity = cpus_allowed & present;
+    this_cpu->must_schedule = true;
+    return 0;
+}
+
+long sys_thread_cpu(void)
+{
+    return this_cpu->number;
 }
 
 long sys_yield(void)

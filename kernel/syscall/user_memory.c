@@ -3,8 +3,10 @@
 
 long user_fill(struct cap_group *group, uintptr_t address)
 {
-    if (!vmspace_holds(group->vmspace, address) || vmspace_lookup(group->vmspace, address))
+    if (!vmspace_holds(group->vmspace, address))
         return -EFAULT;
+    if (vmspace_lookup(group->vmspace, address))
+        return 0; /* another CPU was first */
     if (area_holds(address - group->base))
         return area_fill(group, address);
 

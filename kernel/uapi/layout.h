@@ -34,8 +34,9 @@
 #define MAX_THREADS 1024
 #define MAX_THREADS_PER_PROCESS 256
 #define MAX_ENDPOINTS 496 /* connection ends of one process, client and server together */
-#define MAX_CAPS 1024     /* of one process */
-#define MAX_REGIONS 1024  /* mappings of one process */
+#define MAX_CONNECTIONS_TO_SERVER 32 /* from one client, so that it cannot take them all */
+#define MAX_CAPS 1024                /* of one process */
+#define MAX_REGIONS 1024             /* mappings of one process */
 
 /*
  * A thread runs in whichever process it has called, so every process has an area for every thread

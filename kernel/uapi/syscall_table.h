@@ -49,6 +49,10 @@ SYSCALL(thread_create, uintptr_t, entry, uintptr_t, argument)
 /* Only in the thread's own process. A process with no thread left ends, unless it is a server. */
 SYSCALL(thread_exit)
 SYSCALL(thread_join, cap_t, thread, deadline_t, deadline)
+/* A bit for each CPU that this thread, and those it then creates, may run on. Only at home. */
+SYSCALL(thread_set_affinity, uint32_t, cpus_allowed)
+/* Gives the number of the CPU that the thread is on. */
+SYSCALL(thread_cpu)
 SYSCALL(yield)
 /* Gives 0 at the deadline. */
 SYSCALL(sleep, deadline_t, deadline)

@@ -1,0 +1,28 @@
+#include <mm/chore.h>
+#include <mm/frame.h>
+
+#define STEP_COST 4
+
+struct list chores = LIST_EMPTY(chores);
+
+void chore_start(struct chore *chore)
+{
+    size_t limit = frames_put_count + CHORE_BUDGET;
+
+    while (!chore->step(chore)) {
+        limit -= STEP_COST;
+        if (frames_put_count >= limit) {
+            list_insert_before(&chores, &chore->in_list);
+            return;
+        }
+    }
+    chore->finish(chore);
+}
+
+void chores_continue(void)
+{
+    struct chore *chore = container_of(chores.next, struct chore, in_list);
+
+    list_remove(&chore->in_list);
+    chore_start(chore);
+}
