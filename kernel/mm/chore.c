@@ -1,17 +1,14 @@
 #include <mm/chore.h>
-#include <mm/frame.h>
-
-#define STEP_COST 4
+#include <mm/page_table.h>
 
 struct list chores = LIST_EMPTY(chores);
 
 void chore_start(struct chore *chore)
 {
-    size_t limit = frames_put_count + CHORE_BUDGET;
+    size_t limit = table_work + CHORE_BUDGET;
 
     while (!chore->step(chore)) {
-        limit -= STEP_COST;
-        if (frames_put_count >= limit) {
+        if (table_work >= limit) {
             list_insert_before(&chores, &chore->in_list);
             return;
         }

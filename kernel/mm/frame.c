@@ -2,7 +2,6 @@
 #include <mm/frame.h>
 
 struct account kernel_account;
-size_t frames_put_count;
 
 static struct buddy buddy;
 static size_t total;
@@ -98,7 +97,6 @@ void frame_put(void *frame)
     struct frame *state = &buddy.frames[number_of(frame)];
 
     assert(!state->is_free && state->references);
-    frames_put_count++;
     if (--state->references == 0)
         buddy_free(&buddy, number_of(frame), state->order);
 }

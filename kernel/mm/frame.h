@@ -20,7 +20,6 @@ struct account {
 };
 
 extern struct account kernel_account;
-extern size_t frames_put_count; /* a measure of work done */
 
 static inline void *virtual_of(uint64_t physical)
 {

@@ -1,5 +1,9 @@
 #include <mm/page_table.h>
 
+#define TABLE_VISIT_WORK 8
+
+size_t table_work;
+
 static size_t index_of(uintptr_t address, int level)
 {
     return address / level_bytes(level) % TABLE_ENTRIES;
@@ -71,6 +75,7 @@ size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
     uint64_t *entry = &table[index_of(start, level)];
     size_t pages = 0;
 
+    table_work += TABLE_VISIT_WORK;
     for (uintptr_t at = ALIGN_DOWN(start, step); at < end; at += step, entry++) {
         if (!*entry)
             continue;
@@ -86,6 +91,7 @@ size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
             release(entry, 1, account);
         }
         *entry = 0;
+        table_work++;
     }
     return pages;
 }

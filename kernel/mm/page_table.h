@@ -66,7 +66,10 @@ size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
                    struct account *account);
 
 /* Long ranges are emptied a piece at a time. */
-#define PIECE_BYTES 0x1000000
+#define PIECE_BYTES 0x400000
+
+/* Grows by one for each entry emptied, and by several for each table visited. */
+extern size_t table_work;
 
 static inline uintptr_t piece_end(uintptr_t address)
 {

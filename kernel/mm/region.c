@@ -171,13 +171,13 @@ long vmspace_unmap_some(struct vmspace *vmspace, uintptr_t start, size_t size)
         return -ENOMEM;
 
     /* What is left for later needs no further cut, so it cannot fail. */
-    size_t limit = frames_put_count + CHORE_BUDGET;
+    size_t limit = table_work + CHORE_BUDGET;
     list_for_each(region, &vmspace->regions, in_vmspace) {
         if (region->start < start)
             continue;
         uintptr_t last = MIN(end, region->end);
         for (uintptr_t at = region->start; at < last; at = piece_end(at)) {
-            if (frames_put_count >= limit)
+            if (table_work >= limit)
                 return (long)(end - at);
             vmspace_trim_region(vmspace, region, MIN(last, piece_end(at)));
         }

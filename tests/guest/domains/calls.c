@@ -162,3 +162,25 @@ TEST(fifteen_domains_share_memory_and_a_sixteenth_is_refused)
         place(evicted[--evictions], PLACEMENT_KERNEL);
     usys_cap_close(pmo);
 }
+
+TEST(one_client_cannot_take_all_of_a_servers_endpoints)
+{
+    struct puppet server = puppet_start(PLACEMENT_USER);
+    struct puppet other = puppet_start(PLACEMENT_USER);
+    ipc_struct_t more[MAX_CONNECTIONS_TO_SERVER];
+    char name[PROCESS_NAME_BYTES];
+    size_t count = 0;
+    long error;
+
+    puppet_name(name, server.pid);
+    while (!(error = service_connect(&more[count], name, 0)) &&
+           count + 1 < MAX_CONNECTIONS_TO_SERVER)
+        count++;
+    CHECK_EQ(error, -EMFILE);
+    CHECK_EQ(count + 1, MAX_CONNECTIONS_TO_SERVER);
+    CHECK(tell(&other, DO_CONNECT, server.pid, 0, 0) > 0);
+    while (count)
+        ipc_close_connection(&more[--count]);
+    puppet_stop(&server);
+    puppet_stop(&other);
+}

@@ -1,0 +1,1 @@
+chcore_program(cpus TEST SOURCES main.c)

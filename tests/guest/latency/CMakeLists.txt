@@ -1,0 +1,1 @@
+chcore_program(latency TEST SOURCES main.c)

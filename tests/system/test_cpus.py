@@ -1,0 +1,34 @@
+"""Several CPUs, and how long the kernel keeps one to itself."""
+
+import pytest
+from harness import guest_cases, run
+
+test_one_cpu_domains = guest_cases("domains", options=["--cpus", "1"])
+test_four_cpus_domains = guest_cases("domains", options=["--cpus", "4"], timeout=300)
+test_two_cpus = guest_cases("cpus", options=["--cpus", "2"])
+test_two_cpus_in_a_domain = guest_cases("cpus", "lift cpus", options=["--cpus", "2"])
+test_four_cpus_in_a_domain = guest_cases("cpus", "lift cpus", options=["--cpus", "4"])
+test_latency = guest_cases("latency", options=["--icount", "--memory", "1G"], timeout=300)
+
+
+@pytest.mark.parametrize("firmware", ["bios", "uefi"])
+def test_servers_migrate_under_load_on_four_cpus(firmware):
+    command = "httpload -n 1000 -c 8 --migrate-every 25 --json"
+    result = run(command, options=["--cpus", "4", "--firmware", firmware], timeout=180).check()
+    assert "4 CPUs" in result.stderr
+    assert result.json()[0]["failed"] == 0
+
+
+def test_all_32_cpus_come_up():
+    result = run(
+        "cpus a_thread_and_its_children_stay_where_they_are_put",
+        programs=["cpus"],
+        options=["--cpus", "32"],
+        timeout=300,
+    ).check()
+    assert "32 CPUs" in result.stderr
+
+
+def test_the_other_cpus_can_be_left_off():
+    result = run("true", options=["--cpus", "2"], boot_options={"smp": "off"}).check()
+    assert "1 CPU," in result.stderr
