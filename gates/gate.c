@@ -184,6 +184,14 @@ bool gate_write_ring3_syscalls(void *page)
     return finish_syscall_page(&out);
 }
 
+size_t gate_syscall_last_jump(void)
+{
+    const size_t jump_and_ud2 = 5;
+
+    return SYSCALL_PAGE_OUT + template_out_of_kernel.end - template_out_of_kernel.start -
+           jump_and_ud2;
+}
+
 size_t gate_server_tail(void)
 {
     return template_run_handler.end - template_run_handler.start;

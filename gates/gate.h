@@ -67,6 +67,9 @@ bool gate_write_ring3_syscalls(void *page);
 /* The offset in a server's page that its handler returns to. */
 size_t gate_server_tail(void);
 
+/* Where a domain's syscall page has the jump that follows its STI, past every check. */
+size_t gate_syscall_last_jump(void);
+
 /* A fresh token, fit to stand in code. */
 bool gate_draw_token(uint64_t *token);
 

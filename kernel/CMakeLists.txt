@@ -1,10 +1,11 @@
-# The kernel, with the parts of the tree that it links: boot/, the gate generator and the scanner.
+# The kernel, with the parts of the tree that it links: boot/, the gate generator, the scanner and
+# the monitor.
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c */*.S ../boot/*.S ../gates/*.c ../gates/*.S)
 list(FILTER sources EXCLUDE REGEX "/offsets.c$")
 
 set(folders ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_SOURCE_DIR}/gates ${CMAKE_SOURCE_DIR}/rewriter
-    ${CMAKE_CURRENT_BINARY_DIR})
+    ${CMAKE_SOURCE_DIR}/monitor ${CMAKE_CURRENT_BINARY_DIR})
 # No vector registers: they belong to the running thread.
 set(flags -O2 -g ${CHCORE_WARNINGS} -ffreestanding -fno-pie -mcmodel=kernel -mno-red-zone
     -mgeneral-regs-only -fno-stack-protector -fcf-protection=none -fno-strict-aliasing
@@ -19,11 +20,17 @@ add_custom_command(OUTPUT ${offsets} VERBATIM
         -P ${CMAKE_CURRENT_SOURCE_DIR}/offsets.cmake
     DEPENDS kernel-offsets $<TARGET_OBJECTS:kernel-offsets> offsets.cmake)
 
+# An archive, so that kernel.ld can keep it apart. It sees none of the kernel's headers.
+file(GLOB monitor_sources CONFIGURE_DEPENDS ../monitor/*.c ../monitor/*.S)
+add_library(root-monitor STATIC ${monitor_sources})
+target_compile_options(root-monitor PRIVATE ${flags})
+
 add_executable(kernel ${sources} ../rewriter/scan.c ${offsets})
 foreach(target kernel kernel-offsets)
     target_compile_options(${target} PRIVATE ${flags})
     target_include_directories(${target} PRIVATE ${folders})
 endforeach()
+target_link_libraries(kernel PRIVATE root-monitor)
 target_link_options(kernel PRIVATE -nostdlib -static -no-pie -T ${CMAKE_CURRENT_SOURCE_DIR}/kernel.ld
     -Wl,-z,max-page-size=4096,--build-id=none)
 set_target_properties(kernel PROPERTIES

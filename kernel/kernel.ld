@@ -17,7 +17,7 @@ SECTIONS {
     . = ALIGN(4096) + KERNEL_BASE;
     .text : AT(ADDR(.text) - KERNEL_BASE) {
         text_start = .;
-        *(.text .text.*)
+        EXCLUDE_FILE(*libroot-monitor.a:*) *(.text .text.*)
         . = ALIGN(4096);
         text_end = .;
     } :text =0xcccccccc
@@ -26,8 +26,16 @@ SECTIONS {
         init_text_start = .;
         *(.init_text)
         . = ALIGN(4096);
-        init_text_end = .;
     } =0xcccccccc
+
+    /* The monitor has pages of its own, for nested paging to hide. It is booting code too. */
+    .monitor_text : { monitor_code_start = .; *libroot-monitor.a:*(.text .text.*) }
+    .monitor_rodata : {
+        *libroot-monitor.a:*(.rodata .rodata.*)
+        . = ALIGN(4096);
+        monitor_code_end = .;
+        init_text_end = .;
+    }
 
     /* From here on nothing is executable in place. */
     .switch : { *(.switch) }
@@ -36,6 +44,7 @@ SECTIONS {
     .rodata : {
         *(.rodata .rodata.*)
         . = ALIGN(8);
+        port_sites = .; *(.sites.port) port_sites_end = .;
         sites_rdpkru = .; *(.sites.rdpkru) QUAD(0)
         sites_wrpkru = .; *(.sites.wrpkru) QUAD(0)
         sites_token_in = .; *(.sites.token_in) QUAD(0)
@@ -46,6 +55,10 @@ SECTIONS {
         data_start = .;
         *(.own_page)
         . = ALIGN(4096);
+        monitor_data_start = .;
+        *libroot-monitor.a:*(.data .data.* .bss .bss.* COMMON)
+        . = ALIGN(4096);
+        monitor_data_end = .;
         *(.data .data.*)
     } :data
 
@@ -57,3 +70,6 @@ SECTIONS {
 
     /DISCARD/ : { *(.note.*) *(.comment) *(.eh_frame) }
 }
+
+/* Not even a memcpy that the compiler slips in: root mode does not map the kernel. */
+NOCROSSREFS_TO(.text .monitor_text)

@@ -16,6 +16,7 @@ static const char summary[] =
     "  lift PROGRAM [ARG...]         run a program placed `kernel`\n"
     "  httpload, bench NAME          load httpd; measure\n"
     "  kill NAME|PID, free [--json]  end a process; free memory and keys\n"
+    "  monitor [--json]              the monitor's back end, and VM exits by reason\n"
     "  poweroff [STATUS]             stop the machine\n"
     "\n"
     "The shell has quotes, ; && || & < > >> 2> 2>&1, $? $! $NAME, NAME=value,\n"

@@ -27,6 +27,8 @@
 #define IOAPIC_SELECT (*(volatile uint32_t *)FIXED_IOAPIC)
 #define IOAPIC_WINDOW (*(volatile uint32_t *)(FIXED_IOAPIC + 0x10))
 #define IOAPIC_REDIRECTION 0x10
+#define IOAPIC_AS_NMI 0x400
+#define IOAPIC_TO_ALL 0xff000000
 
 #define MSI_ADDRESS 0xfee00000ul
 #define MSI_DESTINATION_SHIFT 12
@@ -100,4 +102,14 @@ struct msi_message apic_message(uint32_t vector)
 bool apic_has_registers_in(uint64_t start, uint64_t end)
 {
     return lapic_physical - start < end - start || acpi.ioapic - start < end - start;
+}
+
+void apic_line_as_nmi(uint32_t line, bool everywhere)
+{
+    uint32_t low = IOAPIC_REDIRECTION + 2 * acpi.isa_input[line];
+
+    IOAPIC_SELECT = low + 1;
+    IOAPIC_WINDOW = everywhere ? IOAPIC_TO_ALL : LAPIC(LAPIC_ID) & IOAPIC_TO_ALL;
+    IOAPIC_SELECT = low;
+    IOAPIC_WINDOW = IOAPIC_AS_NMI;
 }

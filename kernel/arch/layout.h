@@ -43,8 +43,9 @@
 #define VECTOR_NMI 2
 #define VECTOR_BREAKPOINT 3
 #define VECTOR_PAGE_FAULT 14
-#define VECTOR_TIMER 32 /* the first that is not an exception */
-#define VECTOR_POKE 33  /* from another CPU: come to a safe point, and look at your run queue */
+#define VECTOR_TIMER 32    /* the first that is not an exception */
+#define VECTOR_POKE 33     /* from another CPU: come to a safe point, and look at your run queue */
+#define VECTOR_WATCHDOG 34 /* from the monitor, not the APIC */
 #define VECTOR_FIRST_LINE 36
 #define VECTOR_FIRST_MSI 52 /* after the ISA lines */
 #define VECTOR_LAST_MSI 62

@@ -1,4 +1,4 @@
-/* All of the kernel's port I/O. */
+/* All of the kernel's port I/O. The monitor allows it at these sites and nowhere else. */
     .text
 
 .macro PORT name, instruction:vararg
@@ -9,6 +9,9 @@
     .globl \name\()_site
 \name\()_site:
     \instruction
+    .pushsection .sites.port, "a"
+    .quad \name\()_site
+    .popsection
     ret
 .endm
 

@@ -73,6 +73,11 @@ void serial_write_log(const char *bytes, size_t size)
     write_port(log_port, bytes, size);
 }
 
+uint16_t serial_log_port(void)
+{
+    return log_port;
+}
+
 int serial_read_console(void)
 {
     uint8_t status = inb(COM1 + UART_LSR);

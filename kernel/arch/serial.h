@@ -8,6 +8,7 @@
 void serial_init(void);
 void serial_write_console(const char *bytes, size_t size);
 void serial_write_log(const char *bytes, size_t size);
+uint16_t serial_log_port(void);
 
 /* The next byte from the console, or -1. */
 int serial_read_console(void);

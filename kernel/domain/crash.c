@@ -1,3 +1,4 @@
+#include <domain/confine.h>
 #include <domain/crash.h>
 #include <domain/placement.h>
 #include <ipc/area.h>
@@ -51,8 +52,11 @@ void crash_on_exception(struct cap_group *group)
         [19] = {"SSE floating-point exception", STATUS_ARITHMETIC},
     };
     uint64_t vector = this_cpu->thread->frame.vector;
+    const char *deed = confine_refusal(vector, this_cpu->thread->frame.error);
 
-    if (known[vector].name)
+    if (deed)
+        crash(group, STATUS_ILLEGAL, "the monitor refused %s", deed);
+    else if (known[vector].name)
         crash(group, known[vector].status, "%s", known[vector].name);
     else
         crash(group, STATUS_ILLEGAL, "exception %lu", vector);

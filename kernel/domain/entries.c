@@ -149,6 +149,9 @@ static enum code_place locate_in_syscall_page(size_t offset)
 {
     if (offset == 0 || offset == SYSCALL_PAGE_RETURN || offset >= SYSCALL_PAGE_END_CALL)
         return PLACE_PLAIN;
+    /* An interrupt can come one instruction early: QEMU 7.2 forgets STI's shadow at a VM exit. */
+    if (offset == gate_syscall_last_jump())
+        return PLACE_GATE;
     return offset == SYSCALL_PAGE_GATE ? PLACE_STUB : PLACE_KERNEL;
 }
 

@@ -11,6 +11,7 @@
  */
 #include <arch/apic.h>
 #include <arch/serial.h>
+#include <domain/confine.h>
 #include <domain/crash.h>
 #include <domain/entries.h>
 #include <domain/placement.h>
@@ -28,6 +29,10 @@ static void handle_interrupt(uint64_t vector)
 {
     if (vector < VECTOR_TIMER || vector >= VECTOR_SPURIOUS)
         return;
+    if (vector == VECTOR_WATCHDOG) {
+        confine_preempted();
+        return;
+    }
     if (vector == VECTOR_TIMER) {
         sched_tick();
     } else {

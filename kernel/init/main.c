@@ -5,6 +5,7 @@
 #include <arch/roots.h>
 #include <arch/serial.h>
 #include <arch/smp.h>
+#include <domain/confine.h>
 #include <domain/placement.h>
 #include <init/first_process.h>
 #include <init/multiboot.h>
@@ -24,6 +25,7 @@ static void start_memory(void)
 {
     uint64_t end = boot_info.memory_end;
 
+    confine_reserve(BOOT_MAP_END);
     frames_init(virtual_of(multiboot_claim(frames_array_bytes(end), BOOT_MAP_END)), end);
     add_memory(0, BOOT_MAP_END);
     roots_init(MAX(end, BOOT_MAP_END)); /* firmware may put its tables anywhere below that */
@@ -37,10 +39,6 @@ static void print_banner(void)
     frames_describe(&info);
     log_line("ChCore with UnderBridge: %u CPU%s, %lu MiB", cpu_count, cpu_count == 1 ? "" : "s",
              info.total_bytes >> 20);
-    if (domains_refused)
-        log_line("everything runs in ring 3, because %s", domains_refused);
-    else
-        log_line("no monitor: keys confine the domains, but their privilege is not yet taken away");
 }
 
 static void join_in(void)
@@ -68,6 +66,9 @@ void kernel_main(uint32_t information)
     sched_init();
     futex_init();
     print_banner();
+    confine_init();
+    smp_run_on_each(confine_this_cpu);
+    confine_finish();
     kernel_lock();
     sched_safe_point();
     first_process_start();

@@ -58,6 +58,19 @@ static void add_listed(uint64_t start, uint64_t end)
         *last = (struct range){MIN(last->start, start), MAX(last->end, end)};
 }
 
+static void add_ram(uint64_t start, uint64_t end)
+{
+    size_t count = boot_info.ram_count;
+
+    boot_info.memory_end = MAX(boot_info.memory_end, end);
+    start = ALIGN_DOWN(start, PAGE_BYTES);
+    end = ALIGN_UP(end, PAGE_BYTES);
+    if (count && boot_info.ram[count - 1].end == start)
+        boot_info.ram[count - 1].end = end;
+    else if (count < MAX_RANGES)
+        boot_info.ram[boot_info.ram_count++] = (struct range){start, end};
+}
+
 static void read_memory_map(const struct tag *tag)
 {
     for (size_t at = sizeof(*tag) + 8; at < tag->size; at += tag->words[0]) {
@@ -68,7 +81,7 @@ static void read_memory_map(const struct tag *tag)
             add_free(ALIGN_UP(entry->start, PAGE_BYTES), ALIGN_DOWN(end, PAGE_BYTES));
         if (entry->type == MEMORY_AVAILABLE || entry->type == MEMORY_ACPI ||
             entry->type == MEMORY_ACPI_NVS)
-            boot_info.memory_end = MAX(boot_info.memory_end, end);
+            add_ram(entry->start, end);
     }
 }
 

@@ -14,6 +14,8 @@ struct range {
 struct boot_info {
     struct range free[MAX_RANGES]; /* whole pages that hold neither the kernel nor a module */
     size_t free_count;
+    struct range ram[MAX_RANGES]; /* whole pages that are memory and no device, free or not */
+    size_t ram_count;
     struct range listed[MAX_RANGES]; /* covers all of the firmware's memory map, of any type */
     size_t listed_count;
     struct range modules[MAX_MODULES];

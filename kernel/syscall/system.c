@@ -4,6 +4,7 @@
 #include <arch/serial.h>
 #include <arch/world.h>
 #include <domain/audit.h>
+#include <domain/confine.h>
 #include <domain/placement.h>
 #include <ipc/connection.h>
 #include <object/console.h>
@@ -79,6 +80,14 @@ long sys_system_info(struct system_info *info)
     out.events.gate_calls = connection_gate_calls();
     if (domains_refused)
         format_text(out.domains_refused, sizeof(out.domains_refused), "%s", domains_refused);
+    return copy_out(caller(), info, &out, sizeof(out));
+}
+
+long sys_monitor_info(struct monitor_info *info)
+{
+    struct monitor_info out;
+
+    confine_describe(&out);
     return copy_out(caller(), info, &out, sizeof(out));
 }
 

@@ -113,3 +113,6 @@ SYSCALL(pmo_create_device, uint64_t, physical, size_t, size)
 SYSCALL(pmo_create_dma, size_t, size, uint64_t *, physical)
 /* An irq that a device raises by sending `message`. ENOSPC: no vector is free. */
 SYSCALL(irq_create_msi, struct msi_message *, message)
+
+/* The back end, the boot check's result, and VM exits by reason. */
+SYSCALL(monitor_info, struct monitor_info *, info)

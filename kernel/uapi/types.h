@@ -7,6 +7,7 @@
 
 #include <uapi/device.h>
 #include <uapi/layout.h>
+#include <uapi/monitor.h>
 
 /* Nanoseconds since boot. */
 typedef uint64_t deadline_t;

@@ -93,3 +93,14 @@ void json_end(struct json *line)
 {
     fputs("}\n", line->out);
 }
+
+struct json json_begin_object(struct json *line, const char *key)
+{
+    put_key(line, key);
+    return json_begin(line->out);
+}
+
+void json_end_object(struct json *object)
+{
+    fputc('}', object->out);
+}

@@ -1,5 +1,5 @@
 /*
- * Prints one flat JSON object on a line, for the programs' --json option:
+ * Prints one JSON object on a line, for the programs' --json option:
  *
  *     struct json line = json_begin(stdout);
  *     json_string(&line, "name", name);
@@ -28,4 +28,7 @@ void json_uint(struct json *line, const char *key, uint64_t value);
 void json_double(struct json *line, const char *key, double value);
 void json_bool(struct json *line, const char *key, bool value);
 void json_null(struct json *line, const char *key);
+/* An object as a value: end it before adding more to `line`. */
+struct json json_begin_object(struct json *line, const char *key);
+void json_end_object(struct json *object);
 void json_end(struct json *line);

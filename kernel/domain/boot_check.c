@@ -1,0 +1,60 @@
+#include <arch/clock.h>
+#include <arch/cpu.h>
+#include <domain/boot_check.h>
+#include <exits.h>
+
+#define DENY_KEY_0 1
+#define NO_TRAP UINT64_MAX
+#define WATCHDOG_ROUNDS 1000 /* of 1 ms: a host that stalls the machine uses up only one */
+
+/* arch/probe.S. Each gives the top word of the trap's frame, or NO_TRAP. */
+uint64_t probe_read(const void *address, uint32_t pkru);
+uint64_t probe_spin(uint64_t rounds, uint64_t ticks_per_round);
+extern const char probe_trap[];
+
+/* Gives where the gate led before. */
+static uintptr_t redirect(size_t vector, uintptr_t code)
+{
+    uint64_t *gate = &kernel_idt[2 * vector];
+    uintptr_t before = (gate[0] & 0xffff) | gate[0] >> 48 << 16 | gate[1] << 32;
+
+    gate[0] = (gate[0] & 0x0000ffffffff0000) | (code & 0xffff) | code >> 16 << 48;
+    gate[1] = code >> 32;
+    return before;
+}
+
+/* Domains can read both the trap stack and CR2. */
+static void clean_up(size_t vector, uintptr_t stub)
+{
+    redirect(vector, stub);
+    memset(&this_trap_stack->frame, 0, sizeof(this_trap_stack->frame));
+    write_cr(2, 0);
+}
+
+static uint64_t error_of_read(size_t vector, const void *address, uint32_t pkru)
+{
+    uintptr_t stub = redirect(vector, (uintptr_t)probe_trap);
+    uint64_t error = probe_read(address, pkru);
+
+    clean_up(vector, stub);
+    return error;
+}
+
+bool check_keys_enforced(void)
+{
+    return error_of_read(VECTOR_PAGE_FAULT, &clock, DENY_KEY_0) == (FAULT_PRESENT | FAULT_KEY);
+}
+
+bool check_monitor_hidden(const void *address)
+{
+    return error_of_read(REFUSAL_VECTOR, address, 0) == REFUSAL_ERROR(EXIT_MEMORY);
+}
+
+bool check_watchdog_fires(void)
+{
+    uintptr_t stub = redirect(VECTOR_WATCHDOG, (uintptr_t)probe_trap);
+    bool fired = probe_spin(WATCHDOG_ROUNDS, (NS_PER_MS << 32) / clock.ns_per_tick_q32) != NO_TRAP;
+
+    clean_up(VECTOR_WATCHDOG, stub);
+    return fired;
+}

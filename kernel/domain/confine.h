@@ -1,0 +1,33 @@
+/*
+ * Putting the kernel under the monitor, and deciding whether domains can be trusted to it.
+ *
+ * Unless every CPU launches and passes the boot check, placement `kernel` is refused with the
+ * reason. The boot option monitor=off skips the launch; domains=unconfined allows domains anyway.
+ */
+#pragma once
+
+#include <lib/base.h>
+#include <uapi/monitor.h>
+
+/* Before frames are handed out: sets the monitor's memory aside, below `limit`. */
+void confine_reserve(uint64_t limit);
+
+/* Once, when the clock runs and cpu_count is final. */
+void confine_init(void);
+
+/*
+ * On every CPU in turn, with interrupts off on all, before roots_seal. From here on the only
+ * privileged instructions left to the CPU are those of arch/port.S and the entry code.
+ */
+void confine_this_cpu(void);
+
+/* After the last CPU: sets domains_refused, and prints the banner's line about it. */
+void confine_finish(void);
+
+/* What a domain tried, if this fault is the monitor's refusal; else NULL. */
+const char *confine_refusal(uint64_t vector, uint64_t error);
+
+/* VECTOR_WATCHDOG has interrupted the current thread. */
+void confine_preempted(void);
+
+void confine_describe(struct monitor_info *info);

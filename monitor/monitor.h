@@ -1,0 +1,85 @@
+/*
+ * The monitor: root-mode code under which a running kernel puts itself, to take the privilege of
+ * ring 0 away from everything but itself.
+ *
+ * The kernel sets each CPU up completely, calls monitor_init once, and then monitor_launch on one
+ * CPU at a time. There is no other call, and no way back: a CPU that has launched can no longer
+ * reach the monitor's code or memory. The monitor uses nothing of the kernel's but what is passed
+ * here. It assumes long mode with four levels of paging, CR4.PKE, and interrupts off.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "exits.h"
+
+#define MONITOR_TICKS_PER_SECOND 100
+#define MONITOR_MAX_PORT_SITES 8
+
+struct monitor_range {
+    uint64_t start;
+    uint64_t end;
+};
+
+/* What the policy knows about the kernel. */
+struct monitor_rules {
+    uint64_t port_sites[MONITOR_MAX_PORT_SITES]; /* its IN and OUT instructions; the rest are 0 */
+    /* Honest threads run with interrupts off here, and in any page where rip & mask == offset. */
+    struct monitor_range kernel_text;
+    uint64_t entry_page_mask;
+    uint64_t entry_page_offset;
+    uint32_t domain_mode; /* see monitor_cpu.mode */
+};
+
+struct monitor_config {
+    struct monitor_rules rules;
+    /* The monitor's own memory, by virtual address, in whole pages. */
+    struct monitor_range code;
+    struct monitor_range data;
+    struct monitor_range arena;             /* of monitor_arena_bytes() */
+    uint64_t (*physical)(uint64_t address); /* called only before a launch */
+    /* Physical, in whole pages. Every other address is mapped uncached. */
+    const struct monitor_range *ram;
+    size_t ram_count;
+    uint64_t tsc_per_tick;
+    uint16_t code_selector;
+    uint16_t data_selector;
+    uint16_t log_port; /* a 16550, for last words */
+    uint8_t preempt_vector;
+};
+
+/* In the kernel's memory, and only ever written by the monitor. */
+struct monitor_counts {
+    uint64_t exits[EXIT_REASON_COUNT];
+    uint64_t refused;
+    uint64_t preemptions;
+};
+
+/* Three places, at addresses that mean the same on every CPU, that no domain can write. */
+struct monitor_cpu {
+    const volatile uint32_t *mode;    /* rules.domain_mode while a domain may be running */
+    const volatile uint64_t *entries; /* changes whenever a domain enters the kernel */
+    struct monitor_counts *counts;
+};
+
+/* `what` is NULL for success. It lies in the monitor's memory: copy it before any launch here. */
+struct monitor_failure {
+    const char *what;
+    uint64_t code; /* the hardware's, or 0 */
+};
+
+/* The SVM watchdog is the PIT, whose line the kernel must send to each launched CPU as an NMI. */
+enum monitor_kind {
+    MONITOR_KIND_NONE,
+    MONITOR_KIND_SVM,
+    MONITOR_KIND_VMX
+};
+
+enum monitor_kind monitor_kind(void);
+size_t monitor_arena_bytes(size_t cpus, size_t ram_count);
+struct monitor_failure monitor_init(const struct monitor_config *config);
+
+/* Returns in non-root mode, or else with the CPU as it was. */
+struct monitor_failure monitor_launch(const struct monitor_cpu *cpu);
