@@ -14,6 +14,9 @@ bool bench_chain(void);
 bool bench_migrate(void);
 bool bench_http(void);
 
+/* Whether the command line asks for this case. measure() passes over the others by itself. */
+bool is_wanted(const char *name);
+
 /* Names the case that complaints are about from now on, or none. The text is not copied. */
 void begin_case(const char *name);
 

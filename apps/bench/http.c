@@ -78,7 +78,7 @@ static bool measure_case(const struct placements *saved, const struct arrangemen
 
     snprintf(name, sizeof(name), "%s-%s", close ? "close" : "keepalive", arrangement->name);
     begin_case(name);
-    return arrange(saved, arrangement) && measure_requests(name, close);
+    return !is_wanted(name) || (arrange(saved, arrangement) && measure_requests(name, close));
 }
 
 bool bench_http(void)

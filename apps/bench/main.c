@@ -23,7 +23,34 @@ static const struct benchmark benchmarks[] = {
     {"http", "request for a 1 KiB page, client and server together", bench_http},
 };
 
+#define MAX_PATTERNS 32
+
 static const char *current_case;
+static const char *patterns[MAX_PATTERNS];
+static bool pattern_matched[MAX_PATTERNS];
+static size_t pattern_count;
+
+/* A pattern is a case's name, or has one * in it. */
+static bool matches(const char *pattern, const char *name)
+{
+    const char *star = strchr(pattern, '*');
+    if (!star)
+        return strcmp(pattern, name) == 0;
+    size_t head = (size_t)(star - pattern);
+    size_t tail = strlen(star + 1);
+    size_t length = strlen(name);
+    return length >= head + tail && strncmp(pattern, name, head) == 0 &&
+           strcmp(star + 1, name + length - tail) == 0;
+}
+
+bool is_wanted(const char *name)
+{
+    bool wanted = pattern_count == 0;
+    for (size_t i = 0; i < pattern_count; i++)
+        if (matches(patterns[i], name))
+            wanted = pattern_matched[i] = true;
+    return wanted;
+}
 
 void begin_case(const char *name)
 {
@@ -45,7 +72,7 @@ bool complain(const char *format, ...)
 
 static void print_usage(FILE *out)
 {
-    fputs("usage: bench NAME [--json]\n", out);
+    fputs("usage: bench NAME [CASE...] [--json]\n", out);
     for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
         fprintf(out, "  %-8s a %s\n", benchmarks[i].name, benchmarks[i].operation);
 }
@@ -69,6 +96,9 @@ static bool run(const struct benchmark *benchmark, bool json)
     bool all = benchmark->run();
     begin_case(NULL);
     report_end();
+    for (size_t i = 0; all && i < pattern_count; i++)
+        if (!pattern_matched[i])
+            all = complain("%s has no case '%s'", benchmark->name, patterns[i]);
     return place_self(self.info.placement) && all;
 }
 
@@ -87,6 +117,11 @@ int main(int argc, char **argv)
         }
         if (strcmp(argv[i], "--json") == 0) {
             json = true;
+            continue;
+        }
+        if (benchmark && argv[i][0] != '-' && !find_benchmark(argv[i]) &&
+            pattern_count < MAX_PATTERNS) {
+            patterns[pattern_count++] = argv[i];
             continue;
         }
         benchmark = benchmark ? NULL : find_benchmark(argv[i]);

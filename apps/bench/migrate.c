@@ -148,6 +148,8 @@ bool bench_migrate(void)
             .run = time_move,
             .context = &cases[i],
         };
+        if (!is_wanted(cases[i].name))
+            continue;
         begin_case(cases[i].name);
         all &= provide_subject(&cases[i]) && measure(&workload) &&
                ask_subject(MEMORY_CHECK, &cases[i]);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include <chcore/profile.h>
 #include <chcore/syscall.h>
 
 #include "bench.h"
@@ -36,7 +37,8 @@ static void record_events(const struct event_counts *before, const struct event_
     samples[GATE_CALLS][sample] = (double)gate_calls;
 }
 
-static bool take_sample(const struct workload *workload, series samples, unsigned sample)
+static bool take_sample(const struct workload *workload, series samples, unsigned sample,
+                        bool profiled)
 {
     /* Written now, so that no page fault falls between the two readings. */
     struct system_info before = {0};
@@ -45,7 +47,11 @@ static bool take_sample(const struct workload *workload, series samples, unsigne
     if (workload->prepare && !workload->prepare(workload->context))
         return false;
     long error = usys_system_info(&before);
+    if (profiled)
+        profile_enter();
     uint64_t ticks = workload->run(workload->context, workload->operations);
+    if (profiled)
+        profile_leave(workload->operations);
     if (usys_system_info(&after) < 0 || error < 0)
         return complain("cannot read the kernel's event counts");
 
@@ -65,10 +71,10 @@ static int compare(const void *left, const void *right)
 static bool take_samples(const struct workload *workload, series samples)
 {
     for (unsigned i = 0; i < WARM_UP_BATCHES; i++)
-        if (!take_sample(workload, samples, 0))
+        if (!take_sample(workload, samples, 0, false))
             return false;
     for (unsigned i = 0; i < workload->samples; i++)
-        if (!take_sample(workload, samples, i))
+        if (!take_sample(workload, samples, i, workload->operations > 0))
             return false;
     for (unsigned i = 0; i < QUANTITY_COUNT; i++)
         qsort(samples[i], workload->samples, sizeof(double), compare);
@@ -89,6 +95,8 @@ bool measure(const struct workload *workload)
     series baseline;
     series samples;
 
+    if (!is_wanted(workload->name))
+        return true;
     if (!take_samples(workload, samples) || !take_samples(&empty, baseline))
         return false;
 

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <chcore/profile.h>
+
 #include "editor.h"
 #include "interrupt.h"
 #include "jobs.h"
@@ -136,6 +138,7 @@ static void set_arguments(int count, char **arguments)
 
 int main(int argc, char **argv)
 {
+    profile_booted();
     set_arguments(1, argv);
     if (argc < 2 || (argc == 2 && strcmp(argv[1], "-l") == 0)) {
         run_standard_input(argc == 2);

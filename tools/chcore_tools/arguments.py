@@ -56,5 +56,9 @@ def cpu_count(text: str) -> int:
     return _whole_number(text, 255)
 
 
+def count(text: str) -> int:
+    return _whole_number(text, 1_000_000)
+
+
 def tcp_port(text: str) -> int:
     return _whole_number(text, 65535)

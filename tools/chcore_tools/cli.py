@@ -14,6 +14,7 @@ COMMANDS = {
     "run": "boot ChCore in an emulator",
     "cc": "compile a ChCore program, with gcc's arguments",
     "bench": "measure the generated gates on this machine's CPU",
+    "profile": "show where the instructions go, by process and function",
     "build": "set up what is missing, then build",
     "setup": "install packages and fetch third-party sources",
     "test": "build, then run the tests with pytest",

@@ -31,11 +31,11 @@ def _boot_option(text: str) -> tuple[str, str]:
     return match[1], match[2]
 
 
-def _parser() -> arguments.Parser:
-    parser = arguments.Parser(
+def parser() -> arguments.Parser:
+    options = arguments.Parser(
         "run", __doc__, "-c 'ps; bench ipc' --icount", "--add hello:/bin/hello -c 'lift hello'"
     )
-    add = parser.add_argument
+    add = options.add_argument
     add("-c", dest="commands", metavar="COMMANDS", help="shell commands to run")
     add("--demo", action="store_true", help="run `demo`; then leave a shell if on a terminal")
     add("--accel", choices=["auto", *backends.BACKENDS], default="auto", help="default: auto")
@@ -63,7 +63,7 @@ def _parser() -> arguments.Parser:
     add("--timeout", type=arguments.seconds, metavar="SECONDS", help="give up with status 124")
     add("--gdb", action="store_true", help="wait for gdb before the first instruction")
     add("--gdb-port", type=arguments.tcp_port, metavar="N", help=f"implies --gdb ({GDB_PORT})")
-    return parser
+    return options
 
 
 def _port(options: argparse.Namespace) -> int | None:
@@ -75,7 +75,7 @@ def _port(options: argparse.Namespace) -> int | None:
     return devices.free_port() if is_showing and options.accel in ("auto", "kvm", "tcg") else None
 
 
-def _machine(options: argparse.Namespace) -> Machine:
+def machine_for(options: argparse.Namespace) -> Machine:
     if options.icount and options.cpus > 1:
         raise UsageError("--icount works with one CPU only")
     if options.memory < _LEAST_MEMORY:
@@ -104,8 +104,11 @@ def _commands(options: argparse.Namespace) -> bytes | None:
 
 
 def main(argv: list[str]) -> int:
-    options = _parser().parse_args(argv)
-    machine = _machine(options)
+    options = parser().parse_args(argv)
+    return boot(options, machine_for(options))
+
+
+def boot(options: argparse.Namespace, machine: Machine) -> int:
     files = guest_files.collect(options.add, options.memory)
     commands = _commands(options)
     boot_options: dict[str, str] = {}

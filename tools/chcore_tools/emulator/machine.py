@@ -28,6 +28,7 @@ class Machine:
     gdb_port: int | None
     disk: Disk | None = None
     port: int | None = None  # of HOST_ADDRESS, leading to the guest's port 80
+    plugin: str | None = None  # for QEMU's emulator to load
 
 
 @dataclass(frozen=True)

@@ -18,4 +18,5 @@ def clock(machine: Machine) -> str:
 
 def command(machine: Machine, wiring: Wiring) -> list[str]:
     counting = ["-icount", "shift=0,sleep=off"] if machine.icount else []
+    counting += ["-plugin", machine.plugin] if machine.plugin else []
     return [*qemu.command(machine, wiring), "-accel", "tcg", "-cpu", "max", *counting]

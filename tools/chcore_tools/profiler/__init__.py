@@ -1,0 +1,1 @@
+"""Turns what tools/profiler counted inside QEMU into functions, processes and stacks."""
