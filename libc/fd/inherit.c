@@ -2,6 +2,7 @@
 #include "fd/table.h"
 #include "files/bootfs.h"
 #include "files/null.h"
+#include "files/served.h"
 #include "terminal/console.h"
 
 int fd_export(int fd, struct fd_description *description)
@@ -27,6 +28,8 @@ static int open_described(const struct fd_description *description, struct file 
         return null_open(description->flags, file);
     case FD_KIND_BOOT_FILE:
         return bootfs_import(description, file);
+    case FD_KIND_SERVED_FILE:
+        return served_import(description, file);
     default:
         return -EINVAL;
     }

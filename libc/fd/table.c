@@ -90,6 +90,8 @@ static struct file *exchange(int fd, struct file *file, bool close_on_exec)
     struct file *old = files[fd];
     set(fd, file, close_on_exec);
     lock_release(&table_lock);
+    if (old && old->ops->drop_descriptor && __atomic_load_n(&old->references, __ATOMIC_RELAXED) > 1)
+        old->ops->drop_descriptor(old);
     return old;
 }
 

@@ -3,13 +3,17 @@
 #include <chcore/start.h>
 
 #define DEVICE_MODE (S_IFCHR | DEFFILEMODE)
+#define MOUNT_POINT_MODE (S_IFDIR | 0755)
 
 struct tree boot_image;
 
-static const struct cpio_entry devices[] = {
+/* Devices and mount points. */
+static const struct cpio_entry fixtures[] = {
     {.name = "dev/console", .mode = DEVICE_MODE, .size = FD_KIND_CONSOLE},
     {.name = "dev/null", .mode = DEVICE_MODE, .size = FD_KIND_NULL},
     {.name = "dev/tty", .mode = DEVICE_MODE, .size = FD_KIND_CONSOLE},
+    {.name = "data", .mode = MOUNT_POINT_MODE},
+    {.name = "tmp", .mode = MOUNT_POINT_MODE},
 };
 
 static int add_archive(uint32_t archive)
@@ -42,8 +46,8 @@ static int build_index(void)
 
     for (uint32_t i = 0; result == 0 && i < process_page()->archive_count; i++)
         result = add_archive(i);
-    for (size_t i = 0; result == 0 && i < sizeof(devices) / sizeof(*devices); i++)
-        result = tree_add(&boot_image, &devices[i]);
+    for (size_t i = 0; result == 0 && i < sizeof(fixtures) / sizeof(*fixtures); i++)
+        result = tree_add(&boot_image, &fixtures[i]);
     if (result < 0)
         tree_clear(&boot_image);
     return result;

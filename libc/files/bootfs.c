@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include <chcore/bootfs.h>
+
 #include "files/boot_file.h"
 #include "files/boot_image.h"
+#include "files/directory.h"
 #include "files/null.h"
 #include "terminal/console.h"
 
@@ -34,9 +37,10 @@ static int refuse_creation(const char *path)
     return at < 0 ? at : -EROFS;
 }
 
-static int bootfs_open(const char *path, int flags, mode_t mode, struct file **file)
+static int bootfs_open(const struct location *location, int flags, mode_t mode, struct file **file)
 {
     (void)mode;
+    const char *path = location->path;
     int at = find(path);
 
     if (at < 0)
@@ -58,9 +62,9 @@ static int bootfs_open(const char *path, int flags, mode_t mode, struct file **f
     return boot_file_open(at, open_file_flags(flags), 0, file);
 }
 
-static int bootfs_stat(const char *path, struct stat *status)
+static int bootfs_stat(const struct location *location, struct stat *status)
 {
-    int at = find(path);
+    int at = find(location->path);
 
     if (at < 0)
         return at;
@@ -68,9 +72,20 @@ static int bootfs_stat(const char *path, struct stat *status)
     return 0;
 }
 
-static int bootfs_make_directory(const char *path, mode_t mode)
+static int bootfs_usage(const struct location *location, struct statvfs *usage)
+{
+    (void)location;
+    for (uint32_t i = 0; i < process_page()->archive_count; i++)
+        usage->f_blocks += (process_page()->archive_bytes[i] + PAGE_BYTES - 1) / PAGE_BYTES;
+    usage->f_files = boot_image.count;
+    usage->f_flag = ST_RDONLY;
+    return 0;
+}
+
+static int bootfs_make_directory(const struct location *location, mode_t mode)
 {
     (void)mode;
+    const char *path = location->path;
     int at = find(path);
 
     if (at >= 0)
@@ -78,15 +93,15 @@ static int bootfs_make_directory(const char *path, mode_t mode)
     return at == -ENOENT ? refuse_creation(path) : at;
 }
 
-static int bootfs_remove(const char *path, bool directory)
+static int bootfs_remove(const struct location *location, bool directory)
 {
     (void)directory;
-    int at = find(path);
+    int at = find(location->path);
 
     return at < 0 ? at : -EROFS;
 }
 
-static int bootfs_rename(const char *from, const char *to)
+static int bootfs_rename_or_link(const struct location *from, const struct location *to)
 {
     (void)to;
     return bootfs_remove(from, false);
@@ -96,9 +111,11 @@ const struct filesystem bootfs = {
     .read_only = true,
     .open = bootfs_open,
     .stat = bootfs_stat,
+    .usage = bootfs_usage,
     .make_directory = bootfs_make_directory,
     .remove = bootfs_remove,
-    .rename = bootfs_rename,
+    .rename = bootfs_rename_or_link,
+    .link = bootfs_rename_or_link,
 };
 
 int bootfs_import(const struct fd_description *description, struct file **file)
@@ -116,11 +133,11 @@ int bootfs_import(const struct fd_description *description, struct file **file)
 
 int bootfs_file(const char *path, const void **bytes, size_t *size)
 {
-    struct location location;
-    int at = mount_locate(path, &location);
+    char absolute[PATH_BYTES];
+    int at = working_directory_resolve(absolute, path);
 
-    if (at == 0)
-        at = location.filesystem == &bootfs ? find(location.path) : -EXDEV;
+    if (at >= 0)
+        at = find(absolute);
     if (at < 0)
         return at;
 
@@ -129,5 +146,35 @@ int bootfs_file(const char *path, const void **bytes, size_t *size)
         return S_ISDIR(node->mode) ? -EISDIR : -EACCES;
     *bytes = node->bytes;
     *size = node->size;
+    return 0;
+}
+
+static void walk(uint32_t directory, char *path, size_t length, bootfs_visitor *visit, void *context)
+{
+    for (uint32_t at = boot_image.nodes[directory].first_child; at != TREE_NONE;
+         at = boot_image.nodes[at].next_sibling) {
+        const struct tree_node *node = &boot_image.nodes[at];
+        size_t end = length + 1 + node->name_length;
+
+        if (end >= PATH_BYTES || !is_file_or_directory(node))
+            continue;
+        path[length] = '/';
+        memcpy(path + length + 1, node->name, node->name_length);
+        path[end] = '\0';
+        visit(context, &(struct bootfs_entry){path, node->mode, node->bytes, node->size});
+        walk(at, path, end, visit, context);
+    }
+}
+
+int bootfs_walk(const char *directory, bootfs_visitor *visit, void *context)
+{
+    char path[PATH_BYTES];
+    int at = working_directory_resolve(path, directory);
+
+    if (at >= 0)
+        at = find(path);
+    if (at < 0)
+        return at;
+    walk((uint32_t)at, path, 0, visit, context);
     return 0;
 }

@@ -21,7 +21,7 @@ int open(const char *path, int flags, ...)
 
     int result = (flags & O_ACCMODE) == O_ACCMODE ? -EINVAL : mount_locate(path, &at);
     if (result == 0)
-        result = at.filesystem->open(at.path, flags, mode, &file);
+        result = at.filesystem->open(&at, flags & ~OPEN_BRIEFLY, mode, &file);
     if (result == 0)
         result = fd_install(file, flags & O_CLOEXEC);
     return (int)posix_result(result);
@@ -37,7 +37,7 @@ static int locate_and_stat(const char *path, struct location *at, struct stat *s
     int result = mount_locate(path, at);
 
     *status = (struct stat){0};
-    return result < 0 ? result : at->filesystem->stat(at->path, status);
+    return result < 0 ? result : at->filesystem->stat(at, status);
 }
 
 int stat(const char *restrict path, struct stat *restrict status)
@@ -75,7 +75,7 @@ int mkdir(const char *path, mode_t mode)
     struct location at;
     int result = mount_locate(path, &at);
 
-    return (int)posix_result(result < 0 ? result : at.filesystem->make_directory(at.path, mode));
+    return (int)posix_result(result < 0 ? result : at.filesystem->make_directory(&at, mode));
 }
 
 static int remove_name(const char *path, bool directory)
@@ -83,7 +83,7 @@ static int remove_name(const char *path, bool directory)
     struct location at;
     int result = mount_locate(path, &at);
 
-    return (int)posix_result(result < 0 ? result : at.filesystem->remove(at.path, directory));
+    return (int)posix_result(result < 0 ? result : at.filesystem->remove(&at, directory));
 }
 
 int unlink(const char *path)
@@ -96,19 +96,56 @@ int rmdir(const char *path)
     return remove_name(path, true);
 }
 
+static int locate_both(const char *from, const char *to, struct location *source,
+                       struct location *target)
+{
+    int result = mount_locate(from, source);
+
+    if (result == 0)
+        result = mount_locate(to, target);
+    if (result == 0 &&
+        (source->filesystem != target->filesystem || source->volume != target->volume))
+        result = -EXDEV;
+    return result;
+}
+
 /* newlib's rename() calls this. Its own version is link() and then unlink(). */
 int _rename_r(struct _reent *reent, const char *from, const char *to)
 {
     struct location source;
     struct location target;
-    int result = mount_locate(from, &source);
+    int result = locate_both(from, to, &source, &target);
 
     (void)reent;
-    if (result == 0)
-        result = mount_locate(to, &target);
-    if (result == 0 && source.filesystem != target.filesystem)
-        result = -EXDEV;
-    if (result == 0)
-        result = source.filesystem->rename(source.path, target.path);
-    return (int)posix_result(result);
+    return (int)posix_result(result < 0 ? result : source.filesystem->rename(&source, &target));
+}
+
+int link(const char *from, const char *to)
+{
+    struct location source;
+    struct location target;
+    int result = locate_both(from, to, &source, &target);
+
+    return (int)posix_result(result < 0 ? result : source.filesystem->link(&source, &target));
+}
+
+/* newlib's own is unlink(), which cannot remove a directory. */
+int remove(const char *path)
+{
+    return unlink(path) == 0 ? 0 : errno == EISDIR ? rmdir(path) : -1;
+}
+
+int statvfs(const char *restrict path, struct statvfs *restrict usage)
+{
+    struct location at;
+    struct stat status;
+    int result = locate_and_stat(path, &at, &status);
+
+    *usage = (struct statvfs){
+        .f_bsize = status.st_blksize,
+        .f_frsize = status.st_blksize,
+        .f_fsid = status.st_dev,
+        .f_namemax = PATH_NAME_MAX,
+    };
+    return (int)posix_result(result < 0 ? result : at.filesystem->usage(&at, usage));
 }

@@ -2,13 +2,17 @@
 
 #include "files/bootfs.h"
 #include "files/directory.h"
+#include "files/served.h"
 
 /* The first match serves, so the root, whose mount point is "", comes last. */
 static const struct mount {
     const char *point;
     const struct filesystem *filesystem;
+    uint32_t volume;
 } mounts[] = {
-    {"", &bootfs},
+    {"/tmp", &served_filesystem, FS_TMP},
+    {"/data", &served_filesystem, FS_DATA},
+    {"", &bootfs, 0},
 };
 
 /* What follows `point` in `path`, or NULL if the path is not at or below it. */
@@ -28,10 +32,16 @@ int mount_locate(const char *path, struct location *location)
     if (length < 0)
         return length;
     for (size_t i = 0; i < sizeof(mounts) / sizeof(*mounts); i++) {
-        location->filesystem = mounts[i].filesystem;
-        location->path = below(mounts[i].point, location->absolute);
-        if (location->path)
+        const struct filesystem *filesystem = mounts[i].filesystem;
+        const char *rest = below(mounts[i].point, location->absolute);
+
+        if (rest && (!filesystem->is_present || filesystem->is_present(mounts[i].volume))) {
+            location->filesystem = filesystem;
+            location->volume = mounts[i].volume;
+            location->path = rest;
+            location->length = (size_t)(location->absolute + length - rest);
             return 0;
+        }
     }
     return -ENOENT;
 }

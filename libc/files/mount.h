@@ -2,30 +2,41 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/statvfs.h>
 
 #include <chcore/fd.h>
 
 #include "files/path.h"
 
-/*
- * Each function gets a path as path_normalize leaves it, less the mount point: so it is empty, or
- * starts with a slash, and ends in one if only a directory will do. Errors are negated.
- */
-struct filesystem {
-    bool read_only;
-    /* `flags` are all of open()'s. The file's own flags are open_file_flags(flags). */
-    int (*open)(const char *path, int flags, mode_t mode, struct file **file);
-    /* `status` arrives zeroed. */
-    int (*stat)(const char *path, struct stat *status);
-    int (*make_directory)(const char *path, mode_t mode);
-    int (*remove)(const char *path, bool directory);
-    int (*rename)(const char *from, const char *to);
-};
+/* For `open`: libc needs the file only for a moment, so closing it must release no lock. */
+#define OPEN_BRIEFLY 0x40000000
 
 struct location {
     const struct filesystem *filesystem;
-    const char *path; /* points into `absolute` */
+    uint32_t volume; /* which of that kind */
+    /*
+     * The end of `absolute`, after the mount point: so it is empty, or starts with a slash, and
+     * ends in one if only a directory will do.
+     */
+    const char *path;
+    size_t length;
     char absolute[PATH_BYTES];
+};
+
+/* Errors are negated. Two locations are on the same volume. */
+struct filesystem {
+    bool read_only;
+    /* If not, the mount point is the boot image's directory. NULL for always. */
+    bool (*is_present)(uint32_t volume);
+    /* `flags` are all of open()'s. The file's own flags are open_file_flags(flags). */
+    int (*open)(const struct location *at, int flags, mode_t mode, struct file **file);
+    /* `status` and `usage` arrive zeroed. */
+    int (*stat)(const struct location *at, struct stat *status);
+    int (*usage)(const struct location *at, struct statvfs *usage);
+    int (*make_directory)(const struct location *at, mode_t mode);
+    int (*remove)(const struct location *at, bool directory);
+    int (*rename)(const struct location *from, const struct location *to);
+    int (*link)(const struct location *from, const struct location *to);
 };
 
 /* Resolves a path as a program gave it. Gives 0 or a negated errno. */

@@ -1,4 +1,5 @@
 /* The calls that change a running process, or the machine: kill, migrate and power off. */
+#include "power.h"
 #include "reaper.h"
 #include "report.h"
 
@@ -110,7 +111,7 @@ long procmgr_serve_power_off(struct ipc_request *call, const struct procmgr_stat
 {
     (void)reply;
     lock_acquire(&table_lock);
-    long result = is_admin(call->badge) ? usys_power_off(request->status & 0xff) : -EPERM;
+    bool permitted = is_admin(call->badge);
     lock_release(&table_lock);
-    return result;
+    return permitted ? power_off(request->status & 0xff) : -EPERM;
 }

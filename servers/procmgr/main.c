@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "power.h"
 #include "reaper.h"
 #include "report.h"
 #include "spawn.h"
@@ -85,5 +86,5 @@ int main(void)
         return 1;
     }
     int status = run_system();
-    return (int)usys_power_off(status < 0 ? STATUS_CANNOT_RUN : status);
+    return (int)power_off(status < 0 ? STATUS_CANNOT_RUN : status);
 }

@@ -8,3 +8,15 @@
  * stay for the life of the process. Gives 0 or a negated errno: ENOENT, ENOTDIR, EISDIR...
  */
 int bootfs_file(const char *path, const void **bytes, size_t *size);
+
+struct bootfs_entry {
+    const char *path; /* from the walk's directory, with a slash first */
+    unsigned mode;
+    const void *bytes;
+    size_t size;
+};
+
+typedef void bootfs_visitor(void *context, const struct bootfs_entry *entry);
+
+/* Visits what is below a directory, parents first, even where a mount hides it. */
+int bootfs_walk(const char *directory, bootfs_visitor *visit, void *context);

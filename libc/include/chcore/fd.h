@@ -32,6 +32,7 @@ enum fd_kind {
     FD_KIND_CONSOLE,
     FD_KIND_NULL,
     FD_KIND_BOOT_FILE,
+    FD_KIND_SERVED_FILE,
 };
 
 #define FD_DESCRIPTION_WORDS 4
@@ -40,6 +41,13 @@ struct fd_description {
     uint32_t kind;
     int32_t flags; /* libc fills this in */
     uint64_t words[FD_DESCRIPTION_WORDS];
+};
+
+struct file_change {
+    bool sets_mode;
+    bool sets_time[2]; /* of the last access, and of the last modification */
+    mode_t mode;
+    int64_t time_ns[2];
 };
 
 /* Any member but `close` may be NULL, with the outcome in brackets. Threads call concurrently. */
@@ -62,6 +70,13 @@ struct file_ops {
     int (*ioctl)(struct file *file, unsigned long request, void *argument);
     /* The next entry of a directory: 1, or 0 at its end. [ENOTDIR] */
     int (*read_directory)(struct file *file, void *dirent);
+    /* [EINVAL] */
+    int (*sync)(struct file *file);
+    int (*truncate)(struct file *file, off_t size);
+    /* [EROFS] */
+    int (*change)(struct file *file, const struct file_change *change);
+    /* A descriptor was closed, but `close` does not follow yet. [nothing] */
+    void (*drop_descriptor)(struct file *file);
 
     /*
      * Gets all the entries of one poll() that have this table, and waits until one is ready or the

@@ -4,3 +4,6 @@
 #include_next <sys/stat.h>
 
 int lstat(const char *__restrict path, struct stat *__restrict status);
+
+#define UTIME_NOW (-2L)
+#define UTIME_OMIT (-1L)

@@ -1,0 +1,38 @@
+/* The files that the `fs` server keeps. */
+#pragma once
+
+#include <chcore/link.h>
+#include <chcore/proto/fs.h>
+
+#include "files/mount.h"
+
+extern const struct filesystem served_filesystem;
+
+struct served_file {
+    struct file file;
+    struct link *link; /* to the life of the server that gave the handle */
+    uint64_t handle;
+    uint32_t volume;
+    bool syncs_writes;
+    /* The rest is under this. */
+    struct lock lock;
+    bool is_shared; /* with another process; `offset` is then the server's, but for a directory */
+    off_t offset;
+    struct listing *listing;
+};
+
+/* For calls on a file. A handle is bad only if the server, or its disk, has died since. */
+static inline long served_result(long result)
+{
+    return result == -EOWNERDEAD || result == -EBADF ? -ESTALE : result;
+}
+
+extern const struct file_ops served_file_ops;
+
+int served_import(const struct fd_description *description, struct file **file);
+void served_describe(uint32_t volume, const struct fs_status *from, struct stat *status);
+
+/* Members of served_file_ops that have files of their own. */
+int served_read_directory(struct file *file, void *entry);
+int served_fcntl(struct file *file, int command, uintptr_t argument);
+void served_drop_descriptor(struct file *file);

@@ -1,0 +1,83 @@
+/* fcntl's byte-range locks, which the `fs` server keeps. */
+#include <unistd.h>
+
+#include "files/served.h"
+
+static bool has_ever_locked;
+
+static off_t origin(struct file *file, int whence)
+{
+    struct stat status = {0};
+
+    if (whence == SEEK_SET)
+        return 0;
+    if (whence == SEEK_CUR)
+        return file->ops->seek(file, 0, SEEK_CUR);
+
+    int error = whence == SEEK_END ? file->ops->fstat(file, &status) : -EINVAL;
+    return error < 0 ? error : status.st_size;
+}
+
+static int to_range(struct file *file, const struct flock *lock, struct fs_lock *request)
+{
+    off_t start = origin(file, lock->l_whence);
+
+    if (start < 0)
+        return (int)start;
+    if (__builtin_add_overflow(start, lock->l_start, &start))
+        return -EOVERFLOW;
+    if (start < 0 || (lock->l_len < 0 && start + lock->l_len < 0))
+        return -EINVAL;
+    request->start = lock->l_len < 0 ? start + lock->l_len : start;
+    request->end = lock->l_len < 0 ? (uint64_t)start : (uint64_t)start + lock->l_len;
+    if (!lock->l_len)
+        request->end = FS_LOCK_TO_END;
+    return request->end > FS_LOCK_TO_END ? -EOVERFLOW : 0;
+}
+
+static void from_range(const struct fs_lock *held, struct flock *lock)
+{
+    lock->l_type = (short)held->type;
+    if (held->type == F_UNLCK)
+        return;
+    lock->l_whence = SEEK_SET;
+    lock->l_start = (off_t)held->start;
+    lock->l_len = held->end == FS_LOCK_TO_END ? 0 : (off_t)(held->end - held->start);
+    lock->l_pid = (short)held->pid;
+}
+
+int served_fcntl(struct file *file, int command, uintptr_t argument)
+{
+    const struct served_file *self = (struct served_file *)file;
+    struct flock *lock = (struct flock *)argument;
+    int access = file->flags & O_ACCMODE;
+
+    if (command != F_GETLK && command != F_SETLK && command != F_SETLKW)
+        return -EINVAL;
+    if (command != F_GETLK && ((lock->l_type == F_RDLCK && access == O_WRONLY) ||
+                               (lock->l_type == F_WRLCK && access == O_RDONLY)))
+        return -EBADF;
+
+    struct fs_lock request = {.handle = self->handle, .type = lock->l_type, .command = FS_LOCK_TRY};
+    struct fs_lock reply = {0};
+    if (command != F_SETLK)
+        request.command = command == F_GETLK ? FS_LOCK_TEST : FS_LOCK_WAIT;
+
+    long result = to_range(file, lock, &request);
+    if (result < 0)
+        return (int)result;
+    __atomic_store_n(&has_ever_locked, true, __ATOMIC_RELAXED);
+    result = fs_call_lock(&self->link->connection, &request, &reply, NULL);
+    if (result == 0 && command == F_GETLK)
+        from_range(&reply, lock);
+    return (int)served_result(result);
+}
+
+/* POSIX: closing any descriptor of a file releases all of the process's locks on it. */
+void served_drop_descriptor(struct file *file)
+{
+    struct flock all = {.l_type = F_UNLCK, .l_whence = SEEK_SET};
+
+    if (__atomic_load_n(&has_ever_locked, __ATOMIC_RELAXED))
+        served_fcntl(file, F_SETLK, (uintptr_t)&all);
+}

@@ -1,0 +1,151 @@
+/*
+ * The file-system server's interface, which libc's files under /tmp and /data are built on.
+ *
+ * A path is the payload, without a NUL: the part after the mount point, as libc normalizes it.
+ * Where a call takes two, a NUL separates them. A handle works only on the connection that got it
+ * (EBADF), is closed when that connection goes, and is never given out twice. ENODEV: the volume
+ * has no device. EIO: the volume was refused or has failed, and the kernel's log says why.
+ */
+#pragma once
+
+#include <chcore/interface.h>
+
+#define FS_SERVICE "fs"
+
+#define FS_PATH_MAX 1023
+#define FS_TRANSFER_MAX (30 * 4096UL)
+#define FS_HANDLES_MAX 1100 /* of one connection, on each volume */
+
+enum fs_volume {
+    FS_TMP,
+    FS_DATA,
+    FS_VOLUMES,
+};
+
+enum {
+    FS_READ = 1 << 0,
+    FS_WRITE = 1 << 1,
+    FS_CREATE = 1 << 2,
+    FS_EXCLUSIVE = 1 << 3,
+    FS_TRUNCATE = 1 << 4,
+    FS_DIRECTORY = 1 << 5,
+    FS_KEEP_LOCKS = 1 << 6, /* closing this handle does not release its owner's locks */
+};
+
+struct fs_named {
+    uint32_t volume;
+    uint32_t flags;
+    uint32_t permissions;
+};
+
+/* Offsets that stand for the open file's own, which is kept for handles that share it. */
+#define FS_AT_OWN (-1)
+#define FS_AT_END (-2) /* for a write */
+
+struct fs_handle {
+    uint64_t handle;
+    int64_t value; /* the offset, size, position or secret, if the call has one */
+};
+
+struct fs_value {
+    int64_t value;
+};
+
+struct fs_seek {
+    uint64_t handle;
+    int64_t offset;
+    int32_t whence;
+};
+
+struct fs_status {
+    uint64_t size;
+    int64_t access_ns;
+    int64_t modify_ns;
+    int64_t change_ns;
+    uint32_t inode;
+    uint32_t mode;
+    uint32_t links;
+    uint32_t blocks;
+};
+
+enum {
+    FS_SET_PERMISSIONS = 1 << 0,
+    FS_SET_ACCESS = 1 << 1,
+    FS_SET_MODIFY = 1 << 2,
+};
+
+struct fs_attributes {
+    uint64_t handle;
+    uint32_t which;
+    uint32_t permissions;
+    int64_t access_ns;
+    int64_t modify_ns;
+};
+
+/* `list` gives these one after another, each followed by its name and padded to 8 bytes. */
+struct fs_entry {
+    int64_t next; /* the position after it */
+    uint32_t inode;
+    uint16_t mode;
+    uint16_t length;
+};
+
+static inline size_t fs_entry_bytes(size_t name_length)
+{
+    return (sizeof(struct fs_entry) + name_length + 7) / 8 * 8;
+}
+
+enum fs_lock_command {
+    FS_LOCK_TEST, /* the reply is a lock in the way, or has the type F_UNLCK */
+    FS_LOCK_TRY,
+    FS_LOCK_WAIT,
+};
+
+#define FS_LOCK_TO_END ((uint64_t)INT64_MAX + 1)
+
+struct fs_lock {
+    uint64_t handle;
+    uint64_t start;
+    uint64_t end;  /* the first byte after it */
+    uint16_t type; /* F_RDLCK, F_WRLCK or F_UNLCK */
+    uint16_t command;
+    uint32_t pid; /* in the reply */
+};
+
+struct fs_usage {
+    uint32_t blocks;
+    uint32_t free_blocks;
+    uint32_t inodes;
+    uint32_t free_inodes;
+    uint32_t read_only;
+};
+
+/*
+ * `open` and `adopt` give a handle, `seek` the offset, and `write` replies where it ended. `share`
+ * sets the open file's own offset, unless given FS_AT_OWN, and replies with a secret. With that and
+ * the handle, while it is open, another client can `adopt` the open file. `sync_all` also empties
+ * the logs; `page_cache` takes 0 or 1.
+ */
+#define FS_CALLS(CALL)                                              \
+    CALL(fs, open, struct fs_named, struct ipc_none)                \
+    CALL(fs, close, struct fs_handle, struct ipc_none)              \
+    CALL(fs, read, struct fs_handle, struct ipc_none)               \
+    CALL(fs, write, struct fs_handle, struct fs_value)              \
+    CALL(fs, seek, struct fs_seek, struct ipc_none)                 \
+    CALL(fs, list, struct fs_handle, struct ipc_none)               \
+    CALL(fs, status, struct fs_handle, struct fs_status)            \
+    CALL(fs, truncate, struct fs_handle, struct ipc_none)           \
+    CALL(fs, set_attributes, struct fs_attributes, struct ipc_none) \
+    CALL(fs, sync, struct fs_handle, struct ipc_none)               \
+    CALL(fs, lock, struct fs_lock, struct fs_lock)                  \
+    CALL(fs, share, struct fs_handle, struct fs_value)              \
+    CALL(fs, adopt, struct fs_handle, struct ipc_none)              \
+    CALL(fs, look_up, struct fs_named, struct fs_status)            \
+    CALL(fs, make_directory, struct fs_named, struct ipc_none)      \
+    CALL(fs, remove, struct fs_named, struct ipc_none)              \
+    CALL(fs, rename, struct fs_named, struct ipc_none)              \
+    CALL(fs, link, struct fs_named, struct ipc_none)                \
+    CALL(fs, usage, struct fs_named, struct fs_usage)               \
+    CALL(fs, sync_all, struct ipc_none, struct ipc_none)            \
+    CALL(fs, page_cache, struct fs_value, struct ipc_none)
+IPC_INTERFACE(fs, FS_CALLS)

@@ -1,0 +1,218 @@
+/* The calls on an open file, apart from its locks. */
+#include <string.h>
+#include <unistd.h>
+
+#include "handle.h"
+#include "status.h"
+
+_Static_assert(FS_TRANSFER_MAX == VOLUME_IO_MAX, "a short transfer must mean the end or no space");
+
+/* Enters the mount. Gives the open file if the caller has it with that access, or else leaves. */
+static struct open_file *enter(const struct ipc_request *call, uint64_t id, uint32_t access,
+                               struct mount **mount)
+{
+    *mount = handle_enter(id);
+
+    const struct handle *handle = handle_find(*mount, call->badge, id);
+    if (handle && (handle->file->flags & access) == access)
+        return handle->file;
+    mount_leave(*mount, 0);
+    return NULL;
+}
+
+long fs_serve_close(struct ipc_request *call, const struct fs_handle *request,
+                    struct ipc_none *reply __unused)
+{
+    struct mount *mount = handle_enter(request->handle);
+    struct handle *handle = handle_find(mount, call->badge, request->handle);
+
+    return mount_leave(mount, handle ? handle_close(mount, handle) : -EBADF);
+}
+
+long fs_serve_read(struct ipc_request *call, const struct fs_handle *request,
+                   struct ipc_none *reply __unused)
+{
+    struct mount *mount;
+    bool at_own = request->value == FS_AT_OWN;
+
+    if (request->value < FS_AT_OWN)
+        return -EINVAL;
+
+    struct open_file *file = enter(call, request->handle, FS_READ, &mount);
+    if (!file)
+        return -EBADF;
+
+    long size = volume_read(mount->volume, file->inode, call->payload, call->out_capacity,
+                            at_own ? file->offset : request->value);
+    if (size > 0) {
+        call->out_length = (size_t)size;
+        file->offset += at_own ? size : 0;
+    }
+    return mount_leave(mount, size);
+}
+
+long fs_serve_write(struct ipc_request *call, const struct fs_handle *request,
+                    struct fs_value *end)
+{
+    struct mount *mount;
+
+    if (request->value < FS_AT_END)
+        return -EINVAL;
+
+    struct open_file *file = enter(call, request->handle, FS_WRITE, &mount);
+    if (!file)
+        return -EBADF;
+
+    uint64_t at = request->value == FS_AT_OWN ? file->offset : request->value;
+    if (request->value == FS_AT_END)
+        at = VOLUME_APPEND;
+
+    long size = volume_write(mount->volume, file->inode, call->payload, call->in_length, &at);
+    if (size > 0 && request->value < 0)
+        file->offset = (int64_t)at;
+    end->value = (int64_t)at;
+    return mount_leave(mount, size);
+}
+
+static long seek(struct volume *volume, struct open_file *file, const struct fs_seek *request)
+{
+    int64_t offset = request->whence == SEEK_CUR ? file->offset : 0;
+
+    if (request->whence == SEEK_END) {
+        struct disk_inode inode;
+        if (volume_status(volume, file->inode, &inode) < 0)
+            return -EIO;
+        offset = (int64_t)inode.size;
+    } else if (request->whence != SEEK_SET && request->whence != SEEK_CUR) {
+        return -EINVAL;
+    }
+    if (__builtin_add_overflow(offset, request->offset, &offset))
+        return -EOVERFLOW;
+    if (offset < 0)
+        return -EINVAL;
+    file->offset = offset;
+    return offset;
+}
+
+long fs_serve_seek(struct ipc_request *call, const struct fs_seek *request,
+                   struct ipc_none *reply __unused)
+{
+    struct mount *mount;
+    struct open_file *file = enter(call, request->handle, 0, &mount);
+
+    return file ? mount_leave(mount, seek(mount->volume, file, request)) : -EBADF;
+}
+
+static bool add_entry(void *context, const struct volume_entry *found)
+{
+    struct ipc_request *call = context;
+    char *out = (char *)call->payload + call->out_length;
+    struct fs_entry entry = {(int64_t)found->next, found->inode, found->mode, found->length};
+
+    if (fs_entry_bytes(found->length) > call->out_capacity - call->out_length)
+        return false;
+    memcpy(out, &entry, sizeof(entry));
+    memcpy(out + sizeof(entry), found->name, found->length);
+    call->out_length += fs_entry_bytes(found->length);
+    return true;
+}
+
+long fs_serve_list(struct ipc_request *call, const struct fs_handle *request,
+                   struct ipc_none *reply __unused)
+{
+    struct mount *mount;
+
+    if (request->value < 0 || call->out_capacity < fs_entry_bytes(DISK_NAME_MAX))
+        return -EINVAL;
+
+    struct open_file *file = enter(call, request->handle, FS_READ, &mount);
+    if (!file)
+        return -EBADF;
+    return mount_leave(mount,
+                       volume_list(mount->volume, file->inode, request->value, add_entry, call));
+}
+
+long fs_serve_status(struct ipc_request *call, const struct fs_handle *request,
+                     struct fs_status *status)
+{
+    struct mount *mount;
+    struct disk_inode inode;
+    struct open_file *file = enter(call, request->handle, 0, &mount);
+
+    if (!file)
+        return -EBADF;
+
+    int result = volume_status(mount->volume, file->inode, &inode);
+    if (result == 0)
+        *status = status_of(file->inode, &inode);
+    return mount_leave(mount, result);
+}
+
+long fs_serve_truncate(struct ipc_request *call, const struct fs_handle *request,
+                       struct ipc_none *reply __unused)
+{
+    struct mount *mount;
+
+    if (request->value < 0)
+        return -EINVAL;
+
+    struct open_file *file = enter(call, request->handle, FS_WRITE, &mount);
+    if (!file)
+        return -EBADF;
+    return mount_leave(mount, volume_truncate(mount->volume, file->inode, request->value));
+}
+
+long fs_serve_set_attributes(struct ipc_request *call, const struct fs_attributes *request,
+                             struct ipc_none *reply __unused)
+{
+    struct mount *mount;
+    struct open_file *file = enter(call, request->handle, 0, &mount);
+
+    if (!file)
+        return -EBADF;
+
+    int result =
+        volume_set_attributes(mount->volume, file->inode,
+                              request->which & FS_SET_PERMISSIONS ? &request->permissions : NULL,
+                              request->which & FS_SET_ACCESS ? &request->access_ns : NULL,
+                              request->which & FS_SET_MODIFY ? &request->modify_ns : NULL);
+    return mount_leave(mount, result);
+}
+
+long fs_serve_sync(struct ipc_request *call, const struct fs_handle *request,
+                   struct ipc_none *reply __unused)
+{
+    struct mount *mount;
+
+    if (!enter(call, request->handle, 0, &mount))
+        return -EBADF;
+    return mount_leave(mount, volume_sync(mount->volume));
+}
+
+long fs_serve_share(struct ipc_request *call, const struct fs_handle *request,
+                    struct fs_value *secret)
+{
+    struct mount *mount;
+    struct open_file *file = enter(call, request->handle, 0, &mount);
+
+    if (!file)
+        return -EBADF;
+    if (request->value >= 0)
+        file->offset = request->value;
+    if (!file->secret)
+        file->secret = random_word() | 1;
+    secret->value = (int64_t)file->secret;
+    return mount_leave(mount, 0);
+}
+
+long fs_serve_adopt(struct ipc_request *call, const struct fs_handle *request,
+                    struct ipc_none *reply __unused)
+{
+    struct mount *mount = handle_enter(request->handle);
+    const struct handle *handle = handle_with_id(mount, request->handle);
+    long result = -EBADF;
+
+    if (handle && request->value && handle->file->secret == (uint64_t)request->value)
+        result = handle_check_room(mount, call->badge);
+    return mount_leave(mount, result < 0 ? result : handle_add(mount, call->badge, handle->file));
+}

@@ -1,0 +1,144 @@
+#include "log.h"
+
+#include "batch.h"
+#include "cache.h"
+#include "space.h"
+
+/* What a log block holds at the least, when a record had to be split at its end. */
+#define PAYLOAD_BYTES \
+    (DISK_BLOCK - sizeof(struct disk_log_block) - 2 * sizeof(struct disk_record) - DISK_CHUNK)
+#define OPERATION_BLOCKS 40 /* that one operation may allocate, and that it may change */
+
+int log_begin(struct volume *volume)
+{
+    const struct log *log = &volume->log;
+
+    if (volume->device->read_only)
+        return -EROFS;
+    if (log->used + log->pending / PAYLOAD_BYTES + log->spare > volume->super.log_blocks ||
+        log->named + OPERATION_BLOCKS > DISK_LOGGED_MAX ||
+        (volume->space.free < OPERATION_BLOCKS && volume->space.held_count))
+        log_checkpoint(volume);
+    if (volume->cache.counts[BUFFER_DIRTY] >= CACHE_DIRTY_MAX) {
+        cache_write(volume, BUFFER_DIRTY);
+        batch_send(volume);
+    }
+    cache_make_room(volume);
+    return 0;
+}
+
+static void enlist(struct volume *volume, struct buffer *buffer)
+{
+    struct log *log = &volume->log;
+
+    if (buffer->chunks || buffer->record_flags)
+        return;
+    if (buffer->state != BUFFER_UNSAVED) {
+        cache_mark(volume, buffer, BUFFER_UNSAVED);
+        log->named++;
+    }
+    log->pending += sizeof(struct disk_record);
+    TAILQ_INSERT_TAIL(&log->changed, buffer, in_changed);
+}
+
+void log_change(struct volume *volume, struct buffer *buffer, const void *bytes, size_t size)
+{
+    size_t offset = (size_t)((const unsigned char *)bytes - buffer->bytes);
+    size_t first = offset / DISK_CHUNK;
+    size_t last = (offset + size - 1) / DISK_CHUNK;
+    uint64_t chunks = ((uint64_t)2 << last) - ((uint64_t)1 << first);
+
+    if (!(chunks & ~buffer->chunks))
+        return;
+    enlist(volume, buffer);
+    buffer->chunks |= chunks;
+    volume->log.pending += (last - first + 1) * DISK_CHUNK;
+}
+
+struct buffer *log_new_block(struct volume *volume, uint32_t block)
+{
+    struct buffer *buffer = cache_get_unread(volume, block);
+
+    memset(buffer->bytes, 0, DISK_BLOCK);
+    enlist(volume, buffer);
+    buffer->record_flags = DISK_RECORD_ZERO;
+    return buffer;
+}
+
+/* Moves as much of the buffer's change as fits to `out`, and gives the end of what it wrote. */
+static unsigned char *put_record(struct buffer *buffer, unsigned char *out, const unsigned char *end)
+{
+    struct disk_record *record = (struct disk_record *)out;
+    uint64_t left = buffer->chunks;
+
+    for (out += sizeof(*record); left && end - out >= DISK_CHUNK; left &= left - 1) {
+        __builtin_memcpy(out, buffer->bytes + (size_t)__builtin_ctzll(left) * DISK_CHUNK,
+                         DISK_CHUNK);
+        out += DISK_CHUNK;
+    }
+    *record = (struct disk_record){buffer->block, buffer->record_flags, buffer->chunks ^ left};
+    buffer->chunks = left;
+    buffer->record_flags = 0;
+    return out;
+}
+
+static void put_block(struct volume *volume)
+{
+    struct log *log = &volume->log;
+
+    if (log->used == volume->super.log_blocks)
+        volume_fail(volume, "a transaction does not fit in the log");
+
+    unsigned char *start = batch_add(volume, DISK_LOG_AT + log->used);
+    unsigned char *end = start + DISK_BLOCK;
+    struct disk_log_block *header = (struct disk_log_block *)start;
+    unsigned char *out = start + sizeof(*header);
+    struct buffer *buffer;
+
+    while ((buffer = TAILQ_FIRST(&log->changed)) &&
+           (size_t)(end - out) >= sizeof(struct disk_record) + DISK_CHUNK) {
+        out = put_record(buffer, out, end);
+        if (!buffer->chunks)
+            TAILQ_REMOVE(&log->changed, buffer, in_changed);
+    }
+    *header = (struct disk_log_block){
+        .id = volume->super.id,
+        .sequence = log->sequence,
+        .position = log->used++,
+        .bytes = (uint16_t)(out - start),
+        .last = !buffer,
+    };
+    header->checksum = disk_log_checksum(header);
+    memset(out, 0, (size_t)(end - out)); /* the window may still hold a file's bytes */
+}
+
+void log_commit(struct volume *volume)
+{
+    struct log *log = &volume->log;
+
+    cache_write(volume, BUFFER_DIRTY);
+    if (!TAILQ_EMPTY(&log->changed)) {
+        batch_barrier(volume);
+        while (!TAILQ_EMPTY(&log->changed))
+            put_block(volume);
+        log->sequence++;
+    }
+    log->pending = 0;
+    batch_flush(volume);
+}
+
+void log_checkpoint(struct volume *volume)
+{
+    struct log *log = &volume->log;
+
+    log_commit(volume);
+    cache_write(volume, BUFFER_UNSAVED);
+    batch_barrier(volume);
+
+    struct disk_log_head head = disk_log_head(volume->super.id, log->sequence);
+    memcpy(memset(batch_add(volume, DISK_LOG_HEAD_AT), 0, DISK_BLOCK), &head, sizeof(head));
+    batch_flush(volume);
+    log->used = 0;
+    log->named = 0;
+    space_release_held(volume);
+}

@@ -1,0 +1,248 @@
+/* The calls that take a path. Each checks all that can fail before it changes anything. */
+#include "cache.h"
+#include "directory.h"
+
+struct target {
+    struct place place; /* the root's is in no directory */
+    bool wants_directory;
+};
+
+/* Succeeds if the last name's directory exists. Only `target->place.inode` tells if the name does.
+ */
+static int walk(struct volume *volume, const char *path, struct target *target)
+{
+    struct place *place = &target->place;
+
+    *target = (struct target){.place = {.inode = DISK_ROOT, .is_directory = true}};
+    if (*path && *path != '/')
+        return -EINVAL;
+    while (*path) {
+        struct name name = {++path, 0};
+
+        if (place->inode && !place->is_directory)
+            return -ENOTDIR;
+        if (!*path) {
+            target->wants_directory = true;
+            break;
+        }
+        if (!place->inode)
+            return -ENOENT;
+        while (*path && *path != '/')
+            path++;
+        name.length = (size_t)(path - name.text);
+        if (name.length > DISK_NAME_MAX)
+            return -ENAMETOOLONG;
+        if (!name_is_valid(name))
+            return -EINVAL;
+        cache_make_room(volume);
+        directory_find(volume, place->inode, name, place);
+    }
+    cache_make_room(volume);
+    return 0;
+}
+
+static int walk_to_existing(struct volume *volume, const char *path, struct target *target)
+{
+    int error = walk(volume, path, target);
+
+    return error == 0 && !target->place.inode ? -ENOENT : error;
+}
+
+long volume_lookup(struct volume *volume, const char *path, struct disk_inode *status)
+{
+    struct target target;
+
+    VOLUME_ENTER(volume);
+    int error = walk_to_existing(volume, path, &target);
+    if (error < 0)
+        return error;
+    *status = *inode_get(volume, target.place.inode).disk;
+    return target.place.inode;
+}
+
+static long create(struct volume *volume, const struct place *place, uint32_t type,
+                   uint32_t permissions)
+{
+    bool is_directory = type == DISK_DIRECTORY;
+    long number = log_begin(volume);
+
+    if (number == 0)
+        number = inode_reserve(volume);
+    if (number < 0)
+        return number;
+
+    int error = directory_set(volume, place, (uint32_t)number, is_directory);
+    if (error < 0)
+        return error;
+    inode_create(volume, type | (permissions & DISK_PERMISSIONS),
+                 is_directory ? place->slot.directory : 0);
+    return number;
+}
+
+static long open_existing(struct volume *volume, const struct place *place, unsigned flags)
+{
+    if (flags & VOLUME_CREATE && flags & VOLUME_EXCLUSIVE)
+        return -EEXIST;
+    if (place->is_directory && flags & (VOLUME_WRITE | VOLUME_TRUNCATE | VOLUME_CREATE))
+        return -EISDIR;
+    if (!place->is_directory && flags & VOLUME_DIRECTORY)
+        return -ENOTDIR;
+    if (flags & VOLUME_WRITE && volume->device->read_only)
+        return -EROFS;
+    inode_get(volume, place->inode); /* which checks the number */
+    return place->inode;
+}
+
+static long find_or_create(struct volume *volume, const char *path, unsigned flags,
+                           uint32_t permissions)
+{
+    struct target target;
+
+    VOLUME_ENTER(volume);
+    int error = walk(volume, path, &target);
+    if (error < 0)
+        return error;
+    if (target.place.inode)
+        return open_existing(volume, &target.place, flags);
+    if (!(flags & VOLUME_CREATE))
+        return -ENOENT;
+    if (target.wants_directory || flags & VOLUME_DIRECTORY)
+        return -EISDIR;
+    return create(volume, &target.place, DISK_FILE, permissions);
+}
+
+long volume_open(struct volume *volume, const char *path, unsigned flags, uint32_t permissions)
+{
+    long number = find_or_create(volume, path, flags, permissions);
+    int error = number > 0 && flags & VOLUME_TRUNCATE ? volume_truncate(volume, number, 0) : 0;
+
+    if (error < 0)
+        return error;
+    if (number > 0)
+        volume->inodes.nodes[number].opens++;
+    return number;
+}
+
+int volume_make_directory(struct volume *volume, const char *path, uint32_t permissions)
+{
+    struct target target;
+
+    VOLUME_ENTER(volume);
+    long result = walk(volume, path, &target);
+    if (result == 0 && target.place.inode)
+        return -EEXIST;
+    if (result == 0)
+        result = create(volume, &target.place, DISK_DIRECTORY, permissions);
+    return result < 0 ? (int)result : 0;
+}
+
+/* Whether the name may go, as a directory's or as a file's. */
+static int check_removal(struct volume *volume, const struct place *place, bool directory)
+{
+    if (place->is_directory != directory)
+        return directory ? -ENOTDIR : -EISDIR;
+    if (place->inode == DISK_ROOT)
+        return -EBUSY;
+    inode_get(volume, place->inode); /* which checks the number */
+    return volume->inodes.nodes[place->inode].entries ? -ENOTEMPTY : 0;
+}
+
+static void count_links(struct volume *volume, uint32_t number, int change)
+{
+    struct inode inode = inode_get(volume, number);
+
+    inode.disk->links += change;
+    inode_changed(volume, inode);
+    inode_collect(volume, number);
+}
+
+int volume_remove(struct volume *volume, const char *path, bool directory)
+{
+    struct target target;
+
+    VOLUME_ENTER(volume);
+    int error = walk_to_existing(volume, path, &target);
+    if (error == 0)
+        error = check_removal(volume, &target.place, directory);
+    if (error == 0)
+        error = log_begin(volume);
+    if (error < 0)
+        return error;
+    directory_clear(volume, &target.place);
+    count_links(volume, target.place.inode, -1);
+    return 0;
+}
+
+/* A directory has one path, so the text tells. */
+static bool is_below(const char *path, const char *directory, const struct place *place)
+{
+    size_t length = (size_t)(place->name.text + place->name.length - directory);
+
+    return strncmp(path, directory, length) == 0 && path[length] == '/';
+}
+
+int volume_rename(struct volume *volume, const char *from, const char *to)
+{
+    struct target source;
+    struct target target;
+    const struct place *old = &source.place;
+
+    VOLUME_ENTER(volume);
+    int error = walk_to_existing(volume, from, &source);
+    if (error == 0)
+        error = walk(volume, to, &target);
+    if (error < 0)
+        return error;
+    if (old->inode == DISK_ROOT)
+        return -EBUSY;
+    if (old->inode == target.place.inode)
+        return 0;
+    if (target.wants_directory && !old->is_directory)
+        return -ENOTDIR;
+    if (is_below(to, from, old))
+        return -EINVAL;
+    if (target.place.inode)
+        error = check_removal(volume, &target.place, old->is_directory);
+    if (error == 0)
+        error = log_begin(volume);
+    if (error == 0)
+        error = directory_set(volume, &target.place, old->inode, old->is_directory);
+    if (error < 0)
+        return error;
+
+    struct inode inode = inode_get(volume, old->inode);
+    if (old->is_directory)
+        inode.disk->parent = target.place.slot.directory;
+    inode_changed(volume, inode);
+    directory_clear(volume, old);
+    if (target.place.inode)
+        count_links(volume, target.place.inode, -1);
+    return 0;
+}
+
+int volume_link(struct volume *volume, const char *from, const char *to)
+{
+    struct target source;
+    struct target target;
+
+    VOLUME_ENTER(volume);
+    int error = walk_to_existing(volume, from, &source);
+    if (error == 0)
+        error = walk(volume, to, &target);
+    if (error < 0)
+        return error;
+    if (target.place.inode)
+        return -EEXIST;
+    if (source.place.is_directory)
+        return -EPERM;
+    if (target.wants_directory)
+        return -ENOENT;
+    if (inode_get(volume, source.place.inode).disk->links >= DISK_LINKS_MAX)
+        return -EMLINK;
+    error = log_begin(volume);
+    if (error == 0)
+        error = directory_set(volume, &target.place, source.place.inode, false);
+    if (error == 0)
+        count_links(volume, source.place.inode, 1);
+    return error;
+}

@@ -1,0 +1,99 @@
+#include "handle.h"
+
+#include <stdlib.h>
+
+/* An id is serial * ID_STEP + place in the table * FS_VOLUMES + volume. */
+#define ID_STEP ((uint64_t)MOUNT_HANDLES * FS_VOLUMES)
+
+static uint64_t last_serial;
+
+bool handles_prepare(struct handles *handles)
+{
+    handles->table = malloc(MOUNT_HANDLES * sizeof(*handles->table));
+    return handles->table != NULL;
+}
+
+long handle_check_room(const struct mount *mount, badge_t owner)
+{
+    const struct handles *handles = &mount->handles;
+
+    if (handles->counts[badge_endpoint(owner)] == FS_HANDLES_MAX)
+        return -EMFILE;
+    return handles->first_free || handles->ever_used < MOUNT_HANDLES ? 0 : -ENFILE;
+}
+
+long handle_add(struct mount *mount, badge_t owner, struct open_file *file)
+{
+    struct handles *handles = &mount->handles;
+    struct handle *handle = handles->first_free;
+    uint64_t serial = __atomic_add_fetch(&last_serial, 1, __ATOMIC_RELAXED);
+
+    if (handle)
+        handles->first_free = handle->next_free;
+    else
+        handle = &handles->table[handles->ever_used++];
+    handles->counts[badge_endpoint(owner)]++;
+    file->references++;
+    *handle = (struct handle){
+        .id = serial * ID_STEP + (handle - handles->table) * FS_VOLUMES + (mount - mounts),
+        .owner = owner,
+        .file = file,
+    };
+    return (long)handle->id;
+}
+
+struct mount *handle_enter(uint64_t id)
+{
+    struct mount *mount = &mounts[id % FS_VOLUMES];
+
+    lock_acquire(&mount->lock);
+    return mount;
+}
+
+struct handle *handle_with_id(struct mount *mount, uint64_t id)
+{
+    uint32_t place = id / FS_VOLUMES % MOUNT_HANDLES;
+    struct handle *handle = &mount->handles.table[place];
+
+    return id && place < mount->handles.ever_used && handle->id == id ? handle : NULL;
+}
+
+long handle_close(struct mount *mount, struct handle *handle)
+{
+    struct handles *handles = &mount->handles;
+    struct open_file *file = handle->file;
+
+    if (!(file->flags & FS_KEEP_LOCKS))
+        ranges_release_file(&mount->ranges, handle->owner, file->inode);
+    event_broadcast(&mount->ranges_changed);
+    handles->counts[badge_endpoint(handle->owner)]--;
+    *handle = (struct handle){.next_free = handles->first_free};
+    handles->first_free = handle;
+    if (--file->references)
+        return 0;
+
+    long result = volume_close(mount->volume, file->inode);
+    free(file);
+    return result;
+}
+
+void handles_close_owner(struct mount *mount, badge_t owner)
+{
+    struct handles *handles = &mount->handles;
+
+    for (uint32_t i = 0; i < handles->ever_used && handles->counts[badge_endpoint(owner)]; i++) {
+        if (handles->table[i].id && handles->table[i].owner == owner)
+            handle_close(mount, &handles->table[i]);
+    }
+    ranges_release_owner(&mount->ranges, owner);
+    event_broadcast(&mount->ranges_changed);
+}
+
+void handles_close_all(struct mount *mount)
+{
+    for (uint32_t i = 0; i < mount->handles.ever_used; i++) {
+        if (mount->handles.table[i].id)
+            handle_close(mount, &mount->handles.table[i]);
+    }
+    ranges_clear(&mount->ranges);
+}

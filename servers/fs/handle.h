@@ -1,0 +1,47 @@
+/* Handles, each tied to a badge, and the open files that they refer to. Hold the mount's lock. */
+#pragma once
+
+#include "mount.h"
+
+/* Handles share one when a child has inherited a descriptor. */
+struct open_file {
+    uint32_t inode;
+    uint32_t flags; /* FS_READ and the like */
+    uint32_t references;
+    int64_t offset;
+    uint64_t secret; /* 0 until it is shared */
+};
+
+struct handle {
+    uint64_t id; /* 0 while it is free */
+    badge_t owner;
+    struct open_file *file;
+    struct handle *next_free;
+};
+
+bool handles_prepare(struct handles *handles);
+
+/* Gives 0 if handle_add will succeed, or else EMFILE or ENFILE. */
+long handle_check_room(const struct mount *mount, badge_t owner);
+
+/* Gives the new handle's id. */
+long handle_add(struct mount *mount, badge_t owner, struct open_file *file);
+
+/* Locks the mount that `id` belongs to, whether or not it is a handle. */
+struct mount *handle_enter(uint64_t id);
+
+/* Whoever owns it. NULL if there is none. */
+struct handle *handle_with_id(struct mount *mount, uint64_t id);
+
+static inline struct handle *handle_find(struct mount *mount, badge_t owner, uint64_t id)
+{
+    struct handle *handle = handle_with_id(mount, id);
+
+    return handle && handle->owner == owner ? handle : NULL;
+}
+
+/* Also releases the owner's locks on the file. */
+long handle_close(struct mount *mount, struct handle *handle);
+
+void handles_close_owner(struct mount *mount, badge_t owner);
+void handles_close_all(struct mount *mount);

@@ -1,0 +1,53 @@
+/*
+ * The two volumes, each with its handles and locks. A call holds its mount's lock throughout, so a
+ * slow disk never holds up /tmp.
+ */
+#pragma once
+
+#include <chcore/lock.h>
+#include <chcore/proto/fs.h>
+
+#include "core/volume.h"
+#include "disk.h"
+#include "ranges.h"
+
+#define MOUNT_HANDLES 16384
+
+struct handles {
+    struct handle *table; /* of MOUNT_HANDLES */
+    struct handle *first_free;
+    uint32_t ever_used;
+    uint16_t counts[MAX_ENDPOINTS];
+};
+
+struct mount {
+    struct lock lock;
+    struct volume *volume; /* NULL unless it is mounted */
+    bool is_refused;
+    bool sync_is_due;
+    struct disk disk;
+    struct handles handles;
+    struct ranges ranges;
+    struct lock_waiter *waiters;
+    struct event ranges_changed;
+};
+
+extern struct mount mounts[FS_VOLUMES];
+
+/* Gives 0 or a negated errno. Call it before the first client comes. */
+long mounts_prepare(void);
+
+/* A thread's work: mounts the volumes, and from then on syncs each soon after it has changed. */
+_Noreturn void mounts_tend(void);
+
+/* Locks the mount and makes sure that it has a volume. On an error it is not locked. */
+long mount_enter(uint32_t volume, struct mount **mount);
+
+/* Unlocks the mount, and passes `result` on. */
+long mount_leave(struct mount *mount, long result);
+
+long mounts_checkpoint(void);
+long mounts_set_page_cache(bool enabled);
+
+/* A number that no client can guess. */
+uint64_t random_word(void);

@@ -1,0 +1,45 @@
+/*
+ * Byte-range locks as POSIX's fcntl has them. An owner's locks on a file never overlap, and those
+ * of one type that touch are one lock. Nothing here waits, or knows what an owner is.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RANGES_BUCKETS 256
+#define RANGES_MAX 65536
+#define RANGES_PER_FILE_MAX 1024 /* of one owner */
+
+enum range_type {
+    RANGE_UNLOCKED,
+    RANGE_SHARED,
+    RANGE_EXCLUSIVE,
+};
+
+struct range {
+    struct range *next;
+    uint64_t owner;
+    uint64_t start;
+    uint64_t end; /* the first byte after it; more than `start` */
+    uint32_t inode;
+    enum range_type type;
+};
+
+/* All zero is an empty table. */
+struct ranges {
+    struct range *buckets[RANGES_BUCKETS];
+    struct range *spares;
+    uint32_t count;
+};
+
+/* Another owner's lock that stands in the way, the first after `after` if that is not NULL. */
+const struct range *ranges_conflict(const struct ranges *ranges, const struct range *wanted,
+                                    const struct range *after);
+
+/* Gives the bytes that type for that owner, whatever others hold. Gives 0 or -ENOLCK. */
+int ranges_set(struct ranges *ranges, const struct range *wanted);
+
+void ranges_release_file(struct ranges *ranges, uint64_t owner, uint32_t inode);
+void ranges_release_owner(struct ranges *ranges, uint64_t owner);
+void ranges_clear(struct ranges *ranges);

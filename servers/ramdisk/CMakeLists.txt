@@ -1,0 +1,1 @@
+chcore_program(ramdisk SOURCES main.c)
