@@ -50,7 +50,7 @@ struct monitor_config {
     uint8_t preempt_vector;
 };
 
-/* In the kernel's memory, and only ever written by the monitor. */
+/* In the kernel's memory, for the monitor to add to. */
 struct monitor_counts {
     uint64_t exits[EXIT_REASON_COUNT];
     uint64_t refused;

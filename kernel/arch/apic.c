@@ -104,12 +104,13 @@ bool apic_has_registers_in(uint64_t start, uint64_t end)
     return lapic_physical - start < end - start || acpi.ioapic - start < end - start;
 }
 
-void apic_line_as_nmi(uint32_t line, bool everywhere)
+void apic_line_as_nmi(uint32_t line)
 {
     uint32_t low = IOAPIC_REDIRECTION + 2 * acpi.isa_input[line];
 
     IOAPIC_SELECT = low + 1;
-    IOAPIC_WINDOW = everywhere ? IOAPIC_TO_ALL : LAPIC(LAPIC_ID) & IOAPIC_TO_ALL;
+    /* With smp=off, a broadcast would wake the CPUs that the firmware left halted. */
+    IOAPIC_WINDOW = cpu_count > 1 ? IOAPIC_TO_ALL : cpus[0]->apic_id << 24;
     IOAPIC_SELECT = low;
     IOAPIC_WINDOW = IOAPIC_AS_NMI;
 }

@@ -26,5 +26,5 @@ struct msi_message apic_message(uint32_t vector);
 /* Whether a page-aligned range of physical addresses holds either controller. */
 bool apic_has_registers_in(uint64_t start, uint64_t end);
 
-/* Until apic_enable_line, the line raises an NMI instead: on this CPU, or on all. */
-void apic_line_as_nmi(uint32_t line, bool everywhere);
+/* Makes an ISA line raise an NMI on every CPU instead. */
+void apic_line_as_nmi(uint32_t line);

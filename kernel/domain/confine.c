@@ -2,6 +2,7 @@
 #include <arch/clock.h>
 #include <arch/roots.h>
 #include <arch/serial.h>
+#include <arch/smp.h>
 #include <domain/boot_check.h>
 #include <domain/confine.h>
 #include <domain/placement.h>
@@ -25,7 +26,7 @@ extern char monitor_code_start[], monitor_code_end[], monitor_data_start[], moni
 extern const uint64_t port_sites[], port_sites_end[];
 
 static struct monitor_range arena;
-static enum monitor_kind kind; /* stays NONE unless monitor_init succeeds */
+static enum monitor_kind kind;
 static uint32_t launched;
 static uint32_t enforcing;
 static char problem[sizeof(((struct monitor_info *)0)->problem)];
@@ -64,7 +65,7 @@ void confine_reserve(uint64_t limit)
     arena.end = arena.start + size;
 }
 
-void confine_init(void)
+static bool init_monitor(void)
 {
     static struct monitor_range ram[MAX_RANGES];
     struct monitor_config config = {
@@ -90,53 +91,40 @@ void confine_init(void)
     memcpy(config.rules.port_sites, port_sites, site_bytes);
     for (size_t i = 0; i < boot_info.ram_count; i++)
         ram[i] = (struct monitor_range){boot_info.ram[i].start, boot_info.ram[i].end};
-    if (!problem[0] && succeeded(monitor_init(&config)))
-        kind = monitor_kind();
+    kind = monitor_kind();
+    return succeeded(monitor_init(&config));
 }
 
-/* An NMI would panic a CPU that has not launched, so for now the PIT's go to this one alone. */
-static void check_under_monitor(void)
-{
-    if (kind == MONITOR_KIND_SVM)
-        apic_line_as_nmi(PIT_LINE, false);
-    if (!check_monitor_hidden(monitor_code_start) || !check_monitor_hidden(monitor_data_start) ||
-        !check_monitor_hidden((const void *)arena.start))
-        note_problem("nested paging does not hide the monitor on this CPU");
-    if (!check_watchdog_fires())
-        note_problem("the monitor's watchdog does not fire on this machine");
-    if (kind == MONITOR_KIND_SVM)
-        apic_enable_line(PIT_LINE, false);
-}
-
-void confine_this_cpu(void)
+static void launch_this_cpu(void)
 {
     struct cpu *cpu = this_cpu->self; /* not FIXED_CPU: the monitor has one address space */
     struct monitor_cpu words = {&cpu->mode, &cpu->events.domain_entries, &counts[cpu->number]};
 
-    if (domains_refused)
-        return;
-    if (kind != MONITOR_KIND_NONE && succeeded(monitor_launch(&words))) {
-        launched++;
-        check_under_monitor();
-    }
-    if (check_keys_enforced())
-        enforcing++;
-    else
-        note_problem("this CPU does not enforce protection keys in ring 0");
+    launched += succeeded(monitor_launch(&words));
 }
 
-void confine_finish(void)
+static void check_this_cpu(void)
+{
+    if (launched == cpu_count) {
+        if (!check_monitor_hidden(monitor_code_start) ||
+            !check_monitor_hidden(monitor_data_start) ||
+            !check_monitor_hidden((const void *)arena.start))
+            note_problem("nested paging does not hide the monitor on this CPU");
+        if (!problem[0] && !check_watchdog_fires())
+            note_problem("the monitor's watchdog does not fire on this machine");
+    }
+    enforcing += check_keys_enforced();
+}
+
+static void announce(void)
 {
     const char *name = kind == MONITOR_KIND_SVM ? "SVM" : "VMX";
 
-    memset(counts, 0, sizeof(counts)); /* the boot check's own refusals would only alarm */
-    if (kind == MONITOR_KIND_SVM && launched == cpu_count)
-        apic_line_as_nmi(PIT_LINE, cpu_count > 1);
     if (!problem[0]) {
         log_line("monitor on %s: domains are confined (keys and watchdog checked)", name);
         return;
     }
-    if (launched)
+    if (launched == cpu_count)
         log_line("monitor on %s", name);
     if (!domains_refused && boot_option_is("domains=unconfined")) {
         log_line("domains are UNCONFINED, as the boot option domains=unconfined allows: %s",
@@ -145,6 +133,21 @@ void confine_finish(void)
     }
     domains_refused = problem;
     log_line("everything runs in ring 3, because %s", problem);
+}
+
+void confine_start(void)
+{
+    if (!problem[0] && init_monitor())
+        smp_run_on_each(launch_this_cpu);
+    /* Not before: an NMI would panic a CPU that has not launched. */
+    if (launched == cpu_count && kind == MONITOR_KIND_SVM)
+        apic_line_as_nmi(PIT_LINE);
+    if (!domains_refused)
+        smp_run_on_each(check_this_cpu);
+    if (enforcing < cpu_count)
+        note_problem("this CPU does not enforce protection keys in ring 0");
+    memset(counts, 0, sizeof(counts)); /* the boot check's own refusals would only alarm */
+    announce();
 }
 
 const char *confine_refusal(uint64_t vector, uint64_t error)
@@ -178,7 +181,7 @@ void confine_preempted(void)
 void confine_describe(struct monitor_info *info)
 {
     memset(info, 0, sizeof(*info));
-    if (launched)
+    if (launched == cpu_count)
         info->backend = kind == MONITOR_KIND_SVM ? MONITOR_SVM : MONITOR_VMX;
     info->confined = !problem[0];
     info->keys_enforced = enforcing == cpu_count;

@@ -12,17 +12,12 @@
 /* Before frames are handed out: sets the monitor's memory aside, below `limit`. */
 void confine_reserve(uint64_t limit);
 
-/* Once, when the clock runs and cpu_count is final. */
-void confine_init(void);
-
 /*
- * On every CPU in turn, with interrupts off on all, before roots_seal. From here on the only
- * privileged instructions left to the CPU are those of arch/port.S and the entry code.
+ * Launches and checks every CPU, sets domains_refused, and prints the banner's line about it. Call
+ * it between smp_start and roots_seal. From then on the only privileged instructions left to the
+ * kernel are those of arch/port.S and the entry code.
  */
-void confine_this_cpu(void);
-
-/* After the last CPU: sets domains_refused, and prints the banner's line about it. */
-void confine_finish(void);
+void confine_start(void);
 
 /* What a domain tried, if this fault is the monitor's refusal; else NULL. */
 const char *confine_refusal(uint64_t vector, uint64_t error);

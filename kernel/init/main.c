@@ -66,9 +66,7 @@ void kernel_main(uint32_t information)
     sched_init();
     futex_init();
     print_banner();
-    confine_init();
-    smp_run_on_each(confine_this_cpu);
-    confine_finish();
+    confine_start();
     kernel_lock();
     sched_safe_point();
     first_process_start();

@@ -1,0 +1,1 @@
+chcore_program(monitor_probe TEST SOURCES main.c)

@@ -1,0 +1,131 @@
+/*
+ * monitor_probe user|kernel PROGRAM [ARG...]   runs it in silence, and prints the exits it caused
+ * monitor_probe DEED                           does one of the things below
+ */
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <chcore/json.h>
+#include <chcore/process.h>
+#include <chcore/service.h>
+
+#define MS 1000000ul
+
+static int count(enum placement placement, char **argv)
+{
+    struct spawn_fd silence = {1, open("/dev/null", O_WRONLY)};
+    struct spawn_options options = {
+        .program = *argv, .argv = argv, .placement = placement, .fds = &silence, .fd_count = 1};
+    struct monitor_info before = {0};
+    struct monitor_info after = {0};
+    struct process_end end = {0};
+
+    usys_monitor_info(&before);
+    long pid = process_spawn(&options, NULL);
+    if (pid < 0 || process_wait((uint32_t)pid, DEADLINE_NEVER, &end) < 0)
+        return 1;
+    usys_monitor_info(&after);
+
+    struct json line = json_begin(stdout);
+    json_int(&line, "status", end.status);
+    json_string(&line, "crash", end.crash);
+    json_uint(&line, "preemptions", after.preemptions - before.preemptions);
+    struct json exits = json_begin_object(&line, "exits");
+    for (size_t i = 0; i < after.exit_kinds; i++)
+        if (after.exits[i].count != before.exits[i].count)
+            json_uint(&exits, after.exits[i].name, after.exits[i].count - before.exits[i].count);
+    json_end_object(&exits);
+    json_end(&line);
+    return 0;
+}
+
+static bool interrupts_are_on(void)
+{
+    return __builtin_ia32_readeflags_u64() & 0x200;
+}
+
+/* Each loop ends only when something has turned interrupts on again. */
+static long wait_for_watchdog(uint64_t how, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge)
+{
+    (void)w1, (void)w2, (void)w3, (void)badge;
+    while (!interrupts_are_on()) {
+        if (how == 'h')
+            __asm__ volatile("hlt");
+        if (how == 'c')
+            __asm__ volatile("xor %%eax, %%eax; cpuid" : : : "rax", "rbx", "rcx", "rdx");
+    }
+    return 0;
+}
+
+static int hog(char how)
+{
+    for (int i = 0; i < 5; i++) {
+        __asm__ volatile("cli");
+        wait_for_watchdog((uint64_t)how, 0, 0, 0, 0);
+    }
+    return 0;
+}
+
+/* The server inherits the cleared flag, and must come through alive. */
+static int hog_in_server(void)
+{
+    char *argv[] = {"monitor_probe", "serve", NULL};
+    struct spawn_options options = {.program = *argv, .argv = argv, .placement = PLACEMENT_KERNEL};
+    long pid = process_spawn(&options, NULL);
+    ipc_struct_t server;
+
+    if (pid < 0 || service_connect(&server, "hogged", 0) < 0)
+        return 1;
+    for (int i = 0; i < 6; i++) { /* the first call's page faults turn interrupts on */
+        __asm__ volatile("cli");
+        if (ipc_call_words(&server, 0, 0, 0, 0) != 0)
+            return 2;
+    }
+    return process_kill_pid((uint32_t)pid, 9, 0, NULL) < 0;
+}
+
+/* Most of its time is spent where a preemption would be taken for a jump into the kernel. */
+static int enter_often(void)
+{
+    for (deadline_t end = clock_now() + 100 * MS; clock_now() < end;) {
+        __asm__ volatile("cli");
+        usys_nop();
+    }
+    return 0;
+}
+
+#define DEED(name, code)       \
+    if (!strcmp(deed, (name))) \
+    __asm__ volatile(code : : : "rax", "rbx", "rcx", "rdx", "memory")
+
+/* Each would do no harm if it got through. */
+static int try_instruction(const char *deed)
+{
+    DEED("rdmsr", "mov $0x174, %%ecx; rdmsr");
+    DEED("wrmsr", "mov $0x174, %%ecx; xor %%eax, %%eax; xor %%edx, %%edx; wrmsr");
+    DEED("port_io", "in $0x80, %%al");
+    DEED("control_register", "mov %%cr4, %%rax; .rept 2; btc $10, %%eax; mov %%rax, %%cr4; .endr");
+    DEED("debug_register", "mov %%dr7, %%rax");
+    DEED("descriptor_table", "xor %%eax, %%eax; lldt %%ax");
+    DEED("cache", "wbinvd");
+    DEED("cpuid", "xor %%eax, %%eax; cpuid; test %%ebx, %%ebx; jnz 1f; ud2; 1:");
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2)
+        return 2;
+    if (placement_parse(argv[1]) >= 0 && argc > 2)
+        return count(placement_parse(argv[1]), argv + 2);
+    if (!strcmp(argv[1], "hog") && argc > 2)
+        return hog(argv[2][0]);
+    if (!strcmp(argv[1], "hog-in-server"))
+        return hog_in_server();
+    if (!strcmp(argv[1], "enter-often"))
+        return enter_often();
+    if (!strcmp(argv[1], "serve") && service_register("hogged", wait_for_watchdog, 0, NULL) >= 0)
+        usys_thread_exit();
+    return try_instruction(argv[1]);
+}
