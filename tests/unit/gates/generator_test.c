@@ -1,4 +1,7 @@
 /* What the generator writes, read as bytes. None of it is run, so no protection keys are needed. */
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/mman.h>
 #include <stdlib.h>
 
 #include <cases.h>
@@ -175,19 +178,64 @@ TEST(tokens_differ_by_direction_and_by_generation)
             CHECK(tokens[i] != 0 && tokens[i] != tokens[j]);
 }
 
-TEST(tokens_use_every_bit_and_never_hold_an_escape_byte)
+TEST(every_byte_of_a_token_takes_all_its_values_and_never_an_escape)
 {
-    uint64_t ever_set = 0, ever_clear = 0;
+    static bool seen[8][256];
+    unsigned values[8] = {0};
 
     for (int i = 0; i < 5000; i++) {
         uint64_t token;
 
         REQUIRE(gate_draw_token(&token));
-        CHECK(!memchr(&token, 0x0f, sizeof(token)));
-        ever_set |= token;
-        ever_clear |= ~token;
+        for (int at = 0; at < 8; at++, token >>= 8) {
+            values[at] += !seen[at][token & 0xff];
+            seen[at][token & 0xff] = true;
+        }
     }
-    CHECK((ever_set & ever_clear) == UINT64_MAX);
+    for (int at = 0; at < 8; at++) {
+        CHECK(!seen[at][0x0f]);
+        CHECK_EQ(values[at], at < 7 ? 46 : 19);
+    }
+}
+
+static sigjmp_buf after_fault;
+static void *volatile fault_address;
+
+static void on_fault(int signal, siginfo_t *info, void *context)
+{
+    (void)context;
+    fault_address = info->si_addr;
+    siglongjmp(after_fault, signal);
+}
+
+static int signal_from_running(uint8_t *code)
+{
+    int signal = sigsetjmp(after_fault, 1);
+
+    if (!signal)
+        ((void (*)(void))code)();
+    return signal;
+}
+
+/* On the host's own CPU, since an emulator's decoder proves nothing. */
+TEST(a_jump_to_any_byte_of_a_token_is_undefined_on_the_spot)
+{
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, old;
+    uint8_t *code = mmap(NULL, GATE_PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
+                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    bool holds = true;
+
+    REQUIRE(code != MAP_FAILED && sigaction(SIGILL, &action, &old) == 0);
+    for (int i = 0; holds && i < 2000; i++) {
+        uint64_t token;
+
+        REQUIRE(gate_draw_token(&token));
+        memcpy(code, &token, sizeof(token));
+        for (size_t at = 0; holds && at < sizeof(token); at++)
+            holds = CHECK(signal_from_running(code + at) == SIGILL && fault_address == code + at);
+    }
+    sigaction(SIGILL, &old, NULL);
+    munmap(code, GATE_PAGE_BYTES);
 }
 
 TEST(nothing_of_a_frames_old_contents_is_left)
