@@ -22,7 +22,7 @@
 #include <sched/sched.h>
 #include <syscall/user_memory.h>
 
-#define MOST_STEPS 160 /* more than twice the longest way through a gate */
+#define MOST_INTERRUPTIONS 64 /* of one thread on its way out of one gate */
 
 /* Each of these can be forged, and is then spurious and no worse. */
 static void handle_interrupt(uint64_t vector)
@@ -128,6 +128,23 @@ static _Noreturn void stop_jumper(struct thread *thread, const char *deed)
     resume();
 }
 
+/*
+ * A gate runs forwards and then leaves for ordinary code, so any other step is the choice of the
+ * process that holds the thread at that moment. Merely counting steps would not do: a caller could
+ * use up all but a few, and have the last one fall just after its callee has taken the thread over.
+ * Interruptions are counted, in case a thread finds a way to shake off the trap flag.
+ */
+static bool is_leaving_gate(const struct trap_frame *frame)
+{
+    uintptr_t from = this_cpu->stepped_from;
+    uintptr_t to = frame->iret.rip;
+
+    this_cpu->stepped_from = to;
+    if (frame->vector != VECTOR_DEBUG)
+        return ++this_cpu->interruptions <= MOST_INTERRUPTIONS;
+    return !from || (to > from && to / PAGE_BYTES == from / PAGE_BYTES);
+}
+
 static _Noreturn void trap_in_gate(struct thread *thread, enum code_place place, uint32_t pkru)
 {
     struct cap_group *group = domain_with_pkru(pkru);
@@ -145,7 +162,7 @@ static _Noreturn void trap_in_gate(struct thread *thread, enum code_place place,
     }
     if (place != PLACE_GATE)
         stop_jumper(thread, "ran the kernel's code without entering the kernel");
-    if (this_cpu->must_schedule && ++this_cpu->steps > MOST_STEPS)
+    if (this_cpu->must_schedule && !is_leaving_gate(&thread->frame))
         stop_jumper(thread, "would not leave a gate");
     resume_in_gate(pkru, this_cpu->must_schedule);
 }

@@ -29,7 +29,8 @@ void resume_in_gate(uint32_t pkru, bool one_step)
 
 void resume(void)
 {
-    this_cpu->steps = 0;
+    this_cpu->stepped_from = 0;
+    this_cpu->interruptions = 0;
     sched_safe_point();
     if (!this_cpu->thread || this_cpu->must_schedule)
         sched_choose();
