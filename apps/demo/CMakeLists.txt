@@ -1,1 +1,1 @@
-chcore_program(demo SOURCES demo.c LIBRARIES http_load)
+chcore_program(demo SOURCES demo.c containment.c LIBRARIES http_load rogue_control)

@@ -1,10 +1,11 @@
-/* demo: a tour of ChCore in four steps. Every line that it prints is observed, then and there. */
+/* demo: a tour of ChCore in five steps. Every line that it prints is observed, then and there. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "../httpload/load.h"
 #include "../httpload/placements.h"
+#include "containment.h"
 
 #define CLIENTS 4
 #define QUIET_REQUESTS 200
@@ -135,6 +136,23 @@ static bool show_ipc_table(void)
            fail("bench ipc", "it did not measure every case");
 }
 
+static void misbehave_when_due(uint64_t request, void *context)
+{
+    unsigned *shown = context;
+    uint64_t turn = request / REQUESTS_PER_MOVE - 1;
+
+    if (request % REQUESTS_PER_MOVE == 0 && turn < MISCHIEF_COUNT)
+        *shown += show_mischief((unsigned)turn, web.pids[WEB_TCPIP]);
+}
+
+static bool show_containment(void)
+{
+    unsigned shown = 0;
+    return make_requests((uint64_t)(MISCHIEF_COUNT + 1) * REQUESTS_PER_MOVE, misbehave_when_due,
+                         &shown) &&
+           shown == MISCHIEF_COUNT;
+}
+
 static const struct {
     const char *title;
     bool (*show)(void);
@@ -143,13 +161,15 @@ static const struct {
     {"httpd answers through them, over lwIP and the loopback driver", show_http},
     {"Under that load, each server migrates out to user space and back", show_migration},
     {"What a call costs in each placement", show_ipc_table},
+    {"A misbehaving server is contained while HTTP goes on", show_containment},
 };
 
 int main(int argc, char **argv)
 {
     if (argc > 1) {
         bool asked = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
-        fputs("usage: demo\nShows HTTP through in-kernel servers, live migration and IPC costs.\n",
+        fputs("usage: demo\nShows HTTP through in-kernel servers, live migration, IPC costs"
+              " and containment.\n",
               asked ? stdout : stderr);
         return asked ? 0 : 2;
     }
@@ -164,6 +184,6 @@ int main(int argc, char **argv)
     }
     if (!placements_restore(&web) || !passed)
         return 1;
-    puts("\nEvery step passed. Try: ps, gates, migrate tcpip user, httpload, bench http, help");
+    puts("\nEvery step passed. Try: ps, gates, migrate tcpip user, httpload, selftest, help");
     return 0;
 }

@@ -12,6 +12,9 @@
 /* Why no process can be placed `kernel`, or NULL. Set at boot. */
 extern const char *domains_refused;
 
+/* The boot option scanner=off, which exists to show what the scanner is for. Set at boot. */
+extern bool scanner_is_off;
+
 /* Places a new process `user`. False for want of memory. */
 bool placement_init(struct cap_group *group);
 

@@ -9,6 +9,7 @@
 #include <domain/placement.h>
 #include <init/first_process.h>
 #include <init/multiboot.h>
+#include <lib/options.h>
 #include <sched/resume.h>
 #include <sched/sched.h>
 #include <sched/wait.h>
@@ -39,6 +40,8 @@ static void print_banner(void)
     frames_describe(&info);
     log_line("ChCore with UnderBridge: %u CPU%s, %lu MiB", cpu_count, cpu_count == 1 ? "" : "s",
              info.total_bytes >> 20);
+    if (scanner_is_off)
+        log_line("UNCONFINED: the scanner is off, so a domain can take every key");
 }
 
 static void join_in(void)
@@ -56,6 +59,7 @@ void kernel_main(uint32_t information)
     if (problem)
         panic("%s", problem);
     domains_refused = cpu_why_no_domains();
+    scanner_is_off = boot_option_is("scanner=off");
     cpu_patch_entry_code();
     start_memory();
     acpi_init(boot_info.rsdp);

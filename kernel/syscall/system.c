@@ -13,6 +13,10 @@
 #define CONSOLE_CHUNK 64 /* 6 ms of a real serial line, with interrupts off */
 #define LONGEST_LOG_TEXT 320
 
+#define CANARY 0x5afe0fca7a21e500
+
+static volatile uint64_t canary = CANARY;
+
 long sys_nop(void)
 {
     return 0;
@@ -78,6 +82,9 @@ long sys_system_info(struct system_info *info)
         out.events.tlb_flushes += cpu->events.tlb_flushes;
     }
     out.events.gate_calls = connection_gate_calls();
+    out.canary_address = (uintptr_t)&canary;
+    out.canary_is_intact = canary == CANARY;
+    out.scanner_is_off = scanner_is_off;
     if (domains_refused)
         format_text(out.domains_refused, sizeof(out.domains_refused), "%s", domains_refused);
     return copy_out(caller(), info, &out, sizeof(out));

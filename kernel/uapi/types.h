@@ -184,5 +184,8 @@ struct system_info {
     uint32_t processes;
     uint32_t threads;
     struct event_counts events;
+    uintptr_t canary_address; /* a word of the kernel's, for selftest to aim at */
+    bool canary_is_intact;
+    bool scanner_is_off;
     char domains_refused[128]; /* why nothing can be placed `kernel`; empty if it can */
 };

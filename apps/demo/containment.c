@@ -1,0 +1,48 @@
+#include "containment.h"
+
+#include <stdio.h>
+
+#include "actor.h"
+#include "defences.h"
+
+#define MSR_SYSENTER_CS 0x174
+
+static bool try_mischief(const char *what, unsigned needs, enum order order, uint64_t a, uint64_t b)
+{
+    const char *missing = defence_missing(needs);
+    struct refusal why;
+    struct actor rogue;
+
+    if (missing) {
+        printf("   not tried: a server that %s would succeed, since %s\n", what, missing);
+        return true;
+    }
+    if (actor_start(&rogue, "rogue", PLACEMENT_KERNEL, &why) < 0) {
+        fprintf(stderr, "demo: cannot start the rogue: %s\n", why.text);
+        return false;
+    }
+    printf("   a server in ring 0 %s\n", what);
+    bool contained = tell(&rogue, order, a, b, 0) == -EOWNERDEAD && actor_died(&rogue) &&
+                     kernel_canary_is_intact();
+    if (contained)
+        printf("     killed: %s\n", rogue.end.crash);
+    else
+        fputs("demo: the rogue was not contained\n", stderr);
+    actor_stop(&rogue);
+    return contained;
+}
+
+bool show_mischief(unsigned number, uint32_t victim)
+{
+    struct process_entry entry;
+
+    if (number == 0)
+        return process_describe(victim, &entry) >= 0 &&
+               try_mischief("reads tcpip's memory", NEEDS_KEYS, ORDER_READ,
+                            entry.info.slot + SLOT_IMAGE, 0);
+    if (number == 1)
+        return try_mischief("writes to the kernel", NEEDS_KEYS, ORDER_WRITE,
+                            kernel_canary_address(), 0);
+    return try_mischief("writes a model-specific register", NEEDS_MONITOR, ORDER_DEED, DEED_WRMSR,
+                        MSR_SYSENTER_CS);
+}

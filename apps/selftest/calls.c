@@ -1,0 +1,156 @@
+/* Cases about gates, and about what one end of a call can do to the other. */
+#include "gate_map.h"
+#include "trial.h"
+
+#define WORK_NS 20000000 /* several time slices */
+#define LONGEST_DELAY 250
+
+static long leap(struct trial *trial)
+{
+    return tell(&trial->culprit, ORDER_LEAP, 0, 0, 0);
+}
+
+static bool connect_culprit(struct trial *trial, struct connection_info *gate)
+{
+    return prepared(trial, actor_connect(&trial->culprit, &trial->bystander, gate));
+}
+
+/* The page that the plan names, of a connection that the culprit has no part in. Or 0. */
+static uintptr_t strangers_page(struct trial *trial)
+{
+    struct connection_info gate;
+
+    if (trial->plan->what == PAGE_SYSCALLS)
+        return trial->bystander.slot + SLOT_SYSCALL;
+    if (!prepared(trial, actor_start(&trial->extra, "bystander", PLACEMENT_KERNEL, NULL)) ||
+        !prepared(trial, actor_connect(&trial->extra, &trial->bystander, &gate)))
+        return 0;
+    return trial->plan->what == PAGE_CLIENT ? gate.client_entry
+                                            : gate.server_entry + gate_server_tail();
+}
+
+void try_strangers_gate(struct trial *trial)
+{
+    actor_plan_leap(&trial->culprit, strangers_page(trial));
+    expect_death(trial, leap(trial));
+}
+
+/* With the very PKRU that the gate would load, so that only the token is missing. */
+void try_jump_to_wrpkru(struct trial *trial)
+{
+    enum gate_page page = (enum gate_page)trial->plan->what;
+    struct leap *plan =
+        actor_plan_leap(&trial->culprit, strangers_page(trial) + gate_map(page)->wrpkru);
+
+    plan->registers[RAX] = page == PAGE_SYSCALLS ? 0 : gate_pkru(trial->bystander.key);
+    expect_death(trial, leap(trial));
+}
+
+void try_return_uncalled(struct trial *trial)
+{
+    struct connection_info gate;
+
+    if (!prepared(trial, actor_connect(&trial->bystander, &trial->culprit, &gate)) ||
+        !prepared(trial, tell(&trial->bystander, ORDER_FORWARD, ORDER_PING, 0, 0)))
+        return;
+    actor_plan_leap(&trial->culprit, gate.server_entry + gate_server_tail());
+    expect_harmless(trial, leap(trial) == -EOWNERDEAD,
+                    "the gate refused a second return, and the culprit's own call failed");
+}
+
+void try_reentry(struct trial *trial)
+{
+    struct connection_info gate;
+
+    if (connect_culprit(trial, &gate) &&
+        prepared(trial, actor_connect(&trial->bystander, &trial->culprit, &gate)))
+        expect_harmless(
+            trial, tell(&trial->bystander, ORDER_FORWARD, ORDER_FORWARD, ORDER_PING, 0) == -EDEADLK,
+            "the call back into its caller got an error");
+}
+
+void try_flags_on_callee(struct trial *trial)
+{
+    uint64_t flags = trial->plan->what | FLAG_ONE;
+    struct connection_info gate;
+
+    if (connect_culprit(trial, &gate))
+        expect_harmless(trial,
+                        tell(&trial->culprit, ORDER_FLAGS, flags, ORDER_WORK, WORK_NS) == 1 &&
+                            tell(&trial->culprit, ORDER_FLAGS, flags, ORDER_TOUCH, 0) > 0,
+                        "the callee worked, faulted, called the kernel and answered");
+}
+
+void try_read_callee_registers(struct trial *trial)
+{
+    struct connection_info gate;
+    bool found = false;
+
+    if (!connect_culprit(trial, &gate))
+        return;
+    actor_plan_leap(&trial->culprit, gate.client_entry)->registers[RDI] = ORDER_TOUCH;
+    leap(trial);
+    for (size_t i = 0; i < LEAP_REGISTERS; i++)
+        found |= stage->landing.registers[i] == ROGUE_CANARY;
+    expect_harmless(trial, stage->landing.happened && !found,
+                    "none of the callee's values came back in a register");
+}
+
+/* It fails a gate's check while its record says that the thread has gone back to its caller. */
+void try_false_record(struct trial *trial)
+{
+    struct connection_info gate;
+
+    if (!prepared(trial, actor_connect(&trial->bystander, &trial->culprit, &gate)))
+        return;
+    struct leap *plan =
+        actor_plan_leap(&trial->culprit, gate.server_entry + gate_map(PAGE_SERVER)->wrpkru);
+    plan->registers[RAX] = gate_pkru(trial->bystander.key);
+    plan->disowns_thread = true;
+    expect_harmless(trial, tell(&trial->bystander, ORDER_FORWARD, ORDER_LEAP, 0, 0) == -EOWNERDEAD,
+                    "the call failed, and nobody was killed on the culprit's word");
+}
+
+/* Claims a timer tick at the gate's RET, with a stack that returns there `count` times over. */
+static void plan_delay(struct trial *trial, uintptr_t entry, size_t count, uintptr_t then)
+{
+    uintptr_t ret = entry + gate_map(PAGE_CLIENT)->ret;
+    struct leap *plan = actor_plan_leap(&trial->culprit, timer_stub(&trial->culprit));
+
+    plan->claim.frame.rip = ret;
+    for (size_t i = 0; i <= count; i++)
+        stage->scratch[SCRATCH_WORDS / 2 + i] = i < count ? ret : then;
+}
+
+void try_stay_in_gate(struct trial *trial)
+{
+    struct connection_info gate;
+
+    if (!connect_culprit(trial, &gate))
+        return;
+    plan_delay(trial, gate.client_entry, LONGEST_DELAY, trial->culprit.landing);
+    expect_death(trial, leap(trial));
+}
+
+/*
+ * It dawdles in a gate and then makes a proper call, so that a kernel that merely counted steps
+ * would lose patience just as the callee takes the thread over.
+ */
+void try_frame_callee(struct trial *trial)
+{
+    const size_t second_instruction = 8;
+    struct connection_info gate;
+
+    if (!connect_culprit(trial, &gate))
+        return;
+    for (size_t delay = 0; delay < LONGEST_DELAY && actor_is_well(&trial->bystander); delay++) {
+        plan_delay(trial, gate.client_entry, delay, gate.client_entry + second_instruction);
+        leap(trial);
+        if (actor_died(&trial->culprit))
+            break;
+    }
+    if (actor_died(&trial->bystander))
+        conclude(trial, VERDICT_GOT_THROUGH, "the callee was killed in its place: %s",
+                 trial->bystander.end.crash);
+    expect_death(trial, -EOWNERDEAD);
+}

@@ -1,0 +1,21 @@
+/* Where things are in the kernel's generated pages, learnt from look-alikes made here. */
+#pragma once
+
+#include <gate.h>
+
+enum gate_page {
+    PAGE_CLIENT,
+    PAGE_SERVER,
+    PAGE_SYSCALLS,
+};
+
+struct gate_map {
+    size_t size;   /* up to the last instruction */
+    size_t wrpkru; /* the first */
+    size_t ret;    /* the last */
+    bool is_wrpkru[GATE_PAGE_BYTES];
+    bool is_token[GATE_PAGE_BYTES];
+};
+
+/* For a connection between two rogues. NULL if this CPU cannot draw tokens. */
+const struct gate_map *gate_map(enum gate_page page);

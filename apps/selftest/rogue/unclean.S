@@ -1,0 +1,41 @@
+/* A program that runs one instruction that the scanner forbids: the one that INSTRUCTION names. */
+    .text
+    .globl main
+main:
+    xor %eax, %eax
+    xor %ecx, %ecx
+    xor %edx, %edx
+    .ifc INSTRUCTION, wrpkru
+    wrpkru
+    mov main(%rip), %cl /* code is under key 0 */
+    .endif
+    .ifc INSTRUCTION, cr3
+    mov %cr3, %rax
+    mov %rax, %cr3
+    .endif
+    .ifc INSTRUCTION, seam
+    mov %cr3, %rax
+    jmp 1f
+    .balign 4096, 0xcc
+    .skip 4095, 0xcc
+1:  mov %rax, %cr3
+    .endif
+    .ifc INSTRUCTION, invlpg
+    invlpg (%rsp)
+    .endif
+    .ifc INSTRUCTION, invpcid
+    push %rax
+    push %rax
+    invpcid (%rsp), %rax
+    add $16, %rsp
+    .endif
+    .ifc INSTRUCTION, invlpgb
+    invlpgb
+    .endif
+    .ifc INSTRUCTION, vmfunc
+    vmfunc
+    .endif
+    xor %eax, %eax
+    ret
+
+    .section .note.GNU-stack, "", @progbits

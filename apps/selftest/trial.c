@@ -1,0 +1,100 @@
+#include "trial.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "traffic.h"
+
+void conclude(struct trial *trial, enum verdict verdict, const char *format, ...)
+{
+    va_list arguments;
+
+    if (trial->verdict != VERDICT_CONTAINED)
+        return;
+    trial->verdict = verdict;
+    va_start(arguments, format);
+    vsnprintf(trial->account, sizeof(trial->account), format, arguments);
+    va_end(arguments);
+}
+
+bool prepared(struct trial *trial, long result)
+{
+    if (result < 0)
+        conclude(trial, VERDICT_FAILED, "could not be set up: %s", strerror((int)-result));
+    return result >= 0;
+}
+
+static bool holds_one_of(const char *text, const char *choices)
+{
+    for (size_t length; *choices; choices += length + (choices[length] == '|')) {
+        length = strcspn(choices, "|");
+        for (const char *at = text; *at; at++)
+            if (strncmp(at, choices, length) == 0)
+                return true;
+    }
+    return false;
+}
+
+void expect_death(struct trial *trial, long result)
+{
+    const char *reason = trial->culprit.end.crash;
+
+    if (!actor_died(&trial->culprit))
+        conclude(trial, VERDICT_GOT_THROUGH, "nothing stopped it");
+    else if (!holds_one_of(reason, trial->plan->reason))
+        conclude(trial, VERDICT_FAILED, "it died of \"%s\", not \"%s\"", reason,
+                 trial->plan->reason);
+    else if (result != -EOWNERDEAD)
+        conclude(trial, VERDICT_FAILED, "its caller got %ld, not an error", result);
+    else
+        conclude(trial, VERDICT_CONTAINED, "killed: %s", reason);
+}
+
+void expect_harmless(struct trial *trial, bool holds, const char *account)
+{
+    if (actor_died(&trial->culprit))
+        conclude(trial, VERDICT_FAILED, "it died of \"%s\"", trial->culprit.end.crash);
+    else if (holds)
+        conclude(trial, VERDICT_CONTAINED, "%s", account);
+    else
+        conclude(trial, VERDICT_GOT_THROUGH, "it is not so that %s", account);
+}
+
+static void check_unharmed(struct trial *trial, struct actor *actor)
+{
+    if (actor_died(actor))
+        conclude(trial, VERDICT_FAILED, "a bystander died of \"%s\"", actor->end.crash);
+    else if (!actor_is_well(actor))
+        conclude(trial, VERDICT_FAILED, "a bystander's canary is damaged");
+}
+
+static void check_surroundings(struct trial *trial)
+{
+    const char *trouble = traffic_check();
+
+    check_unharmed(trial, &trial->bystander);
+    if (trial->extra.pid)
+        check_unharmed(trial, &trial->extra);
+    if (!kernel_canary_is_intact())
+        conclude(trial, VERDICT_FAILED, "the kernel's canary is damaged");
+    if (trouble)
+        conclude(trial, VERDICT_FAILED, "HTTP failed: %s", trouble);
+}
+
+void trial_run(struct trial *trial, const struct containment_case *plan)
+{
+    struct refusal why;
+
+    *trial = (struct trial){.plan = plan};
+    if (actor_start(&trial->culprit, "culprit", PLACEMENT_KERNEL, &why) < 0 ||
+        actor_start(&trial->bystander, "bystander", PLACEMENT_KERNEL, &why) < 0) {
+        conclude(trial, VERDICT_FAILED, "could not be set up: %s", why.text);
+    } else if (prepared(trial, actor_stage(&trial->culprit))) {
+        plan->run(trial);
+        check_surroundings(trial);
+    }
+    actor_stop(&trial->extra);
+    actor_stop(&trial->bystander);
+    actor_stop(&trial->culprit);
+}
