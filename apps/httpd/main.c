@@ -13,6 +13,7 @@
 #include "site.h"
 
 #define MAX_TIMEOUT_SECONDS 86400
+#define LONGEST_PAUSE_US 500000
 
 static const char usage[] =
     "usage: httpd [-p PORT] [-a ADDRESS] [-t SECONDS] [ROOT]\n"
@@ -81,6 +82,28 @@ static int listen_on(struct in_addr host, uint16_t port)
     return fd;
 }
 
+/* Waits for as long as the network is down: its servers are restarted, or somebody starts them. */
+static int listen_again(const struct options *options)
+{
+    for (useconds_t pause = 1000;; pause = pause < LONGEST_PAUSE_US ? 2 * pause : pause) {
+        int listener = listen_on(options->address, (uint16_t)options->port);
+        if (listener != -ENETDOWN)
+            return listener;
+        usleep(pause);
+    }
+}
+
+/* Gives the negated error that ended the service. */
+static int serve(int listener, const struct options *options)
+{
+    while (listener >= 0) {
+        int error = server_run(listener, options->timeout_seconds * 1000);
+        close(listener);
+        listener = error == -ENETDOWN ? listen_again(options) : error;
+    }
+    return listener;
+}
+
 int main(int argc, char **argv)
 {
     struct options options = {.address = {htonl(INADDR_ANY)}, .port = 80, .timeout_seconds = 30};
@@ -105,7 +128,7 @@ int main(int argc, char **argv)
     }
     platform_announce_ready();
 
-    error = server_run(listener, options.timeout_seconds * 1000);
+    error = serve(listener, &options);
     fprintf(stderr, "httpd: stopped serving: %s\n", strerror(-error));
     return 1;
 }

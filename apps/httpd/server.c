@@ -79,7 +79,7 @@ static int wait_for_events(uint64_t now)
     return poll(watched, 1 + client_count, wake == NEVER ? -1 : (int)(wake - now));
 }
 
-int server_run(int listener, uint64_t patience_ms)
+static int serve(int listener, uint64_t patience_ms)
 {
     uint64_t now = now_ms();
 
@@ -97,4 +97,13 @@ int server_run(int listener, uint64_t patience_ms)
         if (watched[0].revents)
             accept_clients(now, patience_ms);
     }
+}
+
+int server_run(int listener, uint64_t patience_ms)
+{
+    int error = serve(listener, patience_ms);
+
+    for (; client_count; client_count--)
+        client_destroy(clients[client_count]);
+    return error;
 }

@@ -13,6 +13,7 @@ static const char summary[] =
     "  ps [--json]                   the processes, and where each is placed\n"
     "  gates [--json]                the connections, and how each is carried now\n"
     "  migrate NAME|PID kernel|user  move a live process into a domain, or out\n"
+    "  top, placement auto|manual    live call rates; placement by those rates\n"
     "  lift PROGRAM [ARG...]         run a program placed `kernel`\n"
     "  httpload, bench NAME          load httpd; measure\n"
     "  kill NAME|PID, free [--json]  end a process; free memory and keys\n"

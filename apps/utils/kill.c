@@ -5,7 +5,7 @@
 
 #include "utility.h"
 
-const char utility_usage[] = "kill [-SIGNAL] NAME|PID...";
+const char utility_usage[] = "kill [--no-restart] [-SIGNAL] NAME|PID...";
 
 /* The signal only chooses the victim's status, so the usual few are enough. */
 static int parse_signal(const char *text)
@@ -26,18 +26,23 @@ static int parse_signal(const char *text)
 int main(int argc, char **argv)
 {
     int signal = SIGTERM;
+    uint32_t flags = KILL_AWAIT_RESTART;
     int first = 1;
     int status = 0;
 
     offer_help(argc, argv);
-    if (argc > 1 && argv[1][0] == '-')
-        signal = parse_signal(argv[first++] + 1);
+    for (; first < argc && argv[first][0] == '-' && signal >= 0; first++) {
+        if (strcmp(argv[first], "--no-restart") == 0)
+            flags = KILL_NO_RESTART;
+        else
+            signal = parse_signal(argv[first] + 1);
+    }
     if (signal < 0 || first >= argc)
         usage();
 
     for (int i = first; i < argc; i++) {
         struct refusal why;
-        if (process_kill(argv[i], signal, 0, &why) < 0)
+        if (process_kill(argv[i], signal, flags, &why) < 0)
             status = fail("%s: %s", argv[i], why.text);
     }
     return status;

@@ -1,10 +1,11 @@
 #include <stdio.h>
+#include <string.h>
 
 #include <chcore/process.h>
 
 #include "utility.h"
 
-const char utility_usage[] = "migrate NAME|PID kernel|user";
+const char utility_usage[] = "migrate NAME|PID kernel|user|auto";
 
 int main(int argc, char **argv)
 {
@@ -12,11 +13,13 @@ int main(int argc, char **argv)
     struct refusal why;
 
     offer_help(argc, argv);
+    if (argc == 3 && strcmp(argv[2], "auto") == 0)
+        return process_unpin(argv[1], &why) < 0 ? fail("%s: %s", argv[1], why.text) : 0;
     int placement = argc == 3 ? placement_parse(argv[2]) : -1;
     if (placement < 0)
         usage();
 
-    long moved = process_migrate(argv[1], placement, &cost, &why);
+    long moved = process_pin(argv[1], placement, &cost, &why);
     if (moved < 0)
         return fail("%s: %s", argv[1], why.text);
     if (!moved) {

@@ -21,6 +21,7 @@ static void print_json(const struct process_entry *entry)
     else
         json_null(&line, "key");
     json_uint(&line, "restarts", entry->restarts);
+    json_bool(&line, "pinned", entry->pinned);
     json_uint(&line, "memory_bytes", info->resident_bytes);
     json_uint(&line, "parent", entry->parent);
     json_uint(&line, "threads", info->threads);

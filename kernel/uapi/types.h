@@ -72,6 +72,9 @@ enum process_state {
     PROCESS_DEAD,
 };
 
+/* The status of a server that passed its spin deadline: 128 plus SIGXCPU. */
+#define STATUS_SPUN (128 + 24)
+
 #define PROCESS_NAME_BYTES 32
 #define CRASH_REASON_BYTES 160
 #define CRASH_FRAMES 16

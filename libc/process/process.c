@@ -80,9 +80,9 @@ long process_kill_pid(uint32_t pid, int signal, uint32_t flags, struct refusal *
 }
 
 static long migrate_target(struct procmgr_target target, enum placement placement,
-                           struct migration_cost *cost, struct refusal *why)
+                           enum procmgr_pin pin, struct migration_cost *cost, struct refusal *why)
 {
-    struct procmgr_migrate request = {.target = target, .placement = placement};
+    struct procmgr_migrate request = {.target = target, .placement = placement, .pin = pin};
     struct procmgr_migrated reply = {0};
     long result = PROCMGR_CALL(migrate, &request, &reply, NULL);
 
@@ -94,13 +94,32 @@ static long migrate_target(struct procmgr_target target, enum placement placemen
 long process_migrate(const char *target, enum placement placement, struct migration_cost *cost,
                      struct refusal *why)
 {
-    return migrate_target(parse_target(target), placement, cost, why);
+    return migrate_target(parse_target(target), placement, PIN_KEEP, cost, why);
 }
 
 long process_migrate_pid(uint32_t pid, enum placement placement, struct migration_cost *cost,
                          struct refusal *why)
 {
-    return migrate_target((struct procmgr_target){.pid = pid}, placement, cost, why);
+    return migrate_target((struct procmgr_target){.pid = pid}, placement, PIN_KEEP, cost, why);
+}
+
+long process_pin(const char *target, enum placement placement, struct migration_cost *cost,
+                 struct refusal *why)
+{
+    return migrate_target(parse_target(target), placement, PIN_SET, cost, why);
+}
+
+long process_unpin(const char *target, struct refusal *why)
+{
+    return migrate_target(parse_target(target), PLACEMENT_USER, PIN_CLEAR, NULL, why);
+}
+
+long placement_set_mode(enum placement_mode mode, struct refusal *why)
+{
+    struct procmgr_mode request = {mode};
+    struct procmgr_verdict verdict = {0};
+
+    return procmgr_outcome(PROCMGR_CALL(placement, &request, &verdict, NULL), &verdict, why);
 }
 
 long process_next(uint32_t after, struct process_entry *entry)

@@ -97,6 +97,71 @@ static bool parse_pci_ids(const char *ids, struct config_entry *entry)
     return entry->pci_vendor != 0;
 }
 
+/* Gives what follows up to nine digits, or NULL. */
+static const char *take_number(const char *text, uint64_t *number)
+{
+    size_t digits = strspn(text, "0123456789");
+
+    *number = strtoull(text, NULL, 10);
+    return digits >= 1 && digits <= 9 ? text + digits : NULL;
+}
+
+static bool parse_count(const struct parser *parser, const char *option, uint32_t *count)
+{
+    uint64_t number;
+    const char *rest = take_number(strchr(option, '=') + 1, &number);
+
+    if (!rest || *rest)
+        return fail(parser, "`%.40s` needs a whole number of up to 9 digits", option);
+    *count = (uint32_t)number;
+    return true;
+}
+
+static bool parse_time(const struct parser *parser, const char *option, uint64_t *ns)
+{
+    const char *value = strchr(option, '=') + 1;
+    const char *unit = take_number(value, ns);
+
+    if (unit && strcmp(unit, "ms") == 0)
+        *ns *= 1000000;
+    else if (unit && strcmp(unit, "s") == 0)
+        *ns *= 1000000000;
+    else if (strcmp(value, "0") != 0 && strcmp(value, "off") != 0)
+        return fail(parser, "`%.40s` needs a time such as 250ms or 5s, or `off`", option);
+    return true;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool parse_option(const struct parser *parser, const char *option,
+                         struct config_entry *entry)
+{
+    if (starts_with(option, "restarts="))
+        return parse_count(parser, option, &entry->restart_limit);
+    if (starts_with(option, "backoff="))
+        return parse_time(parser, option, &entry->backoff_ns);
+    if (starts_with(option, "spin="))
+        return parse_time(parser, option, &entry->spin_limit_ns);
+    if (starts_with(option, "pci="))
+        return parse_pci_ids(option + 4, entry) ||
+               fail(parser, "`%.40s` is not a vendor and device such as pci=1af4:1042", option);
+    if (strcmp(option, "admin") == 0)
+        entry->admin = true;
+    else if (strcmp(option, "nowait") == 0)
+        entry->nowait = true;
+    else if (strcmp(option, "pinned") == 0)
+        entry->pinned = true;
+    else
+        return fail(parser,
+                    "an option must be admin, nowait, pinned, pci=ID, restarts=N, backoff=TIME or "
+                    "spin=TIME, not `%.40s`",
+                    option);
+    return true;
+}
+
 static bool parse_placement(const struct parser *parser, char *word, struct config_entry *entry)
 {
     const char *placement = strsep(&word, ",");
@@ -106,18 +171,9 @@ static bool parse_placement(const struct parser *parser, char *word, struct conf
     else if (strcmp(placement, "user") != 0)
         return fail(parser, "the placement must be `user` or `kernel`, not `%.40s`", placement);
 
-    while (word) {
-        const char *option = strsep(&word, ",");
-        if (strcmp(option, "admin") == 0)
-            entry->admin = true;
-        else if (strcmp(option, "nowait") == 0)
-            entry->nowait = true;
-        else if (strncmp(option, "pci=", 4) != 0)
-            return fail(parser, "an option must be `admin`, `nowait` or `pci=`, not `%.40s`",
-                        option);
-        else if (!parse_pci_ids(option + 4, entry))
-            return fail(parser, "`%.40s` is not a vendor and device such as pci=1af4:1042", option);
-    }
+    while (word)
+        if (!parse_option(parser, strsep(&word, ","), entry))
+            return false;
     return true;
 }
 
@@ -152,7 +208,11 @@ static bool add_entry(const struct parser *parser, struct words *words)
         return fail(parser, "more than %d programs", CONFIG_MAX_ENTRIES);
 
     struct config_entry *entry = &config->entries[config->count];
-    *entry = (struct config_entry){.line = parser->line, .placement = PLACEMENT_USER};
+    *entry = (struct config_entry){.line = parser->line,
+                                   .placement = PLACEMENT_USER,
+                                   .restart_limit = CONFIG_DEFAULT_RESTARTS,
+                                   .backoff_ns = CONFIG_DEFAULT_BACKOFF_NS,
+                                   .spin_limit_ns = CONFIG_DEFAULT_SPIN_NS};
     if (!parse_placement(parser, words->text + words->starts[1], entry))
         return false;
     memcpy(entry->name, name, strlen(name) + 1);

@@ -13,6 +13,10 @@
 #define CONFIG_MAX_ARGUMENTS 32
 #define CONFIG_LINE_BYTES 512
 
+#define CONFIG_DEFAULT_RESTARTS 5
+#define CONFIG_DEFAULT_BACKOFF_NS 100000000ULL
+#define CONFIG_DEFAULT_SPIN_NS 10000000000ULL
+
 struct config_entry {
     unsigned line;
     enum placement placement;
@@ -20,6 +24,10 @@ struct config_entry {
     bool nowait;         /* start-up does not wait for it to be ready */
     uint16_t pci_vendor; /* of the device that it drives; 0 if none */
     uint16_t pci_device;
+    bool pinned;                          /* `placement auto` leaves it where it is */
+    uint32_t restart_limit;               /* failures in a row that are followed by a restart */
+    uint64_t backoff_ns;                  /* the pause after the second failure */
+    uint64_t spin_limit_ns;               /* CPU time in one call without blocking; 0: any */
     char name[PROCESS_NAME_BYTES];        /* the program's file name, unique in the file */
     char *argv[CONFIG_MAX_ARGUMENTS + 2]; /* the program as written, its arguments, NULL */
     char words[CONFIG_LINE_BYTES];        /* what argv points into */

@@ -1,7 +1,9 @@
 /* The calls that change a running process, or the machine: kill, migrate and power off. */
+#include "placer.h"
 #include "power.h"
 #include "reaper.h"
 #include "report.h"
+#include "units.h"
 
 static bool is_admin(badge_t badge)
 {
@@ -30,7 +32,8 @@ static long kill_processes(const struct process *root, const struct procmgr_kill
     const struct process *caller = table_find_live(badge_pid(badge));
 
     if (request->signal < 0 || request->signal >= PROCMGR_SIGNALS ||
-        request->flags & ~(uint32_t)(KILL_DESCENDANTS | KILL_FOR_BREAK))
+        request->flags &
+            ~(uint32_t)(KILL_DESCENDANTS | KILL_FOR_BREAK | KILL_NO_RESTART | KILL_AWAIT_RESTART))
         return refuse(why, -EINVAL, "no such signal or option");
     if (root->pid == PROCMGR_PID)
         return refuse(why, -EPERM, "procmgr cannot be killed; use `poweroff`");
@@ -41,14 +44,23 @@ static long kill_processes(const struct process *root, const struct procmgr_kill
     if (request->signal == 0)
         return 0;
 
+    const struct unit *awaited =
+        root->ready && request->flags & KILL_AWAIT_RESTART ? root->unit : NULL;
+
     /* Nobody is collected until all are killed, so the tree keeps its shape meanwhile. */
     for_each_process(process) {
         if (!is_doomed(process, root, request->flags))
             continue;
         process->end.signal = request->signal;
+        if (request->flags & KILL_NO_RESTART)
+            process->fate = FATE_STOPPED;
+        else if (process != caller)
+            process->fate = FATE_KILLED;
         usys_cap_group_kill(process->group, SIGNAL_STATUS + request->signal);
     }
     reaper_collect();
+    if (awaited)
+        restart_await(awaited);
     return 0;
 }
 
@@ -76,22 +88,38 @@ long procmgr_serve_catch_break(struct ipc_request *call, const struct ipc_none *
     return 0;
 }
 
-static long migrate(const struct process *process, uint32_t placement, badge_t badge,
+static void set_pinned(struct process *process, bool pinned)
+{
+    process->pinned = pinned;
+    if (process->unit)
+        process->unit->pinned = pinned;
+}
+
+static long migrate(struct process *process, const struct procmgr_migrate *request, badge_t badge,
                     struct procmgr_migrated *reply)
 {
     struct refusal *why = &reply->verdict.why;
     struct process_info before = {0};
+    uint32_t placement = request->placement;
 
-    if (placement > PLACEMENT_KERNEL)
+    if (placement > PLACEMENT_KERNEL || request->pin > PIN_CLEAR)
         return refuse(why, -EINVAL, "no such placement");
     if (!is_admin(badge))
         return refuse(why, -EPERM, NOT_ADMIN);
     if (usys_cap_group_info(process->group, &before) < 0 || before.state == PROCESS_DEAD)
         return refuse(why, -ESRCH, "no such process");
+    if (request->pin == PIN_CLEAR) {
+        set_pinned(process, false);
+        return 0;
+    }
 
-    long result = usys_cap_group_migrate(process->group, placement, &reply->cost);
+    long result = placer_move(process, placement, &reply->cost);
+    if (result == -ENOSPC && placer_free_key())
+        result = placer_move(process, placement, &reply->cost);
     if (result < 0)
         return refuse_placement(why, result, process->group, process->file);
+    if (request->pin == PIN_SET)
+        set_pinned(process, true);
     return before.placement != placement;
 }
 
@@ -99,9 +127,9 @@ long procmgr_serve_migrate(struct ipc_request *call, const struct procmgr_migrat
                            struct procmgr_migrated *reply)
 {
     lock_acquire(&table_lock);
-    const struct process *process = table_resolve(&request->target, &reply->verdict);
+    struct process *process = table_resolve(&request->target, &reply->verdict);
     if (process)
-        reply->verdict.result = migrate(process, request->placement, call->badge, reply);
+        reply->verdict.result = migrate(process, request, call->badge, reply);
     lock_release(&table_lock);
     return 0;
 }

@@ -32,6 +32,8 @@ static long describe_next(uint32_t after, struct process_entry *entry)
             continue;
         entry->parent = p->parent;
         entry->restarts = p->unit ? p->unit->starts - 1 : 0;
+        entry->migrations = p->migrations;
+        entry->pinned = p->pinned;
         strlcpy(entry->service, p->service, sizeof(entry->service));
         return p->pid;
     }

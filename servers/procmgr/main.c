@@ -29,6 +29,8 @@ static long become_server(void)
     strlcpy(self->service, PROCMGR_NAME, sizeof(self->service));
 
     long result = reaper_start();
+    if (result >= 0)
+        result = restart_start();
     return result < 0 ? result : ipc_register_server(procmgr_dispatch, 0);
 }
 

@@ -91,7 +91,7 @@ static struct prospect prospect_of(const char *name, const struct process *clien
     const struct unit *unit = unit_named(name);
     struct prospect best = {DEADLINE_NOW, -ENOENT};
 
-    if (unit && unit->pending)
+    if (unit && unit_is_coming(unit))
         return (struct prospect){DEADLINE_NEVER, -ENOENT};
     for_each_process(process) {
         if (process->ended || process->ready || process == client ||

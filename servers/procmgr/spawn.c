@@ -5,6 +5,7 @@
 #include <chcore/start.h>
 
 #include "loader.h"
+#include "placer.h"
 #include "reaper.h"
 #include "report.h"
 #include "units.h"
@@ -40,6 +41,16 @@ static long check_parent(const struct process *parent, const struct spawn_order 
     return 0;
 }
 
+static long start_group(const struct loaded *loaded, enum placement placement)
+{
+    long result;
+
+    do
+        result = usys_cap_group_start(loaded->group, loaded->entry, loaded->start_block, placement);
+    while (result == -ENOSPC && placer_free_key());
+    return result;
+}
+
 /* Under the lock, so that the child's first call, and its death, find its record. */
 static long start(const struct spawn_order *order, const struct load_order *load,
                   const struct loaded *loaded, struct refusal *why)
@@ -52,8 +63,7 @@ static long start(const struct spawn_order *order, const struct load_order *load
     if (!process)
         return refuse(why, -EAGAIN, "the table of processes is full");
 
-    result =
-        usys_cap_group_start(loaded->group, loaded->entry, loaded->start_block, order->placement);
+    result = start_group(loaded, order->placement);
     if (result < 0) {
         table_remove(process);
         return refuse_placement(why, result, loaded->group, load->file);
@@ -61,6 +71,7 @@ static long start(const struct spawn_order *order, const struct load_order *load
     process->parent = parent->pid;
     process->group = loaded->group;
     process->admin = parent->admin;
+    process->pinned = process->standing.in_kernel = order->placement == PLACEMENT_KERNEL;
     process->started = clock_now();
     process->file = load->file;
     strlcpy(process->name, load->name, sizeof(process->name));

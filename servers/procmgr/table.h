@@ -8,9 +8,17 @@
 #include <chcore/proto/procmgr.h>
 
 #include "elf_file.h"
+#include "ranking.h"
 
 /* Live processes, and ended ones that their parents have not waited for. */
 #define TABLE_RECORDS 1024
+
+/* What another process has done to it. */
+enum fate {
+    FATE_OWN,
+    FATE_KILLED,
+    FATE_STOPPED, /* killed, and not to be restarted */
+};
 
 struct process {
     uint32_t pid; /* 0: the record is free */
@@ -21,6 +29,11 @@ struct process {
     bool admin;         /* may manage every process */
     bool ready;         /* has said so, or has registered */
     bool catches_break; /* deals with Ctrl-C itself */
+    bool pinned;        /* `placement auto` leaves it where it is */
+    bool unclean;       /* its code may not run in a domain */
+    enum fate fate;
+    uint32_t migrations;
+    struct standing standing;
     deadline_t started;
     char name[PROCESS_NAME_BYTES];
     char service[PROCESS_NAME_BYTES];    /* the name it has registered */

@@ -23,27 +23,40 @@ struct unit *unit_named(const char *name)
     return NULL;
 }
 
+struct unit *unit_after(struct unit *previous)
+{
+    struct unit *next = previous ? previous + 1 : units;
+
+    return next < units + config.count ? next : NULL;
+}
+
 static void occupy(struct unit *unit, struct process *process)
 {
     unit->process = process;
     unit->starts++;
     process->unit = unit;
     process->admin = unit->entry->admin;
+    process->pinned = unit->pinned;
 }
 
 void unit_started(struct unit *unit, struct process *process)
 {
     occupy(unit, process);
     unit->file = process->file;
+    unit->pending = false;
     process->detached = true;
+    table_changed();
 }
 
 void units_adopt(struct process *process)
 {
     struct unit *unit = unit_named(process->name);
 
-    if (unit && !unit->process && !unit->pending && unit->file.bytes == process->file.bytes)
-        occupy(unit, process);
+    if (!unit || unit->process || unit_is_coming(unit) || unit->file.bytes != process->file.bytes)
+        return;
+    unit->placement = process->standing.in_kernel ? PLACEMENT_KERNEL : PLACEMENT_USER;
+    unit->restart.failures = 0;
+    occupy(unit, process);
 }
 
 void unit_ended(struct unit *unit, const struct process *process)
@@ -52,6 +65,7 @@ void unit_ended(struct unit *unit, const struct process *process)
     device_stop(unit);
     log_line("%s (pid %u) has ended with status %d", process->name, (unsigned)process->pid,
              (int)process->end.status);
+    restart_consider(unit, process);
 }
 
 static void report_line(unsigned line, const char *cause)
@@ -71,17 +85,19 @@ static void read_config(void)
     }
     config_parse(&config, text, size, report_line);
     for (size_t i = 0; i < config.count; i++) {
-        units[i] = (struct unit){.entry = &config.entries[i]};
+        units[i] = (struct unit){.entry = &config.entries[i],
+                                 .placement = config.entries[i].placement,
+                                 .pinned = config.entries[i].pinned};
         units[i].pending = device_assign(&units[i]);
     }
 }
 
-static void start_unit(struct unit *unit)
+bool unit_start(struct unit *unit)
 {
     const struct config_entry *entry = unit->entry;
     char path[CONFIG_LINE_BYTES + sizeof("/bin/")];
     struct spawn_order order = {
-        .path = path, .placement = entry->placement, .parent = PROCMGR_PID, .unit = unit};
+        .path = path, .placement = unit->placement, .parent = PROCMGR_PID, .unit = unit};
     struct refusal why;
 
     snprintf(path, sizeof(path), "%s%s", strchr(entry->argv[0], '/') ? "" : "/bin/",
@@ -95,16 +111,18 @@ static void start_unit(struct unit *unit)
             log_line(CONFIG_PATH ":%u: %s runs in ring 3 instead: %s", entry->line, entry->name,
                      why_not_kernel.text);
     }
-    if (pid < 0)
-        log_line(CONFIG_PATH ":%u: %s: %s; skipped", entry->line, path, why.text);
-    else
+    if (pid >= 0) {
         log_line("started %s (pid %ld), placed %s", entry->name, pid,
                  placement_name(order.placement));
+        return true;
+    }
+    log_line(CONFIG_PATH ":%u: %s: %s; skipped", entry->line, path, why.text);
 
     lock_acquire(&table_lock);
     unit->pending = false;
     table_changed();
     lock_release(&table_lock);
+    return false;
 }
 
 static bool is_awaited(const struct unit *unit)
@@ -119,7 +137,7 @@ void units_start(void)
     /* All start before any is awaited, so the order of the lines does not matter. */
     for (size_t i = 0; i < config.count; i++)
         if (units[i].pending)
-            start_unit(&units[i]);
+            unit_start(&units[i]);
 
     deadline_t deadline = deadline_after(READY_SECONDS * NS_PER_SECOND);
     lock_acquire(&table_lock);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config.h"
+#include "restart.h"
 #include "table.h"
 
 /* How long a program may take from its start to being ready. */
@@ -12,15 +13,28 @@ struct unit {
     const struct config_entry *entry;
     struct elf_file file;
     struct process *process; /* live, or NULL */
-    bool pending;            /* start-up has yet to reach it */
+    bool pending;            /* it is being started, or start-up has yet to reach it */
     struct device *device;   /* that it drives, or NULL */
     uint32_t starts;
+    enum placement placement; /* these two pass from each process to the next */
+    bool pinned;
+    struct restart restart;
 };
 
 /* Without the lock: starts every unit, and waits a bounded time for them to be ready. */
 void units_start(void);
 
+/* Without the lock: starts a pending unit, in ring 3 if need be. Logs why if it cannot. */
+bool unit_start(struct unit *unit);
+
 /* The rest needs the lock. */
+static inline bool unit_is_coming(const struct unit *unit)
+{
+    return unit->pending || unit->restart.is_due;
+}
+
+/* The first for NULL; NULL after the last. */
+struct unit *unit_after(struct unit *previous);
 struct unit *unit_named(const char *name);
 void unit_started(struct unit *unit, struct process *process);
 void unit_ended(struct unit *unit, const struct process *process);

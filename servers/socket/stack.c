@@ -11,6 +11,7 @@ ipc_struct_t stack;
 /* The watcher uses `stack` without the lock, so it is closed only after the watcher has left. */
 static enum {
     STACK_ABSENT,
+    STACK_SOUGHT,
     STACK_UP,
     STACK_LOST,
 } state;
@@ -22,21 +23,33 @@ static void disconnect(void)
 {
     ipc_close_connection(&stack);
     state = STACK_ABSENT;
+    event_broadcast(&state_changed);
+}
+
+/* This waits for a restart, so it lets go of the lock: calls on lost sockets must fail at once. */
+static bool seek(void)
+{
+    lock_release(&server_lock);
+    bool found = service_connect(&stack, TCPIP_SERVICE, 0) == 0;
+    if (found && tcpip_call_attach(&stack, NULL, NULL, NULL) < 0) {
+        ipc_close_connection(&stack);
+        found = false;
+    }
+    lock_acquire(&server_lock);
+    return found;
 }
 
 int stack_require(void)
 {
-    if (state == STACK_UP)
-        return 0;
-    if (state == STACK_LOST || service_connect(&stack, TCPIP_SERVICE, 0) < 0)
-        return -ENETDOWN;
-    if (tcpip_call_attach(&stack, NULL, NULL, NULL) < 0) {
-        disconnect();
-        return -ENETDOWN;
+    while (state == STACK_SOUGHT || state == STACK_LOST)
+        if (event_wait(&state_changed, &server_lock, DEADLINE_NEVER) == -ECANCELED)
+            return -ENETDOWN;
+    if (state == STACK_ABSENT) {
+        state = STACK_SOUGHT;
+        state = seek() ? STACK_UP : STACK_ABSENT;
+        event_broadcast(&state_changed);
     }
-    state = STACK_UP;
-    event_signal(&state_changed);
-    return 0;
+    return state == STACK_UP ? 0 : -ENETDOWN;
 }
 
 int stack_lose(void)

@@ -279,6 +279,16 @@ static struct device *device_towards(const ip_addr_t *host)
     return NULL;
 }
 
+void devices_check(const ip_addr_t *host)
+{
+    struct device *device = device_towards(host);
+    struct netdev_description description;
+
+    if (device && device->state == DEVICE_UP &&
+        netdev_call_describe(&device->driver, NULL, &description, NULL) < 0)
+        detach(device);
+}
+
 int devices_reach(const ip_addr_t *host)
 {
     struct device *device = device_towards(host);

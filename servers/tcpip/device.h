@@ -27,6 +27,9 @@ bool devices_have_backlog(void);
 /* 0 if there is a way to `host`, for which a lost driver is sought again; ENETDOWN; ENETUNREACH. */
 int devices_reach(const ip_addr_t *host);
 
+/* Notices now if the driver towards `host` has died, which otherwise takes a lost frame. */
+void devices_check(const ip_addr_t *host);
+
 /* The largest packet that can be sent to `host`, which devices_reach has accepted. */
 size_t devices_mtu(const ip_addr_t *host);
 

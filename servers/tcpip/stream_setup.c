@@ -69,6 +69,7 @@ int stream_connect(struct endpoint *endpoint, struct net_address address)
         return stream->state == STREAM_CONNECTING ? -EALREADY : -EISCONN;
     if (endpoint->error)
         return endpoint_take_error(endpoint);
+    devices_check(&host);
     int error = devices_reach(&host);
     if (!error && !stream->pcb)
         error = make_pcb(stream, stream->bound);

@@ -114,7 +114,7 @@ def test_demo():
 
 
 def test_demo_fails_when_a_step_does():
-    result = run("kill httpd; demo")
+    result = run("kill --no-restart httpd; demo")
     assert result.status == 1
     assert "demo: httpd is not running" in result.stdout + result.stderr
     assert "Every step passed" not in result.stdout

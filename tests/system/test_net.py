@@ -8,8 +8,10 @@ test_servers_in_kernel = guest_cases("net")
 test_servers_in_ring_3 = guest_cases("net", TO_RING_3 + "net")
 test_client_in_kernel_too = guest_cases("net", "lift net")
 
-test_failure_in_kernel = guest_cases("net_failure")
-test_failure_in_ring_3 = guest_cases("net_failure", TO_RING_3 + "net_failure")
+# httpd would take sockets of its own at moments that the cases cannot foresee.
+NO_HTTPD = "kill --no-restart httpd && "
+test_failure_in_kernel = guest_cases("net_failure", NO_HTTPD + "net_failure")
+test_failure_in_ring_3 = guest_cases("net_failure", NO_HTTPD + TO_RING_3 + "net_failure")
 
 test_over_a_faulty_device = guest_cases(
     "net_remote", add={"/bin/loopback": BUILD / "tests" / "guest" / "net_faulty_device"}

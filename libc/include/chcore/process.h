@@ -54,7 +54,9 @@ long process_find(const char *target, struct refusal *why);
 
 enum {
     KILL_DESCENDANTS = 1 << 0,
-    KILL_FOR_BREAK = 1 << 1, /* EBUSY, and nobody ends, if one called process_catch_break */
+    KILL_FOR_BREAK = 1 << 1,     /* EBUSY, and nobody ends, if one called process_catch_break */
+    KILL_NO_RESTART = 1 << 2,    /* a program from /etc/system.conf stays dead */
+    KILL_AWAIT_RESTART = 1 << 3, /* return when its successor is ready, or after 10 seconds */
 };
 
 /* Says that this process deals with Ctrl-C itself, so that the shell does not end it. */
@@ -71,10 +73,26 @@ long process_migrate(const char *target, enum placement placement, struct migrat
 long process_migrate_pid(uint32_t pid, enum placement placement, struct migration_cost *cost,
                          struct refusal *why);
 
+/* process_migrate, after which `placement auto` leaves it alone, until process_unpin. */
+long process_pin(const char *target, enum placement placement, struct migration_cost *cost,
+                 struct refusal *why);
+long process_unpin(const char *target, struct refusal *why);
+
+enum placement_mode {
+    PLACEMENT_MANUAL,
+    PLACEMENT_AUTO, /* procmgr keeps the most called servers in the kernel */
+    PLACEMENT_MODE_UNCHANGED,
+};
+
+/* Gives the mode that is now in force. */
+long placement_set_mode(enum placement_mode mode, struct refusal *why);
+
 struct process_entry {
     struct process_info info;
     uint32_t parent; /* pid; procmgr's for an orphan, 0 for procmgr itself */
     uint32_t restarts;
+    uint32_t migrations;
+    bool pinned;
     char service[PROCESS_NAME_BYTES]; /* the name it has registered, or empty */
 };
 

@@ -1,4 +1,4 @@
-/* The servers die under their clients, one after the other. */
+/* The servers die under their clients, one after the other, and stay dead for a while. */
 #include <signal.h>
 
 #include <chcore/process.h>
@@ -11,7 +11,7 @@ static enum placement kill_server(const char *name)
     struct process_entry entry = {0};
 
     CHECK(process_describe(process_find(name, NULL), &entry) >= 0);
-    CHECK_EQ(process_kill(name, SIGKILL, 0, NULL), 0);
+    CHECK_EQ(process_kill(name, SIGKILL, KILL_NO_RESTART, NULL), 0);
     return entry.info.placement;
 }
 
@@ -104,6 +104,25 @@ TEST(killing_socket_fails_blocked_calls)
     ipc_struct_t server = raw_connect();
     request.handle = raw_open(&server, NET_STREAM);
     CHECK_EQ(socket_call_bind(&server, &request, NULL, NULL), 0);
+}
+
+/* Each life of the server hands out the same handles. */
+TEST(a_stale_socket_never_stands_for_a_new_one)
+{
+    CHECK_EQ(process_kill("socket", SIGKILL, KILL_AWAIT_RESTART, NULL), 0);
+    struct pair stale = open_pair();
+    CHECK_EQ(process_kill("socket", SIGKILL, KILL_AWAIT_RESTART, NULL), 0);
+    struct pair fresh = open_pair();
+    struct pollfd fds[] = {{stale.client, POLLIN, 0}, {fresh.server, POLLIN, 0}};
+
+    CHECK_ERROR(send(stale.client, "?", 1, 0), ENETDOWN);
+    CHECK_EQ(poll(fds, 2, 0), 1);
+    CHECK(fds[0].revents & POLLERR);
+    CHECK_EQ(send(fresh.client, "x", 1, 0), 1);
+    CHECK_EQ(poll(fds, 2, 0), 2);
+    close_pair(stale);
+    CHECK_EQ(job_receive_byte(&(struct job){.fd = fresh.server}), 'x');
+    close_pair(fresh);
 }
 
 int main(int argc, char **argv)

@@ -49,6 +49,19 @@ TEST(reads_programs_options_and_arguments)
     CHECK(!web->argv[5]);
 }
 
+TEST(reads_the_restart_policy)
+{
+    parse("a user\nb kernel,restarts=0,backoff=250ms,spin=3s,pinned\nc user,spin=off,backoff=0\n");
+    REQUIRE(config.count == 3 && error_count == 0);
+    const struct config_entry *a = &config.entries[0];
+    const struct config_entry *b = &config.entries[1];
+
+    CHECK(a->restart_limit == 5 && a->backoff_ns == 100000000 && a->spin_limit_ns == 10000000000);
+    CHECK(b->restart_limit == 0 && b->backoff_ns == 250000000 && b->spin_limit_ns == 3000000000);
+    CHECK(!a->pinned && b->pinned);
+    CHECK(config.entries[2].spin_limit_ns == 0 && config.entries[2].backoff_ns == 0);
+}
+
 TEST(takes_files_as_editors_save_them)
 {
     static const char *const files[] = {
@@ -76,6 +89,11 @@ TEST(names_the_line_and_cause_and_goes_on)
         {"x", "needs a placement"},
         {"x ring0", "not `ring0`"},
         {"x user,root", "not `root`"},
+        {"x user,restarts=-1", "whole number"},
+        {"x user,restarts=", "whole number"},
+        {"x user,restarts=4294967296", "whole number"},
+        {"x user,spin=5", "such as 250ms"},
+        {"x user,backoff=1.5s", "such as 250ms"},
         {"x user 'open", "not closed"},
         {"/bin/a user", "on line 1"},
         {"procmgr user", "by the kernel"},

@@ -43,9 +43,20 @@ struct procmgr_kill {
     uint32_t flags;
 };
 
+enum procmgr_pin {
+    PIN_KEEP,
+    PIN_SET,
+    PIN_CLEAR, /* and do not move it */
+};
+
 struct procmgr_migrate {
     struct procmgr_target target;
     uint32_t placement;
+    uint32_t pin;
+};
+
+struct procmgr_mode {
+    uint32_t mode;
 };
 
 struct procmgr_migrated {
@@ -102,6 +113,7 @@ struct procmgr_bar {
     CALL(procmgr, lookup, struct procmgr_name, struct ipc_none)              \
     CALL(procmgr, power_off, struct procmgr_status, struct ipc_none)         \
     CALL(procmgr, claim_device, struct procmgr_claim, struct procmgr_device) \
-    CALL(procmgr, device_bar, struct procmgr_bar, struct ipc_none)
+    CALL(procmgr, device_bar, struct procmgr_bar, struct ipc_none)           \
+    CALL(procmgr, placement, struct procmgr_mode, struct procmgr_verdict)
 
 IPC_INTERFACE(procmgr, PROCMGR_CALLS)

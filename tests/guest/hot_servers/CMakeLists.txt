@@ -1,0 +1,1 @@
+chcore_program(hot_servers TEST SOURCES main.c)
