@@ -19,6 +19,7 @@ GROUPS = {
     "run": ("qemu-system-x86",),
     "bochs": ("bochs", "bochs-term", "bochsbios", "vgabios"),
     "uefi": ("ovmf",),
+    "model": ("spin",),
     "debug": ("gdb",),
     "lint": ("clang-format", "clang-tidy", "shellcheck", "git"),
 }
