@@ -28,6 +28,14 @@
 
 #define RECORD_ENDPOINTS 496
 
+/* The call that the timer last found the thread in, and for how long it has kept doing so. */
+struct spin_tally {
+    uint64_t badge;
+    uint64_t calls;
+    uint64_t blocks;
+    uint64_t ns;
+};
+
 struct call_record {
     volatile uint64_t stack;   /* while waiting: points at the address to return to */
     volatile uint32_t waiting; /* the link that the thread left by */
@@ -35,6 +43,7 @@ struct call_record {
     uint32_t sse_control;      /* what a handler starts with */
     uint16_t x87_control;
     uint32_t ring3_pkru; /* for programs that use protection keys themselves */
+    struct spin_tally spin;
     _Alignas(RECORD_CALLS) uint64_t calls[RECORD_ENDPOINTS]; /* served, by endpoint */
 };
 

@@ -14,6 +14,7 @@
 
 #define MAX_TIMEOUT_SECONDS 86400
 #define LONGEST_PAUSE_US 500000
+#define TRIES_AT_START 6
 
 static const char usage[] =
     "usage: httpd [-p PORT] [-a ADDRESS] [-t SECONDS] [ROOT]\n"
@@ -82,12 +83,12 @@ static int listen_on(struct in_addr host, uint16_t port)
     return fd;
 }
 
-/* Waits for as long as the network is down: its servers are restarted, or somebody starts them. */
-static int listen_again(const struct options *options)
+/* A network that is down comes back: its servers are restarted, or somebody starts them. */
+static int listen_patiently(const struct options *options, uint64_t tries)
 {
     for (useconds_t pause = 1000;; pause = pause < LONGEST_PAUSE_US ? 2 * pause : pause) {
         int listener = listen_on(options->address, (uint16_t)options->port);
-        if (listener != -ENETDOWN)
+        if (listener != -ENETDOWN || --tries == 0)
             return listener;
         usleep(pause);
     }
@@ -99,7 +100,7 @@ static int serve(int listener, const struct options *options)
     while (listener >= 0) {
         int error = server_run(listener, options->timeout_seconds * 1000);
         close(listener);
-        listener = error == -ENETDOWN ? listen_again(options) : error;
+        listener = error == -ENETDOWN ? listen_patiently(options, UINT64_MAX) : error;
     }
     return listener;
 }
@@ -120,7 +121,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "httpd: cannot serve %s: %s\n", options.root, strerror(-error));
         return 1;
     }
-    int listener = listen_on(options.address, (uint16_t)options.port);
+    int listener = listen_patiently(&options, TRIES_AT_START);
     if (listener < 0) {
         fprintf(stderr, "httpd: cannot listen on port %u: %s\n", (unsigned)options.port,
                 strerror(-listener));

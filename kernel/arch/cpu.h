@@ -63,6 +63,7 @@ struct cpu {
     uint32_t interruptions; /* and how many other traps it has taken there */
     deadline_t timer_due; /* DEADLINE_NEVER while the timer is not set */
     deadline_t last_sample;
+    uint64_t uncharged_ns; /* see sched/sample.h */
     struct event_counts events;
 
     struct cpu *self;              /* the address that other CPUs know it by */

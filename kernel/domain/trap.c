@@ -19,6 +19,7 @@
 #include <object/console.h>
 #include <object/irq.h>
 #include <sched/resume.h>
+#include <sched/sample.h>
 #include <sched/sched.h>
 #include <syscall/user_memory.h>
 
@@ -92,6 +93,7 @@ static _Noreturn void trap_in_process(struct thread *thread, struct cap_group *g
     if (entries_locate(frame->iret.rip, &start) == PLACE_STUB)
         frame->iret.rip = start;
     handle_interrupt(frame->vector);
+    sample_thread(thread);
     resume();
 }
 

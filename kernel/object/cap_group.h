@@ -41,6 +41,7 @@ struct cap_group {
     int exit_status;
     struct crash_report crash;
     uint64_t cpu_ns;
+    uint64_t spin_limit_ns;         /* 0: none */
     struct migration_cost prepared; /* spent towards its next move */
     struct chore burial;
 

@@ -41,6 +41,7 @@ struct thread {
     deadline_t deadline;
     uint64_t futex;
     uint32_t wait_flags;
+    uint64_t blocks; /* how often it has waited */
 
     struct list joiners;
     struct list offers; /* capabilities on their way through its calls */

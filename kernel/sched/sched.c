@@ -60,9 +60,9 @@ void sched_tick(void)
     struct cpu *cpu = this_cpu;
     deadline_t now = clock_now();
 
-    /* Gates read no clock, so time is charged by sampling. */
+    /* A tick that comes late, because the host has held up the machine, counts as one slice. */
     if (cpu->thread)
-        cpu->thread->group->cpu_ns += MIN(now - cpu->last_sample, SLICE_NS);
+        cpu->uncharged_ns += MIN(now - cpu->last_sample, SLICE_NS);
     cpu->last_sample = now;
     cpu->must_schedule = true;
     cpu->must_balance = true;

@@ -35,6 +35,7 @@ long wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
         list_insert_before(queue, &thread->in_queue);
     thread->state = THREAD_BLOCKED;
     thread->wait_flags = flags;
+    thread->blocks++;
     sched_leave();
     return flags & WAIT_THEN_RETRY ? RETRY : WAITING;
 }

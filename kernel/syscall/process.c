@@ -111,6 +111,15 @@ long sys_cap_group_migrate(cap_t group, uint32_t placement, struct migration_cos
     return copy_out(caller(), cost, &out, size);
 }
 
+long sys_cap_group_limit_spin(cap_t group, uint64_t ns)
+{
+    struct cap_group *target;
+
+    TRY(lookup_live_group(group, RIGHT_PLACE, &target));
+    target->spin_limit_ns = ns;
+    return 0;
+}
+
 long sys_cap_group_connection(cap_t group, uint32_t from, struct connection_info *info)
 {
     struct cap_group *target;

@@ -116,3 +116,9 @@ SYSCALL(irq_create_msi, struct msi_message *, message)
 
 /* The back end, the boot check's result, and VM exits by reason. */
 SYSCALL(monitor_info, struct monitor_info *, info)
+
+/*
+ * Ends the server, with STATUS_SPUN, when one call has run in it for `ns` of CPU time without
+ * blocking; 0 is no limit (needs PLACE).
+ */
+SYSCALL(cap_group_limit_spin, cap_t, group, uint64_t, ns)

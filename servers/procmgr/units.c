@@ -37,6 +37,7 @@ static void occupy(struct unit *unit, struct process *process)
     process->unit = unit;
     process->admin = unit->entry->admin;
     process->pinned = unit->pinned;
+    usys_cap_group_limit_spin(process->group, unit->entry->spin_limit_ns);
 }
 
 void unit_started(struct unit *unit, struct process *process)

@@ -7,8 +7,8 @@ import pytest
 from harness import BUILD, ROOT, compile_program, guest_cases, run_each
 
 FRAGILE = {
-    "front": "kernel,restarts=100,backoff=0",
-    "back": "user,restarts=100,backoff=0",
+    "front": "kernel,restarts=100,backoff=0,spin=200ms",
+    "back": "user,restarts=100,backoff=0,spin=600ms",
     "hopeless": "user,restarts=3,backoff=150ms",
     "once": "user,restarts=0",
 }

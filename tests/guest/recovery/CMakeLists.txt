@@ -1,1 +1,1 @@
-chcore_program(recovery TEST SOURCES fragile.c leaks.c main.c restarts.c)
+chcore_program(recovery TEST SOURCES fragile.c leaks.c main.c restarts.c spinning.c)

@@ -1,0 +1,41 @@
+#include <arch/clock.h>
+#include <domain/crash.h>
+#include <sched/sample.h>
+#include <sched/sched.h>
+
+/*
+ * Each server in a chain has its own tally, in its own record, so one that spins on calls to
+ * another is found and the other is not blamed. A server can forge its tally, as it can block for
+ * ever. It cannot touch another's, and nothing read here is trusted with more than its writer's
+ * life.
+ */
+static bool has_spun(const struct thread *thread, const struct cap_group *server, uint64_t ns)
+{
+    struct call_record *record = server->records[thread->index];
+    uint32_t endpoint = record->entered - 1;
+    struct spin_tally seen = {.blocks = thread->blocks};
+
+    /* A count starts again with each connection, which the badge tells apart. */
+    if (server->handlers && endpoint < MAX_ENDPOINTS) {
+        seen.badge = server->handlers->badges[endpoint];
+        seen.calls = record->calls[endpoint];
+    }
+    if (seen.badge == record->spin.badge && seen.calls == record->spin.calls &&
+        seen.blocks == record->spin.blocks)
+        seen.ns = record->spin.ns + ns;
+    record->spin = seen;
+    return seen.ns >= server->spin_limit_ns;
+}
+
+void sample_thread(struct thread *thread)
+{
+    struct cap_group *group = thread->group;
+    uint64_t ns = this_cpu->uncharged_ns;
+
+    this_cpu->uncharged_ns = 0;
+    group->cpu_ns += ns;
+    if (ns && group->spin_limit_ns && group != thread->home && has_spun(thread, group, ns) &&
+        sched_safe_point())
+        crash(group, STATUS_SPUN, "it spun for %lu ms in one call",
+              group->spin_limit_ns / NS_PER_MS);
+}

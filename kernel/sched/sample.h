@@ -1,0 +1,14 @@
+/*
+ * Whose time it was. Gates read no clock, so the timer's ticks are charged to whichever process
+ * they find the thread in; and a server that they keep finding in one call is spinning.
+ */
+#pragma once
+
+#include <object/thread.h>
+
+/*
+ * Charges this CPU's ticks to the thread's process, which must be known for certain: a tick that
+ * lands in a gate waits for the gate's end. Ends the process if it has passed its spin deadline.
+ * Only `resume` may follow.
+ */
+void sample_thread(struct thread *thread);
