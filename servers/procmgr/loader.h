@@ -4,12 +4,14 @@
 #include <chcore/process.h>
 
 #include "elf_file.h"
+#include "obstacle.h"
 
 struct loaded {
     cap_t group;
     uint32_t pid;
     uintptr_t entry;
     uintptr_t start_block; /* its address in the new process */
+    struct obstacle obstacle;
 };
 
 /* Finds the bytes of the program at `path`, which stay for good. */

@@ -27,6 +27,16 @@ long refuse(struct refusal *why, long error, const char *format, ...)
     return error;
 }
 
+static bool is_past_image(struct elf_file file, uint64_t address)
+{
+    struct elf_program program;
+
+    if (!elf_check(file, &program))
+        return false;
+    const struct elf_segment *last = &program.segments[program.segment_count - 1];
+    return address >= page_ceiling(last->address + last->memory_size);
+}
+
 /* Names an address of the process. One in the image is given as addr2line and objdump want it. */
 static void describe_place(const struct process_info *info, struct elf_file file, uintptr_t address,
                            char text[PLACE_BYTES])
@@ -44,12 +54,15 @@ static void describe_place(const struct process_info *info, struct elf_file file
         return;
     }
     unsigned in_image = (unsigned)(offset - SLOT_IMAGE);
-    if (!elf_symbolize(file, in_image, symbol, sizeof(symbol)))
+    if (is_past_image(file, in_image))
+        strlcpy(symbol, "a trampoline of the rewriter, or a wild jump", sizeof(symbol));
+    else if (!elf_symbolize(file, in_image, symbol, sizeof(symbol)))
         strlcpy(symbol, "no symbol", sizeof(symbol));
     snprintf(text, PLACE_BYTES, "0x%x (%s)", in_image, symbol);
 }
 
-long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_file file)
+long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_file file,
+                      const struct obstacle *obstacle)
 {
     struct process_info info = {0};
     struct system_info system = {0};
@@ -59,9 +72,14 @@ long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_f
         return refuse(why, error, "no protection key is free: all %d domains are in use",
                       MAX_DOMAINS);
     if (error == -ENOEXEC && usys_cap_group_info(group, &info) == 0) {
-        describe_place(&info, file, info.forbidden_at, place);
-        return refuse(why, error, "its code holds %s at %s, which a domain may not have",
-                      info.forbidden_name, place);
+        /* The kernel knows only the first sequence, which need not be the one at fault. */
+        uintptr_t at = info.slot + SLOT_IMAGE + obstacle->address;
+        describe_place(&info, file, obstacle->sequence ? at : info.forbidden_at, place);
+        return refuse(why, error,
+                      "its code holds %s at %s, which a domain may not have and which cannot be "
+                      "rewritten: %s",
+                      obstacle->sequence ? obstacle->sequence : info.forbidden_name, place,
+                      obstacle->reason ? obstacle->reason : "the rewriter missed it");
     }
     if (error == -ENOTSUP && usys_system_info(&system) == 0)
         return refuse(why, error, "this machine has no domains: %s", system.domains_refused);

@@ -4,6 +4,7 @@
 #include <chcore/process.h>
 
 #include "elf_file.h"
+#include "obstacle.h"
 
 void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -12,7 +13,8 @@ long refuse(struct refusal *why, long error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Likewise, for the kernel's `error` on placing `group`, whose program is `file`. */
-long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_file file);
+long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_file file,
+                      const struct obstacle *obstacle);
 
 /* Adds function names to the crash that the kernel has logged. */
 void log_backtrace(const struct process_info *info, struct elf_file file);

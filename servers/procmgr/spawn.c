@@ -8,6 +8,7 @@
 #include "placer.h"
 #include "reaper.h"
 #include "report.h"
+#include "rewriting.h"
 #include "units.h"
 
 /* Ended children keep their records until they are waited for; one parent must not take them all.
@@ -66,7 +67,7 @@ static long start(const struct spawn_order *order, const struct load_order *load
     result = start_group(loaded, order->placement);
     if (result < 0) {
         table_remove(process);
-        return refuse_placement(why, result, loaded->group, load->file);
+        return refuse_placement(why, result, loaded->group, load->file, &loaded->obstacle);
     }
     process->parent = parent->pid;
     process->group = loaded->group;
@@ -74,6 +75,7 @@ static long start(const struct spawn_order *order, const struct load_order *load
     process->pinned = process->standing.in_kernel = order->placement == PLACEMENT_KERNEL;
     process->started = clock_now();
     process->file = load->file;
+    process->obstacle = loaded->obstacle;
     strlcpy(process->name, load->name, sizeof(process->name));
     if (order->unit)
         unit_started(order->unit, process);
@@ -95,7 +97,7 @@ static long spawn(const struct spawn_order *order, const void *block, size_t blo
     choose_name(name, order);
     long result = loader_open(order->path, &load.file, why);
     if (result >= 0)
-        result = loader_load(&load, &loaded, why);
+        result = load_rewriting(&load, &loaded, why);
     if (result < 0)
         return result;
 

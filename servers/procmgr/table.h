@@ -8,6 +8,7 @@
 #include <chcore/proto/procmgr.h>
 
 #include "elf_file.h"
+#include "obstacle.h"
 #include "ranking.h"
 
 /* Live processes, and ended ones that their parents have not waited for. */
@@ -40,6 +41,7 @@ struct process {
     char clients[PROCMGR_CLIENTS_BYTES]; /* who may connect to it; empty for anybody */
     struct unit *unit;                   /* the line of system.conf that it fills, if any */
     struct elf_file file;
+    struct obstacle obstacle;
     struct process_end end;
 };
 

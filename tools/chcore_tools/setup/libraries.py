@@ -33,6 +33,7 @@ class Library:
 LIBRARIES = (
     Library("newlib", "newlib", "newlib/configure.host", newlib.build),
     Library("lwip", "lwip", "src/core/tcp.c"),
+    Library("zydis", "zydis", "src/Decoder.c"),
 )
 
 

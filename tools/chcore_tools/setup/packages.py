@@ -13,7 +13,7 @@ from ..errors import ToolError, say
 GROUPS = {
     "build": (
         *("gcc", "libc6-dev", "binutils", "make", "cmake", "ninja-build"),
-        *("python3-venv", "ca-certificates", "dpkg-dev", "patch", "xz-utils"),
+        *("python3-venv", "ca-certificates", "dpkg-dev", "patch", "xz-utils", "libzycore-dev"),
         *("grub-common", "grub-pc-bin", "grub-efi-amd64-bin", "xorriso", "mtools"),
     ),
     "run": ("qemu-system-x86",),

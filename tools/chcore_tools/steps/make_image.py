@@ -5,7 +5,7 @@ from __future__ import annotations
 import tempfile
 from pathlib import Path
 
-from .. import cpio, files, paths, process
+from .. import cpio, files, paths, process, rewriter
 from ..arguments import Parser
 from ..errors import ToolError
 
@@ -24,6 +24,14 @@ def _guest_files(manifest: Path) -> dict[str, cpio.File]:
     return found
 
 
+def _clean(procmgr: Path) -> None:
+    """The kernel loads procmgr as it is, so what procmgr does for other programs is done here."""
+    with files.replacing(procmgr) as draft:
+        for site in rewriter.rewrite(procmgr, draft):
+            if not site.removed:
+                raise ToolError(f"{site} would keep procmgr out of domains: {site.reason}")
+
+
 def main(argv: list[str]) -> int:
     parser = Parser("make-image", __doc__, "--kernel K --procmgr P --manifest M -o chcore.iso")
     parser.add_argument("--kernel", type=Path, required=True)
@@ -40,6 +48,7 @@ def main(argv: list[str]) -> int:
         # GRUB would load the debugging sections too.
         process.output(["strip", "--strip-debug", "-o", boot / "kernel.elf", options.kernel])
         process.output(["strip", "--strip-debug", "-o", boot / "procmgr.elf", options.procmgr])
+        _clean(boot / "procmgr.elf")
         contents = [f"--modules={_GRUB_MODULES}", f"--install-modules={_GRUB_MODULES} all_video"]
         contents += ["--fonts=", "--locales=", "--themes="]
         # A machine that is running keeps the image that it opened.

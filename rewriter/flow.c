@@ -1,0 +1,143 @@
+#include "flow.h"
+
+#include "go_table.h"
+#include "instruction.h"
+#include "unwind.h"
+
+#define STT_INDIRECT_FUNCTION 10 /* STT_GNU_IFUNC, which newlib's <elf.h> may lack */
+
+static void note_symbol(void *context, const struct symbol *symbol)
+{
+    struct code *code = context;
+
+    if (symbol->type == STT_FUNC || symbol->type == STT_INDIRECT_FUNCTION)
+        code_add_function(code, symbol->address, symbol->size);
+    else if (symbol->type != STT_OBJECT)
+        code_mark(code, symbol->address, MARK_TARGET);
+    else if (!(code_marks(code, symbol->address) & MARK_DATA))
+        code_mark_range(code, symbol->address, symbol->size, MARK_DATA);
+}
+
+/* Whether the function is instructions from end to end, as a compiler's is. */
+static bool is_regular(const struct code *code, const struct function *function)
+{
+    struct instruction instruction;
+    uint64_t at = function->start;
+
+    while (at < function->end && instruction_skim(code, at, &instruction))
+        at = instruction_end(&instruction);
+    return at == function->end;
+}
+
+/* The cases of a `switch`: in a regular function, whatever follows a jump and is not filler. */
+static void add_cases(struct code *code, const struct function *function)
+{
+    struct instruction instruction;
+    bool flows = true;
+
+    if (!is_regular(code, function))
+        return;
+    for (uint64_t at = function->start;
+         at < function->end && instruction_skim(code, at, &instruction);
+         at = instruction_end(&instruction)) {
+        if (!flows && instruction_is_filler(&instruction))
+            continue;
+        if (!flows) {
+            code_mark(code, at, MARK_TARGET);
+            vector_add(&code->pending, at);
+        }
+        flows = instruction_falls_through(&instruction);
+    }
+}
+
+static void note_indirect_jump(struct code *code, const struct instruction *jump)
+{
+    struct function *function = code_function(code, jump->address);
+
+    if (function && !function->jumps_indirectly) {
+        function->jumps_indirectly = true;
+        add_cases(code, function);
+    }
+}
+
+static void note_address(struct code *code, const struct instruction *instruction, uint64_t address,
+                         bool is_accessed)
+{
+    vector_add(&code->taken, address);
+    if (!code_area(code, address))
+        return;
+    code_mark(code, address, MARK_TARGET | (is_accessed ? MARK_DATA : 0));
+    struct function *function = code_function(code, instruction->address);
+    if (function && address >= function->start && address < function->end)
+        function->takes_own_address = true;
+}
+
+static void note_operands(struct code *code, const struct instruction *instruction)
+{
+    const ZydisDecodedInstructionRaw *raw = &instruction->decoded.raw;
+    bool is_lea = instruction_is(instruction, ZYDIS_MNEMONIC_LEA);
+
+    if (instruction_is_rip_relative(instruction)) {
+        if (is_lea || code_area(code, instruction_goal(instruction)))
+            note_address(code, instruction, instruction_goal(instruction), !is_lea);
+    } else if (code->binary->header.e_type == ET_EXEC) {
+        /* At a fixed address any constant may be a pointer, though most are not. */
+        code_mark(code, raw->imm[0].value.u, MARK_TARGET);
+        if (raw->sib.offset && raw->modrm.mod == 0 && raw->sib.base == 5 && !is_lea &&
+            code_area(code, raw->disp.value))
+            note_address(code, instruction, raw->disp.value, true);
+    }
+}
+
+static void note_instruction(struct code *code, const struct instruction *instruction)
+{
+    bool is_call = instruction_is(instruction, ZYDIS_MNEMONIC_CALL);
+
+    code_mark(code, instruction->address, MARK_START);
+    code_mark_range(code, instruction->address + 1, instruction->decoded.length - 1, MARK_BODY);
+    if (is_call)
+        code_mark(code, instruction_end(instruction), MARK_TARGET);
+    if (instruction_is_direct(instruction)) {
+        code_add_branch(code, instruction_goal(instruction));
+        if (is_call)
+            code_mark(code, instruction_goal(instruction), MARK_ENTRY);
+        return;
+    }
+    note_operands(code, instruction);
+    if (instruction_is(instruction, ZYDIS_MNEMONIC_JMP) &&
+        !instruction_is_rip_relative(instruction))
+        note_indirect_jump(code, instruction);
+}
+
+static void follow(struct code *code, uint64_t at)
+{
+    struct instruction instruction;
+
+    while (!(code_marks(code, at) & MARK_START) && instruction_skim(code, at, &instruction)) {
+        note_instruction(code, &instruction);
+        at = instruction_end(&instruction);
+        if (!instruction_falls_through(&instruction))
+            return;
+        /* A call that ends a function may never return, so what follows could be anything. */
+        if (code_marks(code, at) & MARK_END) {
+            code_mark(code, at, MARK_TARGET);
+            return;
+        }
+    }
+}
+
+bool flow_analyze(struct code *code)
+{
+    if (!code_prepare_marks(code))
+        return false;
+    binary_each_symbol(code->binary, note_symbol, code);
+    unwind_find_functions(code);
+    go_find_functions(code);
+    if (code->binary->header.e_entry)
+        code_add_function(code, code->binary->header.e_entry, 0);
+    code_sort_functions(code);
+    while (code->pending.count)
+        follow(code, code->pending.items[--code->pending.count]);
+    flow_add_suspicions(code);
+    return !code->functions.failed && !code->pending.failed && !code->taken.failed;
+}

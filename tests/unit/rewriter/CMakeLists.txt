@@ -1,0 +1,3 @@
+chcore_host_test(unit_rewriter
+    SOURCES equivalence.c forms.c fuzz.c machine.c main.c refusals.c toy.c LIBRARIES rewriter)
+target_compile_definitions(unit_rewriter PRIVATE _GNU_SOURCE)

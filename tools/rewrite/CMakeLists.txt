@@ -1,0 +1,1 @@
+chcore_host_tool(rewrite-elf SOURCES main.c LIBRARIES rewriter)
