@@ -26,6 +26,9 @@ add_library(root-monitor STATIC ${monitor_sources})
 target_compile_options(root-monitor PRIVATE ${flags})
 
 add_executable(kernel ${sources} ../rewriter/scan.c ${offsets})
+# Nothing that other files can call in this one ever returns, so it has no caller's registers to save.
+set_source_files_properties(syscall/dispatch.c PROPERTIES COMPILE_OPTIONS
+    "-fcall-used-rbx;-fcall-used-r12;-fcall-used-r13;-fcall-used-r14;-fcall-used-r15")
 foreach(target kernel kernel-offsets)
     target_compile_options(${target} PRIVATE ${flags})
     target_include_directories(${target} PRIVATE ${folders})

@@ -2,7 +2,9 @@
 #include <arch/apic.h>
 #include <arch/cpu.h>
 #include <gate.h>
+#include <lib/options.h>
 
+#define CPUID_1_ECX_PCID (1u << 17)
 #define CPUID_1_ECX_RDRAND (1u << 30)
 #define CPUID_7_ECX_PKU (1u << 3)
 
@@ -33,6 +35,8 @@ __attribute__((section(".own_page"))) struct tss kernel_tss = {
 extern const char kernel_root_vectors[], in_page[], in_syscall[];
 extern uint8_t *const sites_rdpkru[], *const sites_wrpkru[], *const sites_token_in[],
                                                                  *const sites_token_out[];
+
+bool tlb_is_tagged;
 
 static bool has_keys(void)
 {
@@ -125,8 +129,12 @@ static void load_tables(void)
 
 void cpu_start(void)
 {
+    tlb_is_tagged = boot_option_is("pcid=on") && (cpuid(1).ecx & CPUID_1_ECX_PCID);
+    if (tlb_is_tagged)
+        this_entry->kernel_root |= CR3_KEEP_TLB;
     load_tables();
-    write_cr(4, CR4_PAE | CR4_OSFXSR | CR4_OSXMMEXCPT | (has_keys() ? CR4_PKE : 0));
+    write_cr(4, CR4_PAE | CR4_OSFXSR | CR4_OSXMMEXCPT | (has_keys() ? CR4_PKE : 0) |
+                    (tlb_is_tagged ? CR4_PCIDE : 0));
 
     /* In ring 0, SYSCALL reaches a page that is not mapped, and SYSENTER raises #GP or #UD. */
     wrmsr(MSR_STAR,

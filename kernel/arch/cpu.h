@@ -2,6 +2,7 @@
 #pragma once
 
 #include <arch/layout.h>
+#include <arch/tlb.h>
 #include <arch/x86.h>
 
 /* What IRETQ pops. */
@@ -61,10 +62,11 @@ struct cpu {
     bool must_balance;
     uintptr_t stepped_from; /* while the thread is stepped through a gate: its last address */
     uint32_t interruptions; /* and how many other traps it has taken there */
-    deadline_t timer_due; /* DEADLINE_NEVER while the timer is not set */
+    deadline_t timer_due;   /* DEADLINE_NEVER while the timer is not set */
     deadline_t last_sample;
     uint64_t uncharged_ns; /* see sched/sample.h */
     struct event_counts events;
+    struct tlb_tags tlb;
 
     struct cpu *self;              /* the address that other CPUs know it by */
     volatile bool is_quiet;        /* idle or paused: see world.h */
@@ -98,23 +100,29 @@ void cpu_describe(uint32_t number, struct entry_page *entry);
 
 /*
  * Ways out. The first two start a handler or end a call: `a` arrives in rax and rdi, and the other
- * words in rsi, r8 and r9. They take the root table or the gate from cpu.exit_to, and ring 3's PKRU
- * from the entry page. The others restore a whole frame, which the caller has made safe.
+ * words in rsi, r8 and r9. They take the root table or the gate from cpu.exit_to. The others
+ * restore a whole frame, which the caller has made safe.
  */
 _Noreturn void exit_call_to_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
                                   uint64_t d);
 _Noreturn void exit_call_to_domain(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
                                    uint64_t d);
-_Noreturn void exit_frame_to_ring3(void); /* entry_page.frame */
+_Noreturn void exit_frame_to_ring3(void); /* the entry page's frame and PKRU */
 _Noreturn void exit_frame_to_domain(const struct trap_frame *frame, uint32_t pkru);
 _Noreturn void cpu_idle(void);
 
-/* Drops every translation of this CPU. */
+/* Whether the TLB keeps its entries across CR3 writes. */
+extern bool tlb_is_tagged;
+
+/* Drops what this CPU holds from its kernel root table: everything, or the outbound page. */
 void tlb_flush(void);
+void tlb_forget_out_page(void);
 
 /* Ways in: the assembly calls these on the kernel's stack, with the kernel's key. */
 _Noreturn void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
                                   uint64_t c, uint64_t d);
+_Noreturn void syscall_from_ring3_with_keys(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
+                                            uint64_t c, uint64_t d);
 _Noreturn void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
                                    uint64_t c, uint64_t d);
 _Noreturn void trap_from_ring3(void);

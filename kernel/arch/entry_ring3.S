@@ -23,14 +23,6 @@
     jnz \refuse
 .endm
 
-.macro SET_PKRU_FROM register, refuse
-    mov \register, %eax
-    CLEAR ecx, edx
-    WRITE_PKRU
-    cmp \register, %eax
-    jne \refuse
-.endm
-
     .section .switch, "ax"
     .balign 4096
     .globl in_page
@@ -63,7 +55,9 @@ trap:
     jmp switch_in
 
 open_for_syscall:
+    mov %rax, IN_ENTRY_PAGE(ENTRY_PKRU)(%rip)
     OPEN_ALL_KEYS refuse_in
+    mov $ring3_syscall_with_keys, %rdx
     jmp opened
 refuse_in:
     ud2
@@ -76,12 +70,11 @@ in_syscall:
     mov %rcx, IN_ENTRY_PAGE(ENTRY_RIP)(%rip)
     xor %ecx, %ecx
     READ_PKRU
-    mov %rax, IN_ENTRY_PAGE(ENTRY_PKRU)(%rip)
     test %eax, %eax
     {disp32} jnz open_for_syscall
+    mov $ring3_syscall, %rdx
 opened:
     mov IN_ENTRY_PAGE(ENTRY_KERNEL_ROOT)(%rip), %rax
-    mov $ring3_syscall, %rdx
 switch_in:
     LISTED mov %rax, %cr3
 in_page_end:
@@ -91,29 +84,28 @@ landing_page:
     jmp *%rdx
     .balign 4096, 0xcc
 
-/* rax is the root table, r10 the entry that maps this page, and r11 the PKRU for ring 3. */
+/* rax is the root table, and r10 the entry that maps this page. */
     .globl out_page
 out_page:
 out_call:
     LISTED mov %rax, %cr3
     movq $0, (%r10)
-    test %r11d, %r11d
-    jnz 2f
-1:  mov %rdi, %rax
+    mov %rdi, %rax
     mov $RFLAGS_IF | RFLAGS_ONE, %r11d
     CLEAR edx, r10d
     sysretq
-2:  mov %rcx, %r10
-    SET_PKRU_FROM %r11d, refuse_out
-    mov %r10, %rcx
-    jmp 1b
 
+/* r11 is the PKRU for ring 3. */
 out_frame:
     LISTED mov %rax, %cr3
     movq $0, (%r10)
     test %r11d, %r11d
     jz 1f
-    SET_PKRU_FROM %r11d, refuse_out
+    mov %r11d, %eax
+    CLEAR ecx, edx
+    WRITE_PKRU
+    cmp %r11d, %eax
+    jne refuse_out
 1:  POP_UNSPILLED
     .irp register, r11, r10, rdx, rcx, rax
     pop %\register
@@ -132,17 +124,27 @@ refuse_out:
     .text
 
 /* The first access to memory in each of these is to key 0, and stops a domain that jumps here. */
-ring3_syscall:
+.macro SYSCALL_TO function
     mov %rsp, %rdx
     mov $FIXED_STACK_TOP, %rsp
     mov %r10, %rcx
-    call syscall_from_ring3
+    call \function
+.endm
+
+ring3_syscall:
+    SYSCALL_TO syscall_from_ring3
+
+ring3_syscall_with_keys:
+    SYSCALL_TO syscall_from_ring3_with_keys
 
 ring3_trap:
     mov $FIXED_STACK_TOP, %rsp
     push $RFLAGS_ONE
     popfq
     call trap_from_ring3
+
+    .globl mapped_out_page
+    .set mapped_out_page, FIXED_OUT
 
 .macro MAP_OUT_PAGE
     mov FIXED_CPU + CPU_OUT_ENTRY, %rax
@@ -153,9 +155,7 @@ ring3_trap:
     MAP_OUT_PAGE
     mov FIXED_CPU + CPU_EXIT_TO, %rax
     mov FIXED_CPU + CPU_OUT_ENTRY_ALIAS, %r10
-    mov FIXED_ENTRY + ENTRY_PKRU, %r11d
-    mov $FIXED_OUT + (\routine - out_page), %rdx
-    jmp *%rdx
+    jmp mapped_out_page + (\routine - out_page)
 .endm
 
     .globl exit_call_to_ring3
@@ -168,16 +168,19 @@ exit_call_to_ring3:
 exit_frame_to_ring3:
     mov FIXED_CPU + CPU_BLOCK, %rsp
     add $BLOCK_ENTRY + ENTRY_FRAME, %rsp
+    mov FIXED_ENTRY + ENTRY_PKRU, %r11d
     LEAVE_BY out_frame
 
     .globl tlb_flush
 tlb_flush:
     MAP_OUT_PAGE
     mov FIXED_ENTRY + ENTRY_KERNEL_ROOT, %rax
-    mov $FIXED_OUT + (out_flush - out_page), %rdx
-    jmp *%rdx
+    btr $63, %rax /* CR3_KEEP_TLB */
+    jmp mapped_out_page + (out_flush - out_page)
 flushed:
     movq $0, FIXED_OUT_TABLE
+    .globl tlb_forget_out_page
+tlb_forget_out_page:
     LISTED invlpg FIXED_OUT
     mov FIXED_CPU + CPU_MODE, %eax /* a domain that came for the INVLPG dies here */
     ret

@@ -149,10 +149,18 @@ void roots_fill_user(uint64_t *root, uintptr_t slot_base, const uint64_t *slot_t
 {
     root[slot_base >> SLOT_SHIFT] = physical_of(slot_table) | PTE_TABLE;
     root[TOP_INDEX] = shared_user_root[TOP_INDEX];
+    roots_slot_changed(slot_base);
+}
+
+void roots_slot_changed(uintptr_t slot_base)
+{
+    for_each_cpu(cpu)
+        tlb_slot_changed(&cpu->tlb, (unsigned)(slot_base >> SLOT_SHIFT));
 }
 
 void roots_set_slot(uintptr_t slot_base, const uint64_t *slot_table)
 {
+    roots_slot_changed(slot_base);
     for_each_cpu(cpu)
         cpu->root[slot_base >> SLOT_SHIFT] = slot_table ? physical_of(slot_table) | PTE_TABLE : 0;
 }

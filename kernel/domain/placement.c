@@ -60,11 +60,6 @@ bool placement_init(struct cap_group *group)
     return use_syscall_page(group, entries_ring3_syscalls());
 }
 
-#define for_each_endpoint(end, group)                         \
-    for (struct endpoint **end_ = (group)->endpoints, *(end); \
-         end_ < (group)->endpoints + MAX_ENDPOINTS; end_++)   \
-        if (((end) = *end_) != NULL)
-
 static void move_out(struct cap_group *group, struct migration_cost *cost)
 {
     unsigned key = group->key;
@@ -136,11 +131,20 @@ bool placement_prepare(struct cap_group *group)
     return group->vmspace->rekeyed_to == SLOT_BYTES;
 }
 
+static void choose_way_out(struct cap_group *group)
+{
+    if (tlb_is_tagged || group->vmspace->forbidden_at)
+        group->way_out = WAY_CAREFUL;
+    else
+        group->way_out = group->key ? WAY_DOMAIN : WAY_RING3;
+}
+
 long placement_move(struct cap_group *group, enum placement placement, struct migration_cost *cost)
 {
     uint64_t start = rdtsc();
 
     *cost = (struct migration_cost){0};
+    choose_way_out(group); /* a process that is about to start has only now got all its code */
     if (placement != PLACEMENT_USER && placement != PLACEMENT_KERNEL)
         return -EINVAL;
     if ((placement == PLACEMENT_KERNEL) == (group->key != 0))
@@ -152,6 +156,7 @@ long placement_move(struct cap_group *group, enum placement placement, struct mi
         error = move_in(group, cost);
     else
         move_out(group, cost);
+    choose_way_out(group);
     cost->ticks = rdtsc() - start + group->prepared.ticks;
     cost->entries_rekeyed += group->prepared.entries_rekeyed;
     group->prepared = (struct migration_cost){0};

@@ -40,6 +40,8 @@ static void print_banner(void)
     frames_describe(&info);
     log_line("ChCore with UnderBridge: %u CPU%s, %lu MiB", cpu_count, cpu_count == 1 ? "" : "s",
              info.total_bytes >> 20);
+    if (boot_option_is("pcid=on"))
+        log_line(tlb_is_tagged ? "PCID is on" : "PCID stays off, because this CPU has none");
     if (scanner_is_off)
         log_line("UNCONFINED: the scanner is off, so a domain can take every key");
 }

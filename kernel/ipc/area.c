@@ -66,9 +66,9 @@ void area_release_record(struct cap_group *group, uint32_t index)
 
     if (!record)
         return;
-    for (uint32_t number = 0; number < MAX_ENDPOINTS; number++)
-        if (group->endpoints[number] && group->endpoints[number]->is_server)
-            group->endpoints[number]->connection->calls_retired += record->calls[number];
+    for_each_endpoint(end, group)
+        if (end->is_server)
+            end->connection->calls_retired += record->calls[end->number];
     group->records[index] = NULL;
     frame_put(record);
 }

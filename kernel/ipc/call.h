@@ -20,13 +20,12 @@ static ALWAYS_INLINE void call_server(struct thread *thread, struct cap_group *c
     uint32_t index = thread->index;
     struct endpoint *end = endpoint_of(client, number);
 
-    if (unlikely(!end || end->is_server))
+    if (unlikely(!end || !end->takes_calls))
         return;
     struct connection *connection = container_of(end, struct connection, client);
     struct cap_group *server = connection->server.group;
     struct call_record *theirs = server->records[index];
-    if (unlikely(connection->is_closed || !cap_group_is_alive(server) || !theirs ||
-                 theirs->entered != LINK_NONE))
+    if (unlikely(!theirs || theirs->entered != LINK_NONE))
         return;
 
     struct call_record *ours = client->records[index];
@@ -36,8 +35,7 @@ static ALWAYS_INLINE void call_server(struct thread *thread, struct cap_group *c
     __atomic_fetch_add(&connection->kernel_calls, 1, __ATOMIC_RELAXED);
     thread->group = server;
     fpu_disarm();
-    resume_at(server, theirs, connection->server.entry, area_base(server, index) + AREA_RECORD, a,
-              b, c, d);
+    resume_at(server, connection->server.entry, area_base(server, index) + AREA_RECORD, a, b, c, d);
 }
 
 static ALWAYS_INLINE void return_to_client(struct thread *thread, struct cap_group *server,
@@ -46,7 +44,7 @@ static ALWAYS_INLINE void return_to_client(struct thread *thread, struct cap_gro
     uint32_t index = thread->index;
     struct endpoint *caller = chain_caller(server, index);
 
-    if (unlikely(!caller || caller->connection->is_closed || server == thread->home))
+    if (unlikely(!caller || caller->connection->is_closed))
         return;
 
     struct cap_group *client = caller->group;
@@ -55,8 +53,8 @@ static ALWAYS_INLINE void return_to_client(struct thread *thread, struct cap_gro
     theirs->waiting = LINK_NONE;
     thread->group = client;
     fpu_disarm();
-    resume_at(client, theirs, client->base + SLOT_SYSCALL + SYSCALL_PAGE_END_CALL, theirs->stack,
-              result, 0, 0, 0);
+    resume_at(client, client->base + SLOT_SYSCALL + SYSCALL_PAGE_END_CALL, theirs->stack, result, 0,
+              0, 0);
 }
 
 /* The other cases, as system calls: each gives an error, or sends the thread on. */

@@ -53,6 +53,7 @@ static void attach(struct connection *connection, struct endpoint *end, struct c
         .link = number + 1,
         .flags = flags,
         .is_server = is_server,
+        .takes_calls = !is_server,
     };
     group->endpoints[number] = end;
     group->endpoint_states[number] = ENDPOINT_IN_USE;
@@ -73,10 +74,8 @@ static uint32_t count_between(const struct cap_group *client, const struct cap_g
 {
     uint32_t count = 0;
 
-    for (uint32_t number = 0; number < MAX_ENDPOINTS; number++) {
-        const struct endpoint *end = client->endpoints[number];
-        count += end && !end->is_server && end->peer->group == server;
-    }
+    for_each_endpoint(end, client)
+        count += !end->is_server && end->peer->group == server;
     return count;
 }
 
@@ -125,6 +124,7 @@ static void close_connection(struct object *object)
 
     world_stop();
     connection->is_closed = true;
+    connection->client.takes_calls = false;
     if (entries_use_stubs(connection))
         vmspace_flush(connection->server.group->vmspace);
     list_remove(&connection->in_list);
@@ -134,6 +134,12 @@ static void close_connection(struct object *object)
 }
 
 const struct object_type connection_type = {.destroy = close_connection, .is_bound = true};
+
+void connection_refuse_calls(const struct cap_group *server)
+{
+    for_each_endpoint(end, server)
+        end->peer->takes_calls = false;
+}
 
 static bool is_in_use(const struct connection *connection)
 {
@@ -214,10 +220,10 @@ uint64_t connection_calls_served(const struct cap_group *server)
     uint64_t calls = server->calls_retired;
     struct connection_info info;
 
-    for (uint32_t number = 0; number < MAX_ENDPOINTS; number++) {
-        if (!server->endpoints[number] || !server->endpoints[number]->is_server)
+    for_each_endpoint(end, server) {
+        if (!end->is_server)
             continue;
-        connection_describe(server->endpoints[number]->connection, &info);
+        connection_describe(end->connection, &info);
         calls += info.gate_calls + info.kernel_calls;
     }
     return calls;

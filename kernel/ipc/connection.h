@@ -17,8 +17,9 @@ struct endpoint {
     uint32_t link; /* what a record says for it */
     uint32_t flags;
     bool is_server;
-    void *stub; /* kept ready, so that leaving a domain cannot fail */
-    void *gate; /* between being written and being mapped */
+    bool takes_calls; /* a client's end, open, whose server lives */
+    void *stub;       /* kept ready, so that leaving a domain cannot fail */
+    void *gate;       /* between being written and being mapped */
 };
 
 struct connection {
@@ -34,6 +35,11 @@ struct connection {
 
 extern const struct object_type connection_type;
 
+#define for_each_endpoint(end, group)                               \
+    for (struct endpoint *const *end_ = (group)->endpoints, *(end); \
+         end_ < (group)->endpoints + MAX_ENDPOINTS; end_++)         \
+        if (((end) = *end_) != NULL)
+
 /* Any number will do. */
 static inline struct endpoint *endpoint_of(const struct cap_group *group, uint64_t number)
 {
@@ -45,6 +51,9 @@ long connection_register_server(struct cap_group *group, uintptr_t handler, uint
 /* The caller gets the one reference. */
 long connection_create(struct cap_group *client, struct cap_group *server, uint32_t flags,
                        struct connection **connection);
+
+/* For a process that has died: later calls to it fail. */
+void connection_refuse_calls(const struct cap_group *server);
 
 /* Frees the closed connections that no thread is inside any more. The world is stopped. */
 void connection_sweep(void);

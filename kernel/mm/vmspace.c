@@ -130,9 +130,10 @@ size_t vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size)
     return pages;
 }
 
-/* A slot that is not linked left each CPU's TLB when that CPU entered the kernel. */
 void vmspace_flush(const struct vmspace *vmspace)
 {
+    if (!vmspace->is_dead) /* else the slot may be another's by now */
+        roots_slot_changed(vmspace->base);
     if (vmspace->is_linked)
         roots_flush();
 }

@@ -133,6 +133,7 @@ void cap_group_kill(struct cap_group *group, int status)
     group->state = PROCESS_DEAD;
     group->exit_status = status;
     group->handlers = NULL;
+    connection_refuse_calls(group);
     for_each_thread(thread)
         if (thread->group == group)
             chain_unwind(thread, group, -EOWNERDEAD);

@@ -26,11 +26,19 @@ struct handler_page {
     badge_t badges[MAX_ENDPOINTS];
 };
 
+/* How the kernel starts a handler or ends a call in a process. */
+enum way_out {
+    WAY_RING3,
+    WAY_DOMAIN,
+    WAY_CAREFUL, /* one of those, but with a tagged TLB or a PKRU of the program's own to see to */
+};
+
 struct cap_group {
     struct object object;
     uintptr_t base;
     unsigned key;     /* 0 when placed `user` */
     uint64_t exit_to; /* see struct cpu */
+    enum way_out way_out;
     struct vmspace *vmspace;
 
     enum process_state state;

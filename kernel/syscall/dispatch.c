@@ -76,6 +76,7 @@ static ALWAYS_INLINE _Noreturn void enter(struct thread *thread, struct cap_grou
         return_to_client(thread, group, a);
     else
         call_server(thread, group, number - SYSCALL_IPC_CALL, rsp, a, b, c, d);
+    thread->group = group;
     run_syscall(a, b, rsp, number, c, d);
 }
 
@@ -86,16 +87,21 @@ void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, 
     struct cap_group *group = thread->group;
 
     this_cpu->events.ring3_entries++;
-    group->records[thread->index]->ring3_pkru = (uint32_t)this_entry->pkru;
     enter(thread, group, a, b, rsp, number, c, d);
+}
+
+void syscall_from_ring3_with_keys(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
+                                  uint64_t c, uint64_t d)
+{
+    const struct thread *thread = this_cpu->thread;
+
+    thread->group->records[thread->index]->ring3_pkru = (uint32_t)this_entry->pkru;
+    syscall_from_ring3(a, b, rsp, number, c, d);
 }
 
 void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, uint64_t c,
                          uint64_t d)
 {
-    struct thread *thread = this_cpu->thread;
-
     this_cpu->events.domain_entries++;
-    thread->group = cap_groups[this_cpu->caller_slot];
-    enter(thread, thread->group, a, b, rsp, number, c, d);
+    enter(this_cpu->thread, cap_groups[this_cpu->caller_slot], a, b, rsp, number, c, d);
 }

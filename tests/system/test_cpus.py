@@ -32,3 +32,17 @@ def test_all_32_cpus_come_up():
 def test_the_other_cpus_can_be_left_off():
     result = run("true", options=["--cpus", "2"], boot_options={"smp": "off"}).check()
     assert "1 CPU," in result.stderr
+
+
+def test_pcid_is_off_where_the_cpu_has_none():
+    result = run("true", boot_options={"pcid": "on"}).check()
+    assert "PCID stays off" in result.stderr
+
+
+def test_the_tagged_paths_run_where_the_cpu_accepts_pcids():
+    """Bochs takes the CR3 values but tags nothing: tests/unit/tlb has the flush logic."""
+    command = "httpload -n 40 --migrate-every 5 --json"
+    options = ["--accel", "bochs", "--cpus", "1"]
+    result = run(command, options=options, boot_options={"pcid": "on"}, timeout=300).check()
+    assert "PCID is on" in result.stderr
+    assert result.json()[0]["migrations"] == 8
