@@ -8,6 +8,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from harness import BUILD, chcore, run, run_each
 
 MACHINES = {

@@ -95,9 +95,9 @@ static int enter_often(void)
     return 0;
 }
 
-#define DEED(name, code)       \
+#define DEED(name, ...)       \
     if (!strcmp(deed, (name))) \
-    __asm__ volatile(code : : : "rax", "rbx", "rcx", "rdx", "memory")
+    __asm__ volatile(__VA_ARGS__ : : : "rax", "rbx", "rcx", "rdx", "memory")
 
 /* Each would do no harm if it got through. */
 static int try_instruction(const char *deed)
