@@ -20,6 +20,7 @@ include(Programs)
 include(Host)
 include(Image)
 include(Lwip)
+include(Upstream)
 
 # A new server, application or test needs a folder with a CMakeLists.txt, and no entry here.
 foreach(pattern gates rewriter kernel libc servers/* apps/* tools/* tests/guest/* tests/unit/*)

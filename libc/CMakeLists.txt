@@ -7,3 +7,9 @@ target_compile_definitions(chcore_libc PRIVATE _GNU_SOURCE)
 # Or gcc would turn calloc's malloc and memset into a call of calloc, and a loop into memcpy.
 file(GLOB primitives CONFIGURE_DEPENDS memory/*.c string/*.c)
 set_source_files_properties(${primitives} PROPERTIES COMPILE_OPTIONS -fno-builtin)
+
+# newlib has regular expressions and fnmatch, but builds them only for systems that it knows.
+set(borrowed fnmatch regcomp regerror regexec regfree)
+list(TRANSFORM borrowed REPLACE ".+" ${CHCORE_NEWLIB_SOURCE}/newlib/libc/posix/\\0.c)
+target_sources(chcore_libc PRIVATE ${borrowed})
+set_source_files_properties(${borrowed} PROPERTIES COMPILE_OPTIONS -w)

@@ -8,6 +8,9 @@
 
 #include "shell.h"
 
+#define INSISTENT_BREAKS 3
+#define INSISTENT_NS 1000000000
+
 /*
  * The watcher may wake long after the key was pressed. Comparing the kernel's count under the lock
  * keeps a Ctrl-C at the prompt from ending the next command, and one during a spawn from being
@@ -16,7 +19,8 @@
 static struct lock lock;
 static bool started;
 static uint64_t forgotten;
-static uint32_t foreground;
+static const struct child *foreground;
+static size_t foreground_count;
 
 static uint64_t break_count(void)
 {
@@ -28,11 +32,27 @@ bool interrupt_pending(void)
     return started && break_count() != forgotten;
 }
 
+/* A handler does not end a blocking call, so there has to be a way past one. */
+static bool is_insistent(void)
+{
+    static deadline_t series_ends;
+    static uint64_t before_series;
+
+    if (clock_now() > series_ends)
+        before_series = forgotten;
+    series_ends = deadline_after(INSISTENT_NS);
+    return break_count() - before_series >= INSISTENT_BREAKS;
+}
+
 static void strike(void)
 {
-    if (foreground && interrupt_pending() &&
-        process_kill_pid(foreground, SIGINT, KILL_DESCENDANTS | KILL_FOR_BREAK, NULL) == -EBUSY)
-        forgotten = break_count(); /* it was meant for the job itself */
+    if (!foreground_count || !interrupt_pending())
+        return;
+
+    uint32_t flags = KILL_DESCENDANTS | KILL_FOR_BREAK | (is_insistent() ? 0 : KILL_CATCHABLE);
+    for (const struct child *child = foreground; child < foreground + foreground_count; child++)
+        if (child->pid && process_kill_pid(child->pid, SIGINT, flags, NULL) == -EBUSY)
+            forgotten = break_count(); /* it was meant for the job itself */
 }
 
 static void watch(uintptr_t seen)
@@ -56,10 +76,11 @@ void interrupt_start(void)
         complain(0, "Ctrl-C will not work: %s", strerror((int)-result));
 }
 
-void interrupt_aim(uint32_t pid)
+void interrupt_aim(const struct child *children, size_t count)
 {
     lock_acquire(&lock);
-    foreground = pid;
+    foreground = children;
+    foreground_count = count;
     strike();
     lock_release(&lock);
 }

@@ -106,22 +106,45 @@ int jobs_wait_all(void)
     return await(NULL);
 }
 
-static int await_foreground(uint32_t pid, const char *name)
+static int status_of(const struct child *child)
 {
     struct process_end end;
 
-    interrupt_aim(pid);
-    long result = process_wait(pid, DEADLINE_NEVER, &end);
-    interrupt_aim(0);
+    if (!child->pid)
+        return child->status;
+    long result = process_wait(child->pid, DEADLINE_NEVER, &end);
     if (result < 0)
-        return complain(1, "%s: %s", name, strerror((int)-result));
-
-    report_crash(name, &end);
-    shell.interrupted = interrupt_pending();
-    return shell.interrupted ? STATUS_INTERRUPTED : end.status;
+        return complain(1, "%s: %s", child->name, strerror((int)-result));
+    report_crash(child->name, &end);
+    return end.status;
 }
 
-int job_run(char **argv, char **environment, bool background)
+int job_in_foreground(const struct child *children, size_t count)
+{
+    int status = 0;
+
+    if (count == 1 && !children->pid)
+        return children->status;
+    interrupt_aim(children, count);
+    for (size_t i = 0; i < count; i++)
+        status = status_of(&children[i]);
+    interrupt_aim(NULL, 0);
+    shell.interrupted = interrupt_pending();
+    return shell.interrupted ? STATUS_INTERRUPTED : status;
+}
+
+int job_in_background(const struct child *child)
+{
+    if (!child->pid)
+        return child->status;
+    remember(child->pid, child->name);
+    shell.last_background = child->pid;
+    if (shell.interactive)
+        dprintf(STDERR_FILENO, "[%u]\n", (unsigned)child->pid);
+    return 0;
+}
+
+struct child job_start(char **argv, char **environment)
 {
     struct spawn_options options = {.argv = argv, .envp = environment};
     struct refusal why;
@@ -133,19 +156,15 @@ int job_run(char **argv, char **environment, bool background)
     }
     options.program = options.argv[0];
 
-    jobs_collect();
+    struct child child = {0};
     long pid = process_spawn(&options, &why);
     if (pid == -ENOENT && !strchr(options.program, '/'))
-        return complain(STATUS_NOT_FOUND, "%s: command not found", options.program);
-    if (pid < 0)
-        return complain(pid == -ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "%s%s: %s",
-                        options.argv == argv ? "" : "lift ", options.program, why.text);
-    if (!background)
-        return await_foreground((uint32_t)pid, options.program);
-
-    remember((uint32_t)pid, options.program);
-    shell.last_background = pid;
-    if (shell.interactive)
-        dprintf(STDERR_FILENO, "[%ld]\n", pid);
-    return 0;
+        child.status = complain(STATUS_NOT_FOUND, "%s: command not found", options.program);
+    else if (pid < 0)
+        child.status = complain(pid == -ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "%s%s: %s",
+                                options.argv == argv ? "" : "lift ", options.program, why.text);
+    else
+        child.pid = (uint32_t)pid;
+    strlcpy(child.name, options.program, sizeof(child.name));
+    return child;
 }

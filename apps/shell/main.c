@@ -66,7 +66,7 @@ static void run_descriptor(const char *origin, int fd)
 
 static void run_file(const char *path)
 {
-    int fd = open(path, O_RDONLY);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
 
     if (fd < 0) {
         shell.status = complain(STATUS_NOT_FOUND, "%s: %s", path, strerror(errno));

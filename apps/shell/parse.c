@@ -177,7 +177,7 @@ static bool parse_joiner(struct parser *parser, enum joiner *joiner)
     else if (take(parser, "||"))
         *joiner = JOIN_OR;
     else if (take(parser, "|"))
-        return fail(parser, PARSE_ERROR, "pipes (|) are not supported");
+        *joiner = JOIN_PIPE;
     else if (take(parser, "&>"))
         return fail(parser, PARSE_ERROR, "&> is not supported; use >FILE 2>&1");
     else if (take(parser, "&"))
@@ -186,11 +186,11 @@ static bool parse_joiner(struct parser *parser, enum joiner *joiner)
         take(parser, ";");
 
     skip_space(parser);
-    if (*joiner != JOIN_AND && *joiner != JOIN_OR)
+    if (*joiner == JOIN_SEQUENCE || *joiner == JOIN_BACKGROUND)
         return true;
     while (take(parser, "\n"))
         skip_space(parser);
-    return *parser->at ? true : fail(parser, PARSE_INCOMPLETE, "a command must follow && or ||");
+    return *parser->at ? true : fail(parser, PARSE_INCOMPLETE, "a command must follow |, && or ||");
 }
 
 enum parse_result parse_line(const char **cursor, struct line *line)

@@ -2,7 +2,7 @@
  * The shell's grammar. It is pure, and also compiles for the host.
  *
  *     line     = [command {joiner command} [";" | "&"]]
- *     joiner   = ";" | "&" | "&&" | "||"
+ *     joiner   = ";" | "&" | "&&" | "||" | "|"
  *     command  = (word | redirect) {word | redirect}
  *     redirect = [0-2] ("<" | ">" | ">>" | "<&" | ">&") word
  *
@@ -39,6 +39,7 @@ enum joiner {
     JOIN_BACKGROUND,
     JOIN_AND,
     JOIN_OR,
+    JOIN_PIPE,
 };
 
 struct command {

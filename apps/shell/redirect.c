@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "redirect.h"
 
 #include <errno.h>
@@ -21,13 +22,26 @@ static int open_target(enum redirect_kind kind, const char *target)
     return -1;
 }
 
+static void save(int fd, struct saved_descriptors *saved)
+{
+    if (!saved->changed[fd]) {
+        saved->copies[fd] = fcntl(fd, F_DUPFD_CLOEXEC, STANDARD_DESCRIPTORS);
+        saved->changed[fd] = true;
+    }
+}
+
+void redirect_to(int fd, int source, struct saved_descriptors *saved)
+{
+    save(fd, saved);
+    dup2(source, fd);
+    close(source);
+}
+
 bool redirect_apply(int fd, enum redirect_kind kind, const char *target,
                     struct saved_descriptors *saved)
 {
-    if (!saved->changed[fd]) {
-        saved->copies[fd] = fcntl(fd, F_DUPFD, STANDARD_DESCRIPTORS);
-        saved->changed[fd] = true;
-    }
+    save(fd, saved);
+
     int opened = open_target(kind, target);
     if (opened < 0) {
         complain(1, "%s: %s", target, strerror(errno));
@@ -57,4 +71,27 @@ void redirect_undo(const struct saved_descriptors *saved)
             close(saved->copies[fd]);
         }
     }
+}
+
+/* If the shell was started with a standard descriptor closed, a pipe's end may have its number. */
+static int above_standard(int fd)
+{
+    if (fd >= STANDARD_DESCRIPTORS)
+        return fd;
+
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STANDARD_DESCRIPTORS);
+    close(fd);
+    return moved;
+}
+
+bool redirect_make_pipe(int ends[2])
+{
+    if (pipe2(ends, O_CLOEXEC) < 0) {
+        complain(1, "cannot make a pipe: %s",
+                 errno == ENOSYS ? "the server `pipe` is not running" : strerror(errno));
+        return false;
+    }
+    ends[0] = above_standard(ends[0]);
+    ends[1] = above_standard(ends[1]);
+    return true;
 }

@@ -15,5 +15,9 @@ struct saved_descriptors {
 bool redirect_apply(int fd, enum redirect_kind kind, const char *target,
                     struct saved_descriptors *saved);
 bool redirect_from_null(struct saved_descriptors *saved);
+bool redirect_make_pipe(int ends[2]);
+
+/* Makes `fd` what `source` was, and closes that. */
+void redirect_to(int fd, int source, struct saved_descriptors *saved);
 
 void redirect_undo(const struct saved_descriptors *saved);

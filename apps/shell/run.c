@@ -117,26 +117,26 @@ static struct fields expand_arguments(const struct command *command)
     return arguments;
 }
 
-static int dispatch(const struct command *command, const struct fields *arguments, bool background)
+static struct child dispatch(const struct command *command, const struct fields *arguments)
 {
     if (arguments->count == 0)
-        return run_assignments(command);
+        return (struct child){.status = run_assignments(command)};
 
     builtin *function = builtin_named(arguments->items[0]);
     if (function)
-        return function((int)arguments->count, arguments->items);
+        return (struct child){.status = function((int)arguments->count, arguments->items)};
 
     struct fields environment = environment_for(command);
-    int status = job_run(arguments->items, environment.items, background);
+    struct child child = job_start(arguments->items, environment.items);
     fields_free(&environment);
-    return status;
+    return child;
 }
 
-static int run_command(const struct command *command, bool background)
+static struct child start_command(const struct command *command)
 {
     struct fields arguments = expand_arguments(command);
     struct saved_descriptors saved = {0};
-    bool ready = !background || redirect_from_null(&saved);
+    bool ready = true;
 
     for (size_t i = 0; ready && i < command->redirect_count; i++) {
         const struct redirect *redirect = &command->redirects[i];
@@ -144,10 +144,10 @@ static int run_command(const struct command *command, bool background)
         ready = redirect_apply(redirect->fd, redirect->kind, target, &saved);
         free(target);
     }
-    int status = ready ? dispatch(command, &arguments, background) : 1;
+    struct child child = ready ? dispatch(command, &arguments) : (struct child){.status = 1};
     redirect_undo(&saved);
     fields_free(&arguments);
-    return status;
+    return child;
 }
 
 static bool is_program(const struct command *command)
@@ -159,14 +159,13 @@ static bool is_program(const struct command *command)
     return result;
 }
 
-/* There is no fork, so all but a lone program goes to another shell, as text. */
-static int run_in_background(const struct command *first, const struct command *last)
+/* To run beside this shell. There is no fork, so all but a lone program goes to another as text. */
+static struct child start_apart(const struct command *first, const struct command *last)
 {
     if (first == last && is_program(first))
-        return run_command(first, true);
+        return start_command(first);
 
     char *text = copy_of(first->source.start, (size_t)(last->source.end - first->source.start));
-    struct saved_descriptors saved = {0};
     struct fields argv = {0};
 
     *APPEND(argv.items, argv.count) = "sh";
@@ -174,25 +173,77 @@ static int run_in_background(const struct command *first, const struct command *
     *APPEND(argv.items, argv.count) = text;
     for (int i = 0; i <= shell.argument_count; i++)
         *APPEND(argv.items, argv.count) = i < shell.argument_count ? shell.arguments[i] : NULL;
-    int status = redirect_from_null(&saved) ? job_run(argv.items, environ, true) : 1;
-    redirect_undo(&saved);
+    struct child child = job_start(argv.items, environ);
     free(argv.items);
     free(text);
+    return child;
+}
+
+static int run_in_background(const struct command *first, const struct command *last)
+{
+    struct saved_descriptors saved = {0};
+    struct child child = {.status = 1};
+
+    jobs_collect();
+    if (redirect_from_null(&saved))
+        child = start_apart(first, last);
+    redirect_undo(&saved);
+    return job_in_background(&child);
+}
+
+/* `*input` is the previous stage's pipe or -1, and becomes this one's. False: there is no pipe. */
+static bool start_stage(const struct command *command, int *input, struct child *child)
+{
+    struct saved_descriptors saved = {0};
+    int ends[2] = {-1, -1};
+    bool ready = command->joiner != JOIN_PIPE || redirect_make_pipe(ends);
+
+    if (*input >= 0)
+        redirect_to(STDIN_FILENO, *input, &saved);
+    if (ends[1] >= 0)
+        redirect_to(STDOUT_FILENO, ends[1], &saved);
+    *child = ready ? start_apart(command, command) : (struct child){.status = 1};
+    redirect_undo(&saved);
+    *input = ends[0];
+    return ready;
+}
+
+static int run_pipeline(const struct command *first, const struct command *last)
+{
+    struct child *children = NULL;
+    size_t count = 0;
+    int input = -1;
+
+    /* Not later, or it would collect the earlier stages too. */
+    jobs_collect();
+    if (first == last)
+        *APPEND(children, count) = start_command(first);
+    else
+        while (first <= last && start_stage(first, &input, APPEND(children, count)))
+            first++;
+
+    int status = job_in_foreground(children, count);
+    free(children);
     return status;
 }
 
 static void run_chain(const struct command *first, const struct command *last)
 {
-    for (const struct command *command = first; command <= last && !shell.interrupted; command++)
-        if (command == first || (command[-1].joiner == JOIN_AND) == (shell.status == 0))
-            shell.status = run_command(command, false);
+    for (const struct command *command = first; command <= last && !shell.interrupted; command++) {
+        const struct command *start = command;
+        while (command->joiner == JOIN_PIPE)
+            command++;
+        if (start == first || (start[-1].joiner == JOIN_AND) == (shell.status == 0))
+            shell.status = run_pipeline(start, command);
+    }
 }
 
 void run_line(const struct line *line)
 {
     for (size_t i = 0; i < line->count && !shell.interrupted; i++) {
         const struct command *first = &line->commands[i];
-        while (line->commands[i].joiner == JOIN_AND || line->commands[i].joiner == JOIN_OR)
+        while (line->commands[i].joiner != JOIN_SEQUENCE &&
+               line->commands[i].joiner != JOIN_BACKGROUND)
             i++;
         const struct command *last = &line->commands[i];
 

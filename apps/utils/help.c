@@ -20,7 +20,7 @@ static const char summary[] =
     "  monitor [--json]              the monitor's back end, and VM exits by reason\n"
     "  poweroff [STATUS]             stop the machine\n"
     "\n"
-    "The shell has quotes, ; && || & < > >> 2> 2>&1, $? $! $NAME, NAME=value,\n"
+    "The shell has quotes, ; | && || & < > >> 2> 2>&1, $? $! $NAME, NAME=value,\n"
     "cd, pwd, wait, export, unset and exit; arrow keys edit, and Ctrl-C ends a job.\n"
     "\n"
     "Programs in /bin:";

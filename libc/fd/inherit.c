@@ -1,22 +1,25 @@
 /* Descriptors on their way from a parent to its child. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "fd/table.h"
 #include "files/bootfs.h"
 #include "files/null.h"
 #include "files/served.h"
+#include "pipe/pipe.h"
+#include "process/client.h"
 #include "terminal/console.h"
 
-int fd_export(int fd, struct fd_description *description)
+const struct start_descriptor console_descriptors[STANDARD_DESCRIPTORS] = {
+    {0, 0, {.kind = FD_KIND_CONSOLE, .flags = O_RDWR}},
+    {1, 1, {.kind = FD_KIND_CONSOLE, .flags = O_RDWR}},
+    {2, 2, {.kind = FD_KIND_CONSOLE, .flags = O_RDWR}},
+};
+
+int file_export(struct file *file, struct fd_description *description)
 {
-    struct file *file = fd_get(fd);
-
-    *description = (struct fd_description){.kind = FD_KIND_CLOSED};
-    if (!file)
-        return 0;
-    description->flags = file->flags;
-
-    int result = file->ops->export ? file->ops->export(file, description) : -ENOTSUP;
-    file_put(file);
-    return result;
+    *description = (struct fd_description){.flags = file->flags};
+    return file->ops->export ? file->ops->export(file, description) : -ENOTSUP;
 }
 
 static int open_described(const struct fd_description *description, struct file **file)
@@ -30,20 +33,37 @@ static int open_described(const struct fd_description *description, struct file 
         return bootfs_import(description, file);
     case FD_KIND_SERVED_FILE:
         return served_import(description, file);
+    case FD_KIND_PIPE:
+        return pipe_import(description, file);
     default:
         return -EINVAL;
     }
 }
 
-int fd_import(int fd, const struct fd_description *description)
+static int import(const struct start_descriptor *entry)
 {
     struct file *file = NULL;
 
-    if (description->kind == FD_KIND_CLOSED)
-        return 0;
+    if ((unsigned)entry->fd >= FD_MAX)
+        return -EBADF;
+    if (entry->same_as != entry->fd)
+        return dup2(entry->same_as, entry->fd) < 0 ? -errno : 0;
 
-    int result = open_described(description, &file);
+    int result = open_described(&entry->description, &file);
     if (result == 0)
-        fd_replace(fd, file, false);
+        fd_replace(entry->fd, file, false);
     return result;
+}
+
+int fd_import_all(const struct start_descriptor *descriptors, size_t count)
+{
+    bool parent_waits = false;
+
+    for (size_t i = 0; i < count; i++) {
+        int result = import(&descriptors[i]);
+        if (result < 0)
+            return result;
+        parent_waits |= fd_kind_has_server(descriptors[i].description.kind);
+    }
+    return parent_waits ? (int)PROCMGR_CALL(inherited, NULL, NULL, NULL) : 0;
 }

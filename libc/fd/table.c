@@ -66,6 +66,18 @@ void fd_get_all(const struct pollfd *fds, size_t count, struct poll_entry *entri
     lock_release(&table_lock);
 }
 
+int fd_next_inherited(int least, struct file **file)
+{
+    int fd = least;
+
+    lock_acquire(&table_lock);
+    while (fd < FD_MAX && (!files[fd] || closes_on_exec[fd]))
+        fd++;
+    *file = hold(fd);
+    lock_release(&table_lock);
+    return *file ? fd : -1;
+}
+
 int fd_install_from(int least, struct file *file, bool close_on_exec)
 {
     lock_acquire(&table_lock);
@@ -135,7 +147,7 @@ int dup(int fd)
     return (int)posix_result(file ? fd_install(file, false) : -EBADF);
 }
 
-int dup2(int fd, int to)
+static int duplicate(int fd, int to, bool close_on_exec)
 {
     struct file *file = (unsigned)to < FD_MAX ? fd_get(fd) : NULL;
 
@@ -144,6 +156,18 @@ int dup2(int fd, int to)
     if (fd == to)
         file_put(file);
     else
-        fd_replace(to, file, false);
+        fd_replace(to, file, close_on_exec);
     return to;
+}
+
+int dup2(int fd, int to)
+{
+    return duplicate(fd, to, false);
+}
+
+int dup3(int fd, int to, int flags)
+{
+    if (fd == to || flags & ~O_CLOEXEC)
+        return (int)posix_failure(-EINVAL);
+    return duplicate(fd, to, flags);
 }

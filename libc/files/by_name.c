@@ -135,6 +135,13 @@ int remove(const char *path)
     return unlink(path) == 0 ? 0 : errno == EISDIR ? rmdir(path) : -1;
 }
 
+/* For tmpfile(). newlib keeps it in one object with the remove() that ours replaces. */
+int _remove_r(struct _reent *reent, const char *path)
+{
+    (void)reent;
+    return remove(path);
+}
+
 int statvfs(const char *restrict path, struct statvfs *restrict usage)
 {
     struct location at;

@@ -153,11 +153,6 @@ void _free_r(REENT, void *memory)
     free(memory);
 }
 
-void *_calloc_r(REENT, size_t count, size_t each)
-{
-    return calloc(count, each);
-}
-
 void *_realloc_r(REENT, void *memory, size_t size)
 {
     return realloc(memory, size);

@@ -1,6 +1,6 @@
 /*
  * posix_spawn. With no fork, the file actions are worked out in the parent, as a list of which of
- * its descriptors stands behind each of the child's. Only 0, 1 and 2 reach the child.
+ * its descriptors stands behind each of the child's.
  */
 #include <spawn.h>
 
@@ -133,7 +133,7 @@ static int plan_action(struct plan *plan, const struct action *action)
     int parent = -1;
 
     if (action->kind == ACTION_OPEN) {
-        parent = open(action->path, action->flags, action->mode);
+        parent = open(action->path, action->flags | O_CLOEXEC, action->mode);
         if (parent < 0)
             return errno;
         plan->opened[plan->opened_count++] = parent;

@@ -1,5 +1,4 @@
-/* waitpid and kill. There are no process groups, and a signal to another process can only end it.
- */
+/* waitpid and kill. There are no process groups, and no process can be stopped. */
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -36,20 +35,7 @@ int kill(pid_t pid, int signal)
     if ((uint32_t)pid == process_page()->pid)
         return raise(signal);
 
-    switch (signal) {
-    case SIGSTOP:
-    case SIGTSTP:
-    case SIGTTIN:
-    case SIGTTOU:
+    if (signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU)
         return (int)posix_failure(-ENOTSUP);
-    case SIGCHLD:
-    case SIGCONT:
-    case SIGURG:
-    case SIGWINCH:
-        signal = 0; /* their default action is none */
-        break;
-    default:
-        break;
-    }
-    return (int)posix_result(process_kill_pid((uint32_t)pid, signal, 0, NULL));
+    return (int)posix_result(process_kill_pid((uint32_t)pid, signal, KILL_CATCHABLE, NULL));
 }

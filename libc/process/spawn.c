@@ -6,7 +6,11 @@
 
 #include <chcore/start.h>
 
+#include "bequest.h"
 #include "client.h"
+
+/* Only a program built without this library takes so long: it never says that it has its files. */
+#define INHERIT_NS 30000000000ULL
 
 static long absolute_path(char *path, const char *program, const char *directory)
 {
@@ -20,33 +24,10 @@ static long absolute_path(char *path, const char *program, const char *directory
     return strlcat(path, program, PROCMGR_PATH_BYTES) < PROCMGR_PATH_BYTES ? 0 : -ENAMETOOLONG;
 }
 
-static long export_descriptors(const struct spawn_options *options,
-                               struct fd_description descriptors[START_DESCRIPTORS],
-                               struct refusal *why)
-{
-    int sources[START_DESCRIPTORS];
-
-    for (int fd = 0; fd < START_DESCRIPTORS; fd++)
-        sources[fd] = fd;
-    for (size_t i = 0; i < options->fd_count; i++) {
-        const struct spawn_fd *change = &options->fds[i];
-        if (change->child >= 0 && change->child < START_DESCRIPTORS)
-            sources[change->child] = change->parent;
-        else if (change->parent >= 0)
-            return procmgr_refuse(why, -ENOTSUP, "a child inherits only descriptors 0, 1 and 2");
-    }
-    for (int fd = 0; fd < START_DESCRIPTORS; fd++) {
-        int result = fd_export(sources[fd], &descriptors[fd]);
-        if (result < 0)
-            return procmgr_refuse(why, result, "a child cannot inherit that kind of descriptor");
-    }
-    return 0;
-}
-
-long process_spawn(const struct spawn_options *options, struct refusal *why)
+static long start(const struct spawn_options *options, const struct bequest *bequest,
+                  struct refusal *why)
 {
     struct procmgr_spawn request = {.placement = options->placement};
-    struct fd_description descriptors[START_DESCRIPTORS];
     char *const only_name[] = {(char *)options->program, NULL};
     char directory[PROCMGR_PATH_BYTES];
 
@@ -54,20 +35,18 @@ long process_spawn(const struct spawn_options *options, struct refusal *why)
         strlcpy(request.name, options->name, sizeof(request.name));
     if (!getcwd(directory, sizeof(directory)))
         return procmgr_refuse(why, -errno, NULL);
-    long result = export_descriptors(options, descriptors, why);
-    if (result < 0)
-        return result;
 
     const ipc_struct_t *procmgr = service_get(&procmgr_service);
     if (!procmgr)
         return procmgr_refuse(why, service_error(&procmgr_service), NULL);
     char *area = ipc_payload_area(procmgr);
-    result = absolute_path(area, options->program, directory);
+    long result = absolute_path(area, options->program, directory);
     if (result < 0)
         return procmgr_refuse(why, result, NULL);
     result = start_block_build((struct start_block *)(area + PROCMGR_PATH_BYTES), START_BLOCK_MAX,
                                directory, options->argv ? options->argv : only_name,
-                               options->envp ? options->envp : environ, descriptors);
+                               options->envp ? options->envp : environ, bequest->descriptors,
+                               bequest->count);
     if (result < 0)
         return procmgr_refuse(why, result, NULL);
 
@@ -75,4 +54,23 @@ long process_spawn(const struct spawn_options *options, struct refusal *why)
     struct procmgr_verdict verdict = {0};
     result = procmgr_call_spawn(procmgr, &request, &verdict, &payload);
     return procmgr_outcome(result, &verdict, why);
+}
+
+long process_spawn(const struct spawn_options *options, struct refusal *why)
+{
+    struct bequest bequest;
+    long result = bequest_prepare(&bequest, options->fds, options->fd_count);
+
+    if (result == -ENOTSUP)
+        procmgr_refuse(why, result, "a child cannot inherit that kind of descriptor");
+    else if (result < 0)
+        procmgr_refuse(why, result, NULL);
+    else
+        result = start(options, &bequest, why);
+    if (result > 0 && bequest.needs_servers) {
+        struct procmgr_wait child = {deadline_after(INHERIT_NS), (uint32_t)result};
+        (void)PROCMGR_CALL(await_inherited, &child, NULL, NULL);
+    }
+    bequest_release(&bequest);
+    return result;
 }

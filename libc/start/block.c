@@ -2,13 +2,12 @@
 
 #include <string.h>
 
-static bool append(struct start_block *block, size_t capacity, const char *text)
+static bool append(struct start_block *block, size_t capacity, const void *bytes, size_t size)
 {
-    size_t size = strlen(text) + 1;
-
     if (size > capacity - block->size)
         return false;
-    memcpy((char *)block + block->size, text, size);
+    if (size)
+        memcpy((char *)block + block->size, bytes, size);
     block->size += size;
     return true;
 }
@@ -17,7 +16,7 @@ static bool append_all(struct start_block *block, size_t capacity, char *const l
                        uint32_t *count)
 {
     for (; list && list[*count]; ++*count) {
-        if (!append(block, capacity, list[*count]))
+        if (!append(block, capacity, list[*count], strlen(list[*count]) + 1))
             return false;
     }
     return true;
@@ -25,17 +24,16 @@ static bool append_all(struct start_block *block, size_t capacity, char *const l
 
 long start_block_build(struct start_block *block, size_t capacity, const char *directory,
                        char *const argv[], char *const envp[],
-                       const struct fd_description descriptors[START_DESCRIPTORS])
+                       const struct start_descriptor *descriptors, uint32_t descriptor_count)
 {
     if (capacity > START_BLOCK_MAX)
         capacity = START_BLOCK_MAX;
     if (capacity < sizeof(*block))
         return -E2BIG;
 
-    memset(block, 0, sizeof(*block));
-    block->size = offsetof(struct start_block, strings);
-    memcpy(block->descriptors, descriptors, sizeof(block->descriptors));
-    if (!append(block, capacity, directory) ||
+    *block = (struct start_block){.size = sizeof(*block), .descriptor_count = descriptor_count};
+    if (!append(block, capacity, descriptors, descriptor_count * sizeof(*descriptors)) ||
+        !append(block, capacity, directory, strlen(directory) + 1) ||
         !append_all(block, capacity, argv, &block->argument_count) ||
         !append_all(block, capacity, envp, &block->environment_count))
         return -E2BIG;
@@ -44,15 +42,12 @@ long start_block_build(struct start_block *block, size_t capacity, const char *d
 
 bool start_block_is_valid(const struct start_block *block)
 {
-    if (block->size <= offsetof(struct start_block, strings) || block->size > START_BLOCK_MAX)
-        return false;
-
     const char *end = (const char *)block + block->size;
     uint64_t strings = 0;
 
-    if (end[-1] != '\0')
+    if (block->size > START_BLOCK_MAX || start_block_strings(block) >= end || end[-1] != '\0')
         return false;
-    for (const char *text = block->strings; text < end; text += strlen(text) + 1)
+    for (const char *text = start_block_strings(block); text < end; text += strlen(text) + 1)
         strings++;
     return strings == 1 + (uint64_t)block->argument_count + block->environment_count;
 }

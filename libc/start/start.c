@@ -1,6 +1,5 @@
 /* From the loader to main(). <chcore/start.h> has the contract. */
 #include <elf.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -70,14 +69,12 @@ static void construct(constructor *const *from, constructor *const *to, int argc
         (*from)(argc, argv, environ);
 }
 
-static _Noreturn void run(const struct fd_description *descriptors, int argc, char **argv,
-                          char **envp)
+static _Noreturn void run(const struct start_descriptor *descriptors, size_t descriptor_count,
+                          int argc, char **argv, char **envp)
 {
     environ = envp;
-    for (int fd = 0; fd < START_DESCRIPTORS; fd++) {
-        if (fd_import(fd, &descriptors[fd]) < 0)
-            cannot_start("cannot start: a standard descriptor could not be inherited");
-    }
+    if (fd_import_all(descriptors, descriptor_count) < 0)
+        cannot_start("cannot start: a descriptor could not be inherited");
     construct(__preinit_array_start, __preinit_array_end, argc, argv);
     construct(__init_array_start, __init_array_end, argc, argv);
     exit(main(argc, argv, environ));
@@ -90,12 +87,12 @@ static _Noreturn void run_with_block(const struct start_block *block)
         cannot_start("cannot start: the start block is malformed");
 
     size_t pointers = (size_t)block->argument_count + block->environment_count + 2;
-    size_t bytes = block->size - offsetof(struct start_block, strings);
+    size_t bytes = (size_t)((const char *)block + block->size - start_block_strings(block));
     char **argv = malloc(pointers * sizeof(*argv) + bytes);
     if (!argv)
         cannot_start("cannot start: out of memory");
 
-    char *text = memcpy(argv + pointers, block->strings, bytes);
+    char *text = memcpy(argv + pointers, start_block_strings(block), bytes);
     if (working_directory_set(text) < 0)
         cannot_start("cannot start: the working directory is not a valid absolute path");
     for (size_t i = 0; i < pointers; i++) {
@@ -106,22 +103,18 @@ static _Noreturn void run_with_block(const struct start_block *block)
         text += strlen(text) + 1;
         argv[i] = text;
     }
-    run(block->descriptors, (int)block->argument_count, argv, argv + block->argument_count + 1);
+    run(block->descriptors, block->descriptor_count, (int)block->argument_count, argv,
+        argv + block->argument_count + 1);
 }
 
 _Noreturn void _start(const struct start_block *block)
 {
     static char *nothing[] = {NULL};
-    static const struct fd_description console[START_DESCRIPTORS] = {
-        {.kind = FD_KIND_CONSOLE, .flags = O_RDWR},
-        {.kind = FD_KIND_CONSOLE, .flags = O_RDWR},
-        {.kind = FD_KIND_CONSOLE, .flags = O_RDWR},
-    };
 
     relocate();
     thread_local_state()->is_main = true;
     first_process = !block;
     if (block)
         run_with_block(block);
-    run(console, 0, nothing, nothing);
+    run(console_descriptors, STANDARD_DESCRIPTORS, 0, nothing, nothing);
 }

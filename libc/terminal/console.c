@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "signal/state.h"
 #include "system/clock.h"
 #include "terminal/line.h"
 #include "terminal/watch.h"
@@ -92,6 +93,8 @@ static ssize_t console_read(struct file *file, void *bytes, size_t size)
         return 0;
     lock_acquire(&line_lock);
     ssize_t result = read_locked(file, bytes, size);
+    while (result == -EINTR && signal_restarts_reads())
+        result = read_locked(file, bytes, size);
     lock_release(&line_lock);
     return result;
 }

@@ -11,22 +11,49 @@ int *__errno(void)
     return &thread_local_state()->reent._errno;
 }
 
+/*
+ * newlib keeps the big integers of its floating-point conversions for reuse by the same thread, and
+ * they are all that it takes from _calloc_r. A thread that came in by a call ends unseen, so they
+ * are listed by thread index, for the next thread with that index to free.
+ */
+struct kept {
+    struct kept *next;
+    _Alignas(max_align_t) char bytes[];
+};
+
+static struct kept *kept_by_thread[MAX_THREADS];
+
+void *_calloc_r(struct _reent *reent __unused, size_t count, size_t each)
+{
+    struct kept *block = calloc(1, sizeof(*block) + count * each);
+
+    if (!block)
+        return NULL;
+    block->next = kept_by_thread[thread_index()];
+    kept_by_thread[thread_index()] = block;
+    return block->bytes;
+}
+
+static void free_big_integers(void)
+{
+    struct kept **list = &kept_by_thread[thread_index()];
+
+    while (*list) {
+        struct kept *block = *list;
+        *list = block->next;
+        free(block);
+    }
+}
+
 struct _reent *__getreent(void)
 {
     struct _reent *reent = &thread_local_state()->reent;
 
-    if (__builtin_expect(!reent->_stdin, 0))
+    if (__builtin_expect(!reent->_stdin, 0)) {
         _REENT_INIT_PTR_ZEROED(reent);
-    return reent;
-}
-
-static void free_big_integers(struct _Bigint *list)
-{
-    while (list) {
-        struct _Bigint *next = list->_next;
-        free(list);
-        list = next;
+        free_big_integers();
     }
+    return reent;
 }
 
 /* newlib's _reclaim_reent leaks the powers of five, and would link all of stdio. */
@@ -34,11 +61,10 @@ void thread_reent_destroy(void)
 {
     struct _reent *reent = &thread_local_state()->reent;
 
-    for (size_t size = 0; reent->_freelist && size <= _Kmax; size++)
-        free_big_integers(reent->_freelist[size]);
-    free(reent->_freelist);
-    free_big_integers(reent->_p5s);
-    free(reent->_result);
+    free_big_integers();
+    /* The last thread goes on to flush output, which may run a program's own stream functions. */
+    reent->_freelist = NULL;
+    reent->_p5s = reent->_result = NULL;
     free(reent->_cvtbuf);
 }
 

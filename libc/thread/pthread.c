@@ -106,6 +106,8 @@ void pthread_exit(void *result)
     /* Not exit(): the kernel ends the process with its last thread, unless it is a server. */
     if (last)
         stdio_flush_output();
+    if (last && signals_stop_listening)
+        signals_stop_listening();
     usys_thread_exit();
     __builtin_trap();
 }

@@ -1,8 +1,11 @@
 /* The calls that change a running process, or the machine: kill, migrate and power off. */
+#include <signal.h>
+
 #include "placer.h"
 #include "power.h"
 #include "reaper.h"
 #include "report.h"
+#include "signals.h"
 #include "units.h"
 
 static bool is_admin(badge_t badge)
@@ -26,14 +29,29 @@ static bool catches_break(const struct process *root, uint32_t flags)
     return false;
 }
 
+/* Gives whether the signal is dealt with, and so ends nobody. */
+static bool offer_signal(const struct process *root, const struct procmgr_kill *request)
+{
+    int signal = request->signal;
+    bool taken = signal == SIGCHLD || signal == SIGCONT || signal == SIGURG || signal == SIGWINCH;
+
+    for_each_process(process) {
+        if (is_doomed(process, root, request->flags) && signal_is_taken(process, signal)) {
+            signal_post(process, signal);
+            taken = true;
+        }
+    }
+    return taken;
+}
+
 static long kill_processes(const struct process *root, const struct procmgr_kill *request,
                            badge_t badge, struct refusal *why)
 {
     const struct process *caller = table_find_live(badge_pid(badge));
 
     if (request->signal < 0 || request->signal >= PROCMGR_SIGNALS ||
-        request->flags &
-            ~(uint32_t)(KILL_DESCENDANTS | KILL_FOR_BREAK | KILL_NO_RESTART | KILL_AWAIT_RESTART))
+        request->flags & ~(uint32_t)(KILL_DESCENDANTS | KILL_FOR_BREAK | KILL_NO_RESTART |
+                                     KILL_AWAIT_RESTART | KILL_CATCHABLE))
         return refuse(why, -EINVAL, "no such signal or option");
     if (root->pid == PROCMGR_PID)
         return refuse(why, -EPERM, "procmgr cannot be killed; use `poweroff`");
@@ -43,6 +61,8 @@ static long kill_processes(const struct process *root, const struct procmgr_kill
         return refuse(why, -EBUSY, "it deals with Ctrl-C itself");
     if (request->signal == 0)
         return 0;
+    if (request->flags & KILL_CATCHABLE && offer_signal(root, request))
+        return request->flags & KILL_FOR_BREAK ? refuse(why, -EBUSY, "it catches Ctrl-C") : 0;
 
     const struct unit *awaited =
         root->ready && request->flags & KILL_AWAIT_RESTART ? root->unit : NULL;

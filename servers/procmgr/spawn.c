@@ -111,7 +111,7 @@ static long spawn(const struct spawn_order *order, const void *block, size_t blo
 
 long spawn_own(const struct spawn_order *order, char *const argv[], struct refusal *why)
 {
-    struct fd_description descriptors[START_DESCRIPTORS] = {0};
+    struct start_descriptor descriptors[STANDARD_DESCRIPTORS];
     char *const no_environment[] = {NULL};
     union {
         struct start_block block;
@@ -119,13 +119,12 @@ long spawn_own(const struct spawn_order *order, char *const argv[], struct refus
     } start;
 
     /* The console's input belongs to the shell. */
-    for (int fd = 0; fd < START_DESCRIPTORS; fd++)
-        fd_export(fd, &descriptors[fd]);
+    memcpy(descriptors, console_descriptors, sizeof(descriptors));
     if (order->unit)
-        descriptors[0] = (struct fd_description){.kind = FD_KIND_NULL};
+        descriptors[0].description = (struct fd_description){.kind = FD_KIND_NULL};
 
-    long size =
-        start_block_build(&start.block, sizeof(start), "/", argv, no_environment, descriptors);
+    long size = start_block_build(&start.block, sizeof(start), "/", argv, no_environment,
+                                  descriptors, STANDARD_DESCRIPTORS);
     if (size < 0)
         return refuse(why, size, "%s", strerror((int)-size));
     return spawn(order, &start, (size_t)size, why);

@@ -30,8 +30,11 @@ struct process {
     bool admin;         /* may manage every process */
     bool ready;         /* has said so, or has registered */
     bool catches_break; /* deals with Ctrl-C itself */
-    bool pinned;        /* `placement auto` leaves it where it is */
-    bool unclean;       /* its code may not run in a domain */
+    bool has_inherited; /* has taken its descriptors from their servers */
+    struct procmgr_signals signals;
+    uint32_t pending_signals;
+    bool pinned;  /* `placement auto` leaves it where it is */
+    bool unclean; /* its code may not run in a domain */
     enum fate fate;
     uint32_t migrations;
     struct standing standing;

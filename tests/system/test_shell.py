@@ -13,7 +13,7 @@ FILES = {
     "/t/two": "second",
     "/t/.hidden": "",
     "/t/sub/windows.sh": '\ufeff#!/bin/sh\r\necho "$# $1" \\\r\n  end\r\nexit 4',
-    "/t/sub/broken.sh": "echo before\n\necho a | cat\necho after\n",
+    "/t/sub/broken.sh": "echo before\n\n(echo a)\necho after\n",
 }
 
 # name: command, output, status
@@ -39,7 +39,8 @@ CASES = {
     "script-on-input": ("sh < /t/sub/windows.sh", "0  end\n", 4),
     "syntax": (
         "sh /t/sub/broken.sh",
-        "before\nsh: /t/sub/broken.sh:3: syntax error: pipes (|) are not supported\n",
+        "before\nsh: /t/sub/broken.sh:3: syntax error: parentheses are not supported; "
+        "use sh -c '...'\n",
         2,
     ),
     "binary-script": ("sh /bin/true", "sh: /bin/true: not a script: it holds a NUL byte\n", 126),

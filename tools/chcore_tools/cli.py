@@ -24,7 +24,7 @@ COMMANDS = {
     "lint": "check the code's format and run the linters",
     "gdb": "attach gdb to a machine started with `run --gdb`",
 }
-BUILD_STEPS = ("check-kernel", "make-image", "make-sysroot")
+BUILD_STEPS = ("check-kernel", "make-image", "make-sysroot", "build-upstream")
 
 
 def _overview() -> str:

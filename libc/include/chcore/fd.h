@@ -28,12 +28,18 @@ struct poll_entry {
 
 /* How a descriptor reaches a child. To add a kind, add its importer to libc/fd/inherit.c. */
 enum fd_kind {
-    FD_KIND_CLOSED,
-    FD_KIND_CONSOLE,
+    FD_KIND_CONSOLE = 1,
     FD_KIND_NULL,
     FD_KIND_BOOT_FILE,
+    /* From here on a server keeps the file, and the parent holds it until the child has it. */
+    FD_KIND_PIPE,
     FD_KIND_SERVED_FILE,
 };
+
+static inline bool fd_kind_has_server(uint32_t kind)
+{
+    return kind > FD_KIND_BOOT_FILE;
+}
 
 #define FD_DESCRIPTION_WORDS 4
 
@@ -116,9 +122,6 @@ int fd_install(struct file *file, bool close_on_exec);
 
 /* A new reference to the descriptor's file, for file_put; NULL if it is not open. */
 struct file *fd_get(int fd);
-
-/* Describes `fd` for a child. One that is not open is described as FD_KIND_CLOSED. */
-int fd_export(int fd, struct fd_description *description);
 
 /* Sets errno from a negated error and gives -1. */
 long posix_failure(long error) __attribute__((cold));

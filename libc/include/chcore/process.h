@@ -31,7 +31,7 @@ struct spawn_options {
     char *const *envp;   /* NULL: the caller's environment */
     const char *name;    /* what ps shows; NULL: the program's file name */
     enum placement placement;
-    const struct spawn_fd *fds; /* changes to what the child inherits anyway */
+    const struct spawn_fd *fds; /* changes to what it inherits: all without FD_CLOEXEC */
     size_t fd_count;
 };
 
@@ -57,6 +57,7 @@ enum {
     KILL_FOR_BREAK = 1 << 1,     /* EBUSY, and nobody ends, if one called process_catch_break */
     KILL_NO_RESTART = 1 << 2,    /* a program from /etc/system.conf stays dead */
     KILL_AWAIT_RESTART = 1 << 3, /* return when its successor is ready, or after 10 seconds */
+    KILL_CATCHABLE = 1 << 4,     /* as kill(): nobody ends if one of them catches or ignores it */
 };
 
 /* Says that this process deals with Ctrl-C itself, so that the shell does not end it. */

@@ -20,21 +20,37 @@ cap_t boot_archive_cap(uint32_t archive);
 /* Whether this process was started without a block, and so has no CAP_PROCMGR. */
 bool is_first_process(void);
 
-#define START_DESCRIPTORS 3
 #define START_BLOCK_MAX 0x10000
 
+struct start_descriptor {
+    int32_t fd;
+    int32_t
+        same_as; /* an earlier entry's `fd`, to duplicate; or this one's, to open `description` */
+    struct fd_description description;
+};
+
+/* Then come the working directory, the arguments and the environment: each ends in NUL. */
 struct start_block {
     uint32_t size; /* with the strings */
     uint32_t argument_count;
     uint32_t environment_count;
-    struct fd_description descriptors[START_DESCRIPTORS];
-    char strings[]; /* the working directory, the arguments, the environment: each ends in NUL */
+    uint32_t descriptor_count;
+    struct start_descriptor descriptors[];
 };
+
+static inline const char *start_block_strings(const struct start_block *block)
+{
+    return (const char *)(block->descriptors + block->descriptor_count);
+}
 
 /*
  * Fills `block` and gives its size, or -E2BIG if that is over `capacity` or START_BLOCK_MAX.
- * `directory` is absolute; `argv` and `envp` end with NULL; `descriptors` come from fd_export.
+ * `directory` is absolute; `argv` and `envp` end with NULL.
  */
 long start_block_build(struct start_block *block, size_t capacity, const char *directory,
                        char *const argv[], char *const envp[],
-                       const struct fd_description descriptors[START_DESCRIPTORS]);
+                       const struct start_descriptor *descriptors, uint32_t descriptor_count);
+
+/* Descriptors 0 to 2 on the console. */
+#define STANDARD_DESCRIPTORS 3
+extern const struct start_descriptor console_descriptors[STANDARD_DESCRIPTORS];

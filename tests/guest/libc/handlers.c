@@ -14,6 +14,7 @@
 
 enum {
     USE_LIBC,
+    CONVERT,
     WAIT_FOR_EVER,
     WAIT_STATE,
 };
@@ -50,6 +51,8 @@ static long handler(uint64_t operation, uint64_t mark, uint64_t w2, uint64_t w3,
     (void)badge;
     if (operation == USE_LIBC)
         return use_libc((int)mark);
+    if (operation == CONVERT)
+        return snprintf(NULL, 0, "%.0f", strtod("1.2345678901234567890123e300", NULL));
     lock_acquire(&lock);
     if (operation == WAIT_FOR_EVER) {
         wait_state = 1;
@@ -103,6 +106,32 @@ TEST(handler_threads_have_their_own_state)
         run_team(call_use_libc);
         stop_server(pid);
     }
+}
+
+static void *call_convert(void *unused)
+{
+    CHECK_EQ(ipc_call_words(&connection, CONVERT, 0, 0, 0), 301);
+    return unused;
+}
+
+static uint64_t memory_after_visitors(long pid, int visitors)
+{
+    struct process_entry entry = {0};
+
+    while (visitors--)
+        join_thread(start_thread(call_convert, NULL));
+    CHECK_EQ(process_describe(pid, &entry), 0);
+    return entry.info.resident_bytes;
+}
+
+TEST(threads_that_have_left_keep_no_big_integers)
+{
+    long pid = start_server(PLACEMENT_USER);
+
+    REQUIRE(pid > 0);
+    uint64_t before = memory_after_visitors(pid, 4);
+    CHECK_EQ(memory_after_visitors(pid, 60), before);
+    stop_server(pid);
 }
 
 static void *call_wait(void *through)

@@ -1,4 +1,3 @@
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -68,36 +67,14 @@ TEST(process_basics)
     CHECK_FAILS(fork(), ENOSYS);
 }
 
-static volatile sig_atomic_t caught;
-
-static void note_signal(int number)
-{
-    caught = number;
-}
-
-static void *raise_user_signal(void *unused)
-{
-    CHECK_EQ(raise(SIGUSR1), 0);
-    return unused;
-}
-
-TEST(handlers_belong_to_the_process)
-{
-    CHECK(signal(SIGUSR1, note_signal) == SIG_DFL);
-    join_thread(start_thread(raise_user_signal, NULL));
-    CHECK_EQ(caught, SIGUSR1);
-    CHECK(signal(SIGKILL, note_signal) == SIG_ERR);
-}
-
 TEST(a_start_block_has_an_exact_limit)
 {
     static _Alignas(struct start_block) char buffer[1024];
     struct start_block *block = (struct start_block *)buffer;
-    struct fd_description closed[START_DESCRIPTORS] = {0};
     char *argv[] = {"program", "", NULL};
-    long size = start_block_build(block, sizeof(buffer), "/", argv, NULL, closed);
+    long size = start_block_build(block, sizeof(buffer), "/", argv, NULL, NULL, 0);
 
-    CHECK_EQ(size, offsetof(struct start_block, strings) + sizeof("/\0program\0"));
-    CHECK_EQ(start_block_build(block, size, "/", argv, NULL, closed), size);
-    CHECK_EQ(start_block_build(block, size - 1, "/", argv, NULL, closed), -E2BIG);
+    CHECK_EQ(size, sizeof(*block) + sizeof("/\0program\0"));
+    CHECK_EQ(start_block_build(block, size, "/", argv, NULL, NULL, 0), size);
+    CHECK_EQ(start_block_build(block, size - 1, "/", argv, NULL, NULL, 0), -E2BIG);
 }

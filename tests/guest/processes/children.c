@@ -43,7 +43,6 @@ TEST(posix_spawn_applies_file_actions_in_order)
     posix_spawn_file_actions_addopen(&actions, 7, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, 7, STDERR_FILENO);
     posix_spawn_file_actions_addclose(&actions, STDOUT_FILENO);
-    CHECK_EQ(posix_spawnp(&pid, "echo", &actions, NULL, argv, NULL), ENOTSUP);
     posix_spawn_file_actions_addclose(&actions, 7);
     CHECK_EQ(posix_spawnp(&pid, "echo", &actions, NULL, argv, NULL), 0);
     CHECK_EQ(status_of(pid), 1);

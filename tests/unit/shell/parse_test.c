@@ -15,7 +15,7 @@ static const char *lookup(const char *name)
 static void show_command(FILE *out, const struct command *command)
 {
     static const char *const redirects[] = {"<", ">", ">>", ">&"};
-    static const char *const joiners[] = {";", "&", "&&", "||"};
+    static const char *const joiners[] = {";", "&", "&&", "||", "|"};
     struct fields fields = {0};
 
     for (size_t i = 0; i < command->word_count; i++)
@@ -76,6 +76,7 @@ TEST(parameters)
 TEST(joiners)
 {
     CHECK_STR(show("a;b&c&&d||e&"), "[a];[b]&[c]&&[d]||[e]&");
+    CHECK_STR(show("a|b |\n c||d '|'"), "[a]|[b]|[c]||[d][|];");
     CHECK_STR(show("a && # why\n\n b;\nc"), "[a]&&[b];[c];");
 }
 
@@ -87,7 +88,7 @@ TEST(redirections)
 
 TEST(asks_for_more)
 {
-    static const char *const scripts[] = {"a 'b", "a \"b\n", "a &&", "a ||\n", "a \\\n", "a\\"};
+    static const char *const scripts[] = {"a 'b", "a \"b\n", "a &&", "a |", "a ||\n", "a \\\n", "a\\"};
 
     for (size_t i = 0; i < sizeof(scripts) / sizeof(scripts[0]); i++)
         if (strncmp(show(scripts[i]), "more: ", 6) != 0)
@@ -98,7 +99,7 @@ TEST(refuses_by_name)
 {
     static const char *const cases[][2] = {
         {"; a", "missing"},     {"a;;", "missing"},         {"a && && b", "missing"},
-        {"a >", "target"},      {"a > ;", "target"},        {"a | b", "pipes"},
+        {"a >", "target"},      {"a > ;", "target"},        {"a | | b", "missing"},
         {"(a)", "parentheses"}, {"a $(b)", "substitution"}, {"a \"`b`\"", "substitution"},
         {"a <<E", "here-doc"},  {"a 3>b", "descriptors"},   {"a ${b:-c}", "only a name"},
         {"for a in b", "for,"}, {"a &>b", "2>&1"},          {"a \"$@\"", "$@"},

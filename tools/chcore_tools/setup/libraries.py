@@ -15,7 +15,7 @@ from pathlib import Path
 
 from .. import process
 from ..errors import ToolError, say
-from . import apt_source, cache, newlib
+from . import apt_source, cache, newlib, sqlite
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ LIBRARIES = (
     Library("newlib", "newlib", "newlib/configure.host", newlib.build),
     Library("lwip", "lwip", "src/core/tcp.c"),
     Library("zydis", "zydis", "src/Decoder.c"),
+    Library("sqlite", "sqlite3", "src/sqliteInt.h", sqlite.build),
+    Library("lua", "lua5.4", "src/lua.c"),
 )
 
 

@@ -12,7 +12,7 @@ from ..errors import ToolError, say
 
 GROUPS = {
     "build": (
-        *("gcc", "libc6-dev", "binutils", "make", "cmake", "ninja-build"),
+        *("gcc", "libc6-dev", "binutils", "make", "cmake", "ninja-build", "tcl"),
         *("python3-venv", "ca-certificates", "dpkg-dev", "patch", "xz-utils", "libzycore-dev"),
         *("grub-common", "grub-pc-bin", "grub-efi-amd64-bin", "xorriso", "mtools"),
     ),

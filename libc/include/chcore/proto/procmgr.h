@@ -95,6 +95,13 @@ struct procmgr_bar {
     uint32_t bar;
 };
 
+/* A bit for each signal's number. */
+struct procmgr_signals {
+    uint32_t caught;
+    uint32_t ignored;
+    uint32_t closing; /* makes await_signal fail from now on */
+};
+
 /*
  * Capabilities in answers, from position 0: `lookup`, the server's cap_group; `claim_device`, the
  * DMA memory and the irq; `device_bar`, the registers.
@@ -111,6 +118,10 @@ struct procmgr_bar {
     CALL(procmgr, register, struct procmgr_register, struct ipc_none)        \
     CALL(procmgr, ready, struct ipc_none, struct ipc_none)                   \
     CALL(procmgr, lookup, struct procmgr_name, struct ipc_none)              \
+    CALL(procmgr, inherited, struct ipc_none, struct ipc_none)               \
+    CALL(procmgr, await_inherited, struct procmgr_wait, struct ipc_none)     \
+    CALL(procmgr, set_signals, struct procmgr_signals, struct ipc_none)      \
+    CALL(procmgr, await_signal, struct ipc_none, struct ipc_none)            \
     CALL(procmgr, power_off, struct procmgr_status, struct ipc_none)         \
     CALL(procmgr, claim_device, struct procmgr_claim, struct procmgr_device) \
     CALL(procmgr, device_bar, struct procmgr_bar, struct ipc_none)           \

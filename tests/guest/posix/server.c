@@ -1,0 +1,48 @@
+/* The pipe server's own checks, below libc. */
+#include <chcore/proto/pipe.h>
+#include <chcore/service.h>
+
+#include "support.h"
+
+TEST(a_handle_works_only_for_its_holder_and_its_side)
+{
+    ipc_struct_t owner, stranger;
+    struct pipe_pair pair = {0};
+    struct pipe_ticket shared = {0};
+
+    REQUIRE(service_connect(&owner, PIPE_SERVER, 0) == 0);
+    REQUIRE(service_connect(&stranger, PIPE_SERVER, 0) == 0);
+    REQUIRE(pipe_call_create(&owner, NULL, &pair, NULL) == 0);
+
+    struct pipe_request reading = {(uint32_t)pair.reading.handle, true};
+    CHECK_EQ(pipe_call_read(&owner, &reading, NULL, NULL), -EAGAIN);
+    CHECK_EQ(pipe_call_write(&owner, &reading, NULL, NULL), -EBADF);
+    CHECK_EQ(pipe_call_read(&stranger, &reading, NULL, NULL), -EBADF);
+    CHECK_EQ(pipe_call_close(&stranger, &reading, NULL, NULL), -EBADF);
+    CHECK_EQ(pipe_call_close(&owner, &(struct pipe_request){UINT32_MAX, 0}, NULL, NULL), -EBADF);
+
+    struct pipe_ticket guess = {pair.reading.handle, pair.writing.secret};
+    CHECK_EQ(pipe_call_share(&stranger, &guess, &shared, NULL), -EBADF);
+    CHECK_EQ(pipe_call_share(&stranger, &pair.reading, &shared, NULL), 0);
+    CHECK_EQ(pipe_call_close(&owner, &reading, NULL, NULL), 0);
+    CHECK_EQ(pipe_call_share(&stranger, &pair.reading, &shared, NULL), -EBADF);
+    ipc_close_connection(&owner);
+    ipc_close_connection(&stranger);
+}
+
+TEST(a_notification_is_armed_until_the_next_change)
+{
+    ipc_struct_t server;
+    struct pipe_pair pair = {0};
+    cap_t notification = (cap_t)usys_notification_create();
+
+    REQUIRE(service_connect(&server, PIPE_SERVER, 0) == 0);
+    REQUIRE(pipe_call_create(&server, NULL, &pair, NULL) == 0);
+    ipc_set_msg_cap(server.endpoint, 0, notification, RIGHT_WRITE);
+    CHECK_EQ(pipe_call_poll(&server, &(struct pipe_poll){DEADLINE_NOW, true}, NULL, NULL), 0);
+    CHECK_EQ(pipe_call_close(&server, &(struct pipe_request){pair.writing.handle, 0}, NULL, NULL),
+             0);
+    CHECK_EQ(usys_notification_wait(notification, DEADLINE_NOW), 0);
+    usys_cap_close(notification);
+    ipc_close_connection(&server);
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cases.h>
+
+/* The call gives -1, with this errno. */
+#define CHECK_FAILS(call, error) ((void)(errno = 0, CHECK_EQ(call, -1) && CHECK_EQ(errno, error)))
+
+#define RECORD_COUNT 40
+
+/* Starts this program in one of main.c's roles. `actions` may be NULL. */
+pid_t start_role(const char *role, const posix_spawn_file_actions_t *actions);
+
+/* Likewise, with the caller's descriptor `ours` as the child's `theirs`. */
+pid_t start_role_with(const char *role, int ours, int theirs);
+
+/* The exit status, or 128 plus the signal. */
+int status_of(pid_t pid);
+
+/* Reads to the end of the file, and closes it. The text lasts until the next call. */
+const char *drain(int fd);
