@@ -15,6 +15,19 @@ struct writer {
     unsigned wrpkrus;
 };
 
+/* The templates that change keys. */
+static struct {
+    const struct gate_template *call, *back, *into_kernel, *out_of_kernel;
+} crossings = {&template_call, &template_return, &template_into_kernel, &template_out_of_kernel};
+
+void gate_give_up_isolation(void)
+{
+    crossings.call = &template_direct_call;
+    crossings.back = &template_direct_return;
+    crossings.into_kernel = &template_direct_into_kernel;
+    crossings.out_of_kernel = &template_direct_out_of_kernel;
+}
+
 static struct writer begin(void *page, uintptr_t address, const uint64_t *fields)
 {
     __builtin_memset(page, INT3, GATE_PAGE_BYTES);
@@ -80,7 +93,7 @@ static bool draw_tokens(uint64_t *fields)
 static bool finish_gate(struct writer *out, const struct gate_end *end,
                         const struct gate_template *clear, const struct gate_template *body)
 {
-    if (!end->keep_registers) {
+    if (!end->keep_registers && body->wrpkrus) {
         emit(out, &template_clear_vectors);
         emit(out, clear);
     }
@@ -126,8 +139,8 @@ bool gate_write_gates(const struct gate_connection *connection, void *client_pag
         return false;
     struct writer client = begin_client(client_page, &connection->client, fields);
     struct writer server = begin_server(server_page, &connection->server, fields);
-    return finish_gate(&client, &connection->client, &template_clear_caller, &template_call) &&
-           finish_gate(&server, &connection->server, &template_clear_callee, &template_return);
+    return finish_gate(&client, &connection->client, &template_clear_caller, crossings.call) &&
+           finish_gate(&server, &connection->server, &template_clear_callee, crossings.back);
 }
 
 bool gate_write_stubs(const struct gate_connection *connection, void *client_page,
@@ -171,8 +184,8 @@ bool gate_write_domain_syscalls(const struct gate_domain *domain, void *page)
         return false;
     struct writer out = begin(page, domain->syscall_page, fields);
     emit(&out, &template_syscall_head);
-    emit(&out, &template_into_kernel);
-    return emit_at(&out, SYSCALL_PAGE_OUT, &template_out_of_kernel) && finish_syscall_page(&out);
+    emit(&out, crossings.into_kernel);
+    return emit_at(&out, SYSCALL_PAGE_OUT, crossings.out_of_kernel) && finish_syscall_page(&out);
 }
 
 bool gate_write_ring3_syscalls(void *page)
@@ -188,7 +201,7 @@ size_t gate_syscall_last_jump(void)
 {
     const size_t jump_and_ud2 = 5;
 
-    return SYSCALL_PAGE_OUT + template_out_of_kernel.end - template_out_of_kernel.start -
+    return SYSCALL_PAGE_OUT + crossings.out_of_kernel->end - crossings.out_of_kernel->start -
            jump_and_ud2;
 }
 

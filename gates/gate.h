@@ -64,6 +64,12 @@ bool gate_write_stubs(const struct gate_connection *connection, void *client_pag
 bool gate_write_domain_syscalls(const struct gate_domain *domain, void *page);
 bool gate_write_ring3_syscalls(void *page);
 
+/*
+ * From now on, "gates" are plain calls that change no key and clear no register: the baseline of
+ * the evaluation. Whoever runs them must have every key open. There is no way back.
+ */
+void gate_give_up_isolation(void);
+
 /* The offset in a server's page that its handler returns to. */
 size_t gate_server_tail(void);
 

@@ -228,4 +228,51 @@ TEMPLATE out_of_kernel
 2:  ud2
 END out_of_kernel
 
+/*
+ * After gate_give_up_isolation(), these four stand in for their namesakes. They keep the stacks and
+ * the records, which the kernel reads, and have no token, no WRPKRU and no check.
+ */
+.macro RESUME_CLIENT_DIRECT
+    FILL HOLE_64, FIELD_CLIENT_RECORDS, movabs $WIDER, %rax
+    movl $0, RECORD_WAITING(%rax, %r10)
+    mov RECORD_STACK(%rax, %r10), %rsp
+    RESTORE_CALLER
+.endm
+
+TEMPLATE direct_call
+    FILL HOLE_32, FIELD_INDEX, mov WIDE, %r10
+    FILL HOLE_RELATIVE, FIELD_CLIENT_RECORDS, lea WIDE(%rip), %rax
+    mov %rsp, RECORD_STACK(%rax, %r10)
+    FILL HOLE_32, FIELD_CLIENT_LINK, movl $WIDE, RECORD_WAITING(%rax, %r10)
+    FILL HOLE_64, FIELD_SERVER_ENTRY, movabs $WIDER, %rax
+    FILL HOLE_32, FIELD_ENTRY_TO_RECORDS, lea WIDE(%rax, %r10), %rsp
+    cmpl $0, RECORD_ENTERED(%rsp)
+    jne 1f
+    FILL HOLE_32, FIELD_SERVER_LINK, movl $WIDE, RECORD_ENTERED(%rsp)
+    jmp *%rax
+1:  FILL HOLE_32, FIELD_BUSY_RESULT, mov $WIDE, %rdi
+    RESUME_CLIENT_DIRECT
+END direct_call
+
+TEMPLATE direct_return
+    FILL HOLE_32, FIELD_INDEX, mov WIDE, %r10
+    FILL HOLE_RELATIVE, FIELD_SERVER_RECORDS, lea WIDE(%rip), %rax
+    movl $0, RECORD_ENTERED(%rax, %r10)
+    RESUME_CLIENT_DIRECT
+END direct_return
+
+TEMPLATE direct_into_kernel
+    cli
+    FILL HOLE_64, FIELD_SERVER_ENTRY, movabs $WIDER, %rax
+    FILL HOLE_32, FIELD_CLIENT_ID, mov $WIDE, %ecx
+    jmp *%rax
+END direct_into_kernel
+
+TEMPLATE direct_out_of_kernel
+    mov %rdi, %rax
+    sti
+    jmp *%r10
+    ud2 /* gate_syscall_last_jump() counts back from here */
+END direct_out_of_kernel
+
     .section .note.GNU-stack, "", @progbits

@@ -51,6 +51,8 @@ extern const struct gate_hole gate_holes[];
 extern const struct gate_template template_save_control, template_save_x87_control,
     template_restore_caller, template_clear_vectors, template_clear_caller, template_clear_callee,
     template_call, template_run_handler, template_take_result, template_return, template_stub,
-    template_syscall_ring3, template_syscall_head, template_into_kernel, template_out_of_kernel;
+    template_syscall_ring3, template_syscall_head, template_into_kernel, template_out_of_kernel,
+    template_direct_call, template_direct_return, template_direct_into_kernel,
+    template_direct_out_of_kernel;
 
 #endif

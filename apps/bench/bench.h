@@ -13,6 +13,8 @@ bool bench_ipc(void);
 bool bench_chain(void);
 bool bench_migrate(void);
 bool bench_http(void);
+bool bench_kv(void);
+bool bench_throughput(void);
 
 /* Whether the command line asks for this case. measure() passes over the others by itself. */
 bool is_wanted(const char *name);

@@ -3,6 +3,7 @@
 
 #include <chcore/process.h>
 
+#include "arrangement.h"
 #include "bench.h"
 #include "helper.h"
 #include "sampler.h"
@@ -14,7 +15,7 @@ static bool measure_chains(const struct helper servers[SERVERS], enum placement 
 {
     for (int depth = 0; depth < SERVERS; depth++) {
         static char name[32];
-        snprintf(name, sizeof(name), "%s-%d", placement_name(placement), depth);
+        snprintf(name, sizeof(name), "%s-%d", placement_in_case_name(placement), depth);
         const struct workload workload = {
             .name = name,
             .operations = short_batch(),
@@ -44,7 +45,7 @@ bool bench_chain(void)
         all = helper_start(&servers[i], HELPER_RELAY, &servers[i - 1]);
     if (all) {
         all &= measure_chains(servers, PLACEMENT_KERNEL);
-        all &= measure_chains(servers, PLACEMENT_USER);
+        all &= calls_are_direct() || measure_chains(servers, PLACEMENT_USER);
     }
     for (int i = 0; i < SERVERS; i++)
         helper_stop(&servers[i]);

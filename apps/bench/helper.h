@@ -11,6 +11,8 @@ enum helper_role {
     HELPER_LEAN,   /* the same, and both sides waive the clearing of their registers */
     HELPER_RELAY,  /* calls the next helper, and returns one more than that did */
     HELPER_MEMORY, /* takes a memory_operation */
+    HELPER_STORE,  /* see kv.h */
+    HELPER_CIPHER, /* likewise; the next helper is a store */
     HELPER_ROLE_COUNT,
 };
 
@@ -25,7 +27,7 @@ struct helper {
     ipc_struct_t connection;
 };
 
-/* Starts one placed `user`, and connects to it. `next` is for a relay. Complains if it fails. */
+/* Starts one placed `user`, and connects to it. `next` is whom it calls. Complains if it fails. */
 bool helper_start(struct helper *helper, enum helper_role role, const struct helper *next);
 
 /* Does nothing to one that is not running. */

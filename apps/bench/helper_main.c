@@ -7,10 +7,12 @@
 
 #include "bench.h"
 #include "helper.h"
+#include "kv.h"
 
 #define UNUSED __attribute__((unused))
 
-const char *const helper_role_names[HELPER_ROLE_COUNT] = {"empty", "lean", "relay", "memory"};
+const char *const helper_role_names[HELPER_ROLE_COUNT] = {"empty",  "lean",  "relay",
+                                                          "memory", "store", "cipher"};
 
 static ipc_struct_t next;
 static volatile uint64_t *memory;
@@ -26,6 +28,12 @@ static long serve_relay(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, UNUS
 {
     long depth = ipc_call_words(&next, w0, w1, w2, w3);
     return depth < 0 ? depth : depth + 1;
+}
+
+static long serve_cipher(uint64_t operation, uint64_t bytes, UNUSED uint64_t w2, UNUSED uint64_t w3,
+                         badge_t badge)
+{
+    return kv_serve_cipher(&next, operation, bytes, badge);
 }
 
 static long fill_memory(size_t bytes, uint32_t flags)
@@ -72,19 +80,19 @@ static bool bench_is_alive(void)
 bool helper_main(int argc, char **argv)
 {
     static ipc_handler *const handlers[HELPER_ROLE_COUNT] = {
-        [HELPER_EMPTY] = serve_nothing,
-        [HELPER_LEAN] = serve_nothing,
-        [HELPER_RELAY] = serve_relay,
-        [HELPER_MEMORY] = serve_memory,
+        [HELPER_EMPTY] = serve_nothing,  [HELPER_LEAN] = serve_nothing,
+        [HELPER_RELAY] = serve_relay,    [HELPER_MEMORY] = serve_memory,
+        [HELPER_STORE] = kv_serve_store, [HELPER_CIPHER] = serve_cipher,
     };
 
     unsigned role = 0;
     while (argc > 0 && role < HELPER_ROLE_COUNT && strcmp(argv[0], helper_role_names[role]) != 0)
         role++;
-    if (role == HELPER_ROLE_COUNT || argc != (role == HELPER_RELAY ? 3 : 2))
+    bool has_next = role == HELPER_RELAY || role == HELPER_CIPHER;
+    if (role == HELPER_ROLE_COUNT || argc != (has_next ? 3 : 2))
         return complain("--helper is for bench's own use");
 
-    long error = role == HELPER_RELAY ? service_connect(&next, argv[2], 0) : 0;
+    long error = has_next ? service_connect(&next, argv[2], 0) : 0;
     if (error >= 0)
         error = service_register(argv[1], handlers[role],
                                  role == HELPER_LEAN ? IPC_KEEP_REGISTERS : 0, NULL);

@@ -1,4 +1,5 @@
 /* bench ipc: a round trip from the libc call to an empty handler, in each pair of placements. */
+#include "arrangement.h"
 #include "bench.h"
 #include "helper.h"
 #include "sampler.h"
@@ -16,6 +17,11 @@ static const struct call_case call_cases[] = {
     {"user-kernel", PLACEMENT_USER, PLACEMENT_KERNEL, HELPER_EMPTY},
     {"kernel-user", PLACEMENT_KERNEL, PLACEMENT_USER, HELPER_EMPTY},
     {"user-user", PLACEMENT_USER, PLACEMENT_USER, HELPER_EMPTY},
+};
+
+static const struct call_case direct_cases[] = {
+    {"direct-direct", PLACEMENT_KERNEL, PLACEMENT_KERNEL, HELPER_EMPTY},
+    {"user-direct", PLACEMENT_USER, PLACEMENT_KERNEL, HELPER_EMPTY},
 };
 
 static long empty_function(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3)
@@ -54,6 +60,8 @@ static bool measure_call(const struct call_case *call)
 {
     struct helper server;
 
+    if (!is_wanted(call->name))
+        return true;
     begin_case(call->name);
     bool measured = helper_start(&server, call->role, NULL) && place_self(call->client) &&
                     place(server.pid, call->server, NULL) &&
@@ -65,11 +73,16 @@ static bool measure_call(const struct call_case *call)
 static bool measure_system_call(const char *name, enum placement placement)
 {
     begin_case(name);
-    return place_self(placement) && measure_short(name, time_system_calls, NULL);
+    return !is_wanted(name) ||
+           (place_self(placement) && measure_short(name, time_system_calls, NULL));
 }
 
 bool bench_ipc(void)
 {
+    if (calls_are_direct())
+        return measure_call(&direct_cases[0]) && measure_call(&direct_cases[1]) &&
+               measure_system_call("syscall-direct", PLACEMENT_KERNEL);
+
     bool all = measure_short("call", time_function_calls, NULL);
     for (size_t i = 0; i < COUNT_OF(call_cases); i++)
         all &= measure_call(&call_cases[i]);

@@ -6,6 +6,7 @@
 
 #include <chcore/process.h>
 
+#include "arrangement.h"
 #include "bench.h"
 #include "helper.h"
 #include "sampler.h"
@@ -137,6 +138,8 @@ static bool provide_subject(const struct migrate_case *migration)
 
 bool bench_migrate(void)
 {
+    if (calls_are_direct())
+        return complain("domains=direct has no gates to make, so its migrations would mislead");
     bool all = place_self(PLACEMENT_USER);
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

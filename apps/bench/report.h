@@ -1,21 +1,19 @@
 /* Prints results as a table, or as one JSON object a line. */
 #pragma once
 
-#include <stdbool.h>
+#include "machine.h"
 
-/* Every figure is per operation, and every count is a median. */
+/* Every figure is per operation. */
 struct result {
     const char *name;
     unsigned samples;
     unsigned operations; /* in each sample */
+    const double *raw;   /* the samples, in the order in which they were taken */
     double median;
     double spread; /* from the lower quartile to the upper */
     double min;
     double max;
-    double wrpkru;
-    double cr3_writes;
-    double ring_crossings;
-    double gate_calls;
+    double events[EVENT_COUNT];
 };
 
 /* `operation` completes the title: "instructions per ...". */

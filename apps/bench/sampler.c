@@ -1,9 +1,9 @@
 #include "sampler.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include <chcore/profile.h>
-#include <chcore/syscall.h>
 
 #include "bench.h"
 #include "report.h"
@@ -11,53 +11,43 @@
 #define WARM_UP_BATCHES 2
 
 /* What is recorded of each batch. */
-enum quantity {
-    TICKS,
-    WRPKRU,
-    CR3_WRITES,
-    RING_CROSSINGS,
-    GATE_CALLS,
-    QUANTITY_COUNT,
+struct series {
+    double ticks[MAX_SAMPLES];
+    double events[EVENT_COUNT][MAX_SAMPLES];
 };
 
-typedef double series[QUANTITY_COUNT][MAX_SAMPLES];
-
-static void record_events(const struct event_counts *before, const struct event_counts *after,
-                          series samples, unsigned sample)
-{
-    uint64_t gate_calls = after->gate_calls - before->gate_calls;
-    uint64_t crossings =
-        after->ring3_entries - before->ring3_entries + after->ring3_exits - before->ring3_exits;
-    uint64_t domain_switches =
-        after->domain_entries - before->domain_entries + after->domain_exits - before->domain_exits;
-
-    samples[WRPKRU][sample] = (double)(domain_switches + 2 * gate_calls);
-    samples[CR3_WRITES][sample] = (double)(crossings + after->tlb_flushes - before->tlb_flushes);
-    samples[RING_CROSSINGS][sample] = (double)crossings;
-    samples[GATE_CALLS][sample] = (double)gate_calls;
-}
-
-static bool take_sample(const struct workload *workload, series samples, unsigned sample,
+static bool take_sample(const struct workload *workload, struct series *series, unsigned sample,
                         bool profiled)
 {
-    /* Written now, so that no page fault falls between the two readings. */
-    struct system_info before = {0};
-    struct system_info after = {0};
+    uint64_t before[EVENT_COUNT] = {0};
+    uint64_t after[EVENT_COUNT] = {0};
 
-    if (workload->prepare && !workload->prepare(workload->context))
+    if ((workload->prepare && !workload->prepare(workload->context)) ||
+        !machine_read_events(before))
         return false;
-    long error = usys_system_info(&before);
     if (profiled)
         profile_enter();
     uint64_t ticks = workload->run(workload->context, workload->operations);
     if (profiled)
         profile_leave(workload->operations);
-    if (usys_system_info(&after) < 0 || error < 0)
-        return complain("cannot read the kernel's event counts");
+    if (!machine_read_events(after))
+        return false;
 
-    samples[TICKS][sample] = (double)ticks;
-    record_events(&before.events, &after.events, samples, sample);
+    series->ticks[sample] = (double)ticks;
+    for (unsigned i = 0; i < EVENT_COUNT; i++)
+        series->events[i][sample] = (double)(after[i] - before[i]);
     return ticks != BATCH_FAILED;
+}
+
+static bool take_samples(const struct workload *workload, struct series *series)
+{
+    for (unsigned i = 0; i < WARM_UP_BATCHES; i++)
+        if (!take_sample(workload, series, 0, false))
+            return false;
+    for (unsigned i = 0; i < workload->samples; i++)
+        if (!take_sample(workload, series, i, workload->operations > 0))
+            return false;
+    return true;
 }
 
 static int compare(const void *left, const void *right)
@@ -67,18 +57,19 @@ static int compare(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Leaves each quantity's samples in order. */
-static bool take_samples(const struct workload *workload, series samples)
+/* Leaves the values in order. */
+static double median(double *values, unsigned count)
 {
-    for (unsigned i = 0; i < WARM_UP_BATCHES; i++)
-        if (!take_sample(workload, samples, 0, false))
-            return false;
-    for (unsigned i = 0; i < workload->samples; i++)
-        if (!take_sample(workload, samples, i, workload->operations > 0))
-            return false;
-    for (unsigned i = 0; i < QUANTITY_COUNT; i++)
-        qsort(samples[i], workload->samples, sizeof(double), compare);
-    return true;
+    qsort(values, count, sizeof(*values), compare);
+    return values[count / 2];
+}
+
+static double mean(const double *values, unsigned count)
+{
+    double sum = 0;
+    for (unsigned i = 0; i < count; i++)
+        sum += values[i];
+    return sum / count;
 }
 
 static uint64_t do_nothing(const void *context, unsigned operations)
@@ -92,32 +83,35 @@ bool measure(const struct workload *workload)
 {
     /* Reading the counts is a system call, and so is itself counted: an empty batch says how. */
     const struct workload empty = {.samples = 5, .run = do_nothing};
-    series baseline;
-    series samples;
+    static struct series baseline;
+    static struct series taken;
 
     if (!is_wanted(workload->name))
         return true;
-    if (!take_samples(workload, samples) || !take_samples(&empty, baseline))
+    if (!take_samples(workload, &taken) || !take_samples(&empty, &baseline))
         return false;
 
-    unsigned last = workload->samples - 1;
-    double operations = workload->operations;
-    double median[QUANTITY_COUNT];
-    for (unsigned i = 0; i < QUANTITY_COUNT; i++)
-        median[i] = (samples[i][last / 2] - baseline[i][empty.samples / 2]) / operations;
-
-    report_row(&(struct result){
+    unsigned count = workload->samples;
+    unsigned last = count - 1;
+    double raw[MAX_SAMPLES];
+    struct result result = {
         .name = workload->name,
-        .samples = workload->samples,
+        .samples = count,
         .operations = workload->operations,
-        .median = median[TICKS],
-        .spread = (samples[TICKS][last - last / 4] - samples[TICKS][last / 4]) / operations,
-        .min = samples[TICKS][0] / operations,
-        .max = samples[TICKS][last] / operations,
-        .wrpkru = median[WRPKRU],
-        .cr3_writes = median[CR3_WRITES],
-        .ring_crossings = median[RING_CROSSINGS],
-        .gate_calls = median[GATE_CALLS],
-    });
+        .raw = raw,
+    };
+    for (unsigned i = 0; i < count; i++)
+        raw[i] = taken.ticks[i] /= workload->operations;
+    result.median = median(taken.ticks, count);
+    result.spread = taken.ticks[last - last / 4] - taken.ticks[last / 4];
+    result.min = taken.ticks[0];
+    result.max = taken.ticks[last];
+    /* VM exits are so rare that a median would hide them all. */
+    for (unsigned i = 0; i < EVENT_COUNT; i++)
+        result.events[i] = (i >= EVENT_VM_EXIT ? mean(taken.events[i], count)
+                                               : median(taken.events[i], count) -
+                                                     median(baseline.events[i], empty.samples)) /
+                           workload->operations;
+    report_row(&result);
     return true;
 }

@@ -1,7 +1,7 @@
 /* How every case is measured: batches of operations, a warm-up, then the median and its spread. */
 #pragma once
 
-#include <chcore/slot.h>
+#include "machine.h"
 
 #define MAX_SAMPLES 101
 #define BATCH_FAILED UINT64_MAX
@@ -24,7 +24,7 @@ bool measure(const struct workload *workload);
 static inline uint64_t fenced_ticks(void)
 {
     __asm__ volatile("lfence" : : : "memory");
-    uint64_t ticks = clock_ticks();
+    uint64_t ticks = __builtin_ia32_rdtsc();
     __asm__ volatile("lfence" : : : "memory");
     return ticks;
 }
@@ -32,7 +32,7 @@ static inline uint64_t fenced_ticks(void)
 /* For operations as short as one call. Emulation makes them slow; real CPUs need many to time. */
 static inline unsigned short_batch(void)
 {
-    return process_page()->clock_unit == CLOCK_CYCLES ? 2048 : 64;
+    return machine_clock() == CLOCK_CYCLES ? 2048 : 64;
 }
 
 /* The ticks for `count` runs of `statement`, unrolled so that the loop itself costs next to

@@ -70,9 +70,14 @@ static void patch_token(uint8_t *const *sites)
     patch(sites, &token, sizeof(token));
 }
 
+bool keys_all_open;
+
 void cpu_patch_entry_code(void)
 {
-    if (!has_keys()) {
+    keys_all_open = boot_option_is("domains=direct");
+    if (keys_all_open)
+        gate_give_up_isolation();
+    if (!has_keys() || keys_all_open) {
         patch(sites_rdpkru, "\x31\xc0\x90", 3); /* xor %eax, %eax; nop */
         patch(sites_wrpkru, "\x90\x90\x90", 3);
     }

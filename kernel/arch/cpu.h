@@ -89,6 +89,9 @@ const char *cpu_why_no_domains(void);
 /* Once, while the kernel's code can still be written: tokens, and no PKRU where there is none. */
 void cpu_patch_entry_code(void);
 
+/* The boot option domains=direct: no WRPKRU is left, so PKRU stays 0 and nothing is isolated. */
+extern bool keys_all_open;
+
 /* Loads descriptor tables and MSRs and starts the local APIC, under this CPU's kernel root table.
  */
 void cpu_start(void);

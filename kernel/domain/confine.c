@@ -120,6 +120,11 @@ static void announce(void)
 {
     const char *name = kind == MONITOR_KIND_SVM ? "SVM" : "VMX";
 
+    if (keys_all_open && !domains_refused) {
+        format_text(problem, sizeof(problem), "the boot option domains=direct opens every key");
+        log_line("NO ISOLATION: %s, and gates are plain calls", problem);
+        return;
+    }
     if (!problem[0]) {
         log_line("monitor on %s: domains are confined (keys and watchdog checked)", name);
         return;

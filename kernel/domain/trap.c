@@ -15,6 +15,7 @@
 #include <domain/crash.h>
 #include <domain/entries.h>
 #include <domain/placement.h>
+#include <gate.h>
 #include <ipc/chain.h>
 #include <object/console.h>
 #include <object/irq.h>
@@ -191,6 +192,8 @@ void trap_from_ring0(struct trap_frame *frame, uint32_t pkru)
     this_cpu->events.domain_entries++;
     thread->frame = *frame;
     thread->has_frame = true;
+    if (keys_all_open && cap_group_at(frame->iret.rsp)) /* then only the stack says who runs */
+        pkru = gate_pkru(cap_group_at(frame->iret.rsp)->key);
     enum code_place place = entries_locate(frame->iret.rip, &start);
     struct cap_group *group = domain_with_pkru(pkru);
     if (place == PLACE_GATE || place == PLACE_KERNEL || !group)

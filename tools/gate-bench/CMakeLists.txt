@@ -11,3 +11,4 @@ target_compile_options(gate_rig INTERFACE
     -mno-red-zone -fcf-protection=none "SHELL:-idirafter \"${CMAKE_SOURCE_DIR}/libc/include\"")
 
 chcore_host_tool(gate-bench SOURCES main.c paper_gate.S LIBRARIES gate_rig)
+chcore_host_tool(throughput-bench SOURCES throughput.c LIBRARIES gate_rig)

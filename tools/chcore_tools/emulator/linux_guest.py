@@ -30,7 +30,7 @@ _COMMAND_LINE = "console=ttyS0 loglevel=0 panic=-1 no_timer_check tsc=reliable c
 
 def host_program(name: str) -> dict[str, cpio.File]:
     """A program of the host's and its shared libraries, at the paths where they expect to be."""
-    program = shutil.which(name)
+    program = shutil.which(name) or shutil.which(name, path="/usr/sbin:/sbin")
     if not program:
         raise ToolError(f"there is no {name}")
     libraries = re.findall(r"(/\S+) \(0x", process.output(["ldd", program]))
@@ -57,11 +57,17 @@ def initramfs(
 
 
 def command(
-    linux: Linux, initrd: str, cpu: str, cpus: int, memory_mib: int, kernel_options: str = ""
+    linux: Linux,
+    initrd: str,
+    cpu: str,
+    cpus: int,
+    memory_mib: int,
+    kernel_options: str = "",
+    accel: str = "tcg",
 ) -> list[str]:
     return [
         *("qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"),
-        *("-machine", "q35", "-accel", "tcg", "-cpu", cpu, "-display", "none"),
+        *("-machine", "q35", "-accel", accel, "-cpu", cpu, "-display", "none"),
         *("-smp", str(cpus), "-m", f"{memory_mib}M", "-serial", "stdio"),
         *("-kernel", str(linux.kernel), "-initrd", initrd),
         *("-append", f"{_COMMAND_LINE} {kernel_options}"),

@@ -6,6 +6,7 @@ from . import qemu
 from .machine import Machine, Traits, Wiring
 
 TRAITS = Traits()
+ICOUNT = ("-icount", "shift=0,sleep=off")
 
 
 def check(machine: Machine) -> None:
@@ -17,6 +18,6 @@ def clock(machine: Machine) -> str:
 
 
 def command(machine: Machine, wiring: Wiring) -> list[str]:
-    counting = ["-icount", "shift=0,sleep=off"] if machine.icount else []
+    counting = [*ICOUNT] if machine.icount else []
     counting += ["-plugin", machine.plugin] if machine.plugin else []
     return [*qemu.command(machine, wiring), "-accel", "tcg", "-cpu", "max", *counting]

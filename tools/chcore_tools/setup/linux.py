@@ -19,7 +19,10 @@ from . import apt_source, cache
 _VARIABLE = "CHCORE_LINUX_PACKAGE"
 _KERNEL = "linux-image-amd64"
 # The other drivers are most of the package's 400 MB, and an emulated PC has no use for them.
-_MODULE_FOLDERS = ("arch", "virt", "drivers/crypto/ccp", "drivers/virtio", "drivers/block")
+_MODULE_FOLDERS = (
+    *("arch", "virt", "drivers/crypto/ccp", "drivers/virtio", "drivers/block"),
+    *("fs", "lib", "crypto"),  # for ext4
+)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ GROUPS = {
     "bochs": ("bochs", "bochs-term", "bochsbios", "vgabios"),
     "uefi": ("ovmf",),
     "model": ("spin",),
+    "eval": ("e2fsprogs",),
     "debug": ("gdb",),
     "lint": ("clang-format", "clang-tidy", "shellcheck", "git"),
 }

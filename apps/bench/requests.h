@@ -1,0 +1,7 @@
+/* The measured part of `bench http`, on any system that runs httpd on port 80. */
+#pragma once
+
+#include <stdbool.h>
+
+/* With `close`, each request has a connection of its own. */
+bool measure_requests(const char *name, bool close);

@@ -1,0 +1,70 @@
+"""The benchmarks that need no ChCore: they run on this machine's CPU, as directly as they can."""
+
+from __future__ import annotations
+
+import os
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from .. import builder, paths, process
+from ..emulator import tcg
+from ..errors import ToolError, say
+from .result import Row
+
+FLOOR = "wrpkru-pair"
+_EMULATOR_SECONDS = 120
+
+
+def _rows(bench: str, unit: str, samples: Iterable[tuple[str, float]]) -> list[Row]:
+    cases = defaultdict(list)
+    for case, value in samples:
+        cases[case].append(round(value, 3))
+    rows = []
+    for case, raw in cases.items():
+        low, median, high = statistics.quantiles(raw, n=4)
+        figures = {"median": round(median, 2), "spread": round(high - low, 2)}
+        rows.append({"bench": bench, "case": case, **figures, "unit": unit, "raw": raw})
+    return rows
+
+
+def _samples(program: str) -> list[tuple[str, float]]:
+    builder.build([program])
+    lines = process.output([paths.HOST_TOOLS / program]).splitlines()
+    return [(case, float(cycles)) for case, cycles in map(str.split, lines)]
+
+
+def _with_ratio(rows: list[Row], ratio: Callable[[float], float]) -> list[Row]:
+    return [{**row, "ratio": round(ratio(row["median"]), 3)} for row in rows]
+
+
+def gate() -> list[Row]:
+    rows = _rows("gate", "cycles", _samples("gate-bench"))
+    floor = next(row["median"] for row in rows if row["case"] == FLOOR)
+    return _with_ratio(rows, lambda median: median / floor)
+
+
+def throughput() -> list[Row]:
+    samples = [(f"{cpus}-host", cycles) for cpus, cycles in _samples("throughput-bench")]
+    rows = _rows("throughput", "cycles", samples)
+    return _with_ratio(rows, lambda median: rows[0]["median"] / median)
+
+
+def instructions() -> list[Row]:
+    """Any KVM will do for this, with or without protection keys."""
+    builder.build(["instruction-bench"], ["run"])
+    is_real = os.access("/dev/kvm", os.R_OK | os.W_OK)
+    if not is_real:
+        say("cannot open /dev/kvm, so instructions are counted and not timed")
+    cpu = ["kvm", "-cpu", "host"] if is_real else ["tcg", "-cpu", "max", *tcg.ICOUNT]
+    command = ["timeout", str(_EMULATOR_SECONDS), "qemu-system-x86_64", "-accel", *cpu]
+    command += ["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"]
+    command += ["-debugcon", "stdio", "-kernel", str(paths.HOST_TOOLS / "instruction-bench")]
+    lines = map(str.split, process.output(command).splitlines())
+    samples = [(case, int(ticks) / int(repetitions)) for case, ticks, repetitions in lines]
+    if not samples or samples[-1][0] != "syscall-sysret":
+        raise ToolError("the kernel that times instructions stopped early")
+    return _rows("instructions", "cycles" if is_real else "instructions", samples)
+
+
+BENCHMARKS = {"gate": gate, "throughput": throughput, "instructions": instructions}

@@ -1,0 +1,75 @@
+"""Debian's Linux in the same QEMU, running the sources that ChCore runs, with its best settings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import cpio, paths
+from ..emulator import linux_guest, tcg
+from ..errors import ToolError
+from ..profiler import counts
+from ..setup import linux
+from .result import Row
+
+TARGETS = ("linux-bench", "linux-httpd", counts.TARGET)
+MEMORY_MIB = 512
+
+# The emulator counts REP MOVSB once a byte, so Linux is told not to prefer it.
+EMULATED_CPU = "max,-erms,-fsrm,-la57"
+# Every defence and every kind of accounting that costs time and has a switch.
+KERNEL_OPTIONS = (
+    "mitigations=off init_on_alloc=0 init_on_free=0 hardened_usercopy=off "
+    "randomize_kstack_offset=off audit=0 lsm=capability cgroup_disable=memory psi=0 preempt=none"
+)
+# The journal stays, since ChCore's file system survives a crash too. A RAM disk needs no barrier.
+EXT4_FEATURES = "^metadata_csum"
+EXT4_OPTIONS = "noatime,nobarrier,data=writeback"
+
+_MODULES = ("crc32c_generic", "brd", "ext4")
+_SET_UP = f"""ifconfig lo 127.0.0.1 up
+echo 0 >/proc/sys/net/ipv4/tcp_timestamps
+/peer/httpd
+mkdir /tmpfs /ext4
+mount -t tmpfs -o noatime tmpfs /tmpfs
+/usr/bin/mke2fs -q -F -t ext4 -b 4096 -E lazy_itable_init=0 -O {EXT4_FEATURES} /dev/ram0 >/dev/null
+mount -t ext4 -o {EXT4_OPTIONS} /dev/ram0 /ext4
+"""
+_RAM_DISK = "brd.rd_nr=1 brd.rd_size=65536"
+
+
+def command(benchmarks: Sequence[str], icount: bool, folder: Path) -> list[str]:
+    """The QEMU that runs `bench NAME --json` for each. It may use `folder` until it ends."""
+    peer = linux.ensure()
+    files = linux_guest.host_program("mke2fs")
+    for name in ("bench", "httpd"):
+        program = paths.HOST_TOOLS / f"linux-{name}"
+        files[f"/peer/{name}"] = cpio.File(program.read_bytes(), True)
+    for page in (paths.ROOT / "apps" / "httpd" / "www").glob("*.html"):
+        files[f"/www/{page.name}"] = cpio.File(page.read_bytes())
+    lines = [f"export CHCORE_CLOCK={'icount' if icount else 'hardware'}"]
+    lines += [_SET_UP, 'echo "release $(uname -r)"']
+    lines += [f"/peer/bench {name} --json" for name in benchmarks]
+    initrd = folder / "initrd"
+    initrd.write_bytes(linux_guest.initramfs(peer, "\n".join(lines), files, _MODULES))
+
+    options = f"{KERNEL_OPTIONS} {_RAM_DISK}"
+    if not icount:
+        return linux_guest.command(peer, str(initrd), "host", 1, MEMORY_MIB, options, "kvm")
+    qemu = linux_guest.command(peer, str(initrd), EMULATED_CPU, 1, MEMORY_MIB, options)
+    return [*qemu, *tcg.ICOUNT, "-plugin", counts.plugin_option(folder / "counts", stacks=False)]
+
+
+def add_events(rows: Sequence[Row], regions: Sequence[counts.Region]) -> None:
+    """Linux counts no events, so the emulator did: one region for each sample, in order."""
+    if len(regions) != sum(row["samples"] for row in rows):
+        raise ToolError("the emulator's counts do not line up with Linux's samples")
+    left = list(regions)
+    for row in rows:
+        mine, left = left[: row["samples"]], left[row["samples"] :]
+        for key, values in {
+            "wrpkru": [region.wrpkru for region in mine],
+            "cr3_writes": [region.cr3_writes for region in mine],
+            "ring_crossings": [region.half_switches for region in mine],
+        }.items():
+            row[key] = sorted(values)[len(values) // 2] / row["operations"]
