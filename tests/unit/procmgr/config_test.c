@@ -31,6 +31,23 @@ static void parse(const char *text)
     parse_bytes(text, strlen(text));
 }
 
+TEST(reads_a_drivers_device)
+{
+    const char *bad[] = {"",          "1af4",       "1af4:",     "1af4:10421",
+                         "1af4-1042", "0x1af4:1042", "0000:1042", "1afg:1042"};
+    char line[64];
+
+    parse("disk kernel,pci=1AF4:1042,nowait\nother user\n");
+    REQUIRE(config.count == 2);
+    CHECK(config.entries[0].pci_vendor == 0x1af4 && config.entries[0].pci_device == 0x1042);
+    CHECK(config.entries[0].nowait && !config.entries[1].pci_vendor);
+    for (size_t i = 0; i < sizeof(bad) / sizeof(*bad); i++) {
+        snprintf(line, sizeof(line), "disk kernel,pci=%s", bad[i]);
+        parse(line);
+        CHECK(config.count == 0 && strstr(last_error, "not a vendor and device"));
+    }
+}
+
 TEST(reads_programs_options_and_arguments)
 {
     parse("tcpip kernel\n/opt/web user,admin,nowait -r '/my www' \"\" a#b # a comment\n");

@@ -126,7 +126,7 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
     backend = backends.choose(options.accel, machine)
     defaults = {"clock": backend.clock(machine), **dict(backend.TRAITS.boot_options)}
     run = session.Run(
-        disk=run_disk.image(archive, {**defaults, **boot_options}),
+        disk=run_disk.image(archive, {**defaults, **boot_options}, files.get("/bin/procmgr")),
         log_on_com2=boot_options.get("log") == "com2",
         interactive=commands is None,
         timeout=options.timeout,

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 from .. import process
 from ..errors import STATUS_CRASH, STATUS_TIMEOUT, ToolError, say
-from . import serial, terminal
+from . import backlog, serial, terminal
 from .machine import Backend, Machine, Wiring
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
@@ -100,6 +100,8 @@ def boot(backend: Backend, machine: Machine, run: Run) -> int:
         )
         stack.callback(emulator.wait)
         stack.callback(emulator.kill)
+        if machine.port:
+            backlog.widen(emulator.pid, machine.port)
         console.guest_end.close()
         log.guest_end.close()
 

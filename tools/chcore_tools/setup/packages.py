@@ -21,6 +21,7 @@ GROUPS = {
     "uefi": ("ovmf",),
     "model": ("spin",),
     "eval": ("e2fsprogs",),
+    "clients": ("curl", "apache2-utils"),
     "debug": ("gdb",),
     "lint": ("clang-format", "clang-tidy", "shellcheck", "git"),
 }

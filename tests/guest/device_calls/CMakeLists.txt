@@ -1,0 +1,1 @@
+chcore_program(device_calls TEST SOURCES main.c)

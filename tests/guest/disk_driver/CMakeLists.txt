@@ -1,0 +1,1 @@
+chcore_program(disk_driver TEST SOURCES main.c)

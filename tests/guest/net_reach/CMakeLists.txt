@@ -1,0 +1,1 @@
+chcore_program(net_reach TEST SOURCES main.c)
