@@ -31,7 +31,7 @@ static long map_offered(size_t *size)
 long device_claim(struct device_claim *claim, size_t dma_bytes)
 {
     struct procmgr_claim request = {.dma_bytes = dma_bytes};
-    struct procmgr_device device;
+    struct procmgr_device device = {0};
 
     long result = PROCMGR_CALL(claim_device, &request, &device, NULL);
     if (result >= 0)

@@ -19,8 +19,9 @@
 #define STATUS_DEVICE_NEEDS_RESET 64
 
 #define VIRTIO_F_VERSION_1 (1ul << 32)
-#define VIRTIO_F_ACCESS_PLATFORM (1ul << 33) /* no IOMMU is ever turned on, so this costs nothing \
-                                              */
+#define VIRTIO_F_ACCESS_PLATFORM                                     \
+    (1ul << 33) /* no IOMMU is ever turned on, so this costs nothing \
+                 */
 
 #define MSIX_VECTOR 0
 #define PAUSE_NS 100000

@@ -4,6 +4,7 @@ import struct
 import subprocess
 
 import pytest
+
 from harness import BUILD, ROOT, Console, case_names, chcore, guest_cases, parse_cases, run
 from harness.host import run_arguments
 

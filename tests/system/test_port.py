@@ -11,6 +11,7 @@ import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
+
 from harness import ROOT, Console, chcore, run
 
 HOST = "127.0.0.1"
@@ -144,7 +145,9 @@ def test_resets_and_rubbish_stop_nothing(guest):
     rng = random.Random(2)
     for _ in range(600):
         with guest.connect() as client:
-            request = rng.choice([b"", b"GET /b", b"GET /big HTTP/1.0\r\n\r\n", rng.randbytes(3000)])
+            request = rng.choice(
+                [b"", b"GET /b", b"GET /big HTTP/1.0\r\n\r\n", rng.randbytes(3000)]
+            )
             client.sendall(request)
             if request.endswith(b"\r\n\r\n") and rng.random() < 0.3:
                 assert client.recv(100)

@@ -84,7 +84,8 @@ TEST(refuses_bad_lists)
     CHECK_EQ(fetch(&beyond), -EINVAL);
     CHECK_EQ(store(&beyond, 0), -EINVAL);
     CHECK_EQ(block_call_write(&disk, &one, NULL, NULL), -EINVAL);
-    CHECK_EQ(block_call_read(&disk, &(struct block_list){.count = UINT32_MAX}, NULL, NULL), -EINVAL);
+    CHECK_EQ(block_call_read(&disk, &(struct block_list){.count = UINT32_MAX}, NULL, NULL),
+             -EINVAL);
 }
 
 TEST(other_processes_get_no_device)
@@ -180,5 +181,6 @@ int main(int argc, char **argv)
         puts(service_strerror(error));
         return 1;
     }
-    return argc == 2 && strcmp(argv[1], "--flushes") == 0 ? report_flushes() : run_tests(argc, argv);
+    return argc == 2 && strcmp(argv[1], "--flushes") == 0 ? report_flushes()
+                                                          : run_tests(argc, argv);
 }

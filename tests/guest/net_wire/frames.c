@@ -56,14 +56,41 @@ void seal(struct frame *frame)
 
 struct frame arp_request(void)
 {
-    return (struct frame){42, {GUEST_MAC, NEIGHBOUR_MAC, 8, 6, 0, 1, 8, 0, 6, 4, 0, 1, NEIGHBOUR_MAC,
-                               10, 0, 2, 2, 0, 0, 0, 0, 0, 0, 10, 0, 2, 15}};
+    return (struct frame){42,
+                          {GUEST_MAC,
+                           NEIGHBOUR_MAC,
+                           8,
+                           6,
+                           0,
+                           1,
+                           8,
+                           0,
+                           6,
+                           4,
+                           0,
+                           1,
+                           NEIGHBOUR_MAC,
+                           10,
+                           0,
+                           2,
+                           2,
+                           0,
+                           0,
+                           0,
+                           0,
+                           0,
+                           0,
+                           10,
+                           0,
+                           2,
+                           15}};
 }
 
 static struct frame packet(uint8_t protocol, size_t header_bytes, const char *text)
 {
-    struct frame frame = {AT_BODY + header_bytes + strlen(text),
-                          {GUEST_MAC, NEIGHBOUR_MAC, 8, 0, 0x45, 0, 0, 0, 0, 0, 0, 0, 64, protocol}};
+    struct frame frame = {
+        AT_BODY + header_bytes + strlen(text),
+        {GUEST_MAC, NEIGHBOUR_MAC, 8, 0, 0x45, 0, 0, 0, 0, 0, 0, 0, 64, protocol}};
 
     set_field(&frame, AT_IP_LENGTH, 2, (uint32_t)frame.size - AT_IP);
     set_field(&frame, AT_SOURCE, 4, NEIGHBOUR);

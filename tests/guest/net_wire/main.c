@@ -29,7 +29,8 @@ static bool is_echo_reply(const struct frame *frame)
 
 static bool is_ours(const struct frame *frame)
 {
-    return !is_arp(frame) && frame->bytes[AT_PROTOCOL] == TCP && field(frame, AT_BODY + 2, 2) == port;
+    return !is_arp(frame) && frame->bytes[AT_PROTOCOL] == TCP &&
+           field(frame, AT_BODY + 2, 2) == port;
 }
 
 static bool is_welcome(const struct frame *frame)

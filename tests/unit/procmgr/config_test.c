@@ -33,7 +33,7 @@ static void parse(const char *text)
 
 TEST(reads_a_drivers_device)
 {
-    const char *bad[] = {"",          "1af4",       "1af4:",     "1af4:10421",
+    const char *bad[] = {"",          "1af4",        "1af4:",     "1af4:10421",
                          "1af4-1042", "0x1af4:1042", "0000:1042", "1afg:1042"};
     char line[64];
 

@@ -18,7 +18,9 @@ _SERIAL_PORTS = (0x3F8, 0x2F8)
 _LEAST_SIZE = 1 << 20  # the BIOS finds no geometry for a smaller disk
 
 
-def image(archive: bytes, boot_options: Mapping[str, str], procmgr: cpio.File | None = None) -> bytes:
+def image(
+    archive: bytes, boot_options: Mapping[str, str], procmgr: cpio.File | None = None
+) -> bytes:
     """`procmgr` replaces the first process, which the kernel does not take from an archive."""
     options = " ".join(f"{key}={value}" for key, value in boot_options.items())
     signals = "; ".join(f"outb {port:#x} {byte}" for port in _SERIAL_PORTS for byte in HANDOVER)
