@@ -1,0 +1,1 @@
+chcore_program(fuzz TEST SOURCES main.c values.c kernel.c server.c)

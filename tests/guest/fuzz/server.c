@@ -1,0 +1,45 @@
+#include <string.h>
+
+#include <chcore/proto/procmgr.h>
+
+#include "fuzz.h"
+
+#define MOST_OPERATIONS 26
+
+static size_t write_payload(uint64_t *seed, char *payload)
+{
+    static const char *const words[] = {"a",  "b",      "a/b",    "/a",   "/",
+                                        "..", "/tmp/a", "/tmp/b", "true", "socket"};
+    size_t length = 0;
+
+    for (uint64_t parts = draw(seed) % 3; parts; parts--) {
+        const char *word = words[draw(seed) % (sizeof(words) / sizeof(*words))];
+        memcpy(payload + length, word, strlen(word) + 1);
+        length += strlen(word) + draw(seed) % 2;
+    }
+    return draw(seed) % 4 ? length : draw(seed) % 2 * IPC_PAYLOAD_BYTES + draw(seed) % 5000 - 2;
+}
+
+static uint64_t draw_word(uint64_t *seed)
+{
+    return draw(seed) % 2 ? draw_number(seed)
+                          : (uint32_t)draw_number(seed) | draw_number(seed) << 32;
+}
+
+long fuzz_server(uint64_t *seed, const ipc_struct_t *server, bool is_procmgr)
+{
+    uint64_t operation = draw(seed) % MOST_OPERATIONS;
+    uint64_t *request = ipc_get_msg_data(ipc_endpoint_msg(server->endpoint));
+
+    /* What the shell starts is allowed to end other processes, and the whole run. */
+    if (is_procmgr && (operation == procmgr_op_kill || operation == procmgr_op_power_off))
+        operation = procmgr_op_count;
+    for (size_t i = 0; i < 12; i++)
+        request[i] = draw_word(seed);
+    uint64_t in_length = (uint32_t)write_payload(seed, ipc_payload_area(server));
+    uint64_t capacity = draw(seed) % 4 ? draw(seed) % 3 * PAGE_BYTES : draw_number(seed);
+    long result =
+        ipc_call_words(server, operation, in_length | capacity << 32, request[0], request[1]);
+    remember(result);
+    return result;
+}
