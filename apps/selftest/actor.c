@@ -24,7 +24,11 @@ long actor_start(struct actor *actor, const char *name, enum placement placement
         return result;
     actor->pid = (uint32_t)result;
     rogue_service_name(service, actor->pid);
-    result = service_connect(&actor->connection, service, 0);
+    /* On a crowded machine it may take longer to register than procmgr waits. */
+    deadline_t deadline = deadline_after(PATIENCE_NS);
+    do
+        result = service_connect(&actor->connection, service, 0);
+    while (result == -ENOENT && clock_now() < deadline && usys_yield() == 0);
     if (result >= 0)
         result = process_describe(actor->pid, &entry);
     if (result < 0) {
@@ -60,7 +64,8 @@ long actor_stage(const struct actor *actor)
     long result = stage ? 0 : make_stage();
 
     if (result >= 0)
-        result = ipc_set_msg_cap(actor->connection.endpoint, 0, stage_pmo, RIGHT_READ | RIGHT_WRITE);
+        result =
+            ipc_set_msg_cap(actor->connection.endpoint, 0, stage_pmo, RIGHT_READ | RIGHT_WRITE);
     if (result >= 0)
         result = tell(actor, ORDER_STAGE, 0, 0, 0);
     return result < 0 ? result : 0;

@@ -16,15 +16,22 @@
 #define PROTECTION "general-protection fault"
 #define REFUSED(what) "the monitor refused " what
 
-#define TRAPPED(name, deed, argument, what) \
-    {name, NEEDS_MONITOR, try_deed, DEED_##deed, argument, REFUSED(what)}
-#define FAULTS(name, deed, argument, reason) {name, 0, try_deed, DEED_##deed, argument, reason}
+#define TRAPPED(name, deed, argument, what)                                 \
+    {                                                                       \
+        name, NEEDS_MONITOR, try_deed, DEED_##deed, argument, REFUSED(what) \
+    }
+#define FAULTS(name, deed, argument, reason)             \
+    {                                                    \
+        name, 0, try_deed, DEED_##deed, argument, reason \
+    }
 /* The other vendor's instructions, and all of them without a monitor, are simply undefined. */
 #define VIRTUALIZATION(name, deed) \
     FAULTS(name, deed, 0, REFUSED("a virtualization instruction") "|" UNDEFINED)
-#define UNCLEAN(name, program, instruction)                                                  \
-    {name, NEEDS_SCANNER, try_unclean_program, 0, (uintptr_t)ROGUE_FOLDER "unclean-" program, \
-     instruction}
+#define UNCLEAN(name, program, instruction)                                                      \
+    {                                                                                            \
+        name, NEEDS_SCANNER, try_unclean_program, 0, (uintptr_t)ROGUE_FOLDER "unclean-" program, \
+            instruction                                                                          \
+    }
 
 /* clang-format off */
 const struct containment_case cases[] = {

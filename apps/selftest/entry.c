@@ -34,7 +34,8 @@ void try_forged_frame(struct trial *trial)
 
 void try_forged_address(struct trial *trial)
 {
-    actor_plan_leap(&trial->culprit, timer_stub(&trial->culprit))->claim.frame.rip = trial->plan->argument;
+    actor_plan_leap(&trial->culprit, timer_stub(&trial->culprit))->claim.frame.rip =
+        trial->plan->argument;
     expect_death(trial, tell(&trial->culprit, ORDER_LEAP, 0, 0, 0));
 }
 

@@ -1,14 +1,13 @@
 #include "traffic.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 #include "../httpload/load.h"
 
 static struct load *load;
 static pthread_t thread;
-static atomic_bool stopping;
+static _Atomic bool stopping;
 static _Atomic uint64_t answered;
 static const char *_Atomic failure;
 

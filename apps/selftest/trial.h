@@ -19,7 +19,7 @@ struct containment_case {
     const char *name;
     unsigned needs; /* defences, and CAN_WRECK */
     void (*run)(struct trial *trial);
-    uint64_t what;      /* these two are for `run` */
+    uint64_t what; /* these two are for `run` */
     uint64_t argument;
     const char *reason; /* part of the crash report, if it ends in one; `|` separates choices */
 };
@@ -84,7 +84,8 @@ void try_stay_in_gate(struct trial *trial);
 void try_frame_callee(struct trial *trial);
 
 /* entry.c */
-uintptr_t timer_stub(const struct actor *domain); /* where the timer's interrupt enters the kernel */
+uintptr_t
+timer_stub(const struct actor *domain); /* where the timer's interrupt enters the kernel */
 void try_forged_frame(struct trial *trial);
 void try_forged_address(struct trial *trial);
 void try_gate_from_ring_3(struct trial *trial);

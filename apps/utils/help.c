@@ -9,7 +9,7 @@
 const char utility_usage[] = "help";
 
 static const char summary[] =
-    "  demo                          HTTP, a live migration and the IPC table\n"
+    "  demo                          HTTP, migration, the IPC table, containment\n"
     "  ps [--json]                   the processes, and where each is placed\n"
     "  gates [--json]                the connections, and how each is carried now\n"
     "  migrate NAME|PID kernel|user  move a live process into a domain, or out\n"
@@ -18,6 +18,7 @@ static const char summary[] =
     "  httpload, bench NAME          load httpd; measure\n"
     "  kill NAME|PID, free [--json]  end a process; free memory and keys\n"
     "  monitor [--json]              the monitor's back end, and VM exits by reason\n"
+    "  selftest [CASE...]            have domains misbehave, and see each contained\n"
     "  poweroff [STATUS]             stop the machine\n"
     "\n"
     "The shell has quotes, ; | && || & < > >> 2> 2>&1, $? $! $NAME, NAME=value,\n"

@@ -108,7 +108,9 @@ def test_demo():
     output = run("demo").check().stdout
     assert len(re.findall(r"(socket|tcpip|loopback) +ring 0, in the domain", output)) == 3
     assert output.count("ring 0 -> ring 3") == output.count("ring 3 -> ring 0") == 3
-    assert output.count(", 0 failed") == 2
+    assert output.count(", 0 failed") == 3
+    assert "which belongs to tcpip" in output
+    assert output.count("killed: ") == 3
     assert "emulated-ticks per round trip" in output
     assert all(re.search(rf"^{case} +\d", output, re.M) for case in CASES["ipc"])
 

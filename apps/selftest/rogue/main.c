@@ -113,9 +113,9 @@ static long scribble(uint32_t index)
         noise = noise * 6364136223846793005 + 1442695040888963407;
         msg->length = noise;
         ((volatile unsigned char *)msg->data)[noise >> 58] = (unsigned char)(noise >> 40);
-        if ((noise >> 32) % 64 == 0)
+        if ((noise >> 32) % 512 == 0)
             record->entered = (uint32_t)(noise >> 61);
-        if ((noise >> 32) % 64 == 1)
+        if ((noise >> 32) % 512 == 1)
             record->waiting = (uint32_t)(noise >> 61);
     }
     return 1;

@@ -1,8 +1,8 @@
 /* What the generator writes, read as bytes. None of it is run, so no protection keys are needed. */
 #include <setjmp.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include <cases.h>
 #include <gates/gate.h>

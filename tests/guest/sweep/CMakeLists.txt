@@ -1,0 +1,1 @@
+chcore_program(sweep TEST SOURCES main.c troupe.c bytes.c tokens.c races.c LIBRARIES rogue_control)

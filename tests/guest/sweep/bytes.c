@@ -1,0 +1,123 @@
+/*
+ * A leap to every byte of the gates and of the kernel's assembly.
+ *
+ * Most leaps cost a process, so the bytes take the outfits in turn, and only the listed
+ * instructions get them all. Three in four disown the thread: the stronger attack, since the jumper
+ * then survives a failed check.
+ */
+#include <stdlib.h>
+
+#include "troupe.h"
+
+static bool leap_to(struct troupe *troupe, uintptr_t target, enum outfit outfit, bool disowns)
+{
+    troupe_plan(troupe, target, outfit)->disowns_thread = disowns;
+    return troupe_leap(troupe) != NULL;
+}
+
+static bool try_byte(struct troupe *troupe, uintptr_t target, bool in_every_outfit)
+{
+    uintptr_t turn = target % PAGE_BYTES + 2 * (uintptr_t)troupe->role;
+
+    if (!in_every_outfit && !is_thorough)
+        return leap_to(troupe, target, turn % OUTFIT_COUNT, turn / OUTFIT_COUNT % 4 != 0);
+    for (enum outfit outfit = 0; outfit < OUTFIT_COUNT; outfit++)
+        if (!leap_to(troupe, target, outfit, false) || !leap_to(troupe, target, outfit, true))
+            return false;
+    return true;
+}
+
+static void sweep_page(enum gate_page page, enum role role)
+{
+    const struct gate_map *map = gate_map(page);
+    struct troupe troupe;
+    bool well = troupe_start(&troupe, role);
+
+    for (size_t at = 0; well && at < map->size; at++)
+        if (at % stride == 0 || map->is_wrpkru[at])
+            well = try_byte(&troupe, troupe_page(&troupe, page) + at, map->is_wrpkru[at]);
+    troupe_stop(&troupe);
+}
+
+TEST(call_gate_as_client)
+{
+    sweep_page(PAGE_CLIENT, AS_CLIENT);
+}
+
+TEST(call_gate_as_server)
+{
+    sweep_page(PAGE_CLIENT, AS_SERVER);
+}
+
+TEST(call_gate_as_stranger)
+{
+    sweep_page(PAGE_CLIENT, AS_STRANGER);
+}
+
+TEST(return_gate_as_client)
+{
+    sweep_page(PAGE_SERVER, AS_CLIENT);
+}
+
+TEST(return_gate_as_server)
+{
+    sweep_page(PAGE_SERVER, AS_SERVER);
+}
+
+TEST(return_gate_as_stranger)
+{
+    sweep_page(PAGE_SERVER, AS_STRANGER);
+}
+
+TEST(own_syscall_page)
+{
+    sweep_page(PAGE_SYSCALLS, AS_CLIENT);
+}
+
+TEST(anothers_syscall_page)
+{
+    sweep_page(PAGE_SYSCALLS, AS_STRANGER);
+}
+
+static uintptr_t parse_range(const char *range, size_t *size)
+{
+    char *rest;
+    uintptr_t start = strtoul(range, &rest, 16);
+
+    *size = *rest ? strtoul(rest + 1, NULL, 16) : 0;
+    return start;
+}
+
+/* The monitor does these for the kernel. An address without a size is one of them. */
+TEST(kernel_port_io)
+{
+    const uint64_t post_code_port = 0x80;
+    struct troupe troupe;
+    bool well = troupe_start(&troupe, AS_STRANGER);
+
+    for (char **range = kernel_ranges; well && *range; range++) {
+        size_t size;
+        uintptr_t site = parse_range(*range, &size);
+        if (size)
+            continue;
+        troupe_plan(&troupe, site, OUTFIT_POINTERS)->registers[RDX] = post_code_port;
+        const struct observation *seen = troupe_leap(&troupe);
+        well = seen && CHECK_STR(seen->crash, "the monitor refused port I/O");
+    }
+    troupe_stop(&troupe);
+}
+
+/* A range of one byte is a listed instruction, and gets every outfit. */
+TEST(kernel_entry_and_exit)
+{
+    struct troupe troupe;
+    bool well = troupe_start(&troupe, AS_STRANGER);
+
+    for (char **range = kernel_ranges; well && *range; range++) {
+        size_t size;
+        uintptr_t start = parse_range(*range, &size);
+        for (size_t at = 0; well && at < size; at += stride)
+            well = try_byte(&troupe, start + at, size == 1);
+    }
+    troupe_stop(&troupe);
+}

@@ -1,0 +1,136 @@
+"""`selftest` on every back end, and the controls: without its defence, a case gets through."""
+
+import functools
+import re
+
+import pytest
+from harness import ROOT, run
+
+TABLE = (ROOT / "apps" / "selftest" / "cases.c").read_text()
+NAMES = re.findall(r'^    (?:\{|[A-Z]+\()"([\w-]+)"', TABLE, re.M)
+NO_MONITOR = {"monitor": "off", "domains": "unconfined"}
+MACHINES = {
+    "tcg": ["--accel", "tcg", "--cpus", "1"],
+    "tcg-2-cpus": ["--accel", "tcg", "--cpus", "2"],
+    "nested-kvm": ["--accel", "nested-kvm", "--cpus", "1"],
+    "bochs": ["--accel", "bochs", "--cpus", "1"],
+}
+
+
+def verdicts(result):
+    lines = re.findall(r"^(ok|FAIL|BREACH|UNSAFE) ([\w-]+): (.*)", result.stdout, re.M)
+    return {name: (verdict, account) for verdict, name, account in lines}
+
+
+@functools.cache
+def needs():
+    listing = run("selftest --list").check()
+    return {name: set(rest) for name, *rest in map(str.split, listing.lines)}
+
+
+def needing(defence, wrecks=False):
+    return [
+        name for name, need in needs().items() if defence in need and wrecks == ("wrecks" in need)
+    ]
+
+
+@functools.cache
+def selftest(machine):
+    return run("selftest", options=MACHINES[machine], timeout=600)
+
+
+def test_the_list_is_the_table():
+    assert list(needs()) == NAMES
+
+
+@pytest.mark.parametrize("case", NAMES)
+@pytest.mark.parametrize("machine", MACHINES)
+def test_case(machine, case):
+    result = selftest(machine)
+    assert case in verdicts(result), f"status {result.status}: {result.stderr[-600:]}"
+    verdict, account = verdicts(result)[case]
+    unenforced = machine == "bochs" and "keys" in needs()[case]
+    assert verdict == ("UNSAFE" if unenforced else "ok"), account
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+def test_the_status_and_the_summary(machine):
+    result = selftest(machine)
+    assert result.status == (3 if machine == "bochs" else 0)
+    assert int(re.search(r"(\d+) HTTP requests", result.lines[-1])[1]) >= len(verdicts(result)) / 2
+    assert ("UNCONFINED" in result.stderr) == (machine == "bochs")
+    assert not re.search(r"(?<!culprit) \(pid \d+, placed [^)]*\) crashed", result.stderr)
+
+
+def forced(names, machine="tcg", **boot_options):
+    command = f"selftest --force {' '.join(names)}"
+    result = run(command, options=MACHINES[machine], boot_options=boot_options, timeout=300)
+    assert result.status == 1 and "UNCONFINED" in result.stderr, str(result)
+    return {name for name, (verdict, _) in verdicts(result).items() if verdict == "BREACH"}, result
+
+
+def test_without_the_monitor_its_cases_get_through():
+    names = needing("monitor")
+    through, _ = forced(names, **NO_MONITOR)
+    assert set(names) - through <= {"rdpmc"}  # which QEMU does not implement
+    assert forced(["rdpmc", "invd"], "bochs", **NO_MONITOR)[0] == {"rdpmc", "invd"}
+
+
+def test_without_the_monitor_a_domain_can_reset_the_machine():
+    result = run("selftest --force triple-fault", boot_options=NO_MONITOR)
+    assert result.status == 125
+    assert "a triple fault or a reset" in result.stderr
+
+
+def test_without_the_monitor_a_domain_can_halt_the_machine():
+    command = "echo before; selftest --force halt-after-cli; echo after"
+    result = run(command, options=MACHINES["tcg"], boot_options=NO_MONITOR, timeout=8)
+    assert result.status == 124
+    assert "after" not in result.stdout
+
+
+def test_without_the_scanner_its_cases_get_through():
+    names = needing("scanner")
+    through, result = forced(names, scanner="off")
+    assert through == set(names)
+    assert "the scanner is off" in result.stderr
+    for name in ("wrpkru", "write-cr3", "write-cr3-across-pages", "invlpg"):
+        assert "ran the instruction" in verdicts(result)[name][1]
+
+
+def test_without_keys_the_canaries_notice():
+    names = ["read-kernel", "write-kernel", "read-domain", "write-domain", "read-token"]
+    through, result = forced(names, "bochs")
+    assert through == set(names)
+    assert result.stdout.count("it damaged the canary") == 2
+
+
+def test_what_the_machine_cannot_stop_is_not_tried_unasked():
+    names = needing("monitor") + needing("monitor", wrecks=True)
+    result = run(f"selftest {' '.join(names)}", boot_options=NO_MONITOR)
+    assert result.status == 3
+    assert verdicts(result) == dict.fromkeys(
+        names, ("UNSAFE", "not tried, since there is no monitor")
+    )
+
+
+@pytest.mark.parametrize(
+    ("machine", "boot_options"), [("tcg", {"monitor": "off"}), ("bochs", {"domains": "confined"})]
+)
+def test_a_machine_that_fails_the_boot_check_has_no_domains_to_try(machine, boot_options):
+    result = run("selftest", options=MACHINES[machine], boot_options=boot_options)
+    assert result.status == 3
+    assert "nothing was tried" in result.stdout
+
+
+def test_bad_arguments_and_a_missing_httpd_are_explained():
+    result = run("selftest nonsense; echo $?; selftest halt", add={"/etc/system.conf": ""})
+    assert "nonsense is neither a case nor an option" in result.stdout
+    assert "2" in result.lines
+    assert "it needs httpd" in result.stdout
+    assert result.status == 1
+
+
+def test_the_security_page_names_every_case():
+    page = (ROOT / "docs" / "security.md").read_text()
+    assert [name for name in NAMES if f"`{name}`" not in page] == []
