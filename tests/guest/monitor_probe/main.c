@@ -95,7 +95,7 @@ static int enter_often(void)
     return 0;
 }
 
-#define DEED(name, ...)       \
+#define DEED(name, ...)        \
     if (!strcmp(deed, (name))) \
     __asm__ volatile(__VA_ARGS__ : : : "rax", "rbx", "rcx", "rdx", "memory")
 
