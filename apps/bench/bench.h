@@ -13,11 +13,15 @@ bool bench_ipc(void);
 bool bench_chain(void);
 bool bench_migrate(void);
 bool bench_http(void);
+bool bench_sqlite(void);
 bool bench_kv(void);
 bool bench_throughput(void);
 
 /* Whether the command line asks for this case. measure() passes over the others by itself. */
 bool is_wanted(const char *name);
+
+/* False after --no-cache. */
+bool wants_page_cache(void);
 
 /* Names the case that complaints are about from now on, or none. The text is not copied. */
 void begin_case(const char *name);

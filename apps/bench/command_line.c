@@ -12,6 +12,7 @@ static const char *current_case;
 static const char *patterns[MAX_PATTERNS];
 static bool pattern_matched[MAX_PATTERNS];
 static size_t pattern_count;
+static bool no_cache;
 
 /* A pattern is a case's name, or has one * in it. */
 static bool matches(const char *pattern, const char *name)
@@ -35,6 +36,11 @@ bool is_wanted(const char *name)
     return wanted;
 }
 
+bool wants_page_cache(void)
+{
+    return !no_cache;
+}
+
 void begin_case(const char *name)
 {
     current_case = name;
@@ -55,7 +61,7 @@ bool complain(const char *format, ...)
 
 static void print_usage(FILE *out)
 {
-    fputs("usage: bench NAME [CASE...] [--json]\n", out);
+    fputs("usage: bench NAME [CASE...] [--json] [--no-cache]\n", out);
     for (size_t i = 0; benchmarks[i].name; i++)
         fprintf(out, "  %-10s a %s\n", benchmarks[i].name, benchmarks[i].operation);
 }
@@ -94,6 +100,10 @@ int run_command_line(int argc, char **argv)
             json = true;
             continue;
         }
+        if (strcmp(argv[i], "--no-cache") == 0) {
+            no_cache = true;
+            continue;
+        }
         if (benchmark && argv[i][0] != '-' && !find_benchmark(argv[i]) &&
             pattern_count < MAX_PATTERNS) {
             patterns[pattern_count++] = argv[i];
@@ -104,6 +114,10 @@ int run_command_line(int argc, char **argv)
             complain("cannot use '%s'", argv[i]);
             break;
         }
+    }
+    if (benchmark && no_cache && strcmp(benchmark->name, "sqlite") != 0) {
+        complain("--no-cache is only for sqlite");
+        benchmark = NULL;
     }
     if (!benchmark) {
         print_usage(stderr);

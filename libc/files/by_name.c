@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "files/mount.h"
+#include "files/umask.h"
 
 int open(const char *path, int flags, ...)
 {
@@ -15,7 +16,7 @@ int open(const char *path, int flags, ...)
     if (flags & O_CREAT) {
         va_list arguments;
         va_start(arguments, flags);
-        mode = va_arg(arguments, mode_t);
+        mode = va_arg(arguments, mode_t) & ~creation_mask();
         va_end(arguments);
     }
 
@@ -75,7 +76,8 @@ int mkdir(const char *path, mode_t mode)
     struct location at;
     int result = mount_locate(path, &at);
 
-    return (int)posix_result(result < 0 ? result : at.filesystem->make_directory(&at, mode));
+    return (int)posix_result(
+        result < 0 ? result : at.filesystem->make_directory(&at, mode & ~creation_mask()));
 }
 
 static int remove_name(const char *path, bool directory)

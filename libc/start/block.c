@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "files/umask.h"
+
 static bool append(struct start_block *block, size_t capacity, const void *bytes, size_t size)
 {
     if (size > capacity - block->size)
@@ -31,7 +33,9 @@ long start_block_build(struct start_block *block, size_t capacity, const char *d
     if (capacity < sizeof(*block))
         return -E2BIG;
 
-    *block = (struct start_block){.size = sizeof(*block), .descriptor_count = descriptor_count};
+    *block = (struct start_block){.size = sizeof(*block),
+                                  .creation_mask = creation_mask(),
+                                  .descriptor_count = descriptor_count};
     if (!append(block, capacity, descriptors, descriptor_count * sizeof(*descriptors)) ||
         !append(block, capacity, directory, strlen(directory) + 1) ||
         !append_all(block, capacity, argv, &block->argument_count) ||

@@ -34,6 +34,7 @@ struct start_block {
     uint32_t size; /* with the strings */
     uint32_t argument_count;
     uint32_t environment_count;
+    uint32_t creation_mask; /* the builder's umask */
     uint32_t descriptor_count;
     struct start_descriptor descriptors[];
 };

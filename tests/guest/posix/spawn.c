@@ -2,6 +2,7 @@
 #include <pwd.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "support.h"
 
@@ -58,6 +59,18 @@ TEST(system_gives_the_wait_status)
     CHECK(system(NULL));
     CHECK_EQ(WEXITSTATUS(system("exit 7")), 7);
     CHECK_EQ(WEXITSTATUS(system("nobody 2>/dev/null")), 127);
+}
+
+TEST(a_child_shares_a_files_offset_and_gets_the_umask)
+{
+    struct stat status;
+    mode_t before = umask(027);
+
+    CHECK_EQ(system("sh -c 'echo a; echo b' > /tmp/both"), 0);
+    CHECK(stat("/tmp/both", &status) == 0 && (status.st_mode & ACCESSPERMS) == 0640);
+    CHECK_STR(drain(open("/tmp/both", O_RDONLY)), "a\nb\n");
+    CHECK_EQ(umask(before), 027);
+    unlink("/tmp/both");
 }
 
 TEST(popen_reads_and_writes)

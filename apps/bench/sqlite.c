@@ -1,0 +1,77 @@
+/* bench sqlite: SQLite in this process, over the servers fs and ramdisk. */
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <chcore/fs.h>
+#include <chcore/process.h>
+
+#include "arrangement.h"
+#include "bench.h"
+#include "helper.h"
+#include "sqlite_case.h"
+
+static const char *const servers[] = {"fs", "ramdisk"};
+
+static bool find_placement(const char *server, enum placement *placement)
+{
+    struct process_entry entry;
+    long pid = process_find(server, NULL);
+
+    if (pid < 0 || process_describe((uint32_t)pid, &entry) < 0)
+        return complain("%s is not running", server);
+    *placement = entry.info.placement;
+    return true;
+}
+
+static bool place_server(const char *server, enum placement placement)
+{
+    struct refusal why;
+
+    return process_migrate(server, placement, NULL, &why) >= 0 ||
+           complain("cannot place %s '%s': %s", server, placement_name(placement), why.text);
+}
+
+static bool set_page_cache(bool enabled)
+{
+    int error = fs_set_page_cache(enabled);
+
+    return error == 0 || complain("cannot switch the page cache: %s", strerror(-error));
+}
+
+static bool measure_case(enum record_operation operation, const struct arrangement *arrangement)
+{
+    static char name[32];
+    char path[48];
+
+    snprintf(name, sizeof(name), "%s-%s", record_operation_names[operation], arrangement->name);
+    begin_case(name);
+    if (!is_wanted(name))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(servers); i++)
+        if (!place_server(servers[i], arrangement->servers))
+            return false;
+    snprintf(path, sizeof(path), "/tmp/bench-%d.db", getpid());
+    return place_self(arrangement->applications) && measure_records(name, operation, path);
+}
+
+bool bench_sqlite(void)
+{
+    enum placement original[COUNT_OF(servers)];
+    bool all = true;
+
+    for (size_t i = 0; i < COUNT_OF(servers); i++)
+        if (!find_placement(servers[i], &original[i]))
+            return false;
+    /* Either way, since an interrupted run may have left it off. */
+    if (!set_page_cache(wants_page_cache()))
+        return false;
+    for (int operation = 0; operation < RECORD_OPERATIONS; operation++)
+        for (const struct arrangement *p = possible_arrangements(); p->name; p++)
+            all &= measure_case(operation, p);
+
+    begin_case(NULL);
+    for (size_t i = 0; i < COUNT_OF(servers); i++)
+        all &= place_server(servers[i], original[i]);
+    return set_page_cache(true) && all;
+}
