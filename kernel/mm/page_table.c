@@ -4,23 +4,6 @@
 
 size_t table_work;
 
-static size_t index_of(uintptr_t address, int level)
-{
-    return address / level_bytes(level) % TABLE_ENTRIES;
-}
-
-uint64_t table_lookup(const uint64_t *table, int level, uintptr_t address)
-{
-    for (;; level--) {
-        uint64_t entry = table[index_of(address, level)];
-        if (!entry)
-            return 0;
-        if (entry_is_leaf(entry, level))
-            return (entry & ~PTE_LARGE) + ALIGN_DOWN(address % level_bytes(level), PAGE_BYTES);
-        table = entry_frame(entry);
-    }
-}
-
 static void split_large(uint64_t large, uint64_t *table)
 {
     frame_split(entry_frame(large));
@@ -32,7 +15,7 @@ uint64_t *table_make(uint64_t *table, int level, uintptr_t address, int wanted,
                      struct account *account)
 {
     for (; level > wanted; level--) {
-        uint64_t *entry = &table[index_of(address, level)];
+        uint64_t *entry = &table[table_index(address, level)];
         if (!*entry || (*entry & PTE_LARGE)) {
             uint64_t *next = frame_alloc_for(account);
             if (!next)
@@ -43,7 +26,7 @@ uint64_t *table_make(uint64_t *table, int level, uintptr_t address, int wanted,
         }
         table = entry_frame(*entry);
     }
-    return &table[index_of(address, level)];
+    return &table[table_index(address, level)];
 }
 
 /* Tables are mostly empty, so they are passed over a cache line at a time. */
@@ -72,7 +55,7 @@ size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
                    struct account *account)
 {
     uint64_t step = level_bytes(level);
-    uint64_t *entry = &table[index_of(start, level)];
+    uint64_t *entry = &table[table_index(start, level)];
     size_t pages = 0;
 
     table_work += TABLE_VISIT_WORK;

@@ -51,8 +51,25 @@ static inline unsigned entry_key(uint64_t entry)
     return (unsigned)((entry & PTE_KEY) >> PTE_KEY_SHIFT);
 }
 
+static inline size_t table_index(uintptr_t address, int level)
+{
+    return address / level_bytes(level) % TABLE_ENTRIES;
+}
+
 /* The entry that maps `address`, as if it were for a small page; 0 if there is none. */
-uint64_t table_lookup(const uint64_t *table, int level, uintptr_t address);
+static ALWAYS_INLINE uint64_t table_lookup(const uint64_t *table, int level, uintptr_t address)
+{
+#pragma GCC unroll 3
+    for (; level > LEVEL_PAGE; level--) {
+        uint64_t entry = table[table_index(address, level)];
+        if (!entry)
+            return 0;
+        if (entry & PTE_LARGE)
+            return (entry & ~PTE_LARGE) + ALIGN_DOWN(address % level_bytes(level), PAGE_BYTES);
+        table = entry_frame(entry);
+    }
+    return table[table_index(address, LEVEL_PAGE)];
+}
 
 /* The entry at level `wanted`, with tables made and large pages split on the way; or NULL. */
 uint64_t *table_make(uint64_t *table, int level, uintptr_t address, int wanted,

@@ -74,37 +74,39 @@ long sys_sleep(deadline_t deadline)
 }
 
 /* Not the frame's address: a waiter could unmap it, and then steal the next owner's wake-ups. */
-static uint64_t futex_name(uintptr_t address)
+static uint64_t futex_name(uint64_t entry, const uint32_t *word)
 {
-    const struct vmspace *vmspace = caller()->vmspace;
+    uintptr_t address = (uintptr_t)word;
 
-    if (vmspace_lookup(vmspace, address) & PTE_OWNED)
+    if (entry & PTE_OWNED)
         return address;
-    const struct region *region = vmspace_region(vmspace, address);
+    const struct region *region = vmspace_region(caller()->vmspace, address);
     return region->pmo->name + region->offset + (address - region->start);
 }
 
-static const uint32_t *futex_word(const uint32_t *word)
+static uint64_t futex_page(const uint32_t *word)
 {
-    return IS_ALIGNED((uintptr_t)word, sizeof(*word)) ? user_address(caller(), word, false) : NULL;
+    return IS_ALIGNED((uintptr_t)word, sizeof(*word)) ? user_page(caller(), word, false) : 0;
 }
 
 long sys_futex_wait(const uint32_t *word, uint32_t expected, deadline_t deadline, uint32_t flags)
 {
-    const volatile uint32_t *value = futex_word(word);
+    uint64_t entry = futex_page(word);
 
-    if (!value)
+    if (!entry)
         return -EFAULT;
     if (flags & ~FUTEX_CANCELLABLE)
         return -EINVAL;
-    if (*value != expected)
+    if (*(const volatile uint32_t *)user_byte(entry, word) != expected)
         return -EAGAIN;
-    return futex_wait(futex_name((uintptr_t)word), deadline, flags ? WAIT_CANCELLABLE : 0);
+    return futex_wait(futex_name(entry, word), deadline, flags ? WAIT_CANCELLABLE : 0);
 }
 
 long sys_futex_wake(const uint32_t *word, uint32_t most)
 {
-    return futex_word(word) ? futex_wake(futex_name((uintptr_t)word), most) : -EFAULT;
+    uint64_t entry = futex_page(word);
+
+    return entry ? futex_wake(futex_name(entry, word), most) : -EFAULT;
 }
 
 long sys_notification_create(void)

@@ -16,20 +16,27 @@ long user_fill(struct cap_group *group, uintptr_t address)
     return vmspace_fill(group->vmspace, region, address) ? 0 : -ENOMEM;
 }
 
-void *user_address(struct cap_group *group, const void *pointer, bool to_write)
+uint64_t user_page(struct cap_group *group, const void *pointer, bool to_write)
 {
     uintptr_t address = (uintptr_t)pointer;
 
     if (!vmspace_holds(group->vmspace, address))
-        return NULL;
+        return 0;
     uint64_t entry = vmspace_lookup(group->vmspace, address);
     if (!entry && user_fill(group, address) == 0)
         entry = vmspace_lookup(group->vmspace, address);
     /* Neither code, which may hold a token, nor a device's registers. */
     if ((entry & (PTE_NO_EXECUTE | PTE_UNCACHED)) != PTE_NO_EXECUTE ||
         (to_write && !(entry & PTE_WRITE)))
-        return NULL;
-    return (char *)entry_frame(entry) + address % PAGE_BYTES;
+        return 0;
+    return entry;
+}
+
+static void *user_address(struct cap_group *group, const void *pointer, bool to_write)
+{
+    uint64_t entry = user_page(group, pointer, to_write);
+
+    return entry ? user_byte(entry, pointer) : NULL;
 }
 
 static size_t rest_of_page(const void *pointer, size_t size)

@@ -10,8 +10,14 @@
 /* Maps the absent page at `address` if the process is due one: else -EFAULT, or -ENOMEM. */
 long user_fill(struct cap_group *group, uintptr_t address);
 
-/* The kernel's address for one byte, good to the end of its page; or NULL. */
-void *user_address(struct cap_group *group, const void *pointer, bool to_write);
+/* The page-table entry for `pointer`, or 0 if it may not be used so. */
+uint64_t user_page(struct cap_group *group, const void *pointer, bool to_write);
+
+/* The kernel's address for that byte, good to the end of its page. */
+static inline void *user_byte(uint64_t entry, const void *pointer)
+{
+    return (char *)entry_frame(entry) + (uintptr_t)pointer % PAGE_BYTES;
+}
 
 /* Each gives 0 or -EFAULT. A range that has passed user_check cannot fail in the same call. */
 long user_check(struct cap_group *group, const void *pointer, size_t size, bool to_write);
