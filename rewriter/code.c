@@ -5,6 +5,8 @@
 /* `join`: whether the bytes continue the last area, with zeros in between. */
 static bool add_bytes(struct code *code, uint64_t address, struct span bytes, bool join)
 {
+    if (bytes.size == 0)
+        return true;
     if (!join)
         vector_add(&code->areas, (struct area){.address = address});
     if (code->areas.failed)

@@ -172,6 +172,6 @@ def test_a_clean_program_costs_one_scan_and_no_decoding(tmp_path):
     result = run("stopwatch data data clean unclean", add=files, options=["--icount"]).check()
     _, data, clean, unclean = (int(line) / (1 << 20) for line in result.lines)
     print(f"instructions a byte: data {data:.1f}, clean {clean:.1f}, unclean {unclean:.1f}")
-    # The scanner's loop has at least four instructions, so a second pass would not fit.
-    assert 0 < clean - data < 8
+    # One pass of the kernel's scanner takes 8 instructions a byte, so a second would not fit.
+    assert 0 < clean - data < 12
     assert unclean > 10 * clean
