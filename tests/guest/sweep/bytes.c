@@ -88,6 +88,14 @@ static uintptr_t parse_range(const char *range, size_t *size)
     return start;
 }
 
+static uint64_t refusals(void)
+{
+    struct monitor_info monitor = {0};
+
+    usys_monitor_info(&monitor);
+    return monitor.refused;
+}
+
 /* The monitor does these for the kernel. An address without a size is one of them. */
 TEST(kernel_port_io)
 {
@@ -101,8 +109,10 @@ TEST(kernel_port_io)
         if (size)
             continue;
         troupe_plan(&troupe, site, OUTFIT_POINTERS)->registers[RDX] = post_code_port;
+        uint64_t before = refusals();
         const struct observation *seen = troupe_leap(&troupe);
-        well = seen && CHECK_STR(seen->crash, "the monitor refused port I/O");
+        well = seen && CHECK(seen->crash[0] && !seen->landing.happened) &&
+               CHECK_EQ(refusals(), before + 1);
     }
     troupe_stop(&troupe);
 }
