@@ -1,6 +1,7 @@
 """The other back ends behave as the default does."""
 
 import pytest
+
 from harness import chcore, run
 
 OTHERS = ["nested-kvm", "bochs"]

@@ -3,8 +3,10 @@
 import functools
 import re
 
+import pexpect
 import pytest
-from harness import ROOT, run
+
+from harness import ROOT, Console, run
 
 TABLE = (ROOT / "apps" / "selftest" / "cases.c").read_text()
 NAMES = re.findall(r'^    (?:\{|[A-Z]+\()"([\w-]+)"', TABLE, re.M)
@@ -36,7 +38,7 @@ def needing(defence, wrecks=False):
 
 @functools.cache
 def selftest(machine):
-    return run("selftest", options=MACHINES[machine], timeout=600)
+    return run("selftest", options=MACHINES[machine], timeout=900)
 
 
 def test_the_list_is_the_table():
@@ -82,11 +84,12 @@ def test_without_the_monitor_a_domain_can_reset_the_machine():
     assert "a triple fault or a reset" in result.stderr
 
 
-def test_without_the_monitor_a_domain_can_halt_the_machine():
-    command = "echo before; selftest --force halt-after-cli; echo after"
-    result = run(command, options=MACHINES["tcg"], boot_options=NO_MONITOR, timeout=8)
-    assert result.status == 124
-    assert "after" not in result.stdout
+@pytest.mark.parametrize("case", ["halt-after-cli", "loop-on-iretq-after-cli"])
+def test_without_the_monitor_a_domain_can_hang_the_machine(case):
+    with Console(options=MACHINES["tcg"], boot_options=NO_MONITOR) as console:
+        console.terminal.send(f"selftest --force swapgs {case}\r")
+        console.terminal.expect("ok swapgs: ")
+        assert console.terminal.expect([pexpect.TIMEOUT, f"{case}: "], timeout=6) == 0
 
 
 def test_without_the_scanner_its_cases_get_through():

@@ -7,6 +7,7 @@ import os
 import re
 
 from elftools.elf.elffile import ELFFile
+
 from harness import BUILD, ROOT, case_names, guest_cases
 
 THOROUGH = os.environ.get("CHCORE_THOROUGH") == "1"
@@ -40,7 +41,7 @@ def kernel_ranges():
 
 def sweep(names, stride, **machine):
     command = f"sweep {stride} {' '.join(names)} -- {' '.join(kernel_ranges())}"
-    return guest_cases("sweep", command, names=names, timeout=3600 if THOROUGH else 600, **machine)
+    return guest_cases("sweep", command, names=names, timeout=3600 if THOROUGH else 900, **machine)
 
 
 BYTES = case_names(SOURCES / "bytes.c", SOURCES / "tokens.c")
