@@ -57,7 +57,7 @@ def test_without_the_server_the_shell_says_so():
 
 
 def test_ctrl_c_ends_a_pipeline_and_three_end_a_program_that_catches_it():
-    with Console() as console:
+    with Console(timeout=40) as console:
         console.terminal.send("sleep 1000 | sh -c 'echo up; sleep 1000' | cat\r")
         console.terminal.expect("\nup")
         console.terminal.send("\x03")

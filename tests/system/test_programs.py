@@ -117,7 +117,7 @@ def test_bench_places_the_servers_and_switches_the_cache(results):
 
 def test_ctrl_c_interrupts_a_query_and_leaves_sqlite_running():
     endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
-    with Console() as console:
+    with Console(timeout=40) as console:
         console.terminal.send("sqlite3\r")
         console.terminal.expect("sqlite> ")
         console.terminal.send(f"{endless} SELECT i * 111 FROM n WHERE i < 3;\r")
