@@ -37,7 +37,8 @@ PRAGMA integrity_check;
 
 # Each transaction reads the counter and then writes it: without locks, updates would be lost.
 COUNT = ".timeout 60000\n" + 25 * (
-    "BEGIN IMMEDIATE; INSERT INTO log SELECT n FROM counter; UPDATE counter SET n = n + 1; COMMIT;\n"
+    "BEGIN IMMEDIATE; INSERT INTO log SELECT n FROM counter;"
+    "UPDATE counter SET n = n + 1; COMMIT;\n"
 )
 
 FILES = {
@@ -78,7 +79,7 @@ CASES = {
 OTHERS = {
     "speedtest": "speedtest1 --size 1 --verify /tmp/s.db",
     "speedtest-lifted": "lift speedtest1 --size 1 --verify --memdb",
-    "bench": "bench sqlite --json 'ycsb-a-*' insert-kernel update-kernel delete-kernel query-kernel",
+    "bench": "bench sqlite --json 'ycsb-a-*' '*-kernel'",
     "bench-no-cache": "bench sqlite --json --no-cache update-kernel",
     "left-behind": "ls /tmp | grep -c bench",
 }

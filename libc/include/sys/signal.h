@@ -14,5 +14,5 @@
 #undef sigismember
 #define sigaddset(set, number) (*(set) |= 1UL << (number), 0)
 #define sigdelset(set, number) (*(set) &= ~(1UL << (number)), 0)
-#define sigismember(set, number) ((int)(*(set) >> (number) & 1))
+#define sigismember(set, number) ((int)(*(set) >> (number)&1))
 #endif

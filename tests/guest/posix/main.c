@@ -68,7 +68,8 @@ static void write_records(void)
 
 static void say_caught(int number)
 {
-    dprintf(STDOUT_FILENO, "caught %d", number);
+    if (number == SIGTERM)
+        write(STDOUT_FILENO, "caught", 6);
     _exit(0);
 }
 

@@ -84,7 +84,7 @@ TEST(another_process_ignores_or_catches)
     pid_t pid = start_catcher(&output);
 
     CHECK(kill(pid, SIGHUP) == 0 && kill(pid, SIGTERM) == 0);
-    CHECK_STR(drain(output), "caught 15");
+    CHECK_STR(drain(output), "caught");
     CHECK_EQ(status_of(pid), 0);
 
     pid = start_catcher(&output);
