@@ -145,9 +145,7 @@ static bool load(struct records *records)
 {
     if (sqlite3_open(records->path, &records->database) != SQLITE_OK)
         return fail(records, NULL);
-    /* Upstream's default, whatever this build's is. */
-    if (!execute(records, "PRAGMA synchronous = FULL") ||
-        !execute(records, "CREATE TABLE records (key INTEGER PRIMARY KEY, value BLOB); BEGIN"))
+    if (!execute(records, "CREATE TABLE records (key INTEGER PRIMARY KEY, value BLOB); BEGIN"))
         return false;
     for (int i = 0; i < RECORD_YCSB_A; i++)
         if (sqlite3_prepare_v2(records->database, statement_texts[i], -1, &records->statements[i],

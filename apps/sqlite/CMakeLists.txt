@@ -1,7 +1,7 @@
 # SQLite as its authors wrote it. docs/programs.md gives the reasons for these options.
 set(options -DSQLITE_THREADSAFE=0 -DSQLITE_OMIT_LOAD_EXTENSION -DSQLITE_OMIT_WAL
     -DSQLITE_ENABLE_MATH_FUNCTIONS -DUSE_PREAD -DHAVE_USLEEP -DHAVE_FDATASYNC -DHAVE_LOCALTIME_R
-    -DSQLITE_DEFAULT_SYNCHRONOUS=3 -I${CHCORE_SQLITE_PREFIX})
+    -I${CHCORE_SQLITE_PREFIX})
 
 chcore_upstream(sqlite SOURCES ${CHCORE_SQLITE_PREFIX}/sqlite3.c FLAGS ${options})
 target_include_directories(sqlite SYSTEM INTERFACE ${CHCORE_SQLITE_PREFIX})

@@ -103,6 +103,9 @@ long fs_serve_remove(struct ipc_request *call, const struct fs_named *request,
     if (result < 0)
         return result;
     result = volume_remove(named.mount->volume, named.path, request->flags & FS_DIRECTORY);
+    /* SQLite commits by removing its journal, and by default does not sync after that. */
+    if (result == 0 && request->volume == FS_DATA)
+        result = volume_sync(named.mount->volume);
     return mount_leave(named.mount, result);
 }
 
