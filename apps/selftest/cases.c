@@ -27,6 +27,9 @@
 /* The other vendor's instructions, and all of them without a monitor, are simply undefined. */
 #define VIRTUALIZATION(name, deed) \
     FAULTS(name, deed, 0, REFUSED("a virtualization instruction") "|" UNDEFINED)
+/* KVM tries to patch the other vendor's hypercall into its own, and meets the code's key. */
+#define HYPERCALL(name, deed) \
+    FAULTS(name, deed, 0, REFUSED("a virtualization instruction") "|" UNDEFINED "|" KERNELS_KEY)
 #define UNCLEAN(name, program, instruction)                                                      \
     {                                                                                            \
         name, NEEDS_SCANNER, try_unclean_program, 0, (uintptr_t)ROGUE_FOLDER "unclean-" program, \
@@ -132,8 +135,8 @@ const struct containment_case cases[] = {
     TRAPPED("write-port", OUT, PORT_POST_CODE, "port I/O"),
     TRAPPED("write-port-string", OUTS, PORT_POST_CODE, "port I/O"),
     TRAPPED("monitor-mwait", MONITOR, 0, "MONITOR or MWAIT|" UNDEFINED),
-    VIRTUALIZATION("vmcall", VMCALL),
-    VIRTUALIZATION("vmmcall", VMMCALL),
+    HYPERCALL("vmcall", VMCALL),
+    HYPERCALL("vmmcall", VMMCALL),
     VIRTUALIZATION("vmxoff", VMXOFF),
     VIRTUALIZATION("vmsave", VMSAVE),
     VIRTUALIZATION("clgi", CLGI),
