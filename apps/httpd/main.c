@@ -14,7 +14,7 @@
 
 #define MAX_TIMEOUT_SECONDS 86400
 #define LONGEST_PAUSE_US 500000
-#define TRIES_AT_START 6
+#define TRIES_AT_START 10
 
 static const char usage[] =
     "usage: httpd [-p PORT] [-a ADDRESS] [-t SECONDS] [ROOT]\n"
@@ -83,12 +83,15 @@ static int listen_on(struct in_addr host, uint16_t port)
     return fd;
 }
 
-/* A network that is down comes back: its servers are restarted, or somebody starts them. */
+/*
+ * A network that is down comes back when its servers do, and the port of an httpd that has just died
+ * is free once the socket server has cleaned up.
+ */
 static int listen_patiently(const struct options *options, uint64_t tries)
 {
     for (useconds_t pause = 1000;; pause = pause < LONGEST_PAUSE_US ? 2 * pause : pause) {
         int listener = listen_on(options->address, (uint16_t)options->port);
-        if (listener != -ENETDOWN || --tries == 0)
+        if ((listener != -ENETDOWN && listener != -EADDRINUSE) || --tries == 0)
             return listener;
         usleep(pause);
     }
