@@ -2,7 +2,7 @@
 CHCORE := tools/chcore
 BUILD := $(or $(CHCORE_BUILD),build)
 
-.PHONY: all run test lint format qemu qemu-gdb gdb clean distclean help python
+.PHONY: all run test soak lint format qemu qemu-gdb gdb clean distclean help python
 .NOTPARALLEL:
 
 all: python ## build everything
@@ -22,6 +22,9 @@ gdb: python ## attach gdb to `make qemu-gdb`
 
 test: python ## run every test (ARGS: arguments of pytest)
 	@$(CHCORE) test $(ARGS)
+
+soak: python ## the chaos run (ARGS: --seconds N, --seed N, --cpus N)
+	@$(CHCORE) soak $(ARGS)
 
 lint: python ## check the format and run the linters (FILES: only these)
 	@$(CHCORE) lint $(FILES)

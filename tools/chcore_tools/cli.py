@@ -21,6 +21,7 @@ COMMANDS = {
     "build": "set up what is missing, then build",
     "setup": "install packages and fetch third-party sources",
     "test": "build, then run the tests with pytest",
+    "soak": "migrate and kill processes at random, under load",
     "lint": "check the code's format and run the linters",
     "gdb": "attach gdb to a machine started with `run --gdb`",
 }

@@ -93,5 +93,5 @@ TEST(time_off_the_cpu_does_not_count)
 
 TEST(a_process_cannot_set_its_own_deadline)
 {
-    CHECK_EQ(usys_cap_group_limit_spin(CAP_SELF, 0), -EPERM);
+    CHECK_EQ(usys_cap_group_limit_spin(CAP_SELF, 0), -EACCES);
 }

@@ -1,0 +1,1 @@
+chcore_program(chaos TEST SOURCES database.c ledger.c main.c web.c LIBRARIES sqlite)
