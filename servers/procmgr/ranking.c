@@ -25,13 +25,15 @@ void standing_sample(struct standing *standing, uint64_t calls, uint64_t now)
 
 void standing_moved(struct standing *standing, bool in_kernel, uint64_t now)
 {
-    bool is_restless =
-        standing->hold_ns && now - standing->moved_at < 2 * standing->hold_ns + SECOND;
+    uint64_t rests = (now - standing->moved_at) / (2 * standing->hold_ns + SECOND);
 
-    if (!is_restless)
-        standing->hold_ns = SHORTEST_HOLD_NS;
-    else if (standing->hold_ns < LONGEST_HOLD_NS)
+    /* Each long rest halves the hold, and a move without one doubles it. */
+    if (rests == 0 && standing->hold_ns < LONGEST_HOLD_NS)
         standing->hold_ns *= 2;
+    for (; rests && standing->hold_ns > SHORTEST_HOLD_NS; rests--)
+        standing->hold_ns /= 2;
+    if (!standing->hold_ns)
+        standing->hold_ns = SHORTEST_HOLD_NS;
     standing->moved_at = now;
     standing->in_kernel = in_kernel;
 }

@@ -12,13 +12,13 @@ COMMANDS = {
     "httpload -n 100000000 & sleep 3; ps --json",
     "top": "top --json; top -n 2 -d 0.5; kill $!; wait",
     "pin-outlives-restart": "kill socket; ps --json",
+    "full": "lift sleep 100 & " * 14 + "migrate httpd kernel; ps --json; lift true",
     "usage": "placement sometimes; top -d 0; top -d x; top -n -1; top -n; migrate nobody auto",
 }
 CROWD = {
     "manual": "hot_servers 1 1",
     "shifting": "migrate loopback kernel; placement auto; hot_servers 4 10",
     "after": "ps --json",
-    "full": "hot_servers 1 3 & sleep 2; free --json; lift true && migrate httpd kernel; wait",
 }
 
 
@@ -73,9 +73,10 @@ def test_hot_servers_get_the_keys_without_thrashing(crowd):
     assert (rows["loopback"]["placement"], rows["tcpip"]["placement"]) == ("kernel", "user")
 
 
-def test_explicit_request_takes_the_coldest_key(crowd):
-    assert crowd["full"].json()[0]["free_keys"] == 0
-    assert "httpd moved to kernel" in crowd["full"].stdout
+def test_explicit_requests_take_keys_from_all_but_the_pinned(results):
+    domains = [row["name"] for row in results["full"].json() if row["key"]]
+    assert domains == ["httpd"] + ["sleep"] * 14
+    assert results["full"].status == 126
 
 
 def test_bad_arguments(results):
@@ -83,7 +84,7 @@ def test_bad_arguments(results):
 
 
 def test_configured_programs_need_admin_and_can_be_pinned():
-    config = "placement user auto\nsleep user,nowait,pinned 100\n"
+    config = "placement user,restarts=0 auto\nsleep user,nowait,pinned 100\n"
     result = run("placement; ps --json", add={"/etc/system.conf": config}).check()
     assert "needs the option `admin`" in result.stdout
     assert "manual" in result.lines
