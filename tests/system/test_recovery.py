@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import BUILD, ROOT, compile_program, guest_cases, run_each
+from harness import BUILD, ROOT, case_names, compile_program, guest_cases, run_each
 
 FRAGILE = {
     "front": "kernel,restarts=100,backoff=0,spin=200ms",
@@ -19,7 +19,18 @@ FILES = {
     + "".join(f"/srv/{name} {policy} serve {name}\n" for name, policy in FRAGILE.items()),
 }
 
-test_recovery = guest_cases("recovery", add=FILES, timeout=300)
+SOURCES = ROOT / "tests" / "guest" / "recovery"
+
+
+def cases_in(*files, cpus):
+    names = case_names(*(SOURCES / name for name in files))
+    command = " ".join(["recovery", *names])
+    options = ["--cpus", cpus]
+    return guest_cases("recovery", command, names=names, add=FILES, options=options, timeout=400)
+
+
+test_restarts = cases_in("restarts.c", "spinning.c", cpus=2)
+test_nothing_leaks = cases_in("leaks.c", cpus=1)
 
 WEB = ["loopback", "tcpip", "socket", "httpd"]
 CRASHER = """
@@ -37,6 +48,7 @@ def results(tmp_path_factory):
         **{f"{name}-kernel": f"migrate {name} kernel; kill {name}; {again}" for name in WEB},
         **{f"{name}-user": f"migrate {name} user; kill {name}; {again}" for name in WEB},
         "all": f"kill {' '.join(WEB)}; {again}",
+        "fs": "echo kept > /tmp/a; sync; kill fs; cat /tmp/a",
         "stopped": "kill --no-restart tcpip; sleep 0.2; ps --json; httpload -n 1",
         "by-hand": "tcpip & sleep 1; " + again,
     }
@@ -58,6 +70,10 @@ def test_only_what_was_killed_is_restarted(results):
     assert {row["name"]: row["restarts"] for row in processes if row["restarts"]} == dict.fromkeys(
         WEB, 3
     )
+
+
+def test_synced_data_outlives_fs(results):
+    assert results["fs"].check().lines == ["kept"]
 
 
 def test_stopped_server_stays_dead_until_it_is_run_by_hand(results):

@@ -8,6 +8,7 @@
 #include "fragile.h"
 
 #define SETTLE_TRIES 100
+#define WARM_UP 8
 
 /* Servers clean up after a dead client on threads of their own, so wait until nothing changes. */
 static struct system_info at_rest(void)
@@ -24,16 +25,32 @@ static struct system_info at_rest(void)
     return now;
 }
 
-static void check_nothing_leaks(const char *what, void (*cycle)(int), int warm_up, int count)
+/* If memory is missing, this says who has it. */
+static void print_residents(void)
 {
-    printf("%s: %d times\n", what, count);
-    for (int i = 0; i < warm_up; i++)
-        cycle(i);
-    struct system_info before = at_rest();
-    for (int i = 0; i < count; i++)
-        cycle(i);
-    struct system_info after = at_rest();
+    struct process_entry entry;
 
+    for (long pid = 0; (pid = process_next((uint32_t)pid, &entry)) > 0;)
+        printf("%s %lu; ", entry.info.name, entry.info.resident_bytes / PAGE_BYTES);
+    puts("in pages");
+}
+
+/* `tidy`, which may be NULL, brings the system to the same state before each look. */
+static void check_nothing_leaks(void (*cycle)(int), int count, void (*tidy)(void))
+{
+    struct system_info looks[2];
+
+    for (int look = 0; look < 2; look++) {
+        for (int i = 0; i < (look ? count : WARM_UP); i++)
+            cycle(i);
+        if (tidy)
+            tidy();
+        print_residents();
+        looks[look] = at_rest();
+    }
+
+    struct system_info before = looks[0];
+    struct system_info after = looks[1];
     printf("free bytes %lu -> %lu, free keys %u -> %u\n", before.free_bytes, after.free_bytes,
            before.free_keys, after.free_keys);
     CHECK_EQ(after.free_bytes, before.free_bytes);
@@ -62,7 +79,7 @@ static void spawn_and_exit(int round)
 
 TEST(a_thousand_processes_leave_nothing_behind)
 {
-    check_nothing_leaks("spawn and exit", spawn_and_exit, 2, 1000);
+    check_nothing_leaks(spawn_and_exit, 1000, NULL);
 }
 
 static void await_httpd(void)
@@ -77,10 +94,19 @@ static void await_httpd(void)
     }
 }
 
+static const char *const names[] = {"loopback", "tcpip", "socket", "httpd"};
+
+/* Which threads have a stack in which server depends on the timing of the traffic so far. */
+static void renew_servers(void)
+{
+    for (int i = 0; i < 4; i++) {
+        kill_server(names[i]);
+        at_rest();
+    }
+}
+
 static void restart_a_server(int round)
 {
-    static const char *const names[] = {"loopback", "tcpip", "socket", "httpd"};
-
     kill_server(names[round % 4]);
     await_httpd();
     run_to_the_end((char *[]){"httpload", "-n", "1", NULL}, PLACEMENT_USER);
@@ -88,5 +114,5 @@ static void restart_a_server(int round)
 
 TEST(a_hundred_restarts_leave_nothing_behind)
 {
-    check_nothing_leaks("restart", restart_a_server, 8, 100);
+    check_nothing_leaks(restart_a_server, 100, renew_servers);
 }
