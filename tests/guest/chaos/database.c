@@ -1,5 +1,5 @@
 /*
- * Commits numbered transactions. Each adds a row, drops an old one
+ * Commits numbered transactions, with the default settings. Each adds a row, drops an old one
  * and moves a counter. After any error, or a kill, the database is opened anew and audited.
  */
 #include <stdio.h>
@@ -15,8 +15,7 @@
 /* The text of row `id`: up to 6,000 bytes, so that some rows overflow their page. */
 #define TEXT_OF(id) "printf('%.*c', 1 + " id " * 769 % 6000, char(65 + " id " % 26))"
 
-/* A commit is the removal of the journal, which only EXTRA syncs. */
-static const char schema[] = "PRAGMA synchronous = EXTRA; BEGIN;"
+static const char schema[] = "BEGIN;"
                              "CREATE TABLE IF NOT EXISTS rows(id INTEGER PRIMARY KEY, text);"
                              "CREATE TABLE IF NOT EXISTS counter AS SELECT 0 AS last;"
                              "COMMIT";
