@@ -84,8 +84,8 @@ static int listen_on(struct in_addr host, uint16_t port)
 }
 
 /*
- * A network that is down comes back when its servers do, and the port of an httpd that has just died
- * is free once the socket server has cleaned up.
+ * A network that is down comes back when its servers do, and the port of an httpd that has just
+ * died is free once the socket server has cleaned up.
  */
 static int listen_patiently(const struct options *options, uint64_t tries)
 {

@@ -13,11 +13,11 @@ struct unit {
     const struct config_entry *entry;
     struct elf_file file;
     struct process *process; /* live, or NULL */
-    bool pending;            /* it is being started, or start-up has yet to reach it */
     struct device *device;   /* that it drives, or NULL */
     uint32_t starts;
     enum placement placement; /* these two pass from each process to the next */
     bool pinned;
+    bool pending; /* it is being started, or start-up has yet to reach it */
     struct restart restart;
 };
 
