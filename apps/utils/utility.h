@@ -25,3 +25,7 @@ int finish(int status);
 
 /* -1 unless `text` is a decimal number up to `most`. */
 long parse_number(const char *text, long most);
+
+/* Reads options of one letter each, and leaves optind after them. `has_option` then tells which. */
+void read_options(int argc, char **argv, const char *letters);
+bool has_option(char letter);
