@@ -1,6 +1,6 @@
-chcore_library(utility SOURCES filter.c listing.c utility.c)
+chcore_library(utility SOURCES destination.c filter.c listing.c tree.c utility.c)
 
-foreach(name cat echo false free gates grep head help kill lift ls migrate monitor placement
-        poweroff ps sleep top true wc)
+foreach(name cat cp df echo false free gates grep head help kill lift ln ls migrate mkdir monitor
+        mv placement poweroff ps rm rmdir sha256sum sleep sync top touch true wc)
     chcore_program(utility_${name} OUTPUT ${name} SOURCES ${name}.c LIBRARIES utility)
 endforeach()

@@ -1,6 +1,5 @@
 #include "destination.h"
 
-#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,7 +23,7 @@ int for_each_destination(int argc, char **argv, int (*act)(const char *from, con
         char target[2 * PATH_MAX + 2];
 
         strlcpy(source, argv[i], sizeof(source));
-        snprintf(target, sizeof(target), "%s/%s", last, basename(source));
+        snprintf(target, sizeof(target), "%s/%s", last, last_name(source));
         failed |= act(argv[i], target);
     }
     return failed;

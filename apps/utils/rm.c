@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,8 +14,8 @@ static int remove_one(const char *path)
 
     strlcpy(copy, path, sizeof(copy));
 
-    const char *name = basename(copy);
-    if (*path && (strcmp(name, ".") == 0 || strcmp(name, "..") == 0))
+    const char *name = last_name(copy);
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return fail("%s: will not remove . or ..", path);
     if (has_option('f') && access(path, F_OK) < 0 && errno == ENOENT)
         return 0;

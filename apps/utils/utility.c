@@ -75,3 +75,12 @@ bool has_option(char letter)
 {
     return options_given[(unsigned char)letter];
 }
+
+const char *last_name(char *path)
+{
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

@@ -29,3 +29,6 @@ long parse_number(const char *text, long most);
 /* Reads options of one letter each, and leaves optind after them. `has_option` then tells which. */
 void read_options(int argc, char **argv, const char *letters);
 bool has_option(char letter);
+
+/* The last name in `path`, from which it cuts any trailing slashes. */
+const char *last_name(char *path);

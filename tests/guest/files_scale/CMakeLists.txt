@@ -1,0 +1,1 @@
+chcore_program(files_scale TEST SOURCES main.c)
