@@ -149,7 +149,8 @@ int bootfs_file(const char *path, const void **bytes, size_t *size)
     return 0;
 }
 
-static void walk(uint32_t directory, char *path, size_t length, bootfs_visitor *visit, void *context)
+static void walk(uint32_t directory, char *path, size_t length, bootfs_visitor *visit,
+                 void *context)
 {
     for (uint32_t at = boot_image.nodes[directory].first_child; at != TREE_NONE;
          at = boot_image.nodes[at].next_sibling) {

@@ -16,20 +16,24 @@
 static struct link_source server = LINK_SOURCE(FS_SERVICE, 0);
 
 /* That there is no server must not be taken for ENOENT of a file. */
-#define CALL(keep, call)                                                        \
-    ({                                                                          \
-        bool reached_ = false;                                                  \
-        long result_ = LINK_CALL(&server, keep, (reached_ = true, call));       \
+#define CALL(keep, call)                                                              \
+    ({                                                                                \
+        bool reached_ = false;                                                        \
+        long result_ = LINK_CALL(&server, keep, (reached_ = true, call));             \
         result_ == -EOWNERDEAD || (!reached_ && result_ == -ENOENT) ? -EIO : result_; \
     })
 
-#define CALL_WITH_PATH(keep, name, at, request, reply)   \
+#define CALL_WITH_PATH(keep, name, at, request, reply)    \
     CALL(keep, fs_call_##name(connection, request, reply, \
                               &(struct ipc_payload){.in = (at)->path, .in_length = (at)->length}))
 
 static bool served_is_present(uint32_t volume)
 {
-    enum { UNKNOWN, PRESENT, ABSENT };
+    enum {
+        UNKNOWN,
+        PRESENT,
+        ABSENT
+    };
     static int known[FS_VOLUMES];
     int state = __atomic_load_n(&known[volume], __ATOMIC_RELAXED);
 

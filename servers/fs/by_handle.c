@@ -51,8 +51,7 @@ long fs_serve_read(struct ipc_request *call, const struct fs_handle *request,
     return mount_leave(mount, size);
 }
 
-long fs_serve_write(struct ipc_request *call, const struct fs_handle *request,
-                    struct fs_value *end)
+long fs_serve_write(struct ipc_request *call, const struct fs_handle *request, struct fs_value *end)
 {
     struct mount *mount;
 

@@ -33,7 +33,8 @@ uint64_t random_word(void)
     uint64_t word = 0;
 
     /* Without RDRAND there are no domains either, and the clock is the best that is left. */
-    return getentropy(&word, sizeof(word)) == 0 ? word : disk_checksum(clock_ticks(), "ChCoreFS", 8);
+    return getentropy(&word, sizeof(word)) == 0 ? word
+                                                : disk_checksum(clock_ticks(), "ChCoreFS", 8);
 }
 
 static void report(const struct mount *mount, const char *what, const char *reason)

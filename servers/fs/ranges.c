@@ -16,7 +16,8 @@ static bool are_kin(const struct range *a, const struct range *b)
 const struct range *ranges_conflict(const struct ranges *ranges, const struct range *wanted,
                                     const struct range *after)
 {
-    const struct range *held = after ? after->next : ranges->buckets[wanted->inode % RANGES_BUCKETS];
+    const struct range *held =
+        after ? after->next : ranges->buckets[wanted->inode % RANGES_BUCKETS];
 
     if (wanted->type == RANGE_UNLOCKED)
         return NULL;

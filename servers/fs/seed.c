@@ -15,7 +15,8 @@ static long copy_file(struct volume *volume, const struct bootfs_entry *entry)
     if (inode < 0)
         return inode;
     for (uint64_t at = 0; at < entry->size && result >= 0;)
-        result = volume_write(volume, inode, (const char *)entry->bytes + at, entry->size - at, &at);
+        result =
+            volume_write(volume, inode, (const char *)entry->bytes + at, entry->size - at, &at);
     volume_close(volume, inode);
     if (result < 0)
         volume_remove(volume, entry->path, false);

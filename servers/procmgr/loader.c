@@ -16,6 +16,8 @@ long loader_open(const char *path, struct elf_file *file, struct refusal *why)
     int result = bootfs_file(path, &bytes, &file->size);
 
     file->bytes = bytes;
+    if (result == -ENOENT && (strncmp(path, "/tmp/", 5) == 0 || strncmp(path, "/data/", 6) == 0))
+        return refuse(why, result, "programs start only from the boot image: use `run --add`");
     return result < 0 ? refuse(why, result, "%s", strerror(-result)) : 0;
 }
 

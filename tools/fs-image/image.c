@@ -27,7 +27,8 @@ long image_must(const struct image *image, long result, const char *path)
     if (result == -ENOSPC)
         die("%s does not fit; give a larger --size", path);
     if (result < 0)
-        die("%s: %s", path, result == -EIO ? volume_failure(image->volume) : strerror((int)-result));
+        die("%s: %s", path,
+            result == -EIO ? volume_failure(image->volume) : strerror((int)-result));
     return result;
 }
 

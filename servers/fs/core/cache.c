@@ -12,7 +12,8 @@ void cache_start(struct volume *volume)
     struct cache *cache = &volume->cache;
     uint32_t bitmap_blocks = disk_bitmap_blocks(volume->super.blocks);
 
-    cache->capacity = CACHE_BUFFERS + 2 * bitmap_blocks;
+    cache->capacity =
+        least(CACHE_BUFFERS, volume->super.blocks + CACHE_OPERATION_BUFFERS) + 2 * bitmap_blocks;
     cache->headroom = CACHE_OPERATION_BUFFERS + bitmap_blocks;
     cache->counts[BUFFER_FREE] = cache->capacity;
     cache->keeps_pages = true;

@@ -152,7 +152,8 @@ static void check_reachable(struct volume *volume, uint32_t number)
 
 static void start_inodes(struct volume *volume)
 {
-    uint64_t blocks = ((const struct disk_inode *)cache_get(volume, volume->inodes_at)->bytes)->size;
+    uint64_t blocks =
+        ((const struct disk_inode *)cache_get(volume, volume->inodes_at)->bytes)->size;
 
     if (!blocks || blocks > volume->super.inode_blocks)
         volume_fail(volume, "corrupt: the count of inode blocks is impossible");

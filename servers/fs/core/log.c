@@ -66,7 +66,8 @@ struct buffer *log_new_block(struct volume *volume, uint32_t block)
 }
 
 /* Moves as much of the buffer's change as fits to `out`, and gives the end of what it wrote. */
-static unsigned char *put_record(struct buffer *buffer, unsigned char *out, const unsigned char *end)
+static unsigned char *put_record(struct buffer *buffer, unsigned char *out,
+                                 const unsigned char *end)
 {
     struct disk_record *record = (struct disk_record *)out;
     uint64_t left = buffer->chunks;

@@ -1,4 +1,5 @@
-/* Reading the log at mount. It finds the last whole transaction first, and then applies up to it. */
+/* Reading the log at mount. It finds the last whole transaction first, and then applies up to it.
+ */
 #include "batch.h"
 #include "cache.h"
 #include "log.h"

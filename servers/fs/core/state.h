@@ -71,7 +71,7 @@ struct space {
 
 /* What is known of an inode only in memory. */
 struct node {
-    uint16_t *room; /* for each block of a directory, no less than its largest gap */
+    uint16_t *room;  /* for each block of a directory, no less than its largest gap */
     uint32_t blocks; /* of a directory */
     uint32_t entries;
     uint32_t opens;

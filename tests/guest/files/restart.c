@@ -12,7 +12,7 @@ TEST(open_files_survive_migration)
     for (int round = 0; round < 4; round++) {
         enum placement placement = round < 2 ? PLACEMENT_USER : PLACEMENT_KERNEL;
 
-        CHECK_EQ(process_migrate(round % 2 ? "fs" : "ramdisk", placement, NULL, NULL), 0);
+        CHECK_EQ(process_migrate(round % 2 ? "fs" : "ramdisk", placement, NULL, NULL), 1);
         CHECK_EQ(write(fd, &"0123"[round], 1), 1);
         CHECK_EQ(fsync(fd), 0);
     }

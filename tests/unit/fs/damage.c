@@ -4,7 +4,12 @@
 #include "disk.h"
 
 /* The inodes of the sample, in the order in which it makes them. */
-enum { OUTER = 2, INNER, SMALL, LARGE };
+enum {
+    OUTER = 2,
+    INNER,
+    SMALL,
+    LARGE
+};
 
 struct sample {
     struct disk *disk;

@@ -77,8 +77,8 @@ static void record(struct disk *disk, uint32_t block, const void *bytes)
         return;
     if (disk->event_count % 1024 == 0)
         disk->events = reallocarray(disk->events, disk->event_count + 1024, sizeof(*disk->events));
-    disk->events[disk->event_count++] =
-        (struct event){block, disk->step, bytes ? memcpy(malloc(DISK_BLOCK), bytes, DISK_BLOCK) : 0};
+    disk->events[disk->event_count++] = (struct event){
+        block, disk->step, bytes ? memcpy(malloc(DISK_BLOCK), bytes, DISK_BLOCK) : 0};
 }
 
 static int write_blocks(struct device *device, const uint32_t *blocks, uint32_t count,

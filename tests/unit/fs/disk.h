@@ -13,7 +13,7 @@ struct event {
 
 struct disk {
     struct device device;
-    unsigned char **blocks; /* NULL where nothing was written */
+    unsigned char **blocks;   /* NULL where nothing was written */
     const struct disk *below; /* what shows there; without it, junk */
     uint64_t reads;
     uint64_t writes;
