@@ -42,7 +42,7 @@ static long handle(uint64_t deed, uint64_t argument, uint64_t w2 __unused, uint6
     case TELL_CALLS:
         return count;
     case CRASH:
-        fall_over(NULL);
+        fall_over((volatile int *)argument);
         break;
     case EXIT:
         exit(0);
