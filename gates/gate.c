@@ -135,7 +135,7 @@ bool gate_write_gates(const struct gate_connection *connection, void *client_pag
     uint64_t fields[FIELD_COUNT] = {0};
 
     describe(connection, fields);
-    if (!draw_tokens(fields))
+    if (!connection->is_specimen && !draw_tokens(fields))
         return false;
     struct writer client = begin_client(client_page, &connection->client, fields);
     struct writer server = begin_server(server_page, &connection->server, fields);

@@ -46,6 +46,7 @@ struct gate_connection {
     uintptr_t badge_word;   /* likewise: its fifth argument */
     uintptr_t index_word;   /* within 2 GiB of 0, open to every key: the running thread's offset */
     int32_t busy_result;    /* for a call that would re-enter the server */
+    bool is_specimen;       /* only to be read: its tokens are 0 */
 };
 
 struct gate_domain {

@@ -4,7 +4,8 @@ find_path(CHCORE_ZYCORE_HEADERS Zycore/Types.h REQUIRED)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
 file(CREATE_LINK ${CHCORE_ZYCORE_HEADERS}/Zycore ${CMAKE_CURRENT_BINARY_DIR}/include/Zycore SYMBOLIC)
 
-set(zydis_sources Decoder DecoderData Encoder EncoderData Register SharedData Utils)
+set(zydis_sources Decoder DecoderData Encoder EncoderData Register SharedData Utils
+    Formatter FormatterATT FormatterBase FormatterBuffer FormatterIntel Mnemonic String)
 list(TRANSFORM zydis_sources REPLACE ".+" ${CHCORE_ZYDIS_SOURCE}/src/\\0.c)
 add_library(zydis STATIC ${zydis_sources})
 target_compile_options(zydis PRIVATE ${CHCORE_ABI_FLAGS} -O2 -ffreestanding -w)

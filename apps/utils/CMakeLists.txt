@@ -4,3 +4,5 @@ foreach(name cat cp df echo false free gates grep head help kill lift ln ls migr
         mv placement poweroff ps rm rmdir sha256sum sleep sync top touch true wc)
     chcore_program(utility_${name} OUTPUT ${name} SOURCES ${name}.c LIBRARIES utility)
 endforeach()
+target_sources(utility_gates PRIVATE gate_listing.c)
+target_link_libraries(utility_gates PRIVATE zydis)

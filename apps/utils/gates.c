@@ -1,12 +1,14 @@
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <chcore/json.h>
 #include <chcore/process.h>
 
+#include "gate_listing.h"
 #include "utility.h"
 
-const char utility_usage[] = "gates [--json]";
+const char utility_usage[] = "gates [--json | --disassemble [CLIENT SERVER]]";
 
 static const char *carrier(const struct connection_info *connection)
 {
@@ -59,8 +61,41 @@ static void print_connections(const struct process_info *client, bool json)
             (json ? print_json : print_row)(client, &server.info, &connection);
 }
 
+static bool is_named(const struct process_info *process, const char *name)
+{
+    return !name || !strcmp(process->name, name) || strtoul(name, NULL, 10) == process->pid;
+}
+
+/* The first gate from one to the other; NULL stands for any process. */
+static int disassemble(const char *client_name, const char *server_name)
+{
+    static struct gate_pages pages;
+    struct process_entry client, server;
+    struct connection_info gate;
+
+    for (long pid = 0; (pid = process_next((uint32_t)pid, &client)) > 0;) {
+        for (long number = 0; is_named(&client.info, client_name) &&
+                              (number = process_connection(pid, number, &gate)) >= 0;
+             number++) {
+            if (process_describe(gate.server_pid, &server) < 0 ||
+                !is_named(&server.info, server_name) || process_gate(pid, number, &pages) < 0)
+                continue;
+            printf("The call, in %s (key %u):\n", client.info.name, client.info.key);
+            print_gate_page(pages.client, gate.client_entry);
+            printf("\nThe handler's call and the return, in %s (key %u):\n", server.info.name,
+                   server.info.key);
+            print_gate_page(pages.server, gate.server_entry);
+            return 0;
+        }
+    }
+    return fail("no such gate: one joins two processes placed `kernel`; `gates` lists them");
+}
+
 int main(int argc, char **argv)
 {
+    if ((argc == 2 || argc == 4) && !strcmp(argv[1], "--disassemble"))
+        return finish(disassemble(argv[2], argc == 4 ? argv[3] : NULL));
+
     bool json = wants_json(argc, argv);
     struct process_entry client;
     long pid = 0;

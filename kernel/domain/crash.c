@@ -3,9 +3,10 @@
 #include <domain/placement.h>
 #include <ipc/area.h>
 #include <ipc/chain.h>
+#include <object/trace.h>
 #include <syscall/user_memory.h>
 
-static void trace_frames(struct cap_group *group, const struct trap_frame *frame)
+static void follow_frames(struct cap_group *group, const struct trap_frame *frame)
 {
     struct {
         uintptr_t next;
@@ -33,7 +34,8 @@ void crash(struct cap_group *group, int status, const char *format, ...)
         format_text(placement, sizeof(placement), "kernel, key %u", group->key);
     log_line("%s (pid %u, placed %s) crashed at 0x%lx: %s", group->name, group->pid, placement,
              frame->iret.rip, group->crash.reason);
-    trace_frames(group, frame);
+    trace(TRACE_FAULT, group, true, frame->iret.rip, frame->iret.rip);
+    follow_frames(group, frame);
     cap_group_kill(group, status);
 }
 

@@ -86,6 +86,15 @@ long entries_write_gates(struct connection *connection, unsigned client_key, uns
     return client && server ? -EAGAIN : -ENOMEM;
 }
 
+void entries_write_specimen(const struct connection *connection, struct gate_pages *pages)
+{
+    struct gate_connection description =
+        describe(connection, connection->client.group->key, connection->server.group->key);
+
+    description.is_specimen = true;
+    gate_write_gates(&description, pages->client, pages->server);
+}
+
 void entries_discard_gates(struct connection *connection)
 {
     discard(&connection->client.gate);

@@ -21,6 +21,9 @@ void entries_discard_gates(struct connection *connection);
 bool entries_use_gates(struct connection *connection);
 bool entries_use_stubs(struct connection *connection);
 
+/* What the connection's gate is like, made without going near the real one or its tokens. */
+void entries_write_specimen(const struct connection *connection, struct gate_pages *pages);
+
 /* Each gives a frame for the group's syscall page, with a reference for the caller. */
 long entries_write_domain_syscalls(const struct cap_group *group, unsigned key, void **frame);
 void *entries_ring3_syscalls(void);

@@ -19,6 +19,7 @@
 #include <ipc/chain.h>
 #include <object/console.h>
 #include <object/irq.h>
+#include <object/trace.h>
 #include <sched/resume.h>
 #include <sched/sample.h>
 #include <sched/sched.h>
@@ -60,8 +61,10 @@ static void handle_page_fault(struct cap_group *group, uint64_t error)
 
     write_cr(2, 0); /* the next domain could read it */
     long result = error & (FAULT_PRESENT | FAULT_FETCH) ? -EFAULT : user_fill(group, address);
-    if (!result)
+    if (!result) {
+        trace(TRACE_FAULT, group, false, address, this_cpu->thread->frame.iret.rip);
         return;
+    }
     if (!sched_safe_point())
         resume();
     if (result == -ENOMEM)

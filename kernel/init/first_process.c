@@ -96,6 +96,7 @@ static void describe_machine(struct process_page *page)
         page->clock_unit = CLOCK_INSTRUCTIONS;
     if (boot_option_is("clock=emulated"))
         page->clock_unit = CLOCK_EMULATED_TICKS;
+    page->is_tracing = boot_option_is("trace=on");
     page->boot_ticks = clock.boot_ticks;
     page->ns_per_tick_q32 = clock.ns_per_tick_q32;
     page->boot_unix_seconds = clock.boot_unix_seconds;

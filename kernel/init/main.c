@@ -10,6 +10,7 @@
 #include <init/first_process.h>
 #include <init/multiboot.h>
 #include <lib/options.h>
+#include <object/trace.h>
 #include <sched/resume.h>
 #include <sched/sched.h>
 #include <sched/wait.h>
@@ -27,6 +28,8 @@ static void start_memory(void)
     uint64_t end = boot_info.memory_end;
 
     confine_reserve(BOOT_MAP_END);
+    if (boot_option_is("trace=on"))
+        trace_begin(virtual_of(multiboot_claim(TRACE_BYTES, BOOT_MAP_END)));
     frames_init(virtual_of(multiboot_claim(frames_array_bytes(end), BOOT_MAP_END)), end);
     add_memory(0, BOOT_MAP_END);
     roots_init(MAX(end, BOOT_MAP_END)); /* firmware may put its tables anywhere below that */

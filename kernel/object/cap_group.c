@@ -5,6 +5,7 @@
 #include <ipc/chain.h>
 #include <mm/heap.h>
 #include <object/notification.h>
+#include <object/trace.h>
 
 #define FIRST_PID 1
 
@@ -92,6 +93,7 @@ long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argumen
     }
     group->vmspace->is_sealed = true;
     group->state = PROCESS_RUNNING;
+    trace(TRACE_START, group, placement, 0, 0);
     return 0;
 }
 
@@ -132,6 +134,7 @@ void cap_group_kill(struct cap_group *group, int status)
     placement_move(group, PLACEMENT_USER, &cost);
     group->state = PROCESS_DEAD;
     group->exit_status = status;
+    trace(TRACE_END, group, status, 0, 0);
     group->handlers = NULL;
     connection_refuse_calls(group);
     for_each_thread(thread)

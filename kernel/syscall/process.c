@@ -2,6 +2,7 @@
 #include <domain/placement.h>
 #include <ipc/connection.h>
 #include <object/notification.h>
+#include <object/trace.h>
 #include <sched/wait.h>
 #include <syscall/syscall.h>
 
@@ -108,6 +109,8 @@ long sys_cap_group_migrate(cap_t group, uint32_t placement, struct migration_cos
     if (placement == PLACEMENT_KERNEL && !placement_prepare(target))
         return RETRY;
     TRY(placement_move(target, placement, &out));
+    if (out.ticks)
+        trace(TRACE_MIGRATE, target, (int)placement, out.ticks, out.key);
     return copy_out(caller(), cost, &out, size);
 }
 

@@ -122,3 +122,10 @@ SYSCALL(monitor_info, struct monitor_info *, info)
  * blocking; 0 is no limit (needs PLACE).
  */
 SYSCALL(cap_group_limit_spin, cap_t, group, uint64_t, ns)
+
+/* A handler begins with this first word, or ends. libc calls these under the boot option trace=on.
+ */
+SYSCALL(trace_call, uint64_t, word)
+SYSCALL(trace_return, long, result)
+/* The gate of one of the group's endpoints, written afresh with 0 for its tokens; or ENOENT. */
+SYSCALL(cap_group_gate, cap_t, group, uint32_t, endpoint, struct gate_pages *, pages)

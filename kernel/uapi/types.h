@@ -142,6 +142,11 @@ struct connection_info {
     uintptr_t server_entry;
 };
 
+struct gate_pages {
+    uint8_t client[PAGE_BYTES];
+    uint8_t server[PAGE_BYTES];
+};
+
 enum {
     FUTEX_CANCELLABLE = 1 << 0, /* for waits on events; a wait for a lock must not set it */
 };
@@ -163,6 +168,7 @@ struct process_page {
     uint64_t boot_ticks;
     uint64_t ns_per_tick_q32; /* nanoseconds since boot = (ticks - boot_ticks) * this >> 32 */
     uint64_t boot_unix_seconds;
+    uint32_t is_tracing;
     uint32_t archive_count;
     uint64_t archive_bytes[MAX_BOOT_ARCHIVES];
     char boot_options[BOOT_OPTIONS_BYTES]; /* KEY=VALUE, separated by spaces */

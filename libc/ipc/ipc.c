@@ -1,5 +1,28 @@
 #include <chcore/ipc.h>
 
+static ipc_handler *traced_handler;
+
+static long trace_and_handle(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge)
+{
+    usys_trace_call(w0);
+    long result = traced_handler(w0, w1, w2, w3, badge);
+    usys_trace_return(result);
+    return result;
+}
+
+long ipc_register_server(ipc_handler *handler, uint32_t flags)
+{
+    if (!process_page()->is_tracing)
+        return usys_ipc_register_server((uintptr_t)handler, flags);
+    if (traced_handler)
+        return -EEXIST;
+    traced_handler = handler;
+    long error = usys_ipc_register_server((uintptr_t)trace_and_handle, flags);
+    if (error)
+        traced_handler = NULL;
+    return error;
+}
+
 long ipc_register_client(ipc_struct_t *connection, cap_t server, uint32_t flags)
 {
     uint32_t endpoint = 0;
@@ -32,6 +55,8 @@ void ipc_serve_closed(void (*gone)(badge_t badge))
 
 void ipc_return(long result)
 {
+    if (traced_handler)
+        usys_trace_return(result);
     /* The handler was called on an empty stack, so its return address is the topmost word. */
     __asm__ volatile("mov %0, %%rsp; ret" : : "r"(thread_area() + AREA_RECORD - 8), "a"(result));
     __builtin_unreachable();

@@ -145,6 +145,14 @@ long process_connection(uint32_t pid, uint32_t from, struct connection_info *inf
     return PROCMGR_CALL(connection, &request, info, NULL);
 }
 
+long process_gate(uint32_t pid, uint32_t connection, struct gate_pages *pages)
+{
+    struct procmgr_cursor request = {.pid = pid, .from = connection};
+    struct ipc_payload payload = {.out = pages, .out_capacity = sizeof(*pages)};
+
+    return PROCMGR_CALL(gate, &request, NULL, &payload);
+}
+
 long system_power_off(int status)
 {
     struct procmgr_status request = {status};

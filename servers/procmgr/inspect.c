@@ -50,6 +50,20 @@ long procmgr_serve_next(struct ipc_request *call, const struct procmgr_cursor *r
     return result;
 }
 
+long procmgr_serve_gate(struct ipc_request *call, const struct procmgr_cursor *request,
+                        struct ipc_none *reply __unused)
+{
+    if (call->out_capacity < sizeof(struct gate_pages))
+        return -EMSGSIZE;
+    call->out_length = sizeof(struct gate_pages);
+    lock_acquire(&table_lock);
+    const struct process *process = table_find_live(request->pid);
+    long result =
+        process ? usys_cap_group_gate(process->group, request->from, call->payload) : -ESRCH;
+    lock_release(&table_lock);
+    return result;
+}
+
 long procmgr_serve_connection(struct ipc_request *call, const struct procmgr_cursor *request,
                               struct connection_info *info)
 {

@@ -15,6 +15,7 @@ COMMANDS = {
     "cc": "compile a ChCore program, with gcc's arguments",
     "bench": "measure the generated gates on this machine's CPU",
     "profile": "show where the instructions go, by process and function",
+    "trace": "record calls, migrations and faults, for Perfetto",
     "scan": "list the forbidden sequences in ELF files",
     "rewrite": "remove the accidental ones, as the loader does",
     "survey": "try the rewriter on the programs installed here",

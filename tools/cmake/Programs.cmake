@@ -63,6 +63,9 @@ function(chcore_program name)
     else()
         set(stripped ${CMAKE_BINARY_DIR}/root${arg_DEST}/${arg_OUTPUT})
     endif()
+    # For gdb, which knows a process by the name of its file.
+    file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/symbols)
+    file(CREATE_LINK ../programs/${name} ${CMAKE_BINARY_DIR}/symbols/${arg_OUTPUT} SYMBOLIC)
     get_filename_component(folder ${stripped} DIRECTORY)
     file(MAKE_DIRECTORY ${folder})
     add_custom_command(TARGET ${name} POST_BUILD BYPRODUCTS ${stripped} VERBATIM

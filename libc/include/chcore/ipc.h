@@ -32,10 +32,7 @@ typedef struct ipc_msg {
 typedef long ipc_handler(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge);
 
 /* Makes this process a server. `flags`: IPC_KEEP_REGISTERS, IPC_REPORT_CLOSED. */
-static inline long ipc_register_server(ipc_handler *handler, uint32_t flags)
-{
-    return usys_ipc_register_server((uintptr_t)handler, flags);
-}
+long ipc_register_server(ipc_handler *handler, uint32_t flags);
 
 /* Connects to the server whose cap_group is `server`. `flags`: IPC_KEEP_REGISTERS. */
 long ipc_register_client(ipc_struct_t *connection, cap_t server, uint32_t flags);

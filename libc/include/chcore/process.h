@@ -107,6 +107,9 @@ long process_next(uint32_t after, struct process_entry *entry);
  */
 long process_connection(uint32_t pid, uint32_t from, struct connection_info *info);
 
+/* That connection's gate, with 0 for its tokens; ENOENT if the kernel carries it. */
+long process_gate(uint32_t pid, uint32_t connection, struct gate_pages *pages);
+
 /* Returns only if it is refused. */
 long system_power_off(int status);
 

@@ -1,17 +1,19 @@
-"""Attach gdb, with the kernel's symbols, to a machine started by `chcore run --gdb`."""
+"""Attach gdb to a machine started by `chcore run --gdb`, with the kernel's and all processes' symbols."""
 
 from __future__ import annotations
 
 import os
+from pathlib import Path
 
 from .. import arguments, paths
+from ..debugger import added
 from ..emulator.machine import GDB_PORT
 from ..errors import ToolError
 from ..setup import packages
 
 
 def main(argv: list[str]) -> int:
-    parser = arguments.Parser("gdb", __doc__, "", "--gdb-port 4000 -ex 'hbreak panic' -ex continue")
+    parser = arguments.Parser("gdb", __doc__, "", "--gdb-port 4000 -ex 'break tcp_input' -ex continue")
     parser.usage = "chcore gdb [--gdb-port N] [GDB ARGUMENTS]"
     parser.add_argument(
         "--gdb-port", type=arguments.tcp_port, default=GDB_PORT, metavar="N", help="as for `run`"
@@ -21,4 +23,7 @@ def main(argv: list[str]) -> int:
         raise ToolError("there is no kernel yet; start `make qemu-gdb` in another terminal first")
     packages.ensure(["debug"])
     attach = f"target remote 127.0.0.1:{options.gdb_port}"
-    os.execvp("gdb", ["gdb", "-q", str(paths.KERNEL), "-ex", attach, *rest])
+    script = Path(added.__file__).with_name("in_gdb.py")
+    os.environ["CHCORE_GDB_ADDED"] = str(added.note_for(options.gdb_port))
+    os.environ["CHCORE_GDB_SYMBOLS"] = str(paths.BUILD / "symbols")
+    os.execvp("gdb", ["gdb", "-q", str(paths.KERNEL), "-ex", attach, "-x", str(script), *rest])

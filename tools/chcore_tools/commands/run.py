@@ -16,6 +16,7 @@ import sys
 from pathlib import Path
 
 from .. import arguments, builder, cpio, paths
+from ..debugger import added
 from ..emulator import backends, devices, guest_files, run_disk, session
 from ..emulator.machine import GDB_PORT, Machine
 from ..errors import ToolError, UsageError, say
@@ -40,7 +41,7 @@ def parser() -> arguments.Parser:
     add("--demo", action="store_true", help="run `demo`; then leave a shell if on a terminal")
     add("--accel", choices=["auto", *backends.BACKENDS], default="auto", help="default: auto")
     add("--firmware", choices=["bios", "uefi"], default="bios", help="default: bios")
-    add("--cpus", type=arguments.cpu_count, default=1, metavar="N", help="default: 1")
+    add("--cpus", type=arguments.cpu_count, metavar="N", help="default: 2; with --icount, 1")
     add("--memory", type=arguments.size, default="512M", metavar="SIZE", help="default: 512M")
     add("--icount", action="store_true", help="make the guest's clock count instructions")
     add(
@@ -76,14 +77,14 @@ def _port(options: argparse.Namespace) -> int | None:
 
 
 def machine_for(options: argparse.Namespace) -> Machine:
-    if options.icount and options.cpus > 1:
+    if options.icount and (options.cpus or 1) > 1:
         raise UsageError("--icount works with one CPU only")
     if options.memory < _LEAST_MEMORY:
         raise UsageError(f"--memory must be at least {_LEAST_MEMORY // arguments.MIB}M")
     return Machine(
         iso=paths.ISO,
         memory_mib=options.memory // arguments.MIB,
-        cpus=options.cpus,
+        cpus=options.cpus or (1 if options.icount else 2),
         uefi=options.firmware == "uefi",
         icount=options.icount,
         gdb_port=options.gdb_port or (GDB_PORT if options.gdb else None),
@@ -138,5 +139,6 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
     if machine.port:
         say(f"the guest's web server will be at {devices.url(machine.port)}")
     if machine.gdb_port:
-        say(f"waiting for gdb on 127.0.0.1:{machine.gdb_port}; run `make gdb` in another terminal")
-    return session.boot(backend, machine, run)
+        say(f"waiting for gdb on 127.0.0.1:{machine.gdb_port}; run `chcore gdb` in another terminal")
+    with added.announced(machine.gdb_port, options.add):
+        return session.boot(backend, machine, run)

@@ -11,7 +11,7 @@ from .. import cpio
 from ..errors import UsageError
 
 
-def _expand(request: str) -> Iterator[tuple[Path, str]]:
+def expand(request: str) -> Iterator[tuple[Path, str]]:
     # A host path may hold colons; the guest's begins at the last one that a slash follows.
     name, separator, rest = request.rpartition(":/")
     if not name or not separator:
@@ -32,7 +32,7 @@ def collect(requests: Iterable[str], memory: int) -> dict[str, cpio.File]:
     files = {}
     room = min(memory, cpio.MAX_FILE_SIZE // 2)
     for request in requests:
-        for host, guest in _expand(request):
+        for host, guest in expand(request):
             try:
                 with host.open("rb") as file:
                     data = file.read(room + 1)

@@ -29,6 +29,7 @@ class Machine:
     disk: Disk | None = None
     port: int | None = None  # of HOST_ADDRESS, leading to the guest's port 80
     plugin: str | None = None  # for QEMU's emulator to load
+    memory_file: Path | None = None  # to hold the machine's memory, for reading afterwards
 
 
 @dataclass(frozen=True)

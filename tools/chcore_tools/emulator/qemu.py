@@ -61,6 +61,10 @@ def pc(machine: Machine, com1: str, com2: str, run_disk: str) -> list[str]:
         # OVMF connects only the disks that are in the boot order.
         ("-device", "ide-hd,drive=run,bus=ide.1,bootindex=1"),
     ]
+    if machine.memory_file:
+        file = str(machine.memory_file).replace(",", ",,")
+        memory = f"memory-backend-file,id=ram,size={machine.memory_mib}M,share=on,mem-path={file}"
+        options.append(("-object", memory, "-machine", "memory-backend=ram"))
     if machine.disk:
         options.append(_disk(machine.disk))
     if machine.port:

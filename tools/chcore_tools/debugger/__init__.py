@@ -1,0 +1,1 @@
+"""What `chcore gdb` and `chcore trace` need beyond the command line."""
