@@ -60,6 +60,7 @@ struct cpu {
     struct index_page *index; /* writable */
     bool must_schedule;
     bool must_balance;
+    uint32_t pokes_due;     /* a bit for each CPU: see world_poke */
     uintptr_t stepped_from; /* while the thread is stepped through a gate: its last address */
     uint32_t interruptions; /* and how many other traps it has taken there */
     deadline_t timer_due;   /* DEADLINE_NEVER while the timer is not set */

@@ -13,6 +13,13 @@ void world_wait_for_lock(void)
     } while (__atomic_exchange_n(&world_lock_word, 1, __ATOMIC_ACQUIRE));
 }
 
+void world_send_pokes(void)
+{
+    for (uint32_t due = this_cpu->pokes_due; due; due &= due - 1)
+        apic_send(cpus[__builtin_ctz(due)]->apic_id, VECTOR_POKE);
+    this_cpu->pokes_due = 0;
+}
+
 void world_stop(void)
 {
     if (world_stopper == this_cpu->self)
@@ -23,13 +30,14 @@ void world_stop(void)
     bool must_wait = false;
     for_each_cpu(cpu) {
         if (cpu != this_cpu->self && !cpu->is_quiet) {
-            apic_send(cpu->apic_id, VECTOR_POKE);
+            world_poke(cpu->number);
             must_wait = true;
         }
     }
     if (!must_wait)
         return;
     __atomic_store_n(&world_lock_word, 0, __ATOMIC_RELEASE);
+    world_send_pokes();
     for_each_cpu(cpu)
         while (cpu != this_cpu->self && !cpu->is_quiet)
             cpu_relax();

@@ -17,6 +17,7 @@ extern uint32_t world_lock_word;
 extern struct cpu *volatile world_stopper;
 
 void world_wait_for_lock(void);
+void world_send_pokes(void);
 
 static ALWAYS_INLINE void kernel_lock(void)
 {
@@ -30,6 +31,17 @@ static ALWAYS_INLINE void kernel_unlock(void)
     if (unlikely(world_stopper == this_cpu->self))
         world_stopper = NULL;
     __atomic_store_n(&world_lock_word, 0, __ATOMIC_RELEASE);
+    if (unlikely(this_cpu->pokes_due))
+        world_send_pokes();
+}
+
+/*
+ * Interrupts another CPU once the lock is free. Sooner, it would only spin for the lock; and a host
+ * with too few cores would let it do so in place of the holder.
+ */
+static inline void world_poke(uint32_t number)
+{
+    this_cpu->pokes_due |= 1u << number;
 }
 
 /* Until kernel_unlock. The caller has been through world_pause if it had to. May be repeated. */

@@ -1,4 +1,3 @@
-#include <arch/apic.h>
 #include <arch/clock.h>
 #include <arch/roots.h>
 #include <mm/chore.h>
@@ -45,7 +44,7 @@ void sched_ready(struct thread *thread)
     thread->state = THREAD_READY;
     list_insert_before(&queue->threads, &thread->in_queue);
     if (queue->is_idle && number != this_cpu->number)
-        apic_send(cpus[number]->apic_id, VECTOR_POKE);
+        world_poke(number);
     queue->is_idle = false;
 }
 
