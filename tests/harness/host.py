@@ -14,6 +14,9 @@ from chcore_tools.paths import BUILD, ROOT
 
 CHCORE = [sys.executable, str(ROOT / "tools" / "chcore")]
 TIMEOUT = 120
+# For tests that name no number. Machines run side by side, and an emulated CPU that waits for
+# another spins, so more than one each makes a small host crawl.
+CPUS = os.environ.get("CHCORE_CPUS", "1")
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +68,8 @@ def run_arguments(add=None, programs=(), options=(), boot_options=None, timeout=
     """
     files = {f"/bin/{name}": BUILD / "tests" / "guest" / name for name in programs}
     arguments = ["run", "--timeout", str(timeout), *map(str, options)]
+    if not {"--cpus", "--icount"} & set(arguments):
+        arguments += ["--cpus", CPUS]
     for key, value in (boot_options or {}).items():
         arguments += ["--boot-option", f"{key}={value}"]
     with tempfile.TemporaryDirectory() as folder:

@@ -1,9 +1,9 @@
 """Several CPUs, and how long the kernel keeps one to itself."""
 
 import pytest
-from harness import guest_cases, run
+from harness import chcore, guest_cases, run
 
-test_one_cpu_domains = guest_cases("domains", options=["--cpus", "1"])
+test_two_cpus_domains = guest_cases("domains", options=["--cpus", "2"], timeout=300)
 test_four_cpus_domains = guest_cases("domains", options=["--cpus", "4"], timeout=300)
 test_two_cpus = guest_cases("cpus", options=["--cpus", "2"])
 test_two_cpus_in_a_domain = guest_cases("cpus", "lift cpus", options=["--cpus", "2"])
@@ -17,6 +17,13 @@ def test_servers_migrate_under_load_on_four_cpus(firmware):
     result = run(command, options=["--cpus", "4", "--firmware", firmware], timeout=180).check()
     assert "4 CPUs" in result.stderr
     assert result.json()[0]["failed"] == 0
+
+
+def test_a_hundred_migrations_under_load_on_the_default_machine():
+    command = "httpload -n 5000 -c 8 --migrate-every 50 --json"
+    result = chcore("run", "--timeout", "300", "-c", command, timeout=330).check()
+    assert "2 CPUs" in result.stderr
+    assert result.json()[0].items() >= {"failed": 0, "migrations": 100}.items()
 
 
 def test_all_32_cpus_come_up():
