@@ -2,7 +2,7 @@
 CHCORE := tools/chcore
 BUILD := $(or $(CHCORE_BUILD),build)
 
-.PHONY: all run test soak lint format qemu qemu-gdb gdb clean distclean help python
+.PHONY: all run test soak eval lint format qemu qemu-gdb gdb clean distclean help python
 .NOTPARALLEL:
 
 all: python ## build everything
@@ -25,6 +25,9 @@ test: python ## run every test (ARGS: arguments of pytest)
 
 soak: python ## the chaos run (ARGS: --seconds N, --seed N, --cpus N)
 	@$(CHCORE) soak $(ARGS)
+
+eval: python ## redo the paper's evaluation into build/eval (ARGS: options of `chcore eval`)
+	@$(CHCORE) eval $(ARGS)
 
 lint: python ## check the format and run the linters (FILES: only these)
 	@$(CHCORE) lint $(FILES)

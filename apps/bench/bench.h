@@ -16,6 +16,10 @@ bool bench_http(void);
 bool bench_sqlite(void);
 bool bench_kv(void);
 bool bench_throughput(void);
+bool bench_command(void);
+
+/* For bench_command: the words after --, or NULL. */
+extern char *const *command_words;
 
 /* Whether the command line asks for this case. measure() passes over the others by itself. */
 bool is_wanted(const char *name);

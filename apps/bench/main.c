@@ -14,6 +14,7 @@ const struct benchmark benchmarks[] = {
     {"sqlite", "statement that commits by itself, on 10,000 records", bench_sqlite},
     {"kv", "request through an encryption server to a key-value store", bench_kv},
     {"throughput", "call, with this many CPUs calling one server at once", bench_throughput},
+    {"command", "run of the program given after --", bench_command},
     {0},
 };
 
@@ -21,5 +22,11 @@ int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "--helper") == 0)
         return helper_main(argc - 2, argv + 2) ? 0 : 1;
+    for (int i = 2; i < argc && strcmp(argv[1], "command") == 0; i++) {
+        if (strcmp(argv[i], "--") == 0) {
+            command_words = argv + i + 1;
+            argc = i;
+        }
+    }
     return run_command_line(argc, argv);
 }

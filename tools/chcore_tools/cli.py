@@ -14,6 +14,7 @@ COMMANDS = {
     "run": "boot ChCore in an emulator",
     "cc": "compile a ChCore program, with gcc's arguments",
     "bench": "measure the generated gates on this machine's CPU",
+    "eval": "redo the paper's evaluation, with Linux as the peer, and write a report",
     "profile": "show where the instructions go, by process and function",
     "trace": "record calls, migrations and faults, for Perfetto",
     "scan": "list the forbidden sequences in ELF files",

@@ -1,11 +1,14 @@
 # The peer's programs, from the sources that ChCore runs. Only `tools/chcore eval` builds them.
+# No hardening that ChCore's copies lack.
+set(unhardened -fno-stack-protector -fcf-protection=none -U_FORTIFY_SOURCE)
+
 function(linux_program name)
     chcore_host_tool(${name} SOURCES ${ARGN})
     set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
     target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
-    # No hardening that ChCore's copy lacks. libc's headers come last, and so hide none of glibc's.
-    target_compile_options(${name} PRIVATE -fno-stack-protector -fcf-protection=none
-        -U_FORTIFY_SOURCE "SHELL:-idirafter \"${CMAKE_SOURCE_DIR}/libc/include\"")
+    # libc's headers come last, and so hide none of glibc's.
+    target_compile_options(${name} PRIVATE ${unhardened}
+        "SHELL:-idirafter \"${CMAKE_SOURCE_DIR}/libc/include\"")
     target_link_options(${name} PRIVATE -static)
 endfunction()
 
@@ -23,4 +26,16 @@ portable_sources(http_path http_path)
 portable_sources(http_load http_load)
 linux_program(linux-httpd ${httpd} ${http_path} httpd_platform.c)
 linux_program(linux-bench main.c machine.c ../command_line.c ../sampler.c ../report.c
-    ../requests.c ${http_load} ${http_path} ${CMAKE_SOURCE_DIR}/libc/process/json.c)
+    ../requests.c ../sqlite_case.c ../sqlite_workload.c
+    ${http_load} ${http_path} ${CMAKE_SOURCE_DIR}/libc/process/json.c)
+
+set(flags -O2 ${unhardened} ${CHCORE_SQLITE_OPTIONS})
+list(TRANSFORM flags PREPEND --flag=)
+set(sqlite ${CMAKE_CURRENT_BINARY_DIR}/liblinux_sqlite.a)
+add_custom_command(OUTPUT ${sqlite} VERBATIM COMMENT "Compiling SQLite for Linux"
+    COMMAND ${CHCORE_TOOL} build-upstream ${flags} ${sqlite} ${CHCORE_SQLITE_PREFIX}/sqlite3.c
+    DEPENDS ${CHCORE_SQLITE_PREFIX}/sqlite3.c)
+add_custom_target(linux_sqlite DEPENDS ${sqlite})
+add_dependencies(linux-bench linux_sqlite)
+target_include_directories(linux-bench SYSTEM PRIVATE ${CHCORE_SQLITE_PREFIX})
+target_link_libraries(linux-bench PRIVATE ${sqlite} m)

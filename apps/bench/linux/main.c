@@ -1,5 +1,6 @@
 /* bench for Linux, the peer in `tools/chcore eval`. */
 #include <err.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 #include "../machine.h"
 #include "../requests.h"
 #include "../sampler.h"
+#include "../sqlite_case.h"
 
 static int to_echo[2];
 static int from_echo[2];
@@ -57,9 +59,30 @@ bool bench_http(void)
     return measure_requests("keepalive-linux", false) && measure_requests("close-linux", true);
 }
 
+/* Each file system is mounted at its own name. */
+bool bench_sqlite(void)
+{
+    static const char *const file_systems[] = {"tmpfs", "ext4"};
+    static char name[32];
+    char path[32];
+
+    for (int operation = 0; operation < RECORD_OPERATIONS; operation++) {
+        for (size_t i = 0; i < COUNT_OF(file_systems); i++) {
+            snprintf(name, sizeof(name), "%s-linux-%s", record_operation_names[operation],
+                     file_systems[i]);
+            snprintf(path, sizeof(path), "/%s/bench.db", file_systems[i]);
+            begin_case(name);
+            if (is_wanted(name) && !measure_records(name, operation, path))
+                return false;
+        }
+    }
+    return true;
+}
+
 const struct benchmark benchmarks[] = {
     {"ipc", "byte through a pipe to another process, and back", bench_ipc},
     {"http", "request for a 1 KiB page, client and server together", bench_http},
+    {"sqlite", "statement that commits by itself, on 10,000 records", bench_sqlite},
     {0},
 };
 

@@ -1,4 +1,4 @@
-"""Measure on this machine's CPU, in time-stamp counter cycles. The spread is the interquartile range.
+"""Measure on this machine's CPU, in TSC cycles. The spread is the interquartile range.
 
 gate          a round trip through the gates that the kernel generates, in a Linux process with
               real protection keys; it includes the caller's half in libc

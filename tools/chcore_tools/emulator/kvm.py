@@ -11,6 +11,7 @@ from . import qemu
 from .machine import Machine, Traits, Wiring
 
 TRAITS = Traits()
+NAME_THREADS = ("-name", "guest,debug-threads=on")  # so that virtual CPUs can be found and pinned
 
 _DEVICE = "/dev/kvm"
 _KVM_GET_SUPPORTED_CPUID = 0xC008AE05
@@ -77,4 +78,4 @@ def clock(machine: Machine) -> str:
 
 
 def command(machine: Machine, wiring: Wiring) -> list[str]:
-    return [*qemu.command(machine, wiring), "-accel", "kvm", "-cpu", "host"]
+    return [*qemu.command(machine, wiring), "-accel", "kvm", "-cpu", "host", *NAME_THREADS]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import statistics
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from .. import builder, paths, process
-from ..emulator import tcg
+from ..emulator import kvm, tcg
 from ..errors import ToolError, say
 from .result import Row
 
@@ -51,16 +51,19 @@ def throughput() -> list[Row]:
 
 
 def instructions() -> list[Row]:
-    """Any KVM will do for this, with or without protection keys."""
+    """A KVM that is unfit for ChCore may be emulating ring 0 itself, so its cycles are no use."""
     builder.build(["instruction-bench"], ["run"])
-    is_real = os.access("/dev/kvm", os.R_OK | os.W_OK)
-    if not is_real:
-        say("cannot open /dev/kvm, so instructions are counted and not timed")
+    obstacle = kvm.shortcoming()
+    is_real = not obstacle
+    if obstacle:
+        say(f"these instructions are counted and not timed, since {obstacle}")
     cpu = ["kvm", "-cpu", "host"] if is_real else ["tcg", "-cpu", "max", *tcg.ICOUNT]
     command = ["timeout", str(_EMULATOR_SECONDS), "qemu-system-x86_64", "-accel", *cpu]
     command += ["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"]
-    command += ["-debugcon", "stdio", "-kernel", str(paths.HOST_TOOLS / "instruction-bench")]
-    lines = map(str.split, process.output(command).splitlines())
+    command += ["-kernel", str(paths.HOST_TOOLS / "instruction-bench")]
+    with tempfile.NamedTemporaryFile("r") as console:
+        process.output([*command, "-debugcon", f"file:{console.name}"])
+        lines = [line.split() for line in console]
     samples = [(case, int(ticks) / int(repetitions)) for case, ticks, repetitions in lines]
     if not samples or samples[-1][0] != "syscall-sysret":
         raise ToolError("the kernel that times instructions stopped early")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import cpio, paths
-from ..emulator import linux_guest, tcg
+from ..emulator import kvm, linux_guest, tcg
 from ..errors import ToolError
 from ..profiler import counts
 from ..setup import linux
@@ -14,6 +14,8 @@ from .result import Row
 
 TARGETS = ("linux-bench", "linux-httpd", counts.TARGET)
 MEMORY_MIB = 512
+BENCH = "/peer/bench"
+FINISHED = "all benchmarks ran"
 
 # The emulator counts REP MOVSB once a byte, so Linux is told not to prefer it.
 EMULATED_CPU = "max,-erms,-fsrm,-la57"
@@ -27,7 +29,8 @@ EXT4_FEATURES = "^metadata_csum"
 EXT4_OPTIONS = "noatime,nobarrier,data=writeback"
 
 _MODULES = ("crc32c_generic", "brd", "ext4")
-_SET_UP = f"""ifconfig lo 127.0.0.1 up
+_SET_UP = f"""set -e
+ifconfig lo 127.0.0.1 up
 echo 0 >/proc/sys/net/ipv4/tcp_timestamps
 /peer/httpd
 mkdir /tmpfs /ext4
@@ -38,8 +41,11 @@ mount -t ext4 -o {EXT4_OPTIONS} /dev/ram0 /ext4
 _RAM_DISK = "brd.rd_nr=1 brd.rd_size=65536"
 
 
-def command(benchmarks: Sequence[str], icount: bool, folder: Path) -> list[str]:
-    """The QEMU that runs `bench NAME --json` for each. It may use `folder` until it ends."""
+def command(script: str, icount: bool, folder: Path) -> list[str]:
+    """The QEMU that runs a line of shell, and prints FINISHED if that succeeds.
+
+    It may use `folder` until it ends.
+    """
     peer = linux.ensure()
     files = linux_guest.host_program("mke2fs")
     for name in ("bench", "httpd"):
@@ -49,15 +55,21 @@ def command(benchmarks: Sequence[str], icount: bool, folder: Path) -> list[str]:
         files[f"/www/{page.name}"] = cpio.File(page.read_bytes())
     lines = [f"export CHCORE_CLOCK={'icount' if icount else 'hardware'}"]
     lines += [_SET_UP, 'echo "release $(uname -r)"']
-    lines += [f"/peer/bench {name} --json" for name in benchmarks]
+    lines += [f"{script} && echo {FINISHED}"]
     initrd = folder / "initrd"
     initrd.write_bytes(linux_guest.initramfs(peer, "\n".join(lines), files, _MODULES))
 
     options = f"{KERNEL_OPTIONS} {_RAM_DISK}"
     if not icount:
-        return linux_guest.command(peer, str(initrd), "host", 1, MEMORY_MIB, options, "kvm")
+        qemu = linux_guest.command(peer, str(initrd), "host", 1, MEMORY_MIB, options, "kvm")
+        return [*qemu, *kvm.NAME_THREADS]
     qemu = linux_guest.command(peer, str(initrd), EMULATED_CPU, 1, MEMORY_MIB, options)
     return [*qemu, *tcg.ICOUNT, "-plugin", counts.plugin_option(folder / "counts", stacks=False)]
+
+
+def describe(output: Sequence[str]) -> str:
+    release = next(line.split()[1] for line in output if line.startswith("release "))
+    return f"{release}, with `{KERNEL_OPTIONS}`; ext4 with `{EXT4_FEATURES}` and `{EXT4_OPTIONS}`"
 
 
 def add_events(rows: Sequence[Row], regions: Sequence[counts.Region]) -> None:

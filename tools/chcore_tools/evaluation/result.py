@@ -1,3 +1,81 @@
+"""What an evaluation found, and its file. Everything that `eval` shows is made from this alone."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
-Row = dict[str, Any]
+from .. import files
+from ..errors import ToolError
+
+Row = dict[str, Any]  # a line of `bench --json`; "variant" names a boot option, if it had one
+
+_FORMAT = 1
+# Table 1 of the paper, as in apps/bench/report.c. SYSCALL and SYSRET are two crossings.
+PRICES = {"wrpkru": 28, "cr3_writes": 226, "ring_crossings": 75}
+_NUMBERS = {*PRICES, "median", "spread", "ratio", "vm_exits", "watchdog_exits"}
+
+
+def estimate(row: Row) -> float | None:
+    """Cycles, supposing one for each instruction and the paper's price for each event."""
+    if row["unit"] != "instructions" or not PRICES.keys() <= row.keys():
+        return None
+    return float(row["median"] + sum(row[event] * price for event, price in PRICES.items()))
+
+
+def is_row(row: object) -> bool:
+    return (
+        isinstance(row, dict)
+        and all(isinstance(row.get(key), str) for key in ("bench", "case", "unit"))
+        and {"median", "spread"} <= row.keys()
+        and all(isinstance(row[key], (int, float)) for key in _NUMBERS & row.keys())
+        and row["median"] > 0
+    )
+
+
+@dataclass(frozen=True)
+class Result:
+    unit: str  # of the guests' figures
+    provenance: dict[str, str] = field(default_factory=dict)
+    rows: list[Row] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def find(self, bench: str, case: str) -> Row | None:
+        return next((row for row in self.of(bench) if row["case"] == case), None)
+
+    def of(self, bench: str) -> list[Row]:
+        return [row for row in self.rows if row["bench"] == bench and "variant" not in row]
+
+    def variants(self) -> list[str]:
+        return sorted({row["variant"] for row in self.rows if "variant" in row})
+
+    def under(self, variant: str) -> Result:
+        """The same, with the variant's rows in place of the plain ones that they repeat."""
+        chosen = {
+            (row["bench"], row["case"]): {k: v for k, v in row.items() if k != "variant"}
+            for wanted in (None, variant)
+            for row in self.rows
+            if row.get("variant") == wanted
+        }
+        return replace(self, rows=list(chosen.values()))
+
+
+def save(result: Result, path: Path) -> None:
+    files.update(path, json.dumps({"format": _FORMAT, **asdict(result)}, indent=1) + "\n")
+
+
+def load(path: Path) -> Result:
+    try:
+        data = json.loads(path.read_text())
+        if data.pop("format") == _FORMAT:
+            result = Result(**data)
+            lists = (result.rows, result.warnings, result.failures)
+            has_shape = isinstance(result.provenance, dict) and {*map(type, lists)} == {list}
+            if has_shape and all(map(is_row, result.rows)):
+                return result
+    except (ValueError, TypeError, KeyError, AttributeError):
+        pass
+    raise ToolError(f"{path} is not a results.json that this version of `eval` wrote")

@@ -1,4 +1,4 @@
-"""The Python environment that holds the pinned test, lint and ELF libraries."""
+"""The Python environments: one for the pinned test, lint and ELF libraries, and one for plots."""
 
 from __future__ import annotations
 
@@ -10,23 +10,27 @@ from .. import paths
 from ..errors import say
 from . import cache
 
-_REQUIREMENTS = paths.ROOT / "tools" / "requirements.txt"
+_REQUIREMENTS = {
+    "python": paths.ROOT / "tools" / "requirements.txt",
+    "plots": paths.ROOT / "tools" / "requirements-plots.txt",
+}
 _SYSTEM_PYTHON = Path("/usr/bin/python3")
 
 
-def _create(folder: Path) -> None:
-    say("making the Python environment")
+def _create(requirements: Path, folder: Path) -> None:
+    say(f"making a Python environment from {requirements.name}")
     # The distribution's interpreter, so that the result does not depend on who ran set-up first.
     python = _SYSTEM_PYTHON if _SYSTEM_PYTHON.exists() else sys.executable
     cache.step("making the Python environment", [python, "-m", "venv", folder], folder)
     pip = [str(folder / "bin" / "python"), "-m", "pip", "--disable-pip-version-check"]
-    cache.step("installing Python packages", [*pip, "install", "-r", _REQUIREMENTS], folder)
+    cache.step("installing Python packages", [*pip, "install", "-r", requirements], folder)
 
 
-def ensure() -> Path:
+def ensure(name: str = "python") -> Path:
     """The folder of the environment's programs."""
     # An environment holds absolute paths, so one that has been moved is made afresh.
-    return cache.entry("python", f"{paths.DEPS}\n{_REQUIREMENTS.read_text()}", _create) / "bin"
+    recipe = f"{paths.DEPS}\n{_REQUIREMENTS[name].read_text()}"
+    return cache.entry(name, recipe, functools.partial(_create, _REQUIREMENTS[name])) / "bin"
 
 
 @functools.cache

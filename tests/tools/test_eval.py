@@ -1,0 +1,186 @@
+"""`chcore eval` without its measurements: plans, goals, reports and the manual."""
+
+import base64
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from chcore_tools.errors import ToolError
+from chcore_tools.evaluation import conditions, goals, linux_peer, manual, plan, result, runner
+from chcore_tools.profiler.counts import Region
+from harness import ROOT, chcore
+
+
+def row(bench, case, median, **more):
+    events = {"wrpkru": 0, "cr3_writes": 0, "ring_crossings": 0}
+    figures = {"median": median, "spread": 1, "unit": "instructions", "raw": [median]}
+    return {"bench": bench, "case": case, **figures, **events, **more}
+
+
+def made_up():
+    rows = [row(bench, "1-kernel", 7) for bench in ("chain", "throughput", "kv", "sqlite-no-cache")]
+    rows += [
+        row("gate", "gate", 90, unit="cycles", ratio=1.5),
+        row("gate", "gate-lean", 85, unit="cycles", ratio=1.401),
+        row("ipc", "kernel-kernel", 110.3),
+        row("ipc", "user-user", 300),
+        row("ipc", "linux-pipe", 9000),
+        row("migrate", "out-128m", 3000),
+        row("sqlite", "insert-kernel", 1000, wrpkru=2),
+        row("sqlite", "insert-direct", 1000),
+        row("sqlite", "insert-user", 1200),
+        row("sqlite", "insert-linux-ext4", 4321),
+    ]
+    for place, median in (("kernel", 100), ("user", 150), ("linux", 300)):
+        rows += [row("http", f"{mode}-{place}", median) for mode in ("keepalive", "close")]
+    return result.Result("instructions", {"Commit": "<abc>"}, rows)
+
+
+@pytest.mark.parametrize(
+    ("goal", "verdict"),
+    [
+        ("`gate` on", "met"),
+        ("`gate-lean` on", "missed"),
+        ("`kernel-kernel`,", "missed"),
+        ("`user-kernel`, instructions", "not measured"),
+        ("keepalive-kernel", "met"),
+        ("close-kernel", "missed"),
+        ("`insert-kernel`, instructions", "met"),
+        ("`insert-kernel`, estimated", "missed"),
+    ],
+)
+def test_verdicts(goal, verdict):
+    assert [found.verdict for found in goals.goals(made_up()) if goal in found.what] == [verdict]
+
+
+def test_cycles_neither_meet_a_goal_in_instructions_nor_get_an_estimate():
+    timed = result.Result("cycles", rows=[row("ipc", "kernel-kernel", 50, unit="cycles")])
+    assert {goal.verdict for goal in goals.goals(timed)} == {"not measured"}
+    assert result.estimate(timed.rows[0]) is None
+
+
+def test_hardware_gets_both_pcid_settings_and_several_cpus():
+    boots = plan.boots(["ipc", "throughput"], {}, False, cores=4)
+    assert {(b.system, b.variant) for b in boots if b.cpus == 4} == {
+        (system, variant) for system in ("ChCore", "direct") for variant in (None, "pcid=on")
+    }
+    assert {(b.cpus, b.variant) for b in plan.boots(plan.NAMES, {}, False, None)} == {(1, None)}
+
+
+def test_a_report_stands_alone_and_shows_failures_and_variants(tmp_path):
+    found = replace(made_up(), failures=["Linux: <lost>"])
+    found.rows.append(row("ipc", "user-user", 271828, variant="pcid=on"))
+    result.save(found, tmp_path / "in.json")
+    done = chcore("eval", "--from", tmp_path / "in.json", "-o", tmp_path / "out", timeout=600)
+    assert done.status == 1, done
+    assert re.search(r"insert-linux-ext4 +4,321", done.stdout)
+
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert all(text in page for text in ("&lt;lost&gt;", "&lt;abc&gt;", "271,828", "class=missed"))
+    links = re.findall(r'(?:src|href)="([^"]*)"', page)
+    assert all(link.startswith("data:") for link in links)
+    headline, *_, samples = (base64.b64decode(link.partition(",")[2]) for link in links)
+    assert b"4,321" in headline
+    assert json.loads(samples)["rows"] == found.rows
+    assert (tmp_path / "out" / "plots" / "ipc-pcid-on.pdf").exists()
+
+
+@pytest.fixture
+def pages(tmp_path):
+    (tmp_path / "docs").mkdir()
+    for name in manual.PAGES:
+        shutil.copy(ROOT / name, tmp_path / name)
+    return lambda: [(tmp_path / name).read_text() for name in manual.PAGES]
+
+
+def test_the_manual_changes_only_between_its_marks(tmp_path, pages):
+    def prose():
+        return [re.sub(r"(?s)<!-- eval.*?<!-- end -->", "", text) for text in pages()]
+
+    before = prose()
+    manual.update(made_up(), tmp_path)
+    assert all("| 4,321 |" in text for text in pages())
+    assert "4,321" in (tmp_path / "docs" / "headline.svg").read_text()
+    assert prose() == before
+
+
+@pytest.mark.parametrize("flaw", [{"failures": ["x"]}, {"rows": made_up().rows[1:]}])
+def test_a_flawed_result_leaves_the_manual_alone(tmp_path, pages, flaw):
+    before = pages()
+    with pytest.raises(ToolError, match="left as it is"):
+        manual.update(replace(made_up(), **flaw), tmp_path)
+    assert pages() == before
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"format": 2}', '{"format": 1, "unit": "x", "rows": [{"case": 1}]}']
+)
+def test_a_foreign_file_is_refused(tmp_path, text):
+    (tmp_path / "in.json").write_text(text)
+    done = chcore("eval", "--from", tmp_path / "in.json", "-o", tmp_path / "out")
+    assert (done.status, "is not a results.json" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "words", ["--only nonsense", "--workload x", "--quick --update-docs", "--from x --quick"]
+)
+def test_bad_options(words):
+    done = chcore("eval", *words.split())
+    assert (done.status, done.stderr.count("\n")) == (2, 1)
+
+
+def test_warnings_follow_the_hosts_settings(tmp_path):
+    def warnings(flags, no_turbo):
+        for name, text in {
+            "proc/cpuinfo": f"flags\t: {flags}",
+            "sys/devices/system/cpu/intel_pstate/no_turbo": no_turbo,
+        }.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+        return " ".join(conditions.warnings(tmp_path))
+
+    assert warnings("constant_tsc nonstop_tsc", "1") == ""
+    assert re.search("turbo is on.*unstable", warnings("constant_tsc", "0"))
+
+
+def test_a_thread_named_as_a_virtual_cpu_is_pinned():
+    script = "open('/proc/self/comm', 'w').write('CPU 0/KVM'); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as child:
+        child.stdout.readline()
+        assert conditions.pin_virtual_cpus(os.getpid()) == 1
+        assert os.sched_getaffinity(child.pid) == {conditions.cores()[0]}
+        child.communicate(b"\n")
+
+
+def test_linux_gets_the_median_of_its_own_regions():
+    rows = [{"samples": 1, "operations": 1}, {"samples": 3, "operations": 2}]
+    regions = [Region(1, 1, 0, writes, 0) for writes in (7, 4, 90, 2)]
+    linux_peer.add_events(rows, regions)
+    assert [row["cr3_writes"] for row in rows] == [7, 2]
+    with pytest.raises(ToolError):
+        linux_peer.add_events(rows, regions[1:])
+
+
+def test_workloads_run_in_every_placement_and_a_failure_spares_the_rest():
+    found = result.Result("instructions")
+    boots = plan.boots([], {"bad": "false", "good": "echo --json"}, False, None)
+    runner.Runner(found, [], 120).run([boots[0], *boots[2:]])
+    cases = [row["case"] for row in found.of("workload good")]
+    assert cases == ["user", "kernel", "lifted", "direct"]
+    assert found.failures == ["ChCore: workload bad: bench: user: false ended with status 1"]
+    assert all(row["estimated_cycles"] == pytest.approx(result.estimate(row)) for row in found.rows)
+
+
+def test_single_instructions():
+    rows = {row["case"]: row for row in chcore("bench", "instructions", "--json").check().json()}
+    assert {"call", "wrpkru", "cr3-write-flush", "syscall-sysret"} <= rows.keys()
+    if rows["call"]["unit"] == "instructions":
+        counted = [round(rows[case]["median"]) for case in ("call", "wrpkru", "syscall-sysret")]
+        assert counted == [2, 1, 2]

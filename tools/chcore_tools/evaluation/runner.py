@@ -1,0 +1,135 @@
+"""Carries out the boots of a plan, and gathers their rows. A failure does not stop the rest."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .. import paths, process
+from ..errors import ToolError, say
+from ..profiler import counts
+from . import conditions, linux_peer, plan
+from .result import Result, Row, is_row
+
+_PART = "eval-part "
+
+
+@dataclass
+class Runner:
+    result: Result
+    added: Sequence[str]  # values of `run --add`
+    timeout: float  # for each boot
+    _children: list[subprocess.Popen[str]] = field(default_factory=list)
+    _stopping: bool = False
+
+    @property
+    def _icount(self) -> bool:
+        return self.result.unit == "instructions"
+
+    def _script(self, boot: plan.Boot, program: str) -> str:
+        # The pause lets the virtual CPUs be pinned before anything is timed.
+        pause = "" if self._icount else "sleep 1 && "
+        lines = []
+        for name, words in boot.parts.items():
+            benchmark, _, rest = words.partition(" ")
+            lines.append(f"echo {_PART}{name} && {pause}{program} {benchmark} --json {rest}")
+        return " && ".join(lines)
+
+    def _command(self, boot: plan.Boot, folder: Path) -> list[str]:
+        if boot.system == "Linux":
+            return linux_peer.command(self._script(boot, linux_peer.BENCH), self._icount, folder)
+        command = [sys.executable, str(paths.ROOT / "tools" / "chcore"), "run"]
+        command += ["--icount"] if self._icount else ["--accel", "kvm"]
+        command += ["--cpus", str(boot.cpus), *(f"--add={request}" for request in self.added)]
+        options = [boot.variant, "domains=direct" if boot.system == "direct" else None]
+        command += [f"--boot-option={option}" for option in options if option]
+        return [*command, "-c", self._script(boot, "bench")]
+
+    def _listen(self, boot: plan.Boot, child: subprocess.Popen[str], rows: list[Row]) -> list[str]:
+        """Add the rows that the guest prints, and return its other lines."""
+        part, others = "", []
+        for line in map(str.strip, child.stdout or ()):
+            if line.startswith(_PART):
+                part = line.removeprefix(_PART)
+                if not self._icount and not conditions.pin_virtual_cpus(child.pid):
+                    self.result.warnings.append(f"{boot.title}: found no virtual CPU to pin")
+                continue
+            with suppress(ValueError):
+                if is_row(row := json.loads(line)):
+                    variant = {"variant": boot.variant} if boot.variant else {}
+                    rows.append({**row, "bench": part, "system": boot.system, **variant})
+                    continue
+            others.append(line)
+        return others
+
+    def _boot(self, boot: plan.Boot, folder: Path, rows: list[Row]) -> None:
+        with (folder / "log").open("w+", errors="replace") as log:
+            child = subprocess.Popen(
+                self._command(boot, folder),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                errors="replace",
+                env={**os.environ, "CHCORE_NO_BUILD": "1"},
+                preexec_fn=process.dying_with_parent(),
+            )
+            self._children.append(child)
+            start, alarm = time.monotonic(), threading.Timer(self.timeout, child.kill)
+            alarm.start()
+            with child:
+                others = self._listen(boot, child, rows)
+            alarm.cancel()
+            log.seek(0)
+            said = log.read()
+        if time.monotonic() - start >= self.timeout:
+            raise ToolError(f"timed out after {self.timeout:g} s; see --timeout")
+        if boot.system == "ChCore" and rows and "domains are confined" not in said:
+            rows.clear()
+            raise ToolError("domains were not confined, so the figures are left out")
+        if child.returncode or (boot.system == "Linux" and linux_peer.FINISHED not in others):
+            complaints = [line for line in others if line.startswith(("bench:", "sh:"))]
+            raise ToolError(
+                complaints[0] if complaints else process.cause("\n".join(others) + said)
+            )
+        if boot.system == "Linux":
+            self.result.provenance["Linux peer"] = linux_peer.describe(others)
+            if self._icount:
+                linux_peer.add_events(rows, counts.read(folder / "counts").regions)
+
+    def _attempt(self, boot: plan.Boot, number: str) -> list[Row]:
+        rows: list[Row] = []
+        if self._stopping:
+            return rows
+        title = f"{boot.title}: {', '.join(boot.parts)}"
+        say(f"[{number}] {title}")
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                self._boot(boot, Path(folder), rows)
+        except ToolError as error:
+            if not self._stopping:
+                self.result.failures.append(f"{title}: {error}")
+                say(f"failed: {title}: {error}")
+        return rows
+
+    def run(self, boots: Sequence[plan.Boot]) -> None:
+        """Counts of instructions do not depend on the host's load, so those boots share it."""
+        numbers = [f"{i + 1}/{len(boots)}" for i in range(len(boots))]
+        with ThreadPoolExecutor(len(conditions.cores()) if self._icount else 1) as pool:
+            try:
+                for rows in pool.map(self._attempt, boots, numbers):
+                    self.result.rows.extend(rows)
+            finally:
+                self._stopping = True
+                for child in self._children:
+                    child.kill()
