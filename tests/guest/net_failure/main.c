@@ -106,7 +106,6 @@ TEST(killing_socket_fails_blocked_calls)
     CHECK_EQ(socket_call_bind(&server, &request, NULL, NULL), 0);
 }
 
-/* Each life of the server hands out the same handles. */
 TEST(a_stale_socket_never_stands_for_a_new_one)
 {
     CHECK_EQ(process_kill("socket", SIGKILL, KILL_AWAIT_RESTART, NULL), 0);
