@@ -19,11 +19,6 @@ static int fail_on(const char *path)
     return fail("%s: %s", path, strerror(errno));
 }
 
-static bool is_dots(const char *name)
-{
-    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
-}
-
 static int pump(int in, const char *from, int out, const char *to)
 {
     static char bytes[PIECE_BYTES];
@@ -72,8 +67,7 @@ static int copy_directory(const char *from, const char *to, mode_t mode, bool ke
 
         snprintf(source, sizeof(source), "%s/%s", from, listing.names[i]);
         snprintf(target, sizeof(target), "%s/%s", to, listing.names[i]);
-        if (!is_dots(listing.names[i]))
-            failed |= tree_copy(source, target, keeps_times);
+        failed |= tree_copy(source, target, keeps_times);
     }
     listing_free(&listing);
     return failed;
@@ -133,8 +127,7 @@ int tree_remove(const char *path)
         char child[CHILD_PATH_BYTES];
 
         snprintf(child, sizeof(child), "%s/%s", path, listing.names[i]);
-        if (!is_dots(listing.names[i]))
-            failed |= tree_remove(child);
+        failed |= tree_remove(child);
     }
     listing_free(&listing);
     return failed || (rmdir(path) < 0 && fail_on(path));

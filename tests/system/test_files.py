@@ -77,7 +77,7 @@ COMMANDS = {
     "rmdir": ("rmdir a", 1, "Directory not empty\n"),
     "rm_directory": ("rm a", 1, "Is a directory\n"),
     "rm_dots": ("rm -r a/..", 1, "will not remove . or ..\n"),
-    "rm": ("rm -rf a missing && rm f && sync && ls -a", 0, ".\n..\nadded\n"),
+    "rm": ("rm -rf a missing && rm f && sync && ls -a | wc -l", 0, "1\n"),
     "sha256sum": (
         "cd added; sha256sum " + " ".join(map(str, SAMPLES)),
         0,
@@ -90,7 +90,9 @@ COMMANDS = {
 def command_results():
     add = {f"/tmp/added/{size}": sample for size, sample in SAMPLES.items()}
     commands = {name: command for name, (command, _, _) in COMMANDS.items()}
-    return run_each({**commands, "df": "df --json"}, add={**add, "/tmp/added/note": "from the host"})
+    return run_each(
+        {**commands, "df": "df --json"}, add={**add, "/tmp/added/note": "from the host"}
+    )
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -54,7 +54,7 @@ long volume_lookup(struct volume *volume, const char *path, struct disk_inode *s
 
     VOLUME_ENTER(volume);
     int error = walk_to_existing(volume, path, &target);
-    if (error < 0)
+    if (error)
         return error;
     *status = *inode_get(volume, target.place.inode).disk;
     return target.place.inode;
@@ -72,7 +72,7 @@ static long create(struct volume *volume, const struct place *place, uint32_t ty
         return number;
 
     int error = directory_set(volume, place, (uint32_t)number, is_directory);
-    if (error < 0)
+    if (error)
         return error;
     inode_create(volume, type | (permissions & DISK_PERMISSIONS),
                  is_directory ? place->slot.directory : 0);
@@ -100,7 +100,7 @@ static long find_or_create(struct volume *volume, const char *path, unsigned fla
 
     VOLUME_ENTER(volume);
     int error = walk(volume, path, &target);
-    if (error < 0)
+    if (error)
         return error;
     if (target.place.inode)
         return open_existing(volume, &target.place, flags);
@@ -116,7 +116,7 @@ long volume_open(struct volume *volume, const char *path, unsigned flags, uint32
     long number = find_or_create(volume, path, flags, permissions);
     int error = number > 0 && flags & VOLUME_TRUNCATE ? volume_truncate(volume, number, 0) : 0;
 
-    if (error < 0)
+    if (error)
         return error;
     if (number > 0)
         volume->inodes.nodes[number].opens++;
@@ -166,7 +166,7 @@ int volume_remove(struct volume *volume, const char *path, bool directory)
         error = check_removal(volume, &target.place, directory);
     if (error == 0)
         error = log_begin(volume);
-    if (error < 0)
+    if (error)
         return error;
     directory_clear(volume, &target.place);
     count_links(volume, target.place.inode, -1);
@@ -191,7 +191,7 @@ int volume_rename(struct volume *volume, const char *from, const char *to)
     int error = walk_to_existing(volume, from, &source);
     if (error == 0)
         error = walk(volume, to, &target);
-    if (error < 0)
+    if (error)
         return error;
     if (old->inode == DISK_ROOT)
         return -EBUSY;
@@ -207,7 +207,7 @@ int volume_rename(struct volume *volume, const char *from, const char *to)
         error = log_begin(volume);
     if (error == 0)
         error = directory_set(volume, &target.place, old->inode, old->is_directory);
-    if (error < 0)
+    if (error)
         return error;
 
     struct inode inode = inode_get(volume, old->inode);
@@ -229,7 +229,7 @@ int volume_link(struct volume *volume, const char *from, const char *to)
     int error = walk_to_existing(volume, from, &source);
     if (error == 0)
         error = walk(volume, to, &target);
-    if (error < 0)
+    if (error)
         return error;
     if (target.place.inode)
         return -EEXIST;
