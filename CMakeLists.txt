@@ -24,7 +24,7 @@ include(Upstream)
 
 # A new server, application or test needs a folder with a CMakeLists.txt, and no entry here.
 foreach(pattern gates rewriter kernel libc servers/* apps/* apps/*/linux tools/*
-        tests/guest/* tests/unit/*)
+        examples tests/guest/* tests/unit/*)
     file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR} ${pattern}/CMakeLists.txt)
     foreach(list IN LISTS lists)
         get_filename_component(folder ${list} DIRECTORY)

@@ -3,6 +3,7 @@ CHCORE := tools/chcore
 BUILD := $(or $(CHCORE_BUILD),build)
 
 .PHONY: all run test soak eval lint format qemu qemu-gdb gdb clean distclean help python
+.PHONY: install package size
 .NOTPARALLEL:
 
 all: python ## build everything
@@ -34,6 +35,18 @@ lint: python ## check the format and run the linters (FILES: only these)
 
 format: python ## reformat the code (FILES: only these)
 	@$(CHCORE) lint --format $(FILES)
+
+# By way of the environment, so that any character may be in the path.
+PREFIX ?= /usr/local
+install: export SDK_PREFIX = $(DESTDIR)$(PREFIX)
+install: python ## install the SDK (PREFIX: where; /usr/local by default)
+	@$(CHCORE) install "$$SDK_PREFIX"
+
+package: python ## pack the SDK as build/chcore-sdk.tar.gz
+	@$(CHCORE) package
+
+size: python ## count the trusted lines, by part
+	@$(CHCORE) size
 
 # Only a folder that the build has marked as its own is emptied: CHCORE_BUILD could name any.
 clean: ## remove what was built, but keep third-party sources and libraries

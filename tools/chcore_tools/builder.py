@@ -67,6 +67,9 @@ def _run_ninja(targets: Sequence[str]) -> None:
 
 def build(targets: Sequence[str] = (), groups: Iterable[str] = ()) -> dict[str, Path]:
     """Build the given Ninja targets, or everything. Returns what `set_up` does."""
+    if paths.IS_SDK:  # it comes built, and is never written to
+        packages.ensure(groups)
+        return {"CHCORE_NEWLIB_PREFIX": paths.SDK_NEWLIB}
     found = set_up(groups)
     if os.environ.get("CHCORE_NO_BUILD"):
         return found

@@ -8,11 +8,15 @@ import signal
 import sys
 from types import FrameType
 
+from . import paths
 from .errors import STATUS_USAGE, ToolError, UsageError, say
+from .setup import packages
 
 COMMANDS = {
     "run": "boot ChCore in an emulator",
     "cc": "compile a ChCore program, with gcc's arguments",
+    "new": "start a server of your own, with a client and a test",
+    "doctor": "say what this machine offers, and how to mend each gap",
     "bench": "measure the generated gates on this machine's CPU",
     "eval": "redo the paper's evaluation, with Linux as the peer, and write a report",
     "profile": "show where the instructions go, by process and function",
@@ -25,17 +29,25 @@ COMMANDS = {
     "extract": "copy the files out of a disk image",
     "build": "set up what is missing, then build",
     "setup": "install packages and fetch third-party sources",
+    "install": "build, then install the SDK",
+    "package": "build, then pack the SDK as a tarball",
+    "size": "count the trusted lines of code, by part",
     "test": "build, then run the tests with pytest",
     "soak": "migrate and kill processes at random, under load",
     "lint": "check the code's format and run the linters",
     "gdb": "attach gdb to a machine started with `run --gdb`",
 }
 BUILD_STEPS = ("check-kernel", "make-image", "make-sysroot", "build-upstream")
+CHECKOUT_ONLY = ("build", "setup", "install", "package", "test", "lint", "eval", *BUILD_STEPS)
+
+
+def _offered() -> list[str]:
+    return [name for name in COMMANDS if not (paths.IS_SDK and name in CHECKOUT_ONLY)]
 
 
 def _overview() -> str:
     lines = ["usage: chcore COMMAND [ARGUMENTS]", "", "commands:"]
-    lines += [f"  {name:8}{summary}" for name, summary in COMMANDS.items()]
+    lines += [f"  {name:8}{COMMANDS[name]}" for name in _offered()]
     lines += ["", "`chcore COMMAND --help` says more.", "", "example:", "  chcore run -c ps"]
     return "\n".join(lines)
 
@@ -49,7 +61,9 @@ def _dispatch(argv: list[str]) -> int:
         print(_overview())
         return 0
     if name not in COMMANDS and name not in BUILD_STEPS:
-        raise UsageError(f"unknown command '{name}'; the commands are {', '.join(COMMANDS)}")
+        raise UsageError(f"unknown command '{name}'; the commands are {', '.join(_offered())}")
+    if paths.IS_SDK and name in CHECKOUT_ONLY:
+        raise UsageError(f"`{name}` works on ChCore's own source: run tools/chcore in a checkout")
     package = "commands" if name in COMMANDS else "steps"
     module = importlib.import_module(f"{__package__}.{package}.{name.replace('-', '_')}")
     return int(module.main(argv[1:]))
@@ -58,6 +72,13 @@ def _dispatch(argv: list[str]) -> int:
 def _unwind(number: int, _frame: FrameType | None) -> None:
     """Leave by an exception, so that children are ended and the terminal is restored."""
     raise SystemExit(128 + number)
+
+
+def _describe(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError) and error.filename in packages.PROVIDERS:
+        package = packages.PROVIDERS[error.filename]
+        return f"{error.filename} is not on the PATH; install the package {package}"
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
 
 
 def main(argv: list[str]) -> int:
@@ -77,5 +98,5 @@ def main(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except OSError as error:
-        say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        say(_describe(error))
         return 1

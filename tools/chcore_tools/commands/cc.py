@@ -2,6 +2,9 @@
 
 The result is a static PIE linked with ChCore's libc. What a program cannot have is refused with
 the reason: thread-local variables, AVX, shared libraries, and libraries built for Linux.
+
+`chcore-cc` is the same as one word, for `./configure --host=x86_64-elf CC=chcore-cc`.
+`chcore cc --toolchain-file` prints the path to give CMake as CMAKE_TOOLCHAIN_FILE.
 """
 
 from __future__ import annotations
@@ -15,7 +18,9 @@ from ..arguments import Parser
 from ..errors import ToolError, UsageError
 
 _STOP_BEFORE_LINKING = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}
-_QUERIES = ("--version", "-dump", "-print-")
+_QUERIES = ("--version", "-dump", "-print-", "--print-")
+# gcc writes nothing for these, so a file with the output's name is not ours to judge or remove.
+_DRY_RUNS = {"-###", "-Wl,--version", "-Wl,--help"}
 # Every program is static already, and libc holds the threads. gcc takes these to mean glibc.
 _REDUNDANT = {"-static", "-static-pie", "-pie", "-pthread", "-rdynamic"}
 _PARTS_OF_LIBC = {"c", "m", "pthread", "rt", "gcc"}
@@ -82,6 +87,8 @@ def _command(words: list[str], newlib: Path, linking: bool) -> list[str]:
 
 def _products(words: list[str], linking: bool) -> list[Path]:
     """The ELF files that gcc has written."""
+    if _DRY_RUNS.intersection(words):
+        return []
     if not linking and _STOP_BEFORE_LINKING.intersection(words) != {"-c"}:
         return []
     sources = [Path(word) for word in words if word.endswith((".c", ".S", ".s", ".i"))]
@@ -97,13 +104,16 @@ def main(argv: list[str]) -> int:
     if argv in (["-h"], ["--help"]):
         parser.print_help()
         return 0
+    if argv == ["--toolchain-file"]:
+        print(paths.TOOLCHAIN_FILE)
+        return 0
     if argv == ["-v"] or any(word.startswith(_QUERIES) for word in argv):
         return subprocess.run([target.COMPILER, *argv], check=False).returncode
 
     words = _joined(_expanded(argv))
     refusals.check_options(words)
     linking = _STOP_BEFORE_LINKING.isdisjoint(words)
-    newlib = builder.build(["sysroot"])["CHCORE_NEWLIB_PREFIX"]
+    newlib = builder.build(["sysroot"], ["compile"])["CHCORE_NEWLIB_PREFIX"]
     if subprocess.run(_command(words, newlib, linking), check=False).returncode != 0:
         return 1
     for product in _products(words, linking):

@@ -13,6 +13,12 @@ from .machine import Machine, Traits, Wiring
 TRAITS = Traits()
 NAME_THREADS = ("-name", "guest,debug-threads=on")  # so that virtual CPUs can be found and pinned
 
+OFFERS = {
+    "kvm": "you may use KVM",
+    "kvm-pku": "KVM gives its guests protection keys",
+    "nesting": "KVM gives its guests virtualization, for the monitor",
+}
+
 _DEVICE = "/dev/kvm"
 _KVM_GET_SUPPORTED_CPUID = 0xC008AE05
 _HEADER = struct.Struct("II")  # struct kvm_cpuid2
@@ -43,23 +49,37 @@ def _unusable(error: OSError) -> str:
     return f"{_DEVICE} does not work ({error.strerror})"
 
 
-def missing_feature(ecx: dict[int, int]) -> str | None:
+def _missing_features(ecx: dict[int, int]) -> dict[str, str]:
     def offers(feature: tuple[int, int]) -> bool:
         return bool(ecx.get(feature[0], 0) >> feature[1] & 1)
 
+    missing = {}
     if not offers(_PKU):
-        return "KVM offers no protection keys here (it takes a host that passes PKU to its guests)"
+        missing["kvm-pku"] = (
+            "KVM offers no protection keys here (it takes a host that passes PKU to its guests)"
+        )
     if not offers(_VMX) and not offers(_SVM):
-        return "KVM offers no nested virtualization (load kvm_intel or kvm_amd with nested=1)"
-    return None
+        missing["nesting"] = (
+            "KVM offers no nested virtualization (load kvm_intel or kvm_amd with nested=1)"
+        )
+    return missing
+
+
+def missing_feature(ecx: dict[int, int]) -> str | None:
+    return next(iter(_missing_features(ecx).values()), None)
+
+
+def gaps() -> dict[str, str]:
+    """Each of OFFERS that is known to be lacking, with the reason and how to mend it."""
+    try:
+        return _missing_features(_offered_ecx())
+    except OSError as error:
+        return {"kvm": _unusable(error)}
 
 
 def shortcoming() -> str | None:
-    """Why KVM will not do and how to mend that, or None if it will."""
-    try:
-        return missing_feature(_offered_ecx())
-    except OSError as error:
-        return _unusable(error)
+    """Why KVM will not do, or None if it will."""
+    return next(iter(gaps().values()), None)
 
 
 def check(machine: Machine) -> None:

@@ -16,18 +16,31 @@ GROUPS = {
         *("python3-venv", "ca-certificates", "dpkg-dev", "patch", "xz-utils", "libzycore-dev"),
         *("grub-common", "grub-pc-bin", "grub-efi-amd64-bin", "xorriso", "mtools"),
     ),
+    "compile": ("gcc", "binutils"),
     "run": ("qemu-system-x86",),
     "bochs": ("bochs", "bochs-term", "bochsbios", "vgabios"),
     "uefi": ("ovmf",),
     "model": ("spin",),
     "eval": ("e2fsprogs",),
     "clients": ("curl", "apache2-utils"),
+    "porting": ("autoconf",),
     "debug": ("gdb",),
     "lint": ("clang-format", "clang-tidy", "shellcheck", "git"),
 }
 
+# The package of each program that the tool starts, for the message when one is not there.
+PROVIDERS = {
+    **{name: name for name in ("gcc", "make", "cmake", "gdb", "bochs", "tar", "git")},
+    **dict.fromkeys(("objdump", "addr2line", "nm", "ar"), "binutils"),
+    "qemu-system-x86_64": "qemu-system-x86",
+    "ninja": "ninja-build",
+}
 
-def _missing(wanted: list[str]) -> list[str]:
+
+def absent(wanted: list[str]) -> list[str]:
+    """Those that are not installed. This needs dpkg."""
+    if not wanted:
+        return []
     query = ["dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *wanted]
     listing = subprocess.run(query, capture_output=True, text=True, check=False).stdout
     return [name for name in wanted if f"{name} installed" not in listing.splitlines()]
@@ -37,7 +50,7 @@ def ensure(groups: Iterable[str]) -> None:
     """Without dpkg there is no telling what is installed; a missing tool is named when used."""
     if not shutil.which("dpkg-query"):
         return
-    missing = _missing([name for group in groups for name in GROUPS[group]])
+    missing = absent([name for group in groups for name in GROUPS[group]])
     if not missing:
         return
     names = " ".join(missing)

@@ -33,7 +33,13 @@ def ensure(name: str = "python") -> Path:
     return cache.entry(name, recipe, functools.partial(_create, _REQUIREMENTS[name])) / "bin"
 
 
+def library_folders() -> list[Path]:
+    if paths.IS_SDK:
+        return [paths.SDK_PYTHON]
+    return list(ensure().parent.glob("lib/python*/site-packages"))
+
+
 @functools.cache
 def make_importable() -> None:
     """Let this interpreter, whichever it is, import the environment's pure-Python libraries."""
-    sys.path[1:1] = [str(path) for path in ensure().parent.glob("lib/python*/site-packages")]
+    sys.path[1:1] = map(str, library_folders())

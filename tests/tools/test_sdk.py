@@ -1,0 +1,218 @@
+"""The SDK, used as a stranger would: from the tarball, in a path with spaces, and not as root."""
+
+import os
+import pwd
+import re
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from chcore_tools import paths
+from harness import ROOT, Result, chcore
+
+PORTED = {
+    "main.c": """
+        #include <math.h>
+        #include <stdio.h>
+        int twice(int);
+        int main(int argc, char **argv) {
+        #if HAVE_STRLCPY && !HAVE_EPOLL_CREATE && !HAVE_SYS_EPOLL_H
+            printf("%d %d\\n", twice(SIZEOF_LONG), (int)sqrt(48 + argc));
+        #endif
+        }""",
+    "twice.c": "int twice(int x) { return 2 * x; }",
+    "configure.ac": """
+        AC_INIT([ported], [1])
+        AC_PROG_CC
+        AC_CHECK_FUNCS([strlcpy epoll_create])
+        AC_CHECK_HEADERS([sys/epoll.h], [], [], [/**/])
+        AC_SEARCH_LIBS([sqrt], [m])
+        AC_CONFIG_FILES([Makefile])
+        AC_OUTPUT""",
+    "Makefile.in": "by-autoconf:\n\t@CC@ @CFLAGS@ @DEFS@ -DSIZEOF_LONG=8 -o $@ main.c twice.c @LIBS@",
+    "CMakeLists.txt": """
+        cmake_minimum_required(VERSION 3.20)
+        project(ported C)
+        include(CheckFunctionExists)
+        check_function_exists(strlcpy HAVE_STRLCPY)
+        check_function_exists(epoll_create HAVE_EPOLL_CREATE)
+        find_path(EPOLL sys/epoll.h)
+        add_library(twice twice.c)
+        add_executable(by-cmake main.c)
+        target_link_libraries(by-cmake twice m)
+        target_compile_definitions(by-cmake PRIVATE SIZEOF_LONG=${CMAKE_SIZEOF_VOID_P}
+            HAVE_STRLCPY=$<BOOL:${HAVE_STRLCPY}> HAVE_EPOLL_CREATE=$<BOOL:${HAVE_EPOLL_CREATE}>
+            HAVE_SYS_EPOLL_H=$<BOOL:${EPOLL}>)""",
+}
+
+
+class Stranger:
+    """A user with an empty home and the SDK on the PATH."""
+
+    def __init__(self, top):
+        self.prefix, self.home = top / "an sdk" / "chcore-sdk", top / "a home"
+        self.identity = {}
+        self.home.mkdir()
+        if os.geteuid() == 0:
+            nobody = pwd.getpwnam("nobody")
+            self.identity = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+            os.chown(self.home, nobody.pw_uid, nobody.pw_gid)
+
+    def shell(self, script, **env):
+        path = f"{self.prefix}/bin:/usr/bin:/bin"
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+            # `timeout` ends the whole process group, so no emulator outlives a script that hangs.
+            status = subprocess.run(
+                ["timeout", "900", "sh", "-e", "-c", f"trap '' TERM; trap 'kill 0' EXIT\n{script}"],
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=errors,
+                cwd=self.home,
+                env={"PATH": path, "HOME": str(self.home), **env},
+                check=False,
+                **self.identity,
+            ).returncode
+            out.seek(0)
+            errors.seek(0)
+            return Result(status, out.read().decode(), errors.read().decode())
+
+
+@pytest.fixture(scope="module")
+def stranger():
+    # Not under pytest's own folder, which only its owner may enter.
+    with tempfile.TemporaryDirectory() as name:
+        top = Path(name)
+        top.chmod(0o755)
+        mask = os.umask(0o077)
+        try:
+            chcore("package", "-o", top / "sdk.tar.gz", timeout=600).check()
+        finally:
+            os.umask(mask)
+        (top / "an sdk").mkdir()
+        subprocess.run(["tar", "-xpf", top / "sdk.tar.gz", "-C", top / "an sdk"], check=True)
+        yield Stranger(top)
+
+
+def writing(name, text):
+    return f"cat > {name} <<'END_OF_FILE'\n{text}\nEND_OF_FILE\n"
+
+
+def pattern_of(shown):
+    """`...` is any lines. In a row of `gates`, spacing varies and so does any number but 0."""
+    pieces = []
+    for line in shown.splitlines():
+        piece = re.escape(line)
+        if "kernel)" in line:
+            piece = re.sub(r"(\\ )+", " +", re.sub(r"[1-9]\d*", "[1-9][0-9]*", piece))
+        pieces.append(r"(.*\n)*" if line == "..." else piece + "\n")
+    return "".join(pieces)
+
+
+def test_the_tutorial(stranger):
+    page = (stranger.prefix / "share" / "chcore" / "docs" / "writing-a-server.md").read_text()
+    script, expected = "", []
+    for kind, text in re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+        if kind == "text":
+            script += "echo @@\n"
+            expected.append(text)
+        else:
+            script += writing(text.split()[1], text) if kind == "c" else text
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    result = stranger.shell(script, GDB_PORT=str(port)).check()
+    printed = result.stdout.split("@@\n")[:-1]
+    assert len(printed) == len(expected) == 6
+    for output, shown in zip(printed, expected):
+        assert re.fullmatch(pattern_of(shown), output), f"{shown}\n{result}"
+    assert "warning:" not in result.stderr
+
+
+def test_autoconf_and_cmake_projects_cross_build(stranger):
+    script = "mkdir ported; cd ported\n"
+    script += "".join(writing(name, re.sub(r"(?m)^ +", "", text)) for name, text in PORTED.items())
+    script += """
+        (autoconf && ./configure --host=x86_64-elf CC=chcore-cc && make) >&2
+        cmake -B out -DCMAKE_TOOLCHAIN_FILE="$(chcore cc --toolchain-file)" >&2
+        cmake --build out >&2
+        chcore run --add by-autoconf:/bin/ --add out/by-cmake:/bin/ -c 'by-autoconf; lift by-cmake'
+    """
+    assert stranger.shell(script).check().lines == ["16 7", "16 7"]
+
+
+def test_nothing_leads_back_to_the_checkout(stranger):
+    """Debugging information aside, since gdb maps that."""
+    for path in stranger.prefix.rglob("*"):
+        assert stranger.prefix in path.resolve().parents
+    listing = stranger.shell("echo 'int main(){}' | chcore cc -v -Wl,-t -x c - 2>&1").check().stdout
+    assert f"{stranger.prefix}/lib/chcore/build/sysroot/lib/libnewlib.a" in listing
+    assert not any(f"{folder}/" in listing for folder in (ROOT, paths.BUILD, paths.DEPS))
+
+
+def test_licences_come_along(stranger):
+    folder = stranger.prefix / "lib" / "chcore" / "licences"
+    named = re.findall(r"^(\w+)  ", (folder / "README").read_text(), re.MULTILINE)
+    assert sorted(named) == sorted(path.name for path in folder.iterdir() if path.is_dir())
+    assert "Swedish Institute" in (folder / "lwip" / "COPYING").read_text()
+
+
+def test_doctor_in_the_sdk(stranger):
+    findings = {row["check"]: row for row in stranger.shell("chcore doctor --json").check().json()}
+    assert {"pku", "kvm", "accel", "compile", "run", "image"} <= set(findings)
+    assert "build" not in findings
+
+
+def test_what_needs_a_checkout_says_so(stranger):
+    result = stranger.shell("chcore build")
+    assert (result.status, result.stderr.count("\n")) == (2, 1)
+    assert "in a checkout" in result.stderr
+
+
+def test_a_missing_tool_is_named_with_its_package(tmp_path):
+    result = chcore("doctor", env={"PATH": tmp_path})
+    assert result.status == 1
+    assert re.search(r"missing +run .*install.* qemu-system-x86", result.stdout)
+    result = chcore("cc", "--version", env={"PATH": tmp_path})
+    assert result.stderr == "chcore: gcc is not on the PATH; install the package gcc\n"
+
+
+def test_make_install_replaces_an_older_sdk(tmp_path):
+    old = tmp_path / "it's here" / "lib" / "chcore"
+    old.mkdir(parents=True)
+    for name in (paths.SDK_MARK.name, "stale"):
+        (old / name).touch()
+    make = ["make", "-s", "-C", ROOT, "install", f"DESTDIR={tmp_path}", "PREFIX=/it's here"]
+    subprocess.run(make, check=True, timeout=600)
+    assert not (old / "stale").exists()
+    assert [path.name for path in old.parent.iterdir()] == ["chcore"]
+    subprocess.run([tmp_path / "it's here" / "bin" / "chcore", "size"], check=True)
+    shutil.rmtree(old)
+
+
+@pytest.mark.parametrize("name", ["bin/chcore", "lib/chcore/notes", "lib"])
+def test_install_destroys_nothing(tmp_path, name):
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    result = chcore("install", tmp_path)
+    assert (result.status, result.stderr.count("\n")) == (1, 1)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["9lives", "a b", "x" * 25, "httpd", "ps", "cd", "taken"])
+def test_new_refuses(tmp_path, name):
+    (tmp_path / "taken").mkdir()
+    (tmp_path / "taken" / "Makefile").write_text("mine")
+    result = chcore("new", name, cwd=tmp_path)
+    assert (result.status, result.stderr.count("\n")) == (2, 1)
+    assert [path.read_text() for path in tmp_path.glob("*/*")] == ["mine"]
+
+
+def test_new_with_a_hyphen_from_a_checkout(tmp_path):
+    chcore("new", "my-store", cwd=tmp_path).check()
+    subprocess.run(["make", "-s", "-C", tmp_path / "my-store", "CFLAGS=-Werror"], check=True)
+    built = sorted(path.name for path in (tmp_path / "my-store" / "bin").iterdir())
+    assert built == ["my-store", "my-store-client"]

@@ -1,0 +1,1 @@
+"""The SDK: what goes into it, and how it is put in place."""
