@@ -132,11 +132,20 @@ def test_files_that_grub_has_no_room_for_end_the_run(env, tmp_path):
     assert "--memory" in result.stderr
 
 
-def test_an_emulator_that_cannot_start_is_quoted(env):
+def test_an_emulator_that_cannot_start_is_quoted(env, tmp_path):
+    broken = tmp_path / "qemu-system-x86_64"
+    broken.write_text("#!/bin/sh\necho 'no such machine type' >&2\nexit 1\n")
+    broken.chmod(0o755)
+    result = boot({**env, "PATH": f"{tmp_path}:{env['PATH']}"}, "none", "-c", "")
+    assert result.status == 125
+    assert "no such machine type" in result.stderr
+
+
+def test_a_busy_gdb_port_is_refused(env):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = boot(env, "none", "-c", "", "--gdb-port", taken.getsockname()[1])
-    assert result.status == 125
-    assert "Address already in use" in result.stderr
+    assert (result.status, result.stderr.count("\n")) == (1, 1)
+    assert "is in use; choose another" in result.stderr
 
 
 def test_the_emulators_death_is_125(env):

@@ -4,9 +4,11 @@ import os
 import pwd
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -65,17 +67,21 @@ class Stranger:
     def shell(self, script, **env):
         path = f"{self.prefix}/bin:/usr/bin:/bin"
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-            # `timeout` ends the whole process group, so no emulator outlives a script that hangs.
-            status = subprocess.run(
-                ["timeout", "900", "sh", "-e", "-c", f"trap '' TERM; trap 'kill 0' EXIT\n{script}"],
+            shell = subprocess.Popen(
+                ["sh", "-e", "-c", script],
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=errors,
                 cwd=self.home,
                 env={"PATH": path, "HOME": str(self.home), **env},
-                check=False,
+                start_new_session=True,
                 **self.identity,
-            ).returncode
+            )
+            try:
+                status = shell.wait(900)
+            finally:  # a script that fails may leave a machine waiting for gdb
+                with suppress(ProcessLookupError):
+                    os.killpg(shell.pid, signal.SIGKILL)
             out.seek(0)
             errors.seek(0)
             return Result(status, out.read().decode(), errors.read().decode())
@@ -151,6 +157,18 @@ def test_nothing_leads_back_to_the_checkout(stranger):
     listing = stranger.shell("echo 'int main(){}' | chcore cc -v -Wl,-t -x c - 2>&1").check().stdout
     assert f"{stranger.prefix}/lib/chcore/build/sysroot/lib/libnewlib.a" in listing
     assert not any(f"{folder}/" in listing for folder in (ROOT, paths.BUILD, paths.DEPS))
+
+
+def test_gdb_finds_the_sources_in_the_sdk(stranger):
+    """That takes no machine, so gdb is given a port of ours on which nothing listens."""
+    script = """
+        echo 'set tcp auto-retry off' > .gdbinit
+        chcore gdb --gdb-port $PORT -batch -ex 'list sys_nop' -ex 'info source'
+        rm .gdbinit"""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        result = stranger.shell(script, PORT=str(closed.getsockname()[1]))
+    assert f"Located in {stranger.prefix}/lib/chcore/kernel/" in result.stdout, result
 
 
 def test_licences_come_along(stranger):

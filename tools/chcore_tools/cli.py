@@ -38,7 +38,7 @@ COMMANDS = {
     "gdb": "attach gdb to a machine started with `run --gdb`",
 }
 BUILD_STEPS = ("check-kernel", "make-image", "make-sysroot", "build-upstream")
-CHECKOUT_ONLY = ("build", "setup", "install", "package", "test", "lint", "eval", *BUILD_STEPS)
+CHECKOUT_ONLY = ("build", "setup", "install", "package", "test", "soak", "lint", "eval")
 
 
 def _offered() -> list[str]:
@@ -62,7 +62,7 @@ def _dispatch(argv: list[str]) -> int:
         return 0
     if name not in COMMANDS and name not in BUILD_STEPS:
         raise UsageError(f"unknown command '{name}'; the commands are {', '.join(_offered())}")
-    if paths.IS_SDK and name in CHECKOUT_ONLY:
+    if name not in _offered() and paths.IS_SDK:
         raise UsageError(f"`{name}` works on ChCore's own source: run tools/chcore in a checkout")
     package = "commands" if name in COMMANDS else "steps"
     module = importlib.import_module(f"{__package__}.{package}.{name.replace('-', '_')}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from pathlib import Path
 
 from .. import arguments, paths
@@ -13,7 +14,9 @@ from ..setup import packages
 
 
 def main(argv: list[str]) -> int:
-    parser = arguments.Parser("gdb", __doc__, "", "--gdb-port 4000 -ex 'break tcp_input' -ex continue")
+    parser = arguments.Parser(
+        "gdb", __doc__, "", "--gdb-port 4000 -ex 'break tcp_input' -ex continue"
+    )
     parser.usage = "chcore gdb [--gdb-port N] [GDB ARGUMENTS]"
     parser.add_argument(
         "--gdb-port", type=arguments.tcp_port, default=GDB_PORT, metavar="N", help="as for `run`"
@@ -26,4 +29,6 @@ def main(argv: list[str]) -> int:
     script = Path(added.__file__).with_name("in_gdb.py")
     os.environ["CHCORE_GDB_ADDED"] = str(added.note_for(options.gdb_port))
     os.environ["CHCORE_GDB_SYMBOLS"] = str(paths.BUILD / "symbols")
-    os.execvp("gdb", ["gdb", "-q", str(paths.KERNEL), "-ex", attach, "-x", str(script), *rest])
+    moved = f"set substitute-path {shlex.quote(str(paths.BUILT_IN))} {shlex.quote(str(paths.ROOT))}"
+    gdb = ["gdb", "-q", *(["-iex", moved] if paths.IS_SDK else []), str(paths.KERNEL)]
+    os.execvp("gdb", [*gdb, "-ex", attach, "-x", str(script), *rest])

@@ -81,13 +81,16 @@ def machine_for(options: argparse.Namespace) -> Machine:
         raise UsageError("--icount works with one CPU only")
     if options.memory < _LEAST_MEMORY:
         raise UsageError(f"--memory must be at least {_LEAST_MEMORY // arguments.MIB}M")
+    gdb_port = options.gdb_port or (GDB_PORT if options.gdb else None)
+    if gdb_port:
+        devices.check_port(gdb_port, "--gdb-port")
     return Machine(
         iso=paths.ISO,
         memory_mib=options.memory // arguments.MIB,
         cpus=options.cpus or (1 if options.icount else 2),
         uefi=options.firmware == "uefi",
         icount=options.icount,
-        gdb_port=options.gdb_port or (GDB_PORT if options.gdb else None),
+        gdb_port=gdb_port,
         disk=devices.open_disk(options.disk) if options.disk else None,
         port=_port(options),
     )
@@ -139,6 +142,8 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
     if machine.port:
         say(f"the guest's web server will be at {devices.url(machine.port)}")
     if machine.gdb_port:
-        say(f"waiting for gdb on 127.0.0.1:{machine.gdb_port}; run `chcore gdb` in another terminal")
+        say(
+            f"waiting for gdb on 127.0.0.1:{machine.gdb_port}; run `chcore gdb` in another terminal"
+        )
     with added.announced(machine.gdb_port, options.add):
         return session.boot(backend, machine, run)

@@ -14,7 +14,9 @@ def main(argv: list[str]) -> int:
     parser = Parser("test", __doc__, "", "tests/tools -k timeout")
     parser.usage = "chcore test [PYTEST ARGUMENTS]"
     _, arguments = parser.parse_known_args(argv)
-    python = builder.build(groups=["run", "uefi", "bochs", "clients", "porting", "debug", "model"])["CHCORE_PYTHON"]
+    python = builder.build(groups=["run", "uefi", "bochs", "clients", "porting", "debug", "model"])[
+        "CHCORE_PYTHON"
+    ]
     try:
         linux.ensure()
     except ToolError as error:

@@ -68,14 +68,16 @@ def _try_port(port: int) -> int:
         return int(probe.getsockname()[1])
 
 
-def check_port(port: int) -> None:
+def check_port(port: int, option: str = "--port") -> None:
     try:
         _try_port(port)
     except OSError as error:
         problem = (
             "is in use" if error.errno == errno.EADDRINUSE else f"is refused: {error.strerror}"
         )
-        raise ToolError(f"--port {port}: {HOST_ADDRESS}:{port} {problem}") from None
+        raise ToolError(
+            f"{option} {port}: {HOST_ADDRESS}:{port} {problem}; choose another"
+        ) from None
 
 
 def free_port() -> int:

@@ -65,6 +65,10 @@ def fill(home: Path, found: dict[str, Path]) -> None:
         _copy(paths.ROOT / name, home / name)
     for product in _products():
         _copy(product, built(product))
+    (home / "build" / "symbols").mkdir()
+    for link in (paths.BUILD / "symbols").iterdir():
+        if built(link.resolve()).exists():
+            built(link).symlink_to(os.readlink(link))
     # ld looks for a linker script's files beside the script.
     built(paths.LIBC).write_text(paths.LIBC.read_text().replace(f"{paths.LIBC.parent}/", ""))
     _copy(found["CHCORE_NEWLIB_PREFIX"] / "include", inside(paths.SDK_NEWLIB) / "include")
