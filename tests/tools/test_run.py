@@ -25,7 +25,14 @@ def env(tmp_path_factory):
     build = tmp_path_factory.mktemp("stand-in, with a comma")
     kernel, manifest = BUILD / "tests" / "guest" / "stand_in_kernel", build / "manifest"
     manifest.touch()
-    parts = ["--kernel", kernel, "--procmgr", kernel, "--manifest", manifest]
+    parts = [
+        "--kernel",
+        kernel,
+        "--procmgr",
+        BUILD / "programs" / "procmgr",
+        "--manifest",
+        manifest,
+    ]
     chcore("make-image", *parts, "-o", build / "chcore.iso").check()
     return {**os.environ, "CHCORE_BUILD": str(build), "CHCORE_DEPS": str(DEPS)}
 

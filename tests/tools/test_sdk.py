@@ -169,6 +169,8 @@ def test_gdb_finds_the_sources_in_the_sdk(stranger):
         closed.bind(("127.0.0.1", 0))
         result = stranger.shell(script, PORT=str(closed.getsockname()[1]))
     assert f"Located in {stranger.prefix}/lib/chcore/kernel/" in result.stdout, result
+    assert "no machine answered" in result.stderr
+    assert "Traceback" not in result.stderr
 
 
 def test_licences_come_along(stranger):

@@ -22,6 +22,8 @@
  */
 #pragma once
 
+#include <sys/cdefs.h> /* __unused, which most handlers need */
+
 #include <chcore/ipc.h>
 
 struct ipc_none {
@@ -159,11 +161,11 @@ IPC_INLINE long ipc_typed_answer(const struct ipc_request *call, long result, co
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define IPC_INTERFACE(server, CALLS)            \
-    enum {                                      \
-        CALLS(IPC_OPERATION_) server##_op_count \
-    };                                          \
-    ipc_handler server##_dispatch;              \
+#define IPC_INTERFACE(server, CALLS)                   \
+    enum {                                             \
+        CALLS(IPC_OPERATION_) server##_operation_count \
+    };                                                 \
+    ipc_handler server##_dispatch;                     \
     CALLS(IPC_CLIENT_)
 
 #define IPC_SERVER(server, CALLS)                                                          \

@@ -33,7 +33,7 @@ long fuzz_server(uint64_t *seed, const ipc_struct_t *server, bool is_procmgr)
 
     /* What the shell starts is allowed to end other processes, and the whole run. */
     if (is_procmgr && (operation == procmgr_op_kill || operation == procmgr_op_power_off))
-        operation = procmgr_op_count;
+        operation = procmgr_operation_count;
     for (size_t i = 0; i < 12; i++)
         request[i] = draw_word(seed);
     uint64_t in_length = (uint32_t)write_payload(seed, ipc_payload_area(server));

@@ -7,7 +7,7 @@ TEST(malformed_requests_are_refused)
     uint32_t handle = raw_open(&server, NET_STREAM);
     struct socket_value value;
 
-    CHECK_EQ(ipc_call_words(&server, socket_op_count, 0, 0, 0), -ENOSYS);
+    CHECK_EQ(ipc_call_words(&server, socket_operation_count, 0, 0, 0), -ENOSYS);
     CHECK_EQ(ipc_call_words(&server, socket_op_send, IPC_PAYLOAD_BYTES + 1, handle, 0), -EMSGSIZE);
     CHECK_EQ(ipc_call_words(&server, socket_op_receive, ~0ULL << 32, handle, 0), -EMSGSIZE);
     CHECK_EQ(raw_open(&server, NET_TYPE_COUNT), -EINVAL);

@@ -50,6 +50,6 @@ TEST(garbage_is_refused)
     memset(move.target.name, 'x', sizeof(move.target.name));
     procmgr_call_migrate(connection, &move, &moved, NULL);
     CHECK_STR(moved.verdict.why.text, "the name is too long");
-    CHECK_EQ(ipc_call_words(connection, procmgr_op_count, 0, 0, 0), -ENOSYS);
+    CHECK_EQ(ipc_call_words(connection, procmgr_operation_count, 0, 0, 0), -ENOSYS);
     CHECK_EQ(process_find(PROCMGR_NAME, NULL), PROCMGR_PID);
 }

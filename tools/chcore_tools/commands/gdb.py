@@ -30,5 +30,13 @@ def main(argv: list[str]) -> int:
     os.environ["CHCORE_GDB_ADDED"] = str(added.note_for(options.gdb_port))
     os.environ["CHCORE_GDB_SYMBOLS"] = str(paths.BUILD / "symbols")
     moved = f"set substitute-path {shlex.quote(str(paths.BUILT_IN))} {shlex.quote(str(paths.ROOT))}"
-    gdb = ["gdb", "-q", *(["-iex", moved] if paths.IS_SDK else []), str(paths.KERNEL)]
+    # A compile cache makes the names of sources relative to the build folder.
+    gdb = [
+        "gdb",
+        "-q",
+        "-d",
+        str(paths.BUILD),
+        *(["-iex", moved] if paths.IS_SDK else []),
+        str(paths.KERNEL),
+    ]
     os.execvp("gdb", [*gdb, "-ex", attach, "-x", str(script), *rest])

@@ -87,7 +87,10 @@ class _List(gdb.Command):  # type: ignore[misc,unused-ignore]
 # A process's code is not mapped while another's root table is loaded, so gdb must read the file.
 gdb.execute("set trust-readonly-sections on")
 gdb.execute("set breakpoint pending on")
-# In hardware, since under KVM a software breakpoint would be written before the kernel is loaded.
-_OnStart("*cap_group_start", gdb.BP_HARDWARE_BREAKPOINT, internal=True)
-_OnEnd("*cap_group_kill", gdb.BP_HARDWARE_BREAKPOINT, internal=True)
+if gdb.selected_thread():
+    # In hardware: under KVM a software breakpoint would be written before the kernel is loaded.
+    _OnStart("*cap_group_start", gdb.BP_HARDWARE_BREAKPOINT, internal=True)
+    _OnEnd("*cap_group_kill", gdb.BP_HARDWARE_BREAKPOINT, internal=True)
+else:
+    gdb.write("chcore: no machine answered; start `chcore run --gdb` first\n", gdb.STDERR)
 _List("chcore-ps", gdb.COMMAND_STATUS)
