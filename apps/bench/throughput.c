@@ -4,7 +4,6 @@
  * work.
  */
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
 #include "arrangement.h"
@@ -16,10 +15,10 @@
 
 static struct helper server;
 static unsigned cpus_in_use;
-static atomic_uint batches_begun;
-static atomic_uint threads_done;
-static atomic_bool failed;
-static atomic_bool is_over;
+static _Atomic unsigned batches_begun;
+static _Atomic unsigned threads_done;
+static _Atomic bool failed;
+static _Atomic bool is_over;
 
 /* Enough that starting and ending together costs little. */
 static unsigned calls_per_thread(void)
@@ -96,7 +95,7 @@ static bool measure_case(unsigned cpus, const struct arrangement *where)
 
 bool bench_throughput(void)
 {
-    struct system_info system;
+    struct system_info system = {0};
 
     if (usys_system_info(&system) < 0 || usys_thread_set_affinity(1) < 0)
         return complain("cannot choose a CPU");

@@ -20,6 +20,8 @@ CASES = {
     "chain": [f"{place}-{depth}" for place in ("kernel", "user") for depth in range(3)],
     "migrate": ["out-1m", "in-1m", "out-128m", "in-128m", "in-128m-new-key", "in-128m-new-key-4k"],
     "http": [f"{how}-{p}" for how in ("keepalive", "close") for p in ("user", "kernel", "lifted")],
+    "kv": [f"{n}-{p}" for n in (16, 64, 256, 1024, 4096) for p in ("user", "kernel", "lifted")],
+    "throughput": ["1-user", "1-kernel", "1-lifted"],
 }
 
 # WRPKRUs, CR3 writes and ring crossings in one round trip.
@@ -32,6 +34,8 @@ EVENTS = {
     ("ipc", "user-user"): (0, 4, 4),
     ("ipc", "syscall-kernel"): (2, 0, 0),
     ("ipc", "syscall-user"): (0, 2, 2),
+    ("kv", "16-kernel"): (4, 2, 2),
+    ("throughput", "1-lifted"): (2, 0, 0),
     ("chain", "kernel-2"): (6, 2, 2),
     ("chain", "user-2"): (0, 12, 12),
 }
@@ -45,6 +49,7 @@ def results():
         "before": "ps --json",
         **{name: f"bench {name} --json" for name in CASES},
         "after": "ps --json",
+        "no such case": "bench ipc call nonsense --json",
         "unknown": "bench nonsense",
         "running": "bench migrate > /dev/null & sleep 0.02; ps --json",
         "killed": "kill $!; sleep 1.5; ps --json",
@@ -102,6 +107,20 @@ def test_cases_that_cannot_run_are_named_and_the_rest_measured(results):
 
 def test_an_unknown_benchmark_is_refused(results):
     assert results["unknown"].status == 2
+
+
+def test_only_the_named_cases_run_and_an_unknown_one_is_an_error(results):
+    result = results["no such case"]
+    assert (result.status, [row["case"] for row in result.json()]) == (1, ["call"])
+
+
+def test_calls_cause_no_vm_exit(results):
+    assert all(row["vm_exits"] == row["watchdog_exits"] for row in rows(results, "http").values())
+
+
+def test_throughput_on_two_cpus_counts_the_calls_of_both():
+    (row,) = run("bench throughput 2-lifted --json", options=["--cpus", 2]).check().json()
+    assert row["gate_calls"] == pytest.approx(1, abs=0.01)
 
 
 def test_demo():

@@ -9,7 +9,9 @@ from harness import chcore, compile_program, run_each
 PROGRAM = r"""
 __attribute__((noipa)) void leaf(void) { __asm__ volatile(".rept 50; nop; .endr"); }
 __attribute__((noipa)) void middle(void) { leaf(); __asm__ volatile(""); }
-int main(void) { for (int i = 0; i < 1000; i++) middle(); return 3; }
+void seam(void); /* its second instruction crosses a page */
+__asm__(".text; .balign 4096; .skip 4093; seam: nop; mov $1, %eax; ret");
+int main(void) { for (int i = 0; i < 1000; i++) middle(), seam(); return 3; }
 """
 
 
@@ -26,6 +28,7 @@ def test_a_users_program_in_a_reused_slot_without_icount(tmp_path):
     stacks = dict(line.rsplit(" ", 1) for line in folded.read_text().splitlines())
     (count,) = (n for stack, n in stacks.items() if re.fullmatch("mine;.*main;middle;leaf", stack))
     assert 51_000 <= int(count) <= 54_000
+    assert [int(n) // 100 for stack, n in stacks.items() if stack.endswith("main;seam")] == [30]
     assert {"ls", "kernel", "procmgr"} <= {stack.split(";")[0] for stack in stacks}
     assert re.search(r"1,000 +mine\.c:2 .* nop", result.stdout)
 

@@ -74,7 +74,8 @@ def test_hardware_gets_both_pcid_settings_and_several_cpus():
 
 
 def test_a_report_stands_alone_and_shows_failures_and_variants(tmp_path):
-    found = replace(made_up(), failures=["Linux: <lost>"])
+    few = [row for row in made_up().rows if row["bench"] in ("ipc", "sqlite")]
+    found = replace(made_up(), rows=few, failures=["Linux: <lost>"])
     found.rows.append(row("ipc", "user-user", 271828, variant="pcid=on"))
     result.save(found, tmp_path / "in.json")
     done = chcore("eval", "--from", tmp_path / "in.json", "-o", tmp_path / "out", timeout=600)
@@ -170,7 +171,7 @@ def test_linux_gets_the_median_of_its_own_regions():
 
 def test_workloads_run_in_every_placement_and_a_failure_spares_the_rest():
     found = result.Result("instructions")
-    boots = plan.boots([], {"bad": "false", "good": "echo --json"}, False, None)
+    boots = plan.boots([], {"bad": "false", "good": "true --json"}, False, None)
     runner.Runner(found, [], 120).run([boots[0], *boots[2:]])
     cases = [row["case"] for row in found.of("workload good")]
     assert cases == ["user", "kernel", "lifted", "direct"]

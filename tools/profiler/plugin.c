@@ -23,6 +23,7 @@
 #include "stacks.h"
 
 #define EMULATED_CPUS 256
+#define LONGEST_INSTRUCTION 15
 #define KERNEL 0 /* as an owner of code and stacks; the others are slots, and slot 0 is empty */
 
 struct block {
@@ -159,42 +160,66 @@ static void watch(struct block *block, struct instruction *instruction, bool fol
                                          READS_NO_REGISTERS, LOADS_AND_STORES, block);
 }
 
-static void write_block(const struct translation *translation)
+static uint64_t address_of(const struct translation *translation, size_t index)
 {
-    fprintf(out, "block %" PRIx64, qemu_plugin_tb_vaddr(translation));
-    for (size_t i = 0; i < qemu_plugin_tb_n_insns(translation); i++) {
+    return qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(translation, index));
+}
+
+static void write_block(const struct translation *translation, size_t first, size_t end)
+{
+    fprintf(out, "block %" PRIx64, address_of(translation, first));
+    for (size_t i = first; i < end; i++) {
         const struct instruction *instruction = qemu_plugin_tb_get_insn(translation, i);
         const uint8_t *bytes = qemu_plugin_insn_data(instruction);
-        fputc(i ? ',' : ' ', out);
+        fputc(i > first ? ',' : ' ', out);
         for (size_t j = 0; j < qemu_plugin_insn_size(instruction); j++)
             fprintf(out, "%02x", bytes[j]);
     }
     fputc('\n', out);
 }
 
-static void on_translation(uint64_t id, struct translation *translation)
+/* QEMU does not say when it drops a translation, so blocks are never freed. */
+static struct block *new_block(const struct translation *translation, size_t first, size_t end)
 {
     static uint32_t blocks;
-    uint64_t address = qemu_plugin_tb_vaddr(translation);
-
-    (void)id;
-    if (with_stacks && address >> SLOT_SHIFT == 0) /* the firmware and GRUB */
-        return;
-    /* QEMU does not say when it drops a block, so these are never freed. */
+    uint64_t address = address_of(translation, first);
     struct block *block = resized(NULL, sizeof(*block));
+
     pthread_mutex_lock(&lock);
     *block = (struct block){
         .number = blocks++,
         .owner = with_stacks ? owner_of(address) : (int64_t)address >= 0,
-        .instructions = (unsigned)qemu_plugin_tb_n_insns(translation),
+        .instructions = (unsigned)(end - first),
     };
     if (with_stacks)
-        write_block(translation);
+        write_block(translation, first, end);
     pthread_mutex_unlock(&lock);
-
-    for (size_t i = 0; i < block->instructions; i++)
+    for (size_t i = first; i < end; i++)
         watch(block, qemu_plugin_tb_get_insn(translation, i), with_stacks);
-    qemu_plugin_register_vcpu_tb_exec_cb(translation, on_block, READS_NO_REGISTERS, block);
+    return block;
+}
+
+static void on_translation(uint64_t id, struct translation *translation)
+{
+    size_t count = qemu_plugin_tb_n_insns(translation);
+
+    (void)id;
+    if (with_stacks && address_of(translation, 0) >> SLOT_SHIFT == 0) /* the firmware and GRUB */
+        return;
+    /*
+     * QEMU 7.2 leaves an instruction that crosses a page to the next translation, but lists its
+     * first bytes in this one too. So a last instruction that might be such is counted by itself.
+     */
+    size_t last = count - 1;
+    if (last > 0 && address_of(translation, last) % PAGE_BYTES > PAGE_BYTES - LONGEST_INSTRUCTION) {
+        struct instruction *doubtful = qemu_plugin_tb_get_insn(translation, last);
+        if (qemu_plugin_insn_size(doubtful) > 0)
+            qemu_plugin_register_vcpu_insn_exec_cb(doubtful, on_block, READS_NO_REGISTERS,
+                                                   new_block(translation, last, count));
+        count = last;
+    }
+    qemu_plugin_register_vcpu_tb_exec_cb(translation, on_block, READS_NO_REGISTERS,
+                                         new_block(translation, 0, count));
 }
 
 static void on_end(uint64_t id, void *data)

@@ -21,7 +21,7 @@ void qemu_plugin_register_vcpu_insn_exec_cb(struct instruction *, on_execution *
 void qemu_plugin_register_vcpu_mem_cb(struct instruction *, on_access *, int, int, void *data);
 
 size_t qemu_plugin_tb_n_insns(const struct translation *);
-uint64_t qemu_plugin_tb_vaddr(const struct translation *);
+uint64_t qemu_plugin_insn_vaddr(const struct instruction *);
 struct instruction *qemu_plugin_tb_get_insn(const struct translation *, size_t index);
 const void *qemu_plugin_insn_data(const struct instruction *);
 size_t qemu_plugin_insn_size(const struct instruction *);

@@ -23,13 +23,13 @@ from . import run
 
 def _programs(added: Sequence[str], memory: int, folder: Path) -> list[places.Image]:
     """The user's own programs come first, since they may replace stock ones."""
-    images = []
+    images: list[places.Image] = []
     for guest, file in guest_files.collect(added, memory).items():
         copy = folder / str(len(images))
         copy.write_bytes(file.data)
         if file.data.startswith(b"\x7fELF"):
             images.append(places.Image(Path(guest).name, copy))
-    stock = sorted((paths.BUILD / "programs").iterdir())
+    stock = sorted(path for path in (paths.BUILD / "symbols").iterdir() if path.exists())
     return images + [places.Image(path.name, path) for path in stock]
 
 

@@ -35,13 +35,13 @@ def goals(result: Result) -> Iterator[Goal]:
     for case, limit in (("gate", 1.5), ("gate-lean", 1.4)):
         what = f"`{case}` on the host, times a WRPKRU pair"
         yield Goal(what, value("gate", case, "ratio"), limit, "the paper's gate and CPU: 1.95")
-    for case, limit, reference in (
+    for case, limit, sel4 in (
         ("kernel-kernel", 110, 435),
         ("kernel-kernel-lean", 70, 435),
         ("user-kernel", 250, 455),
         ("user-user", 430, 455),
     ):
-        yield Goal(f"`{case}`, instructions", value("ipc", case), limit, f"seL4: {reference}")
+        yield Goal(f"`{case}`, instructions", value("ipc", case), limit, f"seL4: {sel4}")
     yield Goal("`user-kernel`, CR3 writes", value("ipc", "user-kernel", "cr3_writes"), 2, "seL4: 4")
     for mode, parts in (("keepalive", 3), ("close", 4)):
         share = _ratio(value("http", f"{mode}-kernel"), value("http", f"{mode}-linux"))

@@ -25,8 +25,8 @@ KERNEL_OPTIONS = (
     "randomize_kstack_offset=off audit=0 lsm=capability cgroup_disable=memory psi=0 preempt=none"
 )
 # The journal stays, since ChCore's file system survives a crash too. A RAM disk needs no barrier.
-EXT4_FEATURES = "^metadata_csum"
-EXT4_OPTIONS = "noatime,nobarrier,data=writeback"
+EXT4_FEATURES = "^metadata_csum,^extent,^64bit"
+EXT4_OPTIONS = "noatime,nobarrier,data=writeback,nodioread_nolock"
 
 _MODULES = ("crc32c_generic", "brd", "ext4")
 _SET_UP = f"""set -e
