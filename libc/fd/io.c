@@ -15,7 +15,7 @@
 /* The file, if it is open with an access mode other than `wrong_mode`. */
 static inline struct file *get_unless(int fd, int wrong_mode)
 {
-    struct file *file = fd_get(fd);
+    struct file *file = fd_get_inline(fd);
 
     if (file && (file->flags & O_ACCMODE) == wrong_mode) {
         file_put(file);
@@ -150,7 +150,7 @@ off_t lseek(int fd, off_t offset, int whence)
 
 int fstat(int fd, struct stat *status)
 {
-    struct file *file = fd_get(fd);
+    struct file *file = fd_get_inline(fd);
 
     if (!file)
         return (int)posix_failure(-EBADF);

@@ -98,8 +98,12 @@ static void clear(const struct poll_set *set)
         set->entries[i].revents = 0;
 }
 
-static int poll_mixed(const struct poll_set *set, deadline_t deadline)
+/* Out of line, so that a poll of one kind does not pay for its registers. */
+__attribute__((noinline)) static int poll_mixed(struct poll_set unsorted, deadline_t deadline)
 {
+    struct poll_set *set = &unsorted;
+
+    group_by_kind(set);
     for (;;) {
         int result = check_each_kind(set);
         if (result || clock_now() >= deadline)
@@ -113,36 +117,41 @@ static int poll_mixed(const struct poll_set *set, deadline_t deadline)
 }
 
 /* Answers what needs no asking and gives how many of those are ready; the rest form the set. */
-static int gather(struct pollfd *fds, size_t count, struct poll_set *set, bool *mixed)
+static inline int gather(struct pollfd *fds, size_t count, struct poll_set *set, bool *mixed)
 {
     int ready = 0;
 
-    fd_get_all(fds, count, set->entries);
+    lock_acquire(&fd_table_lock);
     for (size_t i = 0; i < count; i++) {
-        struct file *file = set->entries[i].file;
+        struct file *file = fd_lookup(fds[i].fd);
         fds[i].revents = 0;
-        if (file && file->ops->poll) {
+        if (__builtin_expect(file && file->ops->poll, 1)) {
             set->origins[set->count] = (uint16_t)i;
-            set->entries[set->count++] = set->entries[i];
-            *mixed |= file->ops != set->entries[0].file->ops;
-            continue;
-        }
-        if (file) {
-            fds[i].revents = (short)(fds[i].events & (POLLIN | POLLOUT));
-            file_put(file);
+            set->entries[set->count++] = (struct poll_entry){file, fds[i].events, 0};
+            __atomic_add_fetch(&file->references, 1, __ATOMIC_RELAXED);
+            if (__builtin_expect(file->ops != set->entries[0].file->ops, 0))
+                *mixed = true;
         } else if (fds[i].fd >= 0) {
-            fds[i].revents = POLLNVAL;
+            fds[i].revents = (short)(file ? fds[i].events & (POLLIN | POLLOUT) : POLLNVAL);
+            ready += fds[i].revents != 0;
         }
-        ready += fds[i].revents != 0;
     }
+    lock_release(&fd_table_lock);
     return ready;
 }
 
-int poll_until(struct pollfd *fds, size_t count, deadline_t deadline)
+/* Gives whether the entry counts as ready, and drops its reference. */
+static inline bool deliver(const struct poll_entry *entry, struct pollfd *fd)
 {
-    if (count > FD_MAX)
-        return -EINVAL;
+    short events = (short)(entry->revents & (entry->events | ALWAYS_REPORTED));
 
+    fd->revents = events;
+    file_put(entry->file);
+    return events != 0;
+}
+
+__attribute__((noinline)) static int poll_any(struct pollfd *fds, size_t count, deadline_t deadline)
+{
     struct poll_entry entries[count + 1];
     uint16_t origins[count + 1];
     struct poll_set set = {.entries = entries, .origins = origins};
@@ -153,22 +162,54 @@ int poll_until(struct pollfd *fds, size_t count, deadline_t deadline)
     if (ready)
         deadline = DEADLINE_NOW;
     if (mixed) {
-        group_by_kind(&set);
-        result = poll_mixed(&set, deadline);
+        result = poll_mixed(set, deadline);
     } else if (set.count) {
         result = entries[0].file->ops->poll(entries, set.count, deadline);
     } else if (deadline != DEADLINE_NOW) {
         result = (int)usys_sleep(deadline);
     }
 
-    for (size_t i = 0; i < set.count; i++) {
-        if (entries[i].revents) {
-            short events = (short)(entries[i].revents & (entries[i].events | ALWAYS_REPORTED));
-            fds[origins[i]].revents = events;
-            ready += events != 0;
-        }
-        file_put(entries[i].file);
+    for (size_t i = 0; i < set.count; i++)
+        ready += deliver(&entries[i], &fds[origins[i]]);
+    return result < 0 ? result : ready;
+}
+
+/* A server's usual case: every descriptor is open, and all are of one kind that must be asked. */
+static inline bool gather_alike(const struct pollfd *fds, size_t count, struct poll_entry *entries)
+{
+    size_t held = 0;
+
+    lock_acquire(&fd_table_lock);
+    const struct file *first = fd_lookup(fds[0].fd);
+    const struct file_ops *ops = first && first->ops->poll ? first->ops : NULL;
+    for (; held < count; held++) {
+        struct file *file = fd_lookup(fds[held].fd);
+        if (!file || file->ops != ops)
+            break;
+        entries[held] = (struct poll_entry){file, fds[held].events, 0};
+        __atomic_add_fetch(&file->references, 1, __ATOMIC_RELAXED);
     }
+    lock_release(&fd_table_lock);
+    if (held == count)
+        return true;
+    while (held)
+        file_put(entries[--held].file);
+    return false;
+}
+
+int poll_until(struct pollfd *fds, size_t count, deadline_t deadline)
+{
+    if (count > FD_MAX)
+        return -EINVAL;
+
+    struct poll_entry entries[count + 1];
+    int ready = 0;
+
+    if (!count || !gather_alike(fds, count, entries))
+        return poll_any(fds, count, deadline);
+    int result = entries[0].file->ops->poll(entries, count, deadline);
+    for (size_t i = 0; i < count; i++)
+        ready += deliver(&entries[i], &fds[i]);
     return result < 0 ? result : ready;
 }
 

@@ -5,8 +5,9 @@
 
 #define WORD_BITS 64
 
-static struct lock table_lock;
-static struct file *files[FD_MAX];
+struct lock fd_table_lock;
+struct file *fd_table[FD_MAX];
+
 static uint64_t in_use[FD_MAX / WORD_BITS];
 static bool closes_on_exec[FD_MAX];
 
@@ -16,26 +17,12 @@ long posix_failure(long error)
     return -1;
 }
 
-static struct file *lookup(int fd)
-{
-    return (unsigned)fd < FD_MAX ? files[fd] : NULL;
-}
-
-static struct file *hold(int fd)
-{
-    struct file *file = lookup(fd);
-
-    if (file)
-        __atomic_add_fetch(&file->references, 1, __ATOMIC_RELAXED);
-    return file;
-}
-
-static void set(int fd, struct file *file, bool close_on_exec)
+static inline void set(int fd, struct file *file, bool close_on_exec)
 {
     uint64_t *word = &in_use[(unsigned)fd / WORD_BITS];
     uint64_t bit = 1UL << (unsigned)fd % WORD_BITS;
 
-    files[fd] = file;
+    fd_table[fd] = file;
     closes_on_exec[fd] = close_on_exec;
     *word = file ? *word | bit : *word & ~bit;
 }
@@ -52,39 +39,28 @@ static int lowest_free(unsigned from)
 
 struct file *fd_get(int fd)
 {
-    lock_acquire(&table_lock);
-    struct file *file = hold(fd);
-    lock_release(&table_lock);
-    return file;
-}
-
-void fd_get_all(const struct pollfd *fds, size_t count, struct poll_entry *entries)
-{
-    lock_acquire(&table_lock);
-    for (size_t i = 0; i < count; i++)
-        entries[i] = (struct poll_entry){.file = hold(fds[i].fd), .events = fds[i].events};
-    lock_release(&table_lock);
+    return fd_get_inline(fd);
 }
 
 int fd_next_inherited(int least, struct file **file)
 {
     int fd = least;
 
-    lock_acquire(&table_lock);
-    while (fd < FD_MAX && (!files[fd] || closes_on_exec[fd]))
+    lock_acquire(&fd_table_lock);
+    while (fd < FD_MAX && (!fd_table[fd] || closes_on_exec[fd]))
         fd++;
-    *file = hold(fd);
-    lock_release(&table_lock);
+    *file = fd_hold(fd);
+    lock_release(&fd_table_lock);
     return *file ? fd : -1;
 }
 
-int fd_install_from(int least, struct file *file, bool close_on_exec)
+inline int fd_install_from(int least, struct file *file, bool close_on_exec)
 {
-    lock_acquire(&table_lock);
+    lock_acquire(&fd_table_lock);
     int fd = lowest_free(least);
     if (fd >= 0)
         set(fd, file, close_on_exec);
-    lock_release(&table_lock);
+    lock_release(&fd_table_lock);
     if (fd < 0)
         file_put(file);
     return fd;
@@ -96,12 +72,12 @@ int fd_install(struct file *file, bool close_on_exec)
 }
 
 /* A kind's `close` may block, so the old file is dropped only after the lock. */
-static struct file *exchange(int fd, struct file *file, bool close_on_exec)
+static inline struct file *exchange(int fd, struct file *file, bool close_on_exec)
 {
-    lock_acquire(&table_lock);
-    struct file *old = files[fd];
+    lock_acquire(&fd_table_lock);
+    struct file *old = fd_table[fd];
     set(fd, file, close_on_exec);
-    lock_release(&table_lock);
+    lock_release(&fd_table_lock);
     if (old && old->ops->drop_descriptor && __atomic_load_n(&old->references, __ATOMIC_RELAXED) > 1)
         old->ops->drop_descriptor(old);
     return old;
@@ -117,19 +93,19 @@ void fd_replace(int fd, struct file *file, bool close_on_exec)
 
 int fd_flags(int fd)
 {
-    lock_acquire(&table_lock);
-    int result = !lookup(fd) ? -EBADF : closes_on_exec[fd] * FD_CLOEXEC;
-    lock_release(&table_lock);
+    lock_acquire(&fd_table_lock);
+    int result = !fd_lookup(fd) ? -EBADF : closes_on_exec[fd] * FD_CLOEXEC;
+    lock_release(&fd_table_lock);
     return result;
 }
 
 int fd_set_flags(int fd, int flags)
 {
-    lock_acquire(&table_lock);
-    bool is_open = lookup(fd);
+    lock_acquire(&fd_table_lock);
+    bool is_open = fd_lookup(fd);
     if (is_open)
         closes_on_exec[fd] = flags & FD_CLOEXEC;
-    lock_release(&table_lock);
+    lock_release(&fd_table_lock);
     return is_open ? 0 : -EBADF;
 }
 

@@ -5,6 +5,33 @@
 
 #include <chcore/start.h>
 
+/* Only table.c changes these. They are here so that the busiest calls can look in them inline. */
+extern struct lock fd_table_lock;
+extern struct file *fd_table[FD_MAX];
+
+/* Under the lock: the descriptor's file, or NULL; and the same with a new reference. */
+static inline struct file *fd_lookup(int fd)
+{
+    return (unsigned)fd < FD_MAX ? fd_table[fd] : NULL;
+}
+
+static inline struct file *fd_hold(int fd)
+{
+    struct file *file = fd_lookup(fd);
+
+    if (file)
+        __atomic_add_fetch(&file->references, 1, __ATOMIC_RELAXED);
+    return file;
+}
+
+__attribute__((always_inline)) static inline struct file *fd_get_inline(int fd)
+{
+    lock_acquire(&fd_table_lock);
+    struct file *file = fd_hold(fd);
+    lock_release(&fd_table_lock);
+    return file;
+}
+
 /* Puts `file` at `fd`, closing what was there. Takes over the caller's reference. */
 void fd_replace(int fd, struct file *file, bool close_on_exec);
 
@@ -14,9 +41,6 @@ int fd_install_from(int least, struct file *file, bool close_on_exec);
 /* F_GETFD, and F_SETFD. */
 int fd_flags(int fd);
 int fd_set_flags(int fd, int flags);
-
-/* fd_get for a whole poll(), under one hold of the lock. */
-void fd_get_all(const struct pollfd *fds, size_t count, struct poll_entry *entries);
 
 /* The lowest descriptor from `least` up without FD_CLOEXEC, with a reference to its file; or -1. */
 int fd_next_inherited(int least, struct file **file);

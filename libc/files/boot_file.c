@@ -54,7 +54,7 @@ void boot_file_describe(uint32_t at, struct stat *status)
     status->st_blocks = (status->st_size + STAT_BLOCK_BYTES - 1) / STAT_BLOCK_BYTES;
 }
 
-static ssize_t boot_read_at(struct file *file, void *bytes, size_t size, off_t offset)
+static inline ssize_t boot_read_at(struct file *file, void *bytes, size_t size, off_t offset)
 {
     const struct tree_node *node = node_of(file);
 
@@ -149,7 +149,10 @@ static int boot_fstat(struct file *file, struct stat *status)
 
 static int boot_close(struct file *file)
 {
-    free(__atomic_exchange_n(&spare, (struct boot_file *)file, __ATOMIC_ACQ_REL));
+    struct boot_file *old = __atomic_exchange_n(&spare, (struct boot_file *)file, __ATOMIC_ACQ_REL);
+
+    if (old)
+        free(old);
     return 0;
 }
 

@@ -6,6 +6,7 @@
 
 #include "files/boot_file.h"
 #include "files/boot_image.h"
+#include "files/boot_names.h"
 #include "files/directory.h"
 #include "files/null.h"
 #include "terminal/console.h"
@@ -59,6 +60,8 @@ static int bootfs_open(const struct location *location, int flags, mode_t mode, 
         return -ENOTSUP;
     if ((flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC)
         return S_ISDIR(node->mode) ? -EISDIR : -EROFS;
+    if (location->lasting_name)
+        boot_names_add(location->lasting_name, at);
     return boot_file_open(at, open_file_flags(flags), 0, file);
 }
 

@@ -4,12 +4,27 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "files/boot_file.h"
+#include "files/boot_names.h"
 #include "files/mount.h"
 #include "files/umask.h"
 
+/* The flags with which opening a boot file again can only succeed. */
+#define REOPEN_FLAGS (O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+
+static int open_file(const char *path, int flags, mode_t mode, struct file **file)
+{
+    int node = path && !(flags & ~REOPEN_FLAGS) ? boot_names_find(path) : -1;
+    struct location at;
+
+    if (node >= 0)
+        return boot_file_open(node, open_file_flags(flags), 0, file);
+    int result = (flags & O_ACCMODE) == O_ACCMODE ? -EINVAL : mount_locate(path, &at);
+    return result < 0 ? result : at.filesystem->open(&at, flags & ~OPEN_BRIEFLY, mode, file);
+}
+
 int open(const char *path, int flags, ...)
 {
-    struct location at;
     struct file *file = NULL;
     mode_t mode = 0;
 
@@ -20,9 +35,7 @@ int open(const char *path, int flags, ...)
         va_end(arguments);
     }
 
-    int result = (flags & O_ACCMODE) == O_ACCMODE ? -EINVAL : mount_locate(path, &at);
-    if (result == 0)
-        result = at.filesystem->open(&at, flags & ~OPEN_BRIEFLY, mode, &file);
+    int result = open_file(path, flags, mode, &file);
     if (result == 0)
         result = fd_install(file, flags & O_CLOEXEC);
     return (int)posix_result(result);

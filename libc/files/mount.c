@@ -31,10 +31,13 @@ int mount_locate(const char *path, struct location *location)
 
     if (length < 0)
         return length;
+    location->lasting_name = *path == '/' ? path : NULL;
     for (size_t i = 0; i < sizeof(mounts) / sizeof(*mounts); i++) {
         const struct filesystem *filesystem = mounts[i].filesystem;
         const char *rest = below(mounts[i].point, location->absolute);
 
+        if (rest && *mounts[i].point)
+            location->lasting_name = NULL;
         if (rest && (!filesystem->is_present || filesystem->is_present(mounts[i].volume))) {
             location->filesystem = filesystem;
             location->volume = mounts[i].volume;

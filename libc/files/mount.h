@@ -20,6 +20,8 @@ struct location {
      */
     const char *path;
     size_t length;
+    /* The path as given, if it is absolute and below no mount point but the root; or NULL. */
+    const char *lasting_name;
     char absolute[PATH_BYTES];
 };
 

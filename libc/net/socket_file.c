@@ -50,6 +50,8 @@ static inline const ipc_struct_t *server_of(const struct poll_entry *entries, si
     return NULL;
 }
 
+_Static_assert(offsetof(struct link, connection) == 0, "a connection stands for its link");
+
 /* Writes the entries straight into this thread's buffer on the connection. */
 static inline struct ipc_payload pack_entries(const ipc_struct_t *server,
                                               const struct poll_entry *entries, size_t count)
@@ -59,7 +61,7 @@ static inline struct ipc_payload pack_entries(const ipc_struct_t *server,
 
     for (size_t i = 0; i < count; i++) {
         const struct socket_file *socket = (struct socket_file *)entries[i].file;
-        bool is_current = socket->link && &socket->link->connection == server;
+        bool is_current = socket->link == (const struct link *)server;
         shared[i].handle = is_current ? socket->handle : NO_SOCKET_HANDLE;
         shared[i].events = (uint16_t)entries[i].events;
     }
@@ -74,10 +76,9 @@ static int fail_entries(struct poll_entry *entries, size_t count)
     return (int)count;
 }
 
-static inline int unpack_entries(const ipc_struct_t *server, long result,
+static inline int unpack_entries(const volatile struct socket_poll_entry *shared, long result,
                                  struct poll_entry *entries, size_t count)
 {
-    const volatile struct socket_poll_entry *shared = ipc_payload_area(server);
     int ready = 0;
 
     if (result == -EOWNERDEAD)
@@ -103,7 +104,7 @@ static int poll_sockets(struct poll_entry *entries, size_t count, deadline_t dea
     if (count > SOCKET_POLL_MAX)
         return -EINVAL;
     struct ipc_payload payload = pack_entries(server, entries, count);
-    return unpack_entries(server, socket_call_poll(server, &request, NULL, &payload), entries,
+    return unpack_entries(payload.out, socket_call_poll(server, &request, NULL, &payload), entries,
                           count);
 }
 
@@ -118,7 +119,7 @@ static int arm_sockets(struct poll_entry *entries, size_t count, cap_t notificat
     struct ipc_payload payload = pack_entries(server, entries, count);
     /* If the offer fails the call does too, and says whether the server has died. */
     ipc_set_msg_cap(server->endpoint, 0, notification, RIGHT_WRITE);
-    return unpack_entries(server, socket_call_poll_arm(server, NULL, NULL, &payload), entries,
+    return unpack_entries(payload.out, socket_call_poll_arm(server, NULL, NULL, &payload), entries,
                           count);
 }
 

@@ -8,6 +8,8 @@
 #include <chcore/link.h>
 #include <chcore/proto/socket.h>
 
+#include "fd/table.h"
+
 #define NO_SOCKET_HANDLE UINT32_MAX
 
 struct socket_file {
@@ -35,7 +37,7 @@ static inline long socket_result(long result)
 /* Gives 0 and a reference for socket_file_put, or EBADF or ENOTSOCK. */
 static inline int socket_file_get(int fd, struct socket_file **socket)
 {
-    struct file *file = fd_get(fd);
+    struct file *file = fd_get_inline(fd);
 
     if (!file)
         return -EBADF;

@@ -11,14 +11,35 @@
 #define SEND_FLAGS (MSG_DONTWAIT | MSG_NOSIGNAL | MSG_MORE)
 #define RECEIVE_FLAGS (MSG_DONTWAIT | MSG_NOSIGNAL | MSG_PEEK | MSG_WAITALL | MSG_TRUNC)
 
+static inline uint32_t wait_flags(const struct socket_file *socket, int flags)
+{
+    return flags & MSG_DONTWAIT ? SOCKET_DONT_WAIT : socket_wait_flags(socket);
+}
+
+/* One call each. These are inlined, as most transfers need no more. */
+IPC_INLINE ssize_t send_once(const struct socket_file *socket, const char *bytes, size_t size,
+                             int flags, struct net_address to)
+{
+    struct net_request request = {socket->handle, wait_flags(socket, flags), to};
+    struct ipc_payload payload = {.in = bytes, .in_length = size};
+
+    long result = SOCKET_CALL(socket, send, &request, NULL, &payload);
+    return result > (long)size ? -EPROTO : result;
+}
+
+IPC_INLINE ssize_t receive_once(const struct socket_file *socket, void *bytes, size_t size,
+                                uint32_t socket_flags, struct socket_received *details)
+{
+    struct net_request request = {.handle = socket->handle, .argument = socket_flags};
+    struct ipc_payload payload = {.out = bytes, .out_capacity = size};
+
+    long result = SOCKET_CALL(socket, receive, &request, details, &payload);
+    return result < 0 ? result : (ssize_t)payload.out_length;
+}
+
 static ssize_t send_bytes(const struct socket_file *socket, const char *bytes, size_t size,
                           int flags, struct net_address to)
 {
-    struct net_request request = {
-        .handle = socket->handle,
-        .argument = flags & MSG_DONTWAIT ? SOCKET_DONT_WAIT : socket_wait_flags(socket),
-        .address = to,
-    };
     size_t most = socket->type == NET_STREAM ? CALL_BYTES : size;
     size_t sent = 0;
 
@@ -27,14 +48,12 @@ static ssize_t send_bytes(const struct socket_file *socket, const char *bytes, s
     if (!bytes && size)
         return -EFAULT;
     for (;;) {
-        struct ipc_payload payload = {.in = bytes + sent, .in_length = MIN(most, size - sent)};
-        long result = SOCKET_CALL(socket, send, &request, NULL, &payload);
-        if (result > (long)payload.in_length)
-            result = -EPROTO;
+        size_t piece = MIN(most, size - sent);
+        ssize_t result = send_once(socket, bytes + sent, piece, flags, to);
         if (result < 0)
             return sent ? (ssize_t)sent : result;
         sent += result;
-        if (sent == size || (size_t)result < payload.in_length)
+        if (sent == size || (size_t)result < piece)
             return (ssize_t)sent;
     }
 }
@@ -44,11 +63,8 @@ static ssize_t receive_bytes(const struct socket_file *socket, char *bytes, size
                              struct socket_received *details)
 {
     bool wait_all = (flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL && socket->type == NET_STREAM;
-    struct net_request request = {
-        .handle = socket->handle,
-        .argument = (flags & MSG_DONTWAIT ? SOCKET_DONT_WAIT : socket_wait_flags(socket)) |
-                    (flags & MSG_PEEK ? SOCKET_PEEK : 0) | (wait_all ? SOCKET_WAIT_ALL : 0),
-    };
+    uint32_t socket_flags = wait_flags(socket, flags) | (flags & MSG_PEEK ? SOCKET_PEEK : 0) |
+                            (wait_all ? SOCKET_WAIT_ALL : 0);
     size_t received = 0;
 
     if (flags & ~RECEIVE_FLAGS)
@@ -56,12 +72,12 @@ static ssize_t receive_bytes(const struct socket_file *socket, char *bytes, size
     if (!bytes && size)
         return -EFAULT;
     for (;;) {
-        struct ipc_payload payload = {.out = bytes + received, .out_capacity = size - received};
-        long result = SOCKET_CALL(socket, receive, &request, details, &payload);
+        ssize_t result =
+            receive_once(socket, bytes + received, size - received, socket_flags, details);
         if (result < 0)
             return received ? (ssize_t)received : result;
-        received += payload.out_length;
-        if (!wait_all || received == size || payload.out_length < IPC_PAYLOAD_BYTES)
+        received += result;
+        if (!wait_all || received == size || (size_t)result < IPC_PAYLOAD_BYTES)
             return (ssize_t)received;
     }
 }
@@ -77,8 +93,8 @@ ssize_t socket_file_read(struct file *file, void *bytes, size_t size)
     return size ? receive_bytes((struct socket_file *)file, bytes, size, 0, &details) : 0;
 }
 
-ssize_t sendto(int fd, const void *bytes, size_t size, int flags, const struct sockaddr *address,
-               socklen_t length)
+__attribute__((noinline)) ssize_t sendto(int fd, const void *bytes, size_t size, int flags,
+                                         const struct sockaddr *address, socklen_t length)
 {
     struct socket_file *socket;
     struct net_address to = {0};
@@ -95,7 +111,14 @@ ssize_t sendto(int fd, const void *bytes, size_t size, int flags, const struct s
 
 ssize_t send(int fd, const void *bytes, size_t size, int flags)
 {
-    return sendto(fd, bytes, size, flags, NULL, 0);
+    struct socket_file *socket;
+
+    if (flags & ~SEND_FLAGS || !bytes || size > CALL_BYTES)
+        return sendto(fd, bytes, size, flags, NULL, 0);
+    int error = socket_file_get(fd, &socket);
+    if (error)
+        return posix_failure(error);
+    return socket_file_put(socket, send_once(socket, bytes, size, flags, (struct net_address){0}));
 }
 
 /* Gives the bytes delivered, and in `whole_size` how many there were. */
@@ -119,8 +142,8 @@ static inline ssize_t receive_from(int fd, void *bytes, size_t size, int flags,
     return socket_file_put(socket, result);
 }
 
-ssize_t recvfrom(int fd, void *bytes, size_t size, int flags, struct sockaddr *address,
-                 socklen_t *length)
+__attribute__((noinline)) ssize_t recvfrom(int fd, void *bytes, size_t size, int flags,
+                                           struct sockaddr *address, socklen_t *length)
 {
     size_t whole_size = 0;
     ssize_t result = receive_from(fd, bytes, size, flags, address, length, &whole_size);
@@ -129,7 +152,16 @@ ssize_t recvfrom(int fd, void *bytes, size_t size, int flags, struct sockaddr *a
 
 ssize_t recv(int fd, void *bytes, size_t size, int flags)
 {
-    return recvfrom(fd, bytes, size, flags, NULL, NULL);
+    struct socket_file *socket;
+    struct socket_received details;
+
+    if (flags & ~MSG_DONTWAIT || !bytes)
+        return recvfrom(fd, bytes, size, flags, NULL, NULL);
+    int error = socket_file_get(fd, &socket);
+    if (error)
+        return posix_failure(error);
+    return socket_file_put(socket,
+                           receive_once(socket, bytes, size, wait_flags(socket, flags), &details));
 }
 
 /* A buffer as large as all the message's parts together, for free(); or NULL, with errno set. */

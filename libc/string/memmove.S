@@ -1,8 +1,12 @@
 /*
  * memcpy and memmove, as one routine of ordinary SSE2 moves. Up to 128 bytes, everything is loaded
- * before anything is stored, so overlap does not matter. Longer copies save both ends in registers,
- * move aligned blocks of 128 bytes away from the overlap, and store the ends last.
+ * before anything is stored, so overlap does not matter. A forward copy of up to a packet's size
+ * jumps into a straight run of moves. Other copies save both ends in registers, move aligned blocks
+ * of 128 bytes away from the overlap, and store the ends last.
  */
+
+#define RUN_MOVES 96
+#define RUN_MOVE_BYTES 14 /* of code: a load and a store, each with a 32-bit displacement */
 
 /* Eight registers from `offset(base)`, and back. */
 .macro load8 offset, base
@@ -78,13 +82,34 @@ memmove:
 4:  ret
 
 .Llong:
-    sub %rdi, %rsi                  /* from here on, the source is at rsi plus the destination */
-    lea (%rdi,%rdx), %r8            /* the destination's end */
-    mov %rsi, %rcx
-    neg %rcx
+    mov %rdi, %rcx
+    sub %rsi, %rcx
     cmp %rdx, %rcx
     jb .Lbackward                   /* the destination starts inside the source */
+    cmp $16 * RUN_MOVES, %rdx
+    ja .Lforward
 
+    movups (%rsi), %xmm1            /* covers what is left over at the start */
+    add %rdx, %rsi
+    add %rdx, %rdi
+    shr $4, %edx
+    imul $-RUN_MOVE_BYTES, %rdx, %rdx
+    lea .Lrun_end(%rip), %rcx
+    add %rdx, %rcx
+    jmp *%rcx
+    .set .Lback, 16 * RUN_MOVES
+    .rept RUN_MOVES
+    {disp32} movups -.Lback(%rsi), %xmm0
+    {disp32} movups %xmm0, -.Lback(%rdi)
+    .set .Lback, .Lback - 16
+    .endr
+.Lrun_end:
+    movups %xmm1, (%rax)
+    ret
+
+.Lforward:
+    sub %rdi, %rsi                  /* from here on, the source is at rsi plus the destination */
+    lea (%rdi,%rdx), %r8            /* the destination's end */
     .irp n, 8, 9, 10, 11, 12, 13, 14, 15
     movups 16 * \n - 256(%r8,%rsi), %xmm\n
     .endr
@@ -108,6 +133,8 @@ memmove:
     ret
 
 .Lbackward:
+    sub %rdi, %rsi
+    lea (%rdi,%rdx), %r8
     .irp n, 8, 9, 10, 11, 12, 13, 14, 15
     movups 16 * \n - 128(%rdi,%rsi), %xmm\n
     .endr

@@ -1,8 +1,11 @@
 /* strlen, memchr and memcmp, 16 bytes at a time. newlib's go bytewise unless aligned. */
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 #define VECTOR_BYTES 16
+#define LONG_STRIDE 512 /* what memcmp compares between two branches, while it can */
+#define SHORT_STRIDE 48
 #define ALL_LANES 0xffffU
 
 typedef char vector __attribute__((vector_size(VECTOR_BYTES), may_alias, aligned(1)));
@@ -51,6 +54,37 @@ void *memchr(const void *bytes, int byte, size_t size)
     return at < size ? (char *)start + at : NULL;
 }
 
+/* `aligned` is a multiple of VECTOR_BYTES, which lets each comparison read it directly. */
+static inline bool is_stride_equal(const unsigned char *bytes, const unsigned char *aligned,
+                                   size_t stride)
+{
+    typedef char aligned_vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
+    const vector *left = (const vector *)bytes;
+    const aligned_vector *right = (const aligned_vector *)aligned;
+    vector equal = left[0] == right[0];
+
+#pragma GCC unroll 32
+    for (size_t i = 1; i < stride / VECTOR_BYTES; i++) {
+        equal &= left[i] == right[i];
+        __asm__("" : "+x"(equal)); /* or gcc turns the chain into blends, which are longer */
+    }
+    return __builtin_ia32_pmovmskb128(equal) == ALL_LANES;
+}
+
+/* A length up to which `a` and `b` are equal, found in whole strides. */
+static inline size_t skip_equal_strides(const unsigned char *a, const unsigned char *b, size_t size)
+{
+    size_t at = -(uintptr_t)b % VECTOR_BYTES;
+
+    if (matches((const char *)a, *(const vector *)b) != ALL_LANES)
+        return 0;
+    while (at + LONG_STRIDE <= size && is_stride_equal(a + at, b + at, LONG_STRIDE))
+        at += LONG_STRIDE;
+    while (at + SHORT_STRIDE <= size && is_stride_equal(a + at, b + at, SHORT_STRIDE))
+        at += SHORT_STRIDE;
+    return at;
+}
+
 int memcmp(const void *left, const void *right, size_t size)
 {
     const unsigned char *a = left;
@@ -66,6 +100,8 @@ int memcmp(const void *left, const void *right, size_t size)
     size_t last = size - VECTOR_BYTES;
     unsigned equal = ALL_LANES;
 
+    if (size >= 2 * SHORT_STRIDE)
+        at = skip_equal_strides(a, b, size);
     for (; at < last; at += VECTOR_BYTES) {
         equal = matches((const char *)a + at, *(const vector *)(b + at));
         if (equal != ALL_LANES)

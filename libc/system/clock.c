@@ -93,6 +93,15 @@ int gettimeofday(struct timeval *restrict time, void *restrict zone)
     return 0;
 }
 
+time_t time(time_t *seconds)
+{
+    time_t now = (time_t)(process_page()->boot_unix_seconds + clock_now() / NS_PER_SECOND);
+
+    if (seconds)
+        *seconds = now;
+    return now;
+}
+
 /* The kernel counts one time for a process, reported here as user time. */
 clock_t times(struct tms *spent)
 {

@@ -83,6 +83,8 @@ IPC_INLINE long ipc_typed_call(const ipc_struct_t *connection, uint64_t operatio
         __builtin_memcpy(request_size <= sizeof(words) ? (void *)words : msg->data, request,
                          request_size);
 
+    if (reply_size)
+        __asm__ volatile("" : "+r"(msg)); /* saving it over the call beats working it out again */
     long result =
         ipc_call_words(connection, operation, in_length | capacity << 32, words[0], words[1]);
     if (result < 0)
@@ -92,6 +94,7 @@ IPC_INLINE long ipc_typed_call(const ipc_struct_t *connection, uint64_t operatio
         size_t length = msg->length;
         if (length > capacity)
             return -EPROTO;
+        area = msg->data + IPC_STRUCT_BYTES;
         if (payload->out != area)
             __builtin_memcpy(payload->out, area, length);
         payload->out_length = length;
@@ -103,33 +106,35 @@ IPC_INLINE long ipc_typed_call(const ipc_struct_t *connection, uint64_t operatio
     return result;
 }
 
-IPC_INLINE bool ipc_typed_open(struct ipc_request *call, uint64_t lengths, badge_t badge)
+IPC_INLINE bool ipc_typed_open(struct ipc_request *call, ipc_msg_t *msg, uint64_t lengths,
+                               badge_t badge)
 {
     *call = (struct ipc_request){
         .badge = badge,
-        .payload = ipc_get_msg(badge)->data + IPC_STRUCT_BYTES,
+        .payload = msg->data + IPC_STRUCT_BYTES,
         .in_length = (uint32_t)lengths,
         .out_capacity = lengths >> 32,
     };
-    return call->in_length <= IPC_PAYLOAD_BYTES && call->out_capacity <= IPC_PAYLOAD_BYTES;
+    return __builtin_expect(call->in_length <= IPC_PAYLOAD_BYTES, 1) &&
+           __builtin_expect(call->out_capacity <= IPC_PAYLOAD_BYTES, 1);
 }
 
-IPC_INLINE void ipc_typed_take(void *request, size_t size, const uint64_t words[2], badge_t badge)
+IPC_INLINE void ipc_typed_take(void *request, size_t size, const uint64_t words[2],
+                               const ipc_msg_t *msg)
 {
     if (size <= 2 * sizeof(*words)) {
         __builtin_memcpy(request, words, size);
         return;
     }
-    __builtin_memcpy(request, ipc_get_msg(badge)->data, size);
+    __builtin_memcpy(request, msg->data, size);
     __asm__ volatile("" : : "r"(request) : "memory"); /* checks must see the copy */
 }
 
-IPC_INLINE long ipc_typed_answer(const struct ipc_request *call, long result, const void *reply,
-                                 size_t size)
+IPC_INLINE long ipc_typed_answer(const struct ipc_request *call, ipc_msg_t *msg, long result,
+                                 const void *reply, size_t size)
 {
     if (result < 0)
         return result;
-    ipc_msg_t *msg = ipc_get_msg(call->badge);
     __builtin_memcpy(msg->data, reply, size);
     if (call->out_capacity)
         msg->length = call->out_length;
@@ -150,15 +155,26 @@ IPC_INLINE long ipc_typed_answer(const struct ipc_request *call, long result, co
     }                                                                                            \
     long server##_serve_##name(struct ipc_request *call, const Request *request, Reply *reply);
 
-#define IPC_CASE_(server, name, Request, Reply)                        \
-    case server##_op_##name: {                                         \
-        Request request;                                               \
-        Reply reply;                                                   \
-        __builtin_memset(&reply, 0, sizeof(reply));                    \
-        ipc_typed_take(&request, sizeof(request), words, badge);       \
-        long result = server##_serve_##name(&call, &request, &reply);  \
-        return ipc_typed_answer(&call, result, &reply, sizeof(reply)); \
+/* A function for each call, so that none pays for another's registers or stack. */
+#define IPC_HANDLER_(server, name, Request, Reply)                                        \
+    static long server##_handle_##name(uint64_t operation, uint64_t lengths, uint64_t w2, \
+                                       uint64_t w3, badge_t badge)                        \
+    {                                                                                     \
+        const uint64_t words[2] = {w2, w3};                                               \
+        ipc_msg_t *msg = ipc_get_msg(badge);                                              \
+        struct ipc_request call;                                                          \
+        Request request;                                                                  \
+        Reply reply;                                                                      \
+        (void)operation;                                                                  \
+        if (!ipc_typed_open(&call, msg, lengths, badge))                                  \
+            return -EMSGSIZE;                                                             \
+        __builtin_memset(&reply, 0, sizeof(reply));                                       \
+        ipc_typed_take(&request, sizeof(request), words, msg);                            \
+        long result = server##_serve_##name(&call, &request, &reply);                     \
+        return ipc_typed_answer(&call, msg, result, &reply, sizeof(reply));               \
     }
+
+#define IPC_ENTRY_(server, name, Request, Reply) server##_handle_##name,
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define IPC_INTERFACE(server, CALLS)                   \
@@ -169,16 +185,12 @@ IPC_INLINE long ipc_typed_answer(const struct ipc_request *call, long result, co
     CALLS(IPC_CLIENT_)
 
 #define IPC_SERVER(server, CALLS)                                                          \
+    CALLS(IPC_HANDLER_)                                                                    \
     long server##_dispatch(uint64_t operation, uint64_t lengths, uint64_t w2, uint64_t w3, \
                            badge_t badge)                                                  \
     {                                                                                      \
-        const uint64_t words[2] = {w2, w3};                                                \
-        struct ipc_request call;                                                           \
-        if (!ipc_typed_open(&call, lengths, badge))                                        \
-            return -EMSGSIZE;                                                              \
-        switch (operation) {                                                               \
-            CALLS(IPC_CASE_)                                                               \
-        default:                                                                           \
+        static ipc_handler *const handlers[] = {CALLS(IPC_ENTRY_)};                        \
+        if (operation >= sizeof(handlers) / sizeof(*handlers))                             \
             return -ENOSYS;                                                                \
-        }                                                                                  \
+        return handlers[operation](operation, lengths, w2, w3, badge);                     \
     }

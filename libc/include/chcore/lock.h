@@ -12,9 +12,9 @@ struct lock {
 };
 
 enum {
-    LOCK_FREE,
-    LOCK_HELD,
-    LOCK_CONTENDED,
+    LOCK_FREE = 0,
+    LOCK_HELD = 1,
+    LOCK_CONTENDED = LOCK_HELD | 2,
 };
 
 /* The slow halves of the functions below. lock_wait gives 0 with the lock held, or -ETIMEDOUT. */
@@ -23,9 +23,11 @@ void lock_wake(struct lock *lock);
 
 static inline bool lock_try(struct lock *lock)
 {
-    uint32_t expected = LOCK_FREE;
-    return __atomic_compare_exchange_n(&lock->state, &expected, LOCK_HELD, false, __ATOMIC_ACQUIRE,
-                                       __ATOMIC_RELAXED);
+    bool was_held;
+
+    /* gcc does not reliably make this one instruction of __atomic_fetch_or. */
+    __asm__ volatile("lock btsl $0, %0" : "+m"(lock->state), "=@ccc"(was_held) : : "memory");
+    return !was_held;
 }
 
 static inline void lock_acquire(struct lock *lock)

@@ -164,3 +164,32 @@ TEST(devices)
     close(null);
     close(tty);
 }
+
+static ino_t inode_opened_by(const char *path)
+{
+    struct stat status = {0};
+    int fd = open(path, O_RDONLY);
+
+    if (fd >= 0) {
+        CHECK_EQ(fstat(fd, &status), 0);
+        close(fd);
+    }
+    return status.st_ino;
+}
+
+TEST(a_remembered_name_opens_only_what_it_names_now)
+{
+    struct stat page;
+
+    REQUIRE(stat("/www/1k.html", &page) == 0);
+    for (int round = 0; round < 2; round++) {
+        CHECK_EQ(inode_opened_by("/www/1k.html"), page.st_ino);
+        CHECK_EQ(inode_opened_by("/xww/1k.html"), 0); /* the same length and ending */
+        CHECK(open("/www/1k.html", O_RDWR) < 0 && errno == EROFS);
+        CHECK(open("/www/1k.html", O_RDONLY | O_DIRECTORY) < 0 && errno == ENOTDIR);
+        REQUIRE(chdir("/www") == 0);
+        CHECK_EQ(inode_opened_by("./1k.html"), page.st_ino);
+        REQUIRE(chdir("/") == 0);
+        CHECK_EQ(inode_opened_by("./1k.html"), 0);
+    }
+}

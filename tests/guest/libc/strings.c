@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-#define SPAN 800
+#define SPAN 2000
 #define START 200
 
 static unsigned char pattern(size_t at)
@@ -20,6 +20,8 @@ static void fill(unsigned char *bytes)
 /* Every size around the routines' thresholds, and a few between. */
 static size_t next_size(size_t size)
 {
+    if (size >= 560 && size < 1530)
+        return size + 97 < 1530 ? size + 97 : 1530;
     return size + (size < 36 || (size + 2) % 64 < 4 ? 1 : 1 + (size % 64 < 50) * 10);
 }
 
@@ -28,7 +30,7 @@ TEST(memmove_in_both_directions)
     static const int shifts[] = {-199, -129, -128, -16, -9, -1, 0, 1, 7, 16, 127, 128, 199};
     unsigned char bytes[SPAN];
 
-    for (size_t size = 0; size < 390; size = next_size(size)) {
+    for (size_t size = 0; size < 1590; size = next_size(size)) {
         for (size_t s = 0; s < sizeof(shifts) / sizeof(*shifts); s++) {
             size_t from = START + (size + s) % 11;
             size_t to = from + shifts[s];
@@ -84,6 +86,28 @@ TEST(searches_stay_on_their_page)
         check_searches(page + PAGE_BYTES - size, size);
     }
     munmap(page, PAGE_BYTES);
+}
+
+TEST(memcmp_finds_a_difference_anywhere_in_a_long_run)
+{
+    static unsigned char left[SPAN];
+    static unsigned char right[SPAN];
+    static const size_t sizes[] = {95, 96, 111, 512, 527, 1024, 1199};
+
+    for (size_t s = 0; s < sizeof(sizes) / sizeof(*sizes); s++) {
+        for (size_t skew = 0; skew < 16; skew += 5) {
+            fill(left);
+            memset(right, 0, sizeof(right));
+            unsigned char *copy = memcpy(right + skew, left + 3, sizes[s]);
+            REQUIRE(memcmp(left + 3, copy, sizes[s]) == 0);
+            for (size_t at = 0; at < sizes[s]; at++) {
+                copy[at] ^= 0x80;
+                int order = memcmp(left + 3, copy, sizes[s]);
+                REQUIRE(left[3 + at] < copy[at] ? order < 0 : order > 0);
+                copy[at] ^= 0x80;
+            }
+        }
+    }
 }
 
 static int jumped_with(int value)
