@@ -1,1 +1,2 @@
 chcore_program(loopback SOURCES main.c)
+chcore_optimize_whole(loopback)

@@ -42,7 +42,8 @@ long netdev_serve_wait(struct ipc_request *call __unused, const struct ipc_none 
 
 int main(void)
 {
-    long error = service_register("loopback", netdev_dispatch, 0, "tcpip");
+    /* Its registers hold nothing but what its one client gave it. */
+    long error = service_register("loopback", netdev_dispatch, IPC_KEEP_REGISTERS, "tcpip");
     if (error < 0) {
         fprintf(stderr, "loopback: cannot register: %s\n", service_strerror(error));
         return 1;

@@ -30,7 +30,8 @@ static void disconnect(void)
 static bool seek(void)
 {
     lock_release(&server_lock);
-    bool found = service_connect(&stack, TCPIP_SERVICE, 0) == 0;
+    /* The stack is given every client's data, so no register here is a secret from it. */
+    bool found = service_connect(&stack, TCPIP_SERVICE, IPC_KEEP_REGISTERS) == 0;
     if (found && tcpip_call_attach(&stack, NULL, NULL, NULL) < 0) {
         ipc_close_connection(&stack);
         found = false;
@@ -68,7 +69,7 @@ int stack_lose(void)
     return -ENETDOWN;
 }
 
-static inline bool take_events(const struct tcpip_reply *reply)
+IPC_INLINE bool take_events(const struct tcpip_reply *reply)
 {
     if (reply->event_count > TCPIP_REPLY_EVENTS)
         return false;
@@ -83,7 +84,7 @@ static inline bool take_events(const struct tcpip_reply *reply)
 }
 
 /* If more keep coming than there are sockets, the rest are the watcher's. */
-static bool fetch_events(void)
+__attribute__((noinline)) static bool fetch_events(void)
 {
     struct tcpip_reply reply = {.more_events = 1};
 
@@ -94,7 +95,7 @@ static bool fetch_events(void)
     return true;
 }
 
-long stack_outcome(long status, struct tcpip_reply *reply)
+__attribute__((always_inline)) inline long stack_outcome(long status, struct tcpip_reply *reply)
 {
     if (status < 0 || reply->result < -ERRNO_MAX || !take_events(reply) ||
         (reply->more_events && !fetch_events()))

@@ -18,7 +18,7 @@ int stack_require(void);
 long stack_outcome(long status, struct tcpip_reply *reply);
 
 /* Gives up on a stack whose answer made no sense, and gives -ENETDOWN. */
-int stack_lose(void);
+int stack_lose(void) __attribute__((cold));
 
 #define STACK_CALL(name, request, reply, payload) \
     stack_outcome(tcpip_call_##name(&stack, request, reply, payload), reply)

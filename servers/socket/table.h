@@ -39,7 +39,7 @@ struct socket {
     bool lost; /* the stack that held its other half has died */
     struct socket_options options;
     struct socket *next_free;
-};
+} __attribute__((aligned(64))); /* a cache line, and found by a shift */
 
 extern struct client clients[MAX_ENDPOINTS];
 extern struct socket sockets[NET_SOCKETS_MAX];

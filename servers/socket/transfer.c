@@ -13,8 +13,8 @@
 /* What the stack does not take has been copied in vain, so a stream is offered this at a time. */
 #define STREAM_PIECE_BYTES 32000
 
-static inline long send_piece(struct socket *socket, const char *bytes, size_t size,
-                              struct net_address to, deadline_t deadline)
+IPC_INLINE long send_piece(struct socket *socket, const char *bytes, size_t size,
+                           struct net_address to, deadline_t deadline)
 {
     struct net_request order = {.handle = socket_index(socket), .address = to};
     struct ipc_payload payload = {.in = bytes, .in_length = size};
@@ -31,27 +31,36 @@ static inline long send_piece(struct socket *socket, const char *bytes, size_t s
 }
 
 /* An error that follows some progress is left for the next call to report, here and below. */
+__attribute__((noinline)) static long send_rest(struct socket *socket, const char *bytes,
+                                                size_t size, size_t sent, deadline_t deadline)
+{
+    while (sent < size && socket_await(socket, SEND_READY, deadline) == 0 &&
+           !(socket->ready & POLLERR)) {
+        long result = send_piece(socket, bytes + sent, MIN(STREAM_PIECE_BYTES, size - sent),
+                                 (struct net_address){0}, deadline);
+        if (result <= 0)
+            break;
+        sent += result;
+    }
+    return (long)sent;
+}
+
 ON_SOCKET(send, net_request, ipc_none)
 {
     deadline_t deadline = call_deadline(request->argument, socket->options.send_timeout);
-    size_t piece = socket->type == NET_STREAM ? STREAM_PIECE_BYTES : call->in_length;
-    size_t sent = 0;
+    size_t size = call->in_length;
+    size_t piece =
+        size > STREAM_PIECE_BYTES && socket->type == NET_STREAM ? STREAM_PIECE_BYTES : size;
 
-    for (;;) {
-        long result = send_piece(socket, (const char *)call->payload + sent,
-                                 MIN(piece, call->in_length - sent), request->address, deadline);
-        if (result <= 0)
-            return sent ? (long)sent : result;
-        sent += result;
-        if (sent == call->in_length || socket_await(socket, SEND_READY, deadline) < 0 ||
-            socket->ready & POLLERR)
-            return (long)sent;
-    }
+    long result = send_piece(socket, call->payload, piece, request->address, deadline);
+    if (result <= 0 || (size_t)result == size)
+        return result;
+    return send_rest(socket, call->payload, size, result, deadline);
 }
 
 /* Appends to the call's outgoing payload, and gives the stack's result. */
-static inline long receive_piece(struct socket *socket, struct ipc_request *call, bool peek,
-                                 deadline_t deadline, struct net_address *from)
+IPC_INLINE long receive_piece(struct socket *socket, struct ipc_request *call, bool peek,
+                              deadline_t deadline, struct net_address *from)
 {
     struct net_request order = {.handle = socket_index(socket), .argument = peek};
     struct ipc_payload payload = {
@@ -76,19 +85,34 @@ static inline long receive_piece(struct socket *socket, struct ipc_request *call
     return result;
 }
 
+/* Gives how much of the call's payload is filled in the end. */
+__attribute__((noinline)) static size_t receive_rest(struct socket *socket, char *bytes,
+                                                     size_t capacity, size_t filled,
+                                                     deadline_t deadline)
+{
+    struct ipc_request call = {.payload = bytes, .out_capacity = capacity, .out_length = filled};
+    struct net_address from;
+
+    while (call.out_length < capacity && socket_await(socket, RECEIVE_READY, deadline) == 0 &&
+           !(socket->ready & POLLERR)) {
+        if (receive_piece(socket, &call, false, deadline, &from) <= 0)
+            break;
+    }
+    return call.out_length;
+}
+
 ON_SOCKET(receive, net_request, socket_received)
 {
     deadline_t deadline = call_deadline(request->argument, socket->options.receive_timeout);
     bool peek = request->argument & SOCKET_PEEK;
-    bool wait_all = request->argument & SOCKET_WAIT_ALL && socket->type == NET_STREAM && !peek;
 
     long result = receive_piece(socket, call, peek, deadline, &reply->from);
     if (result < 0)
         return result;
     reply->whole_size = (uint32_t)result;
-    while (wait_all && result > 0 && call->out_length < call->out_capacity &&
-           socket_await(socket, RECEIVE_READY, deadline) == 0 && !(socket->ready & POLLERR)) {
-        result = receive_piece(socket, call, false, deadline, &reply->from);
+    if (request->argument & SOCKET_WAIT_ALL && socket->type == NET_STREAM && !peek && result) {
+        call->out_length =
+            receive_rest(socket, call->payload, call->out_capacity, call->out_length, deadline);
         reply->whole_size = (uint32_t)call->out_length;
     }
     return (long)call->out_length;

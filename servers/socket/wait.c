@@ -25,13 +25,8 @@ static bool is_waiting_for(const struct waiter *waiter, uint32_t handle, uint16_
     return false;
 }
 
-void socket_set_ready(struct socket *socket, uint16_t ready)
+__attribute__((noinline)) void socket_wake(const struct socket *socket, uint16_t gained)
 {
-    uint16_t gained = ready & ~socket->ready;
-
-    socket->ready = ready;
-    if (!gained)
-        return;
     for (struct waiter *waiter = socket->owner->waiters; waiter; waiter = waiter->next) {
         if (!is_waiting_for(waiter, socket->handle, gained))
             continue;
@@ -43,8 +38,8 @@ void socket_set_ready(struct socket *socket, uint16_t ready)
     }
 }
 
-static int block(struct client *client, const struct socket_poll_entry *entries, size_t count,
-                 deadline_t deadline)
+static inline int block(struct client *client, const struct socket_poll_entry *entries,
+                        size_t count, deadline_t deadline)
 {
     struct waiter waiter = {
         .next = client->waiters,

@@ -9,8 +9,18 @@
 #define READY_ALWAYS (POLLERR | POLLHUP) /* reported whether asked for or not */
 #define READY_ALL 0xffff
 
+/* The slow half of socket_set_ready. */
+void socket_wake(const struct socket *socket, uint16_t gained);
+
 /* Records the socket's readiness, and wakes whoever waits for any that is new. */
-void socket_set_ready(struct socket *socket, uint16_t ready);
+static inline void socket_set_ready(struct socket *socket, uint16_t ready)
+{
+    uint16_t gained = ready & ~socket->ready;
+
+    socket->ready = ready;
+    if (gained)
+        socket_wake(socket, gained);
+}
 
 /* The slow half of socket_await. */
 int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline);

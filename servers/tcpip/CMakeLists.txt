@@ -3,7 +3,4 @@ chcore_program(tcpip SOURCES
     stream_setup.c timer.c port/port.c ${CHCORE_LWIP_SOURCES})
 target_include_directories(tcpip PRIVATE port)
 target_include_directories(tcpip SYSTEM PRIVATE ${CHCORE_LWIP_INCLUDE})
-
-# A call passes through many small functions in many files.
-target_compile_options(tcpip PRIVATE -flto -finline-limit=1000)
-target_link_options(tcpip PRIVATE ${CHCORE_ABI_FLAGS} -O2 -flto -flto-partition=one)
+chcore_optimize_whole(tcpip)

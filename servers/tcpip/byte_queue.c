@@ -34,7 +34,7 @@ static bool pack(struct byte_queue *queue, const struct pbuf *part)
     return true;
 }
 
-void byte_queue_append(struct byte_queue *queue, struct pbuf *chain)
+__attribute__((noinline)) static void append_parts(struct byte_queue *queue, struct pbuf *chain)
 {
     while (chain) {
         struct pbuf *part = chain;
@@ -48,6 +48,16 @@ void byte_queue_append(struct byte_queue *queue, struct pbuf *chain)
     }
 }
 
+void byte_queue_append(struct byte_queue *queue, struct pbuf *chain)
+{
+    if (queue->first || chain->next) {
+        append_parts(queue, chain);
+        return;
+    }
+    queue->size = chain->len;
+    link_part(queue, chain);
+}
+
 static void drop_first(struct byte_queue *queue)
 {
     struct pbuf *part = queue->first;
@@ -56,7 +66,8 @@ static void drop_first(struct byte_queue *queue)
     pbuf_free(part);
 }
 
-size_t byte_queue_read(struct byte_queue *queue, void *bytes, size_t capacity, bool peek)
+__attribute__((noinline)) static size_t read_parts(struct byte_queue *queue, void *bytes,
+                                                   size_t capacity, bool peek)
 {
     size_t copied = 0;
     size_t offset = queue->taken;
@@ -78,6 +89,18 @@ size_t byte_queue_read(struct byte_queue *queue, void *bytes, size_t capacity, b
         queue->size -= copied;
     }
     return copied;
+}
+
+size_t byte_queue_read(struct byte_queue *queue, void *bytes, size_t capacity, bool peek)
+{
+    size_t size = queue->size;
+
+    if (peek || !size || size > capacity || queue->first->next)
+        return read_parts(queue, bytes, capacity, peek);
+    memcpy(bytes, (char *)queue->first->payload + queue->taken, size);
+    pbuf_free(queue->first);
+    *queue = (struct byte_queue){0};
+    return size;
 }
 
 void byte_queue_clear(struct byte_queue *queue)

@@ -66,8 +66,26 @@ static void drop_first(struct datagram *datagram)
     port_free(message);
 }
 
+static u8_t on_icmp(void *argument, struct raw_pcb *raw, struct pbuf *packet,
+                    const ip_addr_t *from);
+
+/* Only from the first datagram socket on, as lwIP then offers every packet to the raw pcb. */
+static bool listen_for_refusals(void)
+{
+    static struct raw_pcb *raw;
+
+    if (!raw) {
+        raw = raw_new(IP_PROTO_ICMP);
+        if (raw)
+            raw_recv(raw, on_icmp, NULL);
+    }
+    return raw != NULL;
+}
+
 static struct endpoint *datagram_open(void)
 {
+    if (!listen_for_refusals())
+        return NULL;
     struct datagram *datagram = port_allocate(sizeof(*datagram));
     if (!datagram)
         return NULL;
@@ -264,12 +282,4 @@ static u8_t on_icmp(void *argument __unused, struct raw_pcb *raw __unused, struc
         }
     }
     return 0;
-}
-
-bool datagrams_init(void)
-{
-    struct raw_pcb *raw = raw_new(IP_PROTO_ICMP);
-    if (raw)
-        raw_recv(raw, on_icmp, NULL);
-    return raw != NULL;
 }

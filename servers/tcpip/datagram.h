@@ -4,6 +4,3 @@
 #include "endpoint.h"
 
 extern const struct protocol datagram_protocol;
-
-/* Starts listening for ICMP's word that a datagram was refused. False without memory. */
-bool datagrams_init(void);

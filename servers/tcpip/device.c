@@ -48,6 +48,8 @@ static struct device *const loopback = &devices[0];
 static struct device *const ethernet = &devices[1];
 static struct device *devices_end = &devices[1]; /* until a driver for `ethernet` is found */
 
+bool devices_are_stirred;
+
 /* Without memory the frame is dropped, as by any network card. */
 static void keep_frame(struct device *device, const void *bytes, size_t length)
 {
@@ -70,6 +72,7 @@ static void exchange(struct device *device)
         .in = batch, .in_length = device->batched, .out = batch, .out_capacity = IPC_PAYLOAD_BYTES};
 
     device->batched = 0;
+    devices_are_stirred = true;
     if (netdev_call_exchange(&device->driver, NULL, NULL, &payload) < 0) {
         device->state = DEVICE_FAILED;
         return;
@@ -85,6 +88,12 @@ static void exchange(struct device *device)
     }
 }
 
+/* Out of line, so that a frame which fits does not pay for its registers. */
+__attribute__((noinline, cold)) static void make_room(struct device *device)
+{
+    exchange(device);
+}
+
 static err_t send_frame(struct netif *netif, struct pbuf *packet)
 {
     struct device *device = netif->state;
@@ -93,19 +102,19 @@ static err_t send_frame(struct netif *netif, struct pbuf *packet)
     if (packet->tot_len > device->longest_frame)
         return ERR_VAL;
     if (device->batched + space > IPC_PAYLOAD_BYTES)
-        exchange(device);
+        make_room(device);
     if (device->state != DEVICE_UP)
         return device == loopback ? ERR_IF : ERR_OK;
 
     struct netdev_frame *frame =
         (void *)((char *)ipc_payload_area(&device->driver) + device->batched);
-    unsigned char *next = frame->bytes;
     frame->length = packet->tot_len;
     device->batched += space;
-    for (const struct pbuf *part = packet; part; part = part->next) {
-        memcpy(next, part->payload, part->len);
-        next += part->len;
-    }
+    devices_are_stirred = true;
+    if (packet->next)
+        pbuf_copy_partial(packet, frame->bytes, packet->tot_len, 0);
+    else
+        memcpy(frame->bytes, packet->payload, packet->len);
     return ERR_OK;
 }
 
@@ -165,8 +174,7 @@ static void detach(struct device *device)
     }
 }
 
-/* Not inlined, so that a call which sent nothing does not pay for its registers. */
-__attribute__((noinline)) static void settle(struct device *device)
+static inline void settle(struct device *device)
 {
     for (unsigned round = 0; device->batched || device->first_arrived; round++) {
         if (device->batched)
@@ -187,7 +195,7 @@ __attribute__((noinline)) static void settle(struct device *device)
 
 /* Either device's arrivals can fill the other's batch, which must not outlast this thread's turn.
  */
-void devices_settle(void)
+__attribute__((noinline)) void devices_settle(void)
 {
     if (ethernet->batched || ethernet->first_arrived)
         settle(ethernet);
@@ -197,6 +205,7 @@ void devices_settle(void)
         detach(loopback);
     if (ethernet->batched)
         exchange(ethernet);
+    devices_are_stirred = loopback->batched || loopback->first_arrived || ethernet->first_arrived;
 }
 
 bool devices_have_backlog(void)

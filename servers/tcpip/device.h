@@ -11,6 +11,9 @@
 
 void devices_init(void);
 
+/* False only if devices_settle would find nothing to do. */
+extern bool devices_are_stirred;
+
 /* Exchanges frames with the drivers, and feeds lwIP those that arrive, until all is quiet. */
 void devices_settle(void);
 

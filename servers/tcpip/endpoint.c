@@ -108,15 +108,20 @@ void endpoint_gained(struct endpoint *endpoint, unsigned ready)
 
 void events_collect(struct tcpip_reply *reply)
 {
+    unsigned left = changed_count;
     unsigned count = 0;
 
-    while (changed_count && count < TCPIP_REPLY_EVENTS) {
-        uint16_t handle = changed[--changed_count];
+#pragma GCC unroll 4
+    for (; count < TCPIP_REPLY_EVENTS; count++) {
+        if (!left)
+            break;
+        uint16_t handle = changed[--left];
         table[handle].unreported = false;
-        reply->events[count++] = (struct tcpip_event){handle, table[handle].ready};
+        reply->events[count] = (struct tcpip_event){handle, table[handle].ready};
     }
+    changed_count = left;
     reply->event_count = (uint16_t)count;
-    reply->more_events = changed_count != 0;
+    reply->more_events = left != 0;
 }
 
 int events_wait(void)

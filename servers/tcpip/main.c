@@ -25,7 +25,7 @@ static const struct protocol *const protocols[NET_TYPE_COUNT] = {
 };
 
 /* Takes the lock, if the caller is the client. */
-static inline bool enter(const struct ipc_request *call)
+IPC_INLINE bool enter(const struct ipc_request *call)
 {
     lock_acquire(&stack_lock);
     if (call->badge == client)
@@ -34,14 +34,16 @@ static inline bool enter(const struct ipc_request *call)
     return false;
 }
 
-static inline void run_to_rest(void)
+IPC_INLINE void run_to_rest(void)
 {
-    devices_settle();
-    remnants_trim_time_wait();
+    if (devices_are_stirred) {
+        devices_settle();
+        remnants_trim_time_wait();
+    }
     timer_arm();
 }
 
-static inline long leave(struct tcpip_reply *reply, int result)
+IPC_INLINE long leave(struct tcpip_reply *reply, int result)
 {
     run_to_rest();
     reply->result = result;
@@ -107,14 +109,19 @@ ON_ENDPOINT(connect, net_request)
     return endpoint->protocol->connect(endpoint, destination(request->address));
 }
 
+/* These two name a stream's operation outright, so that it is inlined. */
 ON_ENDPOINT(send, net_request)
 {
+    if (endpoint->protocol == &stream_protocol)
+        return stream_send(endpoint, call->payload, call->in_length, request->address);
     return endpoint->protocol->send(endpoint, call->payload, call->in_length,
                                     destination(request->address));
 }
 
 ON_ENDPOINT(receive, net_request)
 {
+    if (endpoint->protocol == &stream_protocol)
+        return stream_receive(endpoint, call, request->argument != 0, &reply->address);
     return endpoint->protocol->receive(endpoint, call, request->argument != 0, &reply->address);
 }
 
@@ -234,12 +241,14 @@ int main(void)
 
     lwip_init();
     devices_init();
-    if (!datagrams_init() || pthread_create(&timer, NULL, timer_thread, NULL) != 0 ||
+    if (pthread_create(&timer, NULL, timer_thread, NULL) != 0 ||
         pthread_create(&receiver, NULL, receiver_thread, NULL) != 0) {
         fprintf(stderr, "tcpip: cannot start: out of memory or threads\n");
         return 1;
     }
-    long error = service_register(TCPIP_SERVICE, tcpip_dispatch, IPC_REPORT_CLOSED, "socket");
+    /* The one client commands every connection already, so no register here is a secret from it. */
+    long error = service_register(TCPIP_SERVICE, tcpip_dispatch,
+                                  IPC_REPORT_CLOSED | IPC_KEEP_REGISTERS, "socket");
     if (error < 0) {
         fprintf(stderr, "tcpip: cannot register: %s\n", service_strerror(error));
         return 1;

@@ -45,7 +45,7 @@ void remnants_trim_closing(void)
  * TIME_WAIT outlasts a connection's stray segments. A local device has none, so there the state
  * ends at once, and the same pair of ports can be used again straight away.
  */
-void remnants_trim_time_wait(void)
+__attribute__((noinline)) static void trim_time_wait(void)
 {
     unsigned count = 0;
 
@@ -54,6 +54,12 @@ void remnants_trim_time_wait(void)
         if (devices_local(&pcb->remote_ip) || ++count > TIME_WAIT_MAX)
             tcp_abort(pcb);
     }
+}
+
+void remnants_trim_time_wait(void)
+{
+    if (tcp_tw_pcbs)
+        trim_time_wait();
 }
 
 void remnants_trim_half_open(void)

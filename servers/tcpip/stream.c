@@ -69,23 +69,15 @@ static unsigned stream_readiness(const struct endpoint *endpoint)
 }
 
 /* Runs before the pcb can reach TIME_WAIT, which takes the peer's FIN and its ACK of everything. */
-static void progress(struct stream *stream)
+__attribute__((noinline)) static void progress(struct stream *stream)
 {
     if (stream->peer_finished && stream->pcb && is_flushed(stream))
         tcp_shutdown(give_up_pcb(stream), 1, 0);
     endpoint_changed(&stream->endpoint);
 }
 
-static err_t on_received(void *argument, struct tcp_pcb *pcb, struct pbuf *chain,
-                         err_t error __unused)
+__attribute__((noinline)) static void on_peer_finished(struct stream *stream, struct tcp_pcb *pcb)
 {
-    struct stream *stream = argument;
-
-    if (chain) {
-        byte_queue_append(&stream->received, chain);
-        endpoint_gained(&stream->endpoint, POLLIN);
-        return ERR_OK;
-    }
     /* Our own FIN usually follows at once, and can carry the ACK that lwIP is about to send. */
     if (pcb->state == CLOSE_WAIT) {
         tcp_clear_flags(pcb, TF_ACK_NOW);
@@ -94,6 +86,19 @@ static err_t on_received(void *argument, struct tcp_pcb *pcb, struct pbuf *chain
     stream->peer_finished = true;
     stream->endpoint.shut |= NET_SHUT_READ;
     progress(stream);
+}
+
+static err_t on_received(void *argument, struct tcp_pcb *pcb, struct pbuf *chain,
+                         err_t error __unused)
+{
+    struct stream *stream = argument;
+
+    if (chain) {
+        endpoint_gained(&stream->endpoint, POLLIN);
+        byte_queue_append(&stream->received, chain);
+    } else {
+        on_peer_finished(stream, pcb);
+    }
     return ERR_OK;
 }
 
@@ -166,8 +171,9 @@ void stream_take_pcb(struct stream *stream, struct tcp_pcb *pcb)
     stream_apply_options(stream);
 }
 
-static int stream_send(struct endpoint *endpoint, const void *bytes, size_t size,
-                       struct net_address ignored __unused)
+__attribute__((always_inline)) inline int stream_send(struct endpoint *endpoint, const void *bytes,
+                                                      size_t size,
+                                                      struct net_address ignored __unused)
 {
     struct stream *stream = as_stream(endpoint);
     struct tcp_pcb *pcb = stream->pcb;
@@ -191,8 +197,9 @@ static int stream_send(struct endpoint *endpoint, const void *bytes, size_t size
     return has_room(pcb) ? -ENOBUFS : -EAGAIN;
 }
 
-static int stream_receive(struct endpoint *endpoint, struct ipc_request *into, bool peek,
-                          struct net_address *from __unused)
+__attribute__((always_inline)) inline int stream_receive(struct endpoint *endpoint,
+                                                         struct ipc_request *into, bool peek,
+                                                         struct net_address *from __unused)
 {
     struct stream *stream = as_stream(endpoint);
 

@@ -43,6 +43,10 @@ static inline struct stream *as_stream(const struct endpoint *endpoint)
 }
 
 /* stream.c */
+int stream_send(struct endpoint *endpoint, const void *bytes, size_t size,
+                struct net_address ignored);
+int stream_receive(struct endpoint *endpoint, struct ipc_request *into, bool peek,
+                   struct net_address *from);
 void stream_take_pcb(struct stream *stream, struct tcp_pcb *pcb);
 void stream_apply_options(struct stream *stream);
 
