@@ -63,6 +63,24 @@ static bool resolve_dots(struct http_path *path)
     return true;
 }
 
+/* Moves over the bytes that stand for themselves within a segment, for as long as they fit. */
+static void copy_plain(struct text *rest, struct http_path *path)
+{
+    static const bool is_special[256] = {
+        ['\0'] = true, ['%'] = true, ['/'] = true, ['?'] = true, ['#'] = true,
+    };
+    const char *from = rest->at;
+    char *to = path->name + path->length;
+    size_t room = HTTP_MAX_PATH_BYTES - path->length;
+    size_t most = rest->length < room ? rest->length : room;
+    size_t count = 0;
+
+    for (; count < most && !is_special[(unsigned char)from[count]]; count++)
+        to[count] = from[count];
+    path->length += count;
+    *rest = text_after(*rest, count);
+}
+
 enum http_status http_decode_path(struct text target, struct http_path *path)
 {
     if (!skip_origin(&target))
@@ -70,7 +88,12 @@ enum http_status http_decode_path(struct text target, struct http_path *path)
 
     path->name[0] = '/';
     path->length = 1;
-    while (target.length && !ends_path(target.at[0])) {
+    if (text_starts(target, TEXT("/")))
+        target = text_after(target, 1);
+    for (;;) {
+        copy_plain(&target, path);
+        if (!target.length || ends_path(target.at[0]))
+            break;
         char byte = take_byte(&target);
         if (byte == 0 || (byte == '/' && !resolve_dots(path)))
             return HTTP_BAD_REQUEST;

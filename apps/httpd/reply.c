@@ -31,33 +31,35 @@ static char *put(char *out, struct text text)
 static char *put_number(char *out, uint64_t number)
 {
     char *end = out + 1;
-    for (uint64_t rest = number; rest >= 10; rest /= 10)
+    for (uint64_t tenth = number / 10, power = 1; power <= tenth; power *= 10)
         end++;
     for (char *digit = end; digit > out; number /= 10)
         *--digit = (char)('0' + number % 10);
     return end;
 }
 
-static struct text date_field(void)
+static char *put_date(char *out)
 {
-    static char field[64];
-    static size_t length;
+    static char field[sizeof("Date: Thu, 01 Jan 1970 00:00:00 GMT\r\n")];
     static time_t written_at = -1;
+    static bool is_known;
 
     time_t now = time(NULL);
-    struct tm parts;
-    if (now != written_at && gmtime_r(&now, &parts)) {
-        length = strftime(field, sizeof(field), "Date: %a, %d %b %Y %H:%M:%S GMT\r\n", &parts);
+    if (now != written_at) {
+        struct tm parts;
+        is_known = gmtime_r(&now, &parts) &&
+                   strftime(field, sizeof(field), "Date: %a, %d %b %Y %H:%M:%S GMT\r\n", &parts) ==
+                       sizeof(field) - 1;
         written_at = now;
     }
-    return (struct text){field, length};
+    return is_known ? put(out, (struct text){field, sizeof(field) - 1}) : out;
 }
 
 /* The fields that every reply has, and the empty line. */
 static char *finish_head(char *out, const struct http_request *request, struct text type,
                          uint64_t length)
 {
-    out = put(out, date_field());
+    out = put_date(out);
     out = put(out, TEXT("Content-Type: "));
     out = put(out, type);
     out = put(out, TEXT("\r\nContent-Length: "));

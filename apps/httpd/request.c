@@ -16,34 +16,51 @@ struct fields {
     bool asks_keep_alive;
 };
 
-static bool is_token(struct text text)
+/* What a byte may be part of. CR and LF are in no class, so a line's ending stops every scan. */
+enum {
+    IN_VALUE = 1 << 0,
+    IN_TARGET = 1 << 1, /* bytes above 127 too, since clients send UTF-8 names unescaped */
+    IN_TOKEN = 1 << 2,
+    VISIBLE = IN_VALUE | IN_TARGET,
+    WORD = VISIBLE | IN_TOKEN,
+};
+
+/* clang-format off */
+static const unsigned char classes[256] = {
+    [1 ... '\t'] = IN_VALUE, ['\v' ... '\f'] = IN_VALUE, ['\r' + 1 ... ' '] = IN_VALUE,
+    ['!'] = WORD, ['"'] = VISIBLE, ['#' ... '\''] = WORD, ['(' ... ')'] = VISIBLE,
+    ['*' ... '+'] = WORD, [','] = VISIBLE, ['-' ... '.'] = WORD, ['/'] = VISIBLE,
+    ['0' ... '9'] = WORD, [':' ... '@'] = VISIBLE, ['A' ... 'Z'] = WORD, ['[' ... ']'] = VISIBLE,
+    ['^' ... 'z'] = WORD, ['{'] = VISIBLE, ['|'] = WORD, ['}'] = VISIBLE, ['~'] = WORD,
+    [0x7f] = IN_VALUE, [0x80 ... 0xff] = VISIBLE,
+};
+/* clang-format on */
+
+/* Takes the bytes of a class from the start of what is left of a line that has ended. */
+static inline struct text take_run(struct text *line, unsigned class)
 {
-    static const bool allowed[256] = {
-        ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['^' ... 'z'] = true, ['#' ... '\''] = true,
-        ['!'] = true,         ['*'] = true,         ['+'] = true,         ['-'] = true,
-        ['.'] = true,         ['|'] = true,         ['~'] = true,
-    };
-    for (size_t i = 0; i < text.length; i++)
-        if (!allowed[(unsigned char)text.at[i]])
-            return false;
-    return text.length > 0;
+    struct text run = {line->at, 0};
+
+    while (classes[(unsigned char)run.at[run.length]] & class)
+        run.length++;
+    *line = text_after(*line, run.length);
+    return run;
 }
 
-/* Bytes above 127 pass, since clients send UTF-8 names unescaped. */
-static bool is_target(struct text text)
+/* The same, for a run that must not be empty and must be followed by `separator`. */
+static inline bool take_word(struct text *line, unsigned class, char separator, struct text *word)
 {
-    for (size_t i = 0; i < text.length; i++)
-        if ((unsigned char)text.at[i] <= ' ' || text.at[i] == '\x7f')
-            return false;
-    return text.length > 0;
-}
-
-static bool is_field_value(struct text text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (text.at[i] == '\r' || text.at[i] == '\0')
-            return false;
+    *word = take_run(line, class);
+    if (!word->length || line->at[0] != separator)
+        return false;
+    *line = text_after(*line, 1);
     return true;
+}
+
+static inline void skip_blanks(struct text *line)
+{
+    while (is_blank(line->at[0]))
+        *line = text_after(*line, 1);
 }
 
 static bool is_digit(char byte)
@@ -53,6 +70,9 @@ static bool is_digit(char byte)
 
 static enum http_status parse_version(struct text version, struct http_request *request)
 {
+    if (text_equals(version, TEXT("HTTP/1.1")))
+        return HTTP_OK;
+    version = text_trim(version);
     if (version.length != TEXT("HTTP/1.1").length || memcmp(version.at, "HTTP/", 5) != 0 ||
         !is_digit(version.at[5]) || version.at[6] != '.' || !is_digit(version.at[7]))
         return HTTP_BAD_REQUEST;
@@ -65,17 +85,17 @@ static enum http_status parse_version(struct text version, struct http_request *
 static enum http_status parse_request_line(struct text line, struct http_request *request)
 {
     struct text method;
-    if (!text_split(&line, ' ', &method) || !is_token(method))
+    if (!take_word(&line, IN_TOKEN, ' ', &method))
         return HTTP_BAD_REQUEST;
     if (text_equals(method, TEXT("GET")))
         request->method = HTTP_GET;
     else if (text_equals(method, TEXT("HEAD")))
         request->method = HTTP_HEAD;
 
-    line = text_trim(line);
-    if (!text_split(&line, ' ', &request->target) || !is_target(request->target))
+    skip_blanks(&line);
+    if (!take_word(&line, IN_TARGET, ' ', &request->target))
         return HTTP_BAD_REQUEST;
-    return parse_version(text_trim(line), request);
+    return parse_version(line, request);
 }
 
 static void parse_connection(struct text options, struct fields *fields)
@@ -103,15 +123,18 @@ static bool parse_length(struct text value, struct fields *fields)
 static bool parse_field(struct text line, struct fields *fields)
 {
     struct text name;
-    if (!text_split(&line, ':', &name) || !is_token(name) || !is_field_value(line))
+    if (!take_word(&line, IN_TOKEN, ':', &name))
+        return false;
+    struct text value = take_run(&line, IN_VALUE);
+    if (line.length)
         return false;
 
     if (text_matches(name, TEXT("host")))
         fields->hosts++;
     else if (text_matches(name, TEXT("connection")))
-        parse_connection(line, fields);
+        parse_connection(value, fields);
     else if (text_matches(name, TEXT("content-length")))
-        return parse_length(line, fields);
+        return parse_length(value, fields);
     else if (text_matches(name, TEXT("transfer-encoding")))
         fields->has_encoding = true;
     else if (text_matches(name, TEXT("expect")))

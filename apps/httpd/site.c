@@ -77,6 +77,7 @@ static struct text content_type(const struct http_path *path)
 
     if (path->name[start - 1] == '.') {
         struct text extension = {path->name + start, path->length - start};
+#pragma GCC unroll 32 /* so that each comparison is with constants */
         for (size_t i = 0; i < sizeof(types) / sizeof(*types); i++)
             if (text_matches(extension, types[i].extension))
                 return types[i].type;

@@ -30,16 +30,20 @@ static inline bool text_equals(struct text text, struct text other)
     return text.length == other.length && memcmp(text.at, other.at, other.length) == 0;
 }
 
+static inline bool text_starts(struct text text, struct text start)
+{
+    return text.length >= start.length && memcmp(text.at, start.at, start.length) == 0;
+}
+
 /* Compares ASCII letters in either case. `lower` is in lower case. */
 static inline bool text_matches(struct text text, struct text lower)
 {
     if (text.length != lower.length)
         return false;
+#pragma GCC unroll 4
     for (size_t i = 0; i < lower.length; i++) {
-        int byte = (unsigned char)text.at[i];
-        if (byte >= 'A' && byte <= 'Z')
-            byte += 'a' - 'A';
-        if (byte != lower.at[i])
+        int case_bit = lower.at[i] >= 'a' && lower.at[i] <= 'z' ? 'a' - 'A' : 0;
+        if ((text.at[i] | case_bit) != lower.at[i])
             return false;
     }
     return true;
@@ -57,6 +61,11 @@ static inline bool text_split(struct text *rest, char separator, struct text *be
 /* Takes a line without its LF or CRLF. False if it has not ended yet. */
 static inline bool text_take_line(struct text *rest, struct text *line)
 {
+    if (text_starts(*rest, TEXT("\r\n"))) {
+        *line = (struct text){rest->at, 0};
+        *rest = text_after(*rest, 2);
+        return true;
+    }
     bool ended = text_split(rest, '\n', line);
     if (line->length && line->at[line->length - 1] == '\r')
         line->length--;

@@ -107,11 +107,29 @@ static enum reply_verdict check_head(const struct expected *expected,
     return REPLY_UNFINISHED;
 }
 
-enum reply_verdict expected_check(const struct expected *expected, struct reply_progress *progress,
+static enum reply_verdict recognize_head(struct expected *expected, struct reply_progress *progress,
+                                         struct text input)
+{
+    struct text known = {expected->known_head, expected->known_head_bytes};
+
+    if (known.length && text_starts(input, known)) {
+        progress->status = HTTP_OK;
+        progress->head_bytes = known.length;
+        return REPLY_RIGHT;
+    }
+    enum reply_verdict verdict = check_head(expected, progress, input);
+    if (verdict == REPLY_RIGHT && progress->head_bytes <= sizeof(expected->known_head)) {
+        expected->known_head_bytes = progress->head_bytes;
+        memcpy(expected->known_head, input.at, progress->head_bytes);
+    }
+    return verdict;
+}
+
+enum reply_verdict expected_check(struct expected *expected, struct reply_progress *progress,
                                   struct text *input)
 {
     if (!progress->head_bytes) {
-        enum reply_verdict verdict = check_head(expected, progress, *input);
+        enum reply_verdict verdict = recognize_head(expected, progress, *input);
         if (verdict != REPLY_RIGHT)
             return verdict;
         *input = text_after(*input, progress->head_bytes);

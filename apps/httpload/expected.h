@@ -7,6 +7,9 @@ struct expected {
     char *bytes;
     size_t size;
     int error; /* negated; why the file could not be read, in which case no reply is right */
+    /* The last head that was right. A server mostly repeats it, and it is then right again. */
+    size_t known_head_bytes;
+    _Alignas(16) char known_head[256];
 };
 
 void expected_load(struct expected *expected, const char *root, const char *target);
@@ -31,5 +34,5 @@ enum reply_verdict {
 };
 
 /* Checks `input` and takes what it checked from it. An unfinished head stays, to be given again. */
-enum reply_verdict expected_check(const struct expected *expected, struct reply_progress *progress,
+enum reply_verdict expected_check(struct expected *expected, struct reply_progress *progress,
                                   struct text *input);

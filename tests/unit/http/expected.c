@@ -5,11 +5,12 @@
 
 #define OK "HTTP/1.1 200 OK\r\n"
 
-/* Feeds `reply` in pieces of `step` bytes, as a connection would. */
+/* Feeds `reply` in pieces of `step` bytes, as a connection would. Earlier replies are remembered.
+ */
 static enum reply_verdict check(const char *reply, size_t step)
 {
-    char file[] = "hello";
-    const struct expected expected = {file, strlen(file), 0};
+    static char file[] = "hello";
+    static struct expected expected = {.bytes = file, .size = sizeof(file) - 1};
     struct reply_progress progress = {0};
     struct text input = {reply, 0};
     enum reply_verdict verdict = REPLY_UNFINISHED;
