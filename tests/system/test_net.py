@@ -25,4 +25,4 @@ def test_connections_in_a_row_cost_the_same_and_leak_nothing():
     first, *later = result.json()
     assert len(later) == 16
     assert max(batch["cost"] for batch in later) < 1.1 * first["cost"]
-    assert later[-1]["resident_bytes"] == first["resident_bytes"]
+    assert {batch["resident_bytes"] for batch in later} == {first["resident_bytes"]}
