@@ -29,6 +29,10 @@ MISTAKES = [
     (["bench", "ipc"], "'ipc'"),
     (["cc"], "no input files"),
     (["cc", "x.c", "-o"], "needs a value"),
+    (["trace", "-c", "ps", "-o", "."], "'.' is not a regular file"),
+    (["profile", "-c", "ps", "--folded", "absent/x"], "'absent/x' does not exist"),
+    (["package", "-o", "absent/y"], "'absent/y' does not exist"),
+    (["install", ""], "PREFIX is empty"),
     (["lint", "absent.c"], "not a file"),
 ]
 

@@ -35,7 +35,7 @@ PORTED = {
         AC_SEARCH_LIBS([sqrt], [m])
         AC_CONFIG_FILES([Makefile])
         AC_OUTPUT""",
-    "Makefile.in": "by-autoconf:\n\t@CC@ @CFLAGS@ @DEFS@ -DSIZEOF_LONG=8 -o $@ main.c twice.c @LIBS@",
+    "Makefile.in": "by-autoconf:\n\t@CC@ @DEFS@ -DSIZEOF_LONG=8 -o $@ main.c twice.c @LIBS@",
     "CMakeLists.txt": """
         cmake_minimum_required(VERSION 3.20)
         project(ported C)

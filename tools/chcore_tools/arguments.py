@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import math
+import os
 import re
+from pathlib import Path
 from typing import NoReturn
 
 from .errors import UsageError
@@ -44,6 +46,18 @@ def seconds(text: str) -> float:
     if not 0 < value < math.inf:
         raise argparse.ArgumentTypeError(f"'{text}' is not a positive number of seconds")
     return value
+
+
+def output_file(text: str) -> Path:
+    """A file that will be replaced whole. It is checked before the work, which may be long."""
+    path = Path(os.path.realpath(text))
+    if path.exists() and not path.is_file():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a regular file")
+    if not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"the folder of '{text}' does not exist")
+    if not os.access(path.parent, os.W_OK | os.X_OK):
+        raise argparse.ArgumentTypeError(f"you may not write in the folder of '{text}'")
+    return path if Path(text).is_symlink() else Path(text)
 
 
 def _whole_number(text: str, most: int) -> int:

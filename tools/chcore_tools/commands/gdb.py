@@ -1,4 +1,4 @@
-"""Attach gdb to a machine started by `chcore run --gdb`, with the kernel's and all processes' symbols."""
+"""Attach gdb to a machine started by `chcore run --gdb`, with the symbols of all that runs."""
 
 from __future__ import annotations
 

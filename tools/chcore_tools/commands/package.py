@@ -7,8 +7,7 @@ import tempfile
 from pathlib import Path
 
 from .. import builder, files, paths
-from ..arguments import Parser
-from ..errors import UsageError
+from ..arguments import Parser, output_file
 from ..sdk import prefix
 
 _NAME = "chcore-sdk"
@@ -23,11 +22,8 @@ def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
 
 def main(argv: list[str]) -> int:
     parser = Parser("package", __doc__, "", "-o /tmp/sdk.tar.gz")
-    parser.add_argument("-o", "--output", type=Path, help=f"default: build/{_NAME}.tar.gz")
-    given = parser.parse_args(argv).output
-    if given and (not given.parent.is_dir() or (given.exists() and not given.is_file())):
-        raise UsageError(f"cannot write a file at {given}; name one in a folder that exists")
-    output = given or paths.BUILD / f"{_NAME}.tar.gz"
+    parser.add_argument("-o", "--output", type=output_file, help=f"default: build/{_NAME}.tar.gz")
+    output = parser.parse_args(argv).output or paths.BUILD / f"{_NAME}.tar.gz"
 
     found = builder.build()
     with tempfile.TemporaryDirectory() as work, files.replacing(output) as draft:

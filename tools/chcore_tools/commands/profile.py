@@ -43,14 +43,17 @@ def main(argv: list[str]) -> int:
     add = parser.add_argument
     add("-c", dest="commands", metavar="COMMANDS", required=True, help="shell commands to run")
     add("--top", type=arguments.count, default=12, metavar="N", help="functions a process (12)")
-    add("--folded", type=Path, metavar="FILE", help="write stacks, for a flame graph")
+    add(
+        "--folded",
+        type=arguments.output_file,
+        metavar="FILE",
+        help="write stacks, for a flame graph",
+    )
     add("--annotate", action="append", default=[], metavar="FUNCTION", help="list its instructions")
     options, rest = parser.parse_known_args(argv)
     boot = run.parser().parse_args(["--accel", "tcg", *rest, "-c", ""])
     if boot.accel != "tcg":
         raise UsageError("the profiler is part of QEMU's emulator: it needs --accel tcg")
-    if options.folded and (options.folded.is_dir() or not options.folded.parent.is_dir()):
-        raise UsageError(f"--folded: cannot write a file at {options.folded}")
     boot.commands = options.commands
 
     builder.build([counts.TARGET])

@@ -10,26 +10,21 @@ from __future__ import annotations
 from pathlib import Path
 
 from .. import files, rewriter
-from ..arguments import Parser
-from ..errors import ToolError, UsageError, say
+from ..arguments import Parser, output_file
+from ..errors import ToolError, say
 
 
 def main(argv: list[str]) -> int:
     parser = Parser("rewrite", __doc__, "server -o server.clean")
     parser.add_argument("input", type=Path, metavar="IN")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
+    parser.add_argument("-o", "--output", type=output_file, required=True, metavar="OUT")
     parser.add_argument(
         "--partial", action="store_true", help="write OUT even if some sequences have to stay"
     )
     options = parser.parse_args(argv)
-    output = options.output.resolve()
-    if output.exists() and not output.is_file():
-        raise UsageError(f"{options.output} is not a regular file")
-    if not output.parent.is_dir():
-        raise UsageError(f"{options.output}: its folder does not exist")
 
     rewriter.build()
-    with files.replacing(output) as draft:
+    with files.replacing(options.output) as draft:
         sites = rewriter.rewrite(options.input, draft)
         left = [site for site in sites if not site.removed]
         for site in left:

@@ -21,14 +21,18 @@ def main(argv: list[str]) -> int:
     parser = arguments.Parser("trace", __doc__, "-c 'httpload -n 20 --migrate-every 5' -o t.json")
     add = parser.add_argument
     add("-c", dest="commands", metavar="COMMANDS", required=True, help="shell commands to run")
-    add("-o", dest="output", type=Path, default="trace.json", help="default: trace.json")
+    add(
+        "-o",
+        dest="output",
+        type=arguments.output_file,
+        default="trace.json",
+        help="default: trace.json",
+    )
     options, rest = parser.parse_known_args(argv)
     boot = run.parser().parse_args([*rest, "--boot-option", "trace=on"])
     boot.commands = options.commands
     if boot.accel not in ("auto", "kvm", "tcg"):
         raise UsageError(f"trace does not work with --accel {boot.accel}; use --accel tcg")
-    if options.output.is_dir() or not options.output.parent.is_dir():
-        raise UsageError(f"-o: cannot write a file at {options.output}")
 
     with tempfile.TemporaryDirectory() as folder:
         memory = Path(folder, "memory")

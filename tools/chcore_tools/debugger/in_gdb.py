@@ -1,4 +1,4 @@
-"""Runs inside gdb: loads each process's symbols at its slot as it starts, and drops them as it ends.
+"""Runs inside gdb: has each process's symbols loaded at its slot, from its start to its end.
 
 A process has the same addresses in both placements, so a breakpoint outlives a migration.
 """

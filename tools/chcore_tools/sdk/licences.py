@@ -13,7 +13,7 @@ _COMMON = Path("/usr/share/common-licenses")
 _LICENCE_NAMES = ("COPYING.NEWLIB", "COPYING", "LICENSE*", "debian/copyright", "doc/readme.html")
 
 _INDEX = """\
-ChCore's own licence is ../LICENSE. Each folder here has the terms of other people's code in the SDK.
+ChCore's own licence is ../LICENSE. Each folder here has the terms of third-party code.
 
 newlib      the C library, and so every program
 libgcc      every program

@@ -26,8 +26,8 @@ def check(prefix: Path) -> None:
             link.is_symlink() and os.readlink(link) == _link_text(name)
         ):
             raise ToolError(f"{link} exists and is not ours; move it, or choose another PREFIX")
-    for name in (HOME, *LINKS):
-        folder = next(path for path in (prefix / name).parents if os.path.lexists(path))
+    for place in (home, *(prefix / name for name in LINKS)):
+        folder = next(path for path in place.parents if os.path.lexists(path))
         if not folder.is_dir():
             raise ToolError(f"{folder} is not a folder; choose another PREFIX")
         if not os.access(folder, os.W_OK | os.X_OK):
