@@ -52,8 +52,8 @@ int qemu_plugin_version = PLUGIN_VERSION;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static FILE *out;
 static bool with_stacks = true;
-static _Atomic bool booted;
-static bool counting;
+static bool booted;
+static _Atomic bool counting;
 static unsigned regions_entered;
 static struct region region;
 static struct cpu cpus[EMULATED_CPUS];
@@ -68,22 +68,20 @@ static void on_block(unsigned index, void *data)
     const struct block *block = data;
     struct cpu *cpu = &cpus[index % EMULATED_CPUS];
 
-    if (!booted)
-        return;
-    pthread_mutex_lock(&lock);
     bool switched = (block->owner == KERNEL) != (cpu->owner == KERNEL);
     /* The kernel leaves without returning, and always starts afresh. */
     if (switched)
         cpu->chains[KERNEL] = 0;
     cpu->owner = block->owner;
-    if (counting) {
-        region.instructions += block->instructions;
-        region.wrpkrus += block->wrpkrus;
-        region.cr3_writes += block->cr3_writes;
-        region.half_switches += switched;
-        if (with_stacks)
-            stacks_count(cpu->chains[block->owner], block->number);
-    }
+    if (!counting)
+        return;
+    pthread_mutex_lock(&lock);
+    region.instructions += block->instructions;
+    region.wrpkrus += block->wrpkrus;
+    region.cr3_writes += block->cr3_writes;
+    region.half_switches += switched;
+    if (with_stacks)
+        stacks_count(cpu->chains[block->owner], block->number);
     pthread_mutex_unlock(&lock);
 }
 
