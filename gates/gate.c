@@ -85,9 +85,20 @@ static void describe(const struct gate_connection *connection, uint64_t *fields)
     fields[FIELD_BUSY_RESULT] = (uint64_t)connection->busy_result;
 }
 
+static bool draw_token(uint64_t *token, uint64_t *pkru)
+{
+    uint32_t tail;
+
+    if (!gate_draw_token(token) || !gate_draw_tail(&tail))
+        return false;
+    *pkru |= (uint64_t)tail << 32;
+    return true;
+}
+
 static bool draw_tokens(uint64_t *fields)
 {
-    return gate_draw_token(&fields[FIELD_TOKEN_IN]) && gate_draw_token(&fields[FIELD_TOKEN_OUT]);
+    return draw_token(&fields[FIELD_TOKEN_IN], &fields[FIELD_SERVER_PKRU]) &&
+           draw_token(&fields[FIELD_TOKEN_OUT], &fields[FIELD_CLIENT_PKRU]);
 }
 
 static bool finish_gate(struct writer *out, const struct gate_end *end,

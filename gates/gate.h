@@ -80,6 +80,9 @@ size_t gate_syscall_last_jump(void);
 /* A fresh token, fit to stand in code. */
 bool gate_draw_token(uint64_t *token);
 
+/* Four bytes more of one, fit to follow a PKRU there. */
+bool gate_draw_tail(uint32_t *tail);
+
 /* The PKRU that denies every key but `key`. Access-disable alone is enough. */
 static inline uint32_t gate_pkru(unsigned key)
 {

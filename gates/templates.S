@@ -60,14 +60,18 @@ template_\name:
     FILL HOLE_32, FIELD_INDEX, mov WIDE, %r10
 .endm
 
-/* Leaves r11, rcx and rdx zero. The next instruction must overwrite the token in rax. */
+/*
+ * `pkru` has the token's tail in its upper half, which WRPKRU ignores and the check does not. Leaves
+ * r11, rcx and rdx zero. The next instruction must overwrite the token in rax.
+ */
 .macro SWITCH token, pkru, refuse
-    FILL HOLE_32, \pkru, mov $WIDE, %eax
+    FILL HOLE_64, \pkru, movabs $WIDER, %rax
     xor %ecx, %ecx
     xor %edx, %edx
     wrpkru
-    FILL HOLE_32, \pkru, cmp $WIDE, %eax
-    jne \refuse
+    FILL HOLE_64, \pkru, movabs $WIDER, %rdx
+    xor %rax, %rdx
+    jnz \refuse
     FILL HOLE_64, \token, movabs $WIDER, %rax
     xor %rax, %r11
     jnz \refuse

@@ -18,26 +18,57 @@ static const uint8_t alphabet[] = {
 };
 
 /* Takes the next digit, in that base, of the fraction `*random` / 2^64. */
-static uint64_t take_byte(uint64_t *random, uint64_t choices)
+static uint64_t take_byte(uint64_t *random, const uint8_t *from, uint64_t choices)
 {
     unsigned __int128 product = (unsigned __int128)*random * choices;
 
     *random = (uint64_t)product;
-    return alphabet[product >> 64];
+    return from[product >> 64];
+}
+
+static bool draw_random(uint64_t *random)
+{
+    for (int draw = 0; draw < DRAWS; draw++) {
+        bool valid;
+        __asm__ volatile("rdrand %0" : "=r"(*random), "=@ccc"(valid));
+        if (valid && *random != 0 && *random != UINT64_MAX) /* as a broken RDRAND gives */
+            return true;
+    }
+    return false;
+}
+
+/* From the last byte in memory to the first. */
+static uint64_t take_bytes(uint64_t *random, int count)
+{
+    uint64_t bytes = take_byte(random, alphabet, UNDEFINED_OPCODES);
+
+    while (--count)
+        bytes = bytes << 8 | take_byte(random, alphabet, sizeof(alphabet));
+    return bytes;
 }
 
 bool gate_draw_token(uint64_t *token)
 {
-    for (int draw = 0; draw < DRAWS; draw++) {
-        uint64_t random;
-        bool valid;
-        __asm__ volatile("rdrand %0" : "=r"(random), "=@ccc"(valid));
-        if (!valid || random == 0 || random == UINT64_MAX) /* as a broken RDRAND gives */
-            continue;
-        *token = take_byte(&random, UNDEFINED_OPCODES);
-        for (int i = 1; i < 8; i++)
-            *token = *token << 8 | take_byte(&random, sizeof(alphabet));
-        return true;
-    }
-    return false;
+    uint64_t random;
+
+    if (!draw_random(&random))
+        return false;
+    *token = take_bytes(&random, sizeof(*token));
+    return true;
+}
+
+/*
+ * The tail adds 18.1 bits, to make 61. The kernel's PKRU ends in 00, an ADD that would take the
+ * tail's first byte for its ModRM: so that byte is one that names two registers, and no memory.
+ */
+bool gate_draw_tail(uint32_t *tail)
+{
+    static const uint8_t first[] = {0xce, 0xd4, 0xd6, 0xea, 0xf0, 0xf2, 0xf3};
+    uint64_t random;
+
+    if (!draw_random(&random))
+        return false;
+    *tail = (uint32_t)take_bytes(&random, sizeof(*tail) - 1) << 8;
+    *tail |= (uint32_t)take_byte(&random, first, sizeof(first));
+    return true;
 }

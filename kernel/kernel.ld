@@ -49,6 +49,8 @@ SECTIONS {
         sites_wrpkru = .; *(.sites.wrpkru) QUAD(0)
         sites_token_in = .; *(.sites.token_in) QUAD(0)
         sites_token_out = .; *(.sites.token_out) QUAD(0)
+        sites_second_token_in = .; *(.sites.second_token_in) QUAD(0)
+        sites_second_token_out = .; *(.sites.second_token_out) QUAD(0)
     }
 
     .data : ALIGN(4096) {

@@ -5,10 +5,11 @@
 
 #include <Zydis/Zydis.h>
 
-/* The kernel writes 0 where the real gate has a token, and no other wide immediate is ever 0. */
+/* The kernel writes 0 where the real gate has a token, and in the half above a PKRU. No address
+ * looks so. */
 static bool loads_token(const ZydisDecodedInstruction *instruction)
 {
-    return instruction->raw.imm[0].size == 64 && instruction->raw.imm[0].value.u == 0;
+    return instruction->raw.imm[0].size == 64 && instruction->raw.imm[0].value.u <= UINT32_MAX;
 }
 
 void print_gate_page(const uint8_t *page, uintptr_t address)
@@ -29,7 +30,11 @@ void print_gate_page(const uint8_t *page, uintptr_t address)
                                                  operands)) ||
             instruction.mnemonic == ZYDIS_MNEMONIC_INT3)
             return;
-        if (loads_token(&instruction))
+        if (loads_token(&instruction) && instruction.raw.imm[0].value.u)
+            snprintf(text, sizeof(text), "movabs $<tail>:0x%08x, %%%s",
+                     (unsigned)instruction.raw.imm[0].value.u,
+                     ZydisRegisterGetString(operands[0].reg.value));
+        else if (loads_token(&instruction))
             snprintf(text, sizeof(text), "movabs $<token>, %%%s",
                      ZydisRegisterGetString(operands[0].reg.value));
         else

@@ -33,8 +33,10 @@ __attribute__((section(".own_page"))) struct tss kernel_tss = {
 };
 
 extern const char kernel_root_vectors[], in_page[], in_syscall[];
-extern uint8_t *const sites_rdpkru[], *const sites_wrpkru[], *const sites_token_in[],
-                                                                 *const sites_token_out[];
+extern uint8_t *const sites_rdpkru[],
+    *const sites_wrpkru[], *const sites_token_in[], *const sites_token_out[],
+                                                        *const sites_second_token_in[],
+                                                            *const sites_second_token_out[];
 
 bool tlb_is_tagged;
 
@@ -84,6 +86,8 @@ void cpu_patch_entry_code(void)
     if (!cpu_why_no_domains()) {
         patch_token(sites_token_in);
         patch_token(sites_token_out);
+        patch_token(sites_second_token_in);
+        patch_token(sites_second_token_out);
     }
 }
 

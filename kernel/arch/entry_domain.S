@@ -9,11 +9,18 @@
 
 #define SPILL(member) (FIXED_TRAP_STACK + TRAP_STACK_FRAME + member)
 
+/* These tokens last as long as the machine runs, so each switch here has two. */
+.macro CHECK_TOKEN table, register, refuse
+    LOAD_TOKEN \table, %rax
+    xor %rax, \register
+    jnz \refuse
+.endm
+
     .text
 
 /*
  * On entry the CPU has pushed a frame on the trap stack, or a domain pretends so. Nothing here uses
- * rsp, so neither a jumper's stack nor the missing error code of an INT n matters.
+ * the stack, so neither a jumper's stack nor the missing error code of an INT n matters.
  */
     .balign VECTOR_STUB_BYTES
     .globl kernel_root_vectors
@@ -33,6 +40,7 @@ trap:
     mov %r10, SPILL(FRAME_R10)
     mov %r11, SPILL(FRAME_R11)
     LOAD_TOKEN token_in, %r11
+    LOAD_TOKEN second_token_in, %rsp
     cli
     mov FIXED_INDEX, %eax
     xor %ecx, %ecx
@@ -42,9 +50,8 @@ trap:
     WRITE_PKRU
     test %eax, %eax
     jnz 1f
-    LOAD_TOKEN token_in, %rax
-    xor %rax, %r11
-    jnz 1f
+    CHECK_TOKEN token_in, %r11, 1f
+    CHECK_TOKEN second_token_in, %rsp, 1f
     mov $FIXED_STACK_TOP - 256, %rsp /* with room for the rest of the frame */
     PUSH_UNSPILLED
     push $RFLAGS_ONE
@@ -91,6 +98,7 @@ exit_frame_to_domain:
     mov %rdi, %rsp
     POP_UNSPILLED
     LOAD_TOKEN token_out, %r11
+    LOAD_TOKEN second_token_out, %rsp
     mov FIXED_INDEX, %eax
     movl $MODE_DOMAIN, FIXED_CPU + CPU_MODE
     mov FIXED_CPU + CPU_EXIT_TO, %eax
@@ -99,9 +107,8 @@ exit_frame_to_domain:
     WRITE_PKRU
     cmp %r10d, %eax
     jne 1f
-    LOAD_TOKEN token_out, %rax
-    xor %rax, %r11
-    jnz 1f
+    CHECK_TOKEN token_out, %r11, 1f
+    CHECK_TOKEN second_token_out, %rsp, 1f
     UNSPILL FRAME_RAX, %rax
     UNSPILL FRAME_RCX, %rcx
     UNSPILL FRAME_RDX, %rdx

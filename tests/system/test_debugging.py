@@ -45,7 +45,7 @@ def test_a_gate_is_listed_without_its_tokens():
     )
     listing = results["gate"].stdout
     assert listing.count("wrpkru") == 3  # there, back, and back from a busy server
-    assert listing.count("$<token>") == 6
+    assert listing.count("$<token>") == listing.count("$<tail>") == 6
     assert "in socket (key" in listing and "in tcpip (key" in listing
     assert results["none"].status == 1
     assert "no such gate" in results["none"].stdout

@@ -59,14 +59,16 @@ static struct gate_domain domain_in(uint64_t slot, unsigned key)
     };
 }
 
-/* How many forbidden sequences there are; -1 if one is not a WRPKRU followed by `cmp $N, %eax`. */
+/* How many forbidden sequences there are; -1 if one is not a WRPKRU followed by its check. */
 static int checked_wrpkrus(const page_t page)
 {
     enum forbidden kind;
     int count = 0;
 
     for (size_t at = 0; (at = scan_find(page, sizeof(page_t), at, &kind)) < sizeof(page_t); at++) {
-        if (kind != FORBIDDEN_WRPKRU || page[at + 3] != 0x3d)
+        if (kind != FORBIDDEN_WRPKRU ||
+            memcmp(page + at + 3, "\x48\xba", 2) != 0 ||        /* movabs $N, %rdx */
+            memcmp(page + at + 13, "\x48\x31\xc2\x75", 4) != 0) /* xor %rax, %rdx; jnz */
             return -1;
         count++;
     }
@@ -228,10 +230,14 @@ TEST(a_jump_to_any_byte_of_a_token_is_undefined_on_the_spot)
     REQUIRE(code != MAP_FAILED && sigaction(SIGILL, &action, &old) == 0);
     for (int i = 0; holds && i < 2000; i++) {
         uint64_t token;
+        uint32_t tail;
 
         REQUIRE(gate_draw_token(&token));
+        REQUIRE(gate_draw_tail(&tail));
+        CHECK_EQ(tail >> 6 & 3, 3); /* as a ModRM byte, the first names no memory */
         memcpy(code, &token, sizeof(token));
-        for (size_t at = 0; holds && at < sizeof(token); at++)
+        memcpy(code + sizeof(token), &tail, sizeof(tail));
+        for (size_t at = 0; holds && at < sizeof(token) + sizeof(tail); at++)
             holds = CHECK(signal_from_running(code + at) == SIGILL && fault_address == code + at);
     }
     sigaction(SIGILL, &old, NULL);

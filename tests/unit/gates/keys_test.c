@@ -79,12 +79,23 @@ static uint64_t token_in(const uint8_t *page)
     return token;
 }
 
-static void stranger_jumps(const uint8_t *page, uint32_t pkru, uint64_t token)
+/* The upper half of what the check after the WRPKRU wants in rax. */
+static uint64_t tail_in(const uint8_t *page)
+{
+    uint32_t tail;
+
+    memcpy(&tail, wrpkru_in(page) + 9, sizeof(tail));
+    return (uint64_t)tail << 32;
+}
+
+/* With the right tail, unless `pkru` has bits there to spoil it. */
+static void stranger_jumps(const uint8_t *page, uint64_t pkru, uint64_t token)
 {
     const uint8_t *wrpkru = wrpkru_in(page);
+    uint64_t rax = pkru ^ tail_in(page);
 
     rig_set_pkru(stranger.pkru);
-    probe_jump(wrpkru, pkru, token, AREA_BYTES);
+    probe_jump(wrpkru, rax, token, AREA_BYTES);
 }
 
 static int count_of(const uint64_t *seen, uint64_t value)
@@ -169,6 +180,7 @@ TEST(a_jump_to_the_wrpkru_needs_the_token_and_the_right_pkru)
     in_server = leave;
     CHECK_EQ(FATE_OF(stranger_jumps(page, server.pkru, token_in(page))), SURVIVED);
     CHECK_EQ(FATE_OF(stranger_jumps(page, server.pkru, 0)), SIGILL);
+    CHECK_EQ(FATE_OF(stranger_jumps(page, server.pkru | 1ull << 40, token_in(page))), SIGILL);
     CHECK_EQ(FATE_OF(stranger_jumps(page, server.pkru, token_in(page) ^ 1ull << 63)), SIGILL);
     CHECK_EQ(FATE_OF(stranger_jumps(page, server.pkru, token_in(plain.server_page))), SIGILL);
     CHECK_EQ(FATE_OF(stranger_jumps(page, 0, token_in(page))), SIGILL);
@@ -210,11 +222,12 @@ TEST(registers_are_cleared_both_ways_unless_that_is_waived)
 
 TEST(no_token_is_left_in_a_register_even_so)
 {
-    const uint64_t tokens[] = {token_in(probed_lean.client_page),
-                               token_in(probed_lean.server_page)};
+    const uint64_t tokens[] = {token_in(probed_lean.client_page), token_in(probed_lean.server_page),
+                               tail_in(probed_lean.client_page) | server.pkru,
+                               tail_in(probed_lean.server_page) | client.pkru};
 
     probe(&probed_lean);
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 4; i++)
         CHECK_EQ(count_of(seen_by_server, tokens[i]) + count_of(seen_by_client, tokens[i]), 0);
 }
 

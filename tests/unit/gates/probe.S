@@ -48,7 +48,7 @@ probe_handler:
     ret
 
 probe_jump:
-    mov %esi, %eax
+    mov %rsi, %rax
     mov %rdx, %r11
     mov %rcx, %r10
     xor %ecx, %ecx

@@ -17,6 +17,6 @@ void probe_call(uintptr_t entry);
 ipc_handler probe_handler;
 
 /* Jumps to `address`, ready for a WRPKRU: with this eax and token, and this thread's offset. */
-_Noreturn void probe_jump(const void *address, uint32_t eax, uint64_t token, uint64_t offset);
+_Noreturn void probe_jump(const void *address, uint64_t rax, uint64_t token, uint64_t offset);
 
 #endif

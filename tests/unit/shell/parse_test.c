@@ -88,7 +88,8 @@ TEST(redirections)
 
 TEST(asks_for_more)
 {
-    static const char *const scripts[] = {"a 'b", "a \"b\n", "a &&", "a |", "a ||\n", "a \\\n", "a\\"};
+    static const char *const scripts[] = {"a 'b",   "a \"b\n", "a &&", "a |",
+                                          "a ||\n", "a \\\n",  "a\\"};
 
     for (size_t i = 0; i < sizeof(scripts) / sizeof(scripts[0]); i++)
         if (strncmp(show(scripts[i]), "more: ", 6) != 0)
