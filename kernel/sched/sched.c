@@ -73,10 +73,13 @@ void sched_tick(void)
 bool sched_pause(void)
 {
     struct thread *thread = this_cpu->thread;
-    const struct cap_group *group = thread ? thread->group : NULL;
 
-    if (thread)
-        fpu_save(&thread->fpu);
+    if (!thread) {
+        world_pause();
+        return false;
+    }
+    const struct cap_group *group = thread->group;
+    fpu_save(&thread->fpu);
     world_pause();
     if (!this_cpu->thread)
         return false;

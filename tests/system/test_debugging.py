@@ -25,7 +25,9 @@ def test_a_breakpoint_works_before_and_after_a_migration_and_in_an_added_program
     steps = ["break pipe_dispatch", "break twice", "continue", ring, "disable 1", "continue"]
     steps += ["chcore-ps", "enable 1", "continue", ring, "delete", "detach"]
     boot = [*CHCORE, "run", *options, "--add", f"{program}:/bin/", "-c", commands]
-    with subprocess.Popen(boot, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as machine:
+    with subprocess.Popen(
+        boot, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as machine:
         try:
             assert any("waiting for gdb" in line for line in machine.stderr)
             arguments = [word for step in steps for word in ("-ex", step)]

@@ -164,7 +164,10 @@ def test_only_the_hosts_loopback_listens(guest):
 def test_a_busy_port_is_one_line(guest):
     result = chcore("run", "--accel", "tcg", "--port", guest.port, "--timeout", 30, "-c", "true")
     assert result.status == 1
-    assert result.stderr == f"chcore: --port {guest.port}: {HOST}:{guest.port} is in use; choose another\n"
+    assert (
+        result.stderr
+        == f"chcore: --port {guest.port}: {HOST}:{guest.port} is in use; choose another\n"
+    )
 
 
 def test_the_guest_cannot_reach_the_host():

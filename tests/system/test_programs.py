@@ -37,8 +37,7 @@ PRAGMA integrity_check;
 
 # Each transaction reads the counter and then writes it: without locks, updates would be lost.
 COUNT = ".timeout 60000\n" + 25 * (
-    "BEGIN IMMEDIATE; INSERT INTO log SELECT n FROM counter;"
-    "UPDATE counter SET n = n + 1; COMMIT;\n"
+    "BEGIN IMMEDIATE; INSERT INTO log SELECT n FROM counter;UPDATE counter SET n = n + 1; COMMIT;\n"
 )
 
 FILES = {
