@@ -13,19 +13,67 @@
 /* What the stack does not take has been copied in vain, so a stream is offered this at a time. */
 #define STREAM_PIECE_BYTES 32000
 
+/*
+ * The last receive to have blocked on a stream. It is often waiting for the very next send, so a
+ * send also receives for it, which saves it a call of its own to the stack.
+ */
+static struct reader {
+    struct socket *socket;
+    uint32_t handle;
+    struct ipc_payload *payload;
+} last_reader;
+
+/* Waits as socket_await does, or until a send has filled `payload`. */
+static inline int await_as_reader(struct socket *socket, struct ipc_payload *payload,
+                                  deadline_t deadline)
+{
+    last_reader = (struct reader){socket, socket->handle, payload};
+    int result = socket_block(socket, RECEIVE_READY, deadline, &payload->out_length);
+    if (last_reader.payload == payload)
+        last_reader.payload = NULL;
+    return result;
+}
+
+/* Its socket may have been closed or lost, or have become ready, before it has had a turn. */
+static inline bool reader_is_waiting(void)
+{
+    const struct socket *socket = last_reader.socket;
+
+    return last_reader.payload && socket->handle == last_reader.handle &&
+           !(socket->ready & RECEIVE_READY);
+}
+
+IPC_INLINE long send_and_receive(struct net_request *order, struct ipc_payload *payload)
+{
+    struct tcpip_reply answer;
+
+    payload->out_capacity = 0;
+    if (reader_is_waiting()) {
+        order->argument = socket_index(last_reader.socket);
+        payload->out = last_reader.payload->out;
+        payload->out_capacity = last_reader.payload->out_capacity;
+    }
+    long result = STACK_CALL(send, order, &answer, payload);
+    if (payload->out_length) {
+        last_reader.payload->out_length = payload->out_length;
+        last_reader.payload = NULL;
+        socket_wake(last_reader.socket, POLLIN);
+    }
+    return result;
+}
+
 IPC_INLINE long send_piece(struct socket *socket, const char *bytes, size_t size,
                            struct net_address to, deadline_t deadline)
 {
     struct net_request order = {.handle = socket_index(socket), .address = to};
     struct ipc_payload payload = {.in = bytes, .in_length = size};
-    struct tcpip_reply answer;
     long result;
 
     do {
         result = socket_await(socket, SEND_READY, deadline);
         if (result < 0)
             return result;
-        result = STACK_CALL(send, &order, &answer, &payload);
+        result = send_and_receive(&order, &payload);
     } while (should_retry(socket, SEND_READY, &result));
     return result > (long)size ? stack_lose() : result;
 }
@@ -70,6 +118,16 @@ IPC_INLINE long receive_piece(struct socket *socket, struct ipc_request *call, b
     struct tcpip_reply answer;
     long result;
 
+    if (!(socket->ready & RECEIVE_READY) && deadline != DEADLINE_NOW &&
+        socket->type == NET_STREAM && !peek) {
+        struct ipc_payload served = payload;
+        result = await_as_reader(socket, &served, deadline);
+        if (result < 0)
+            return result;
+        call->out_length += served.out_length;
+        if (served.out_length)
+            return (long)served.out_length;
+    }
     do {
         result = socket_await(socket, RECEIVE_READY, deadline);
         if (result < 0)

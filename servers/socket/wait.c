@@ -57,7 +57,7 @@ static inline int block(struct client *client, const struct socket_poll_entry *e
     return result;
 }
 
-int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline)
+int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline, const size_t *served)
 {
     struct client *client = socket->owner;
     const struct socket_poll_entry entry = {.handle = socket->handle, .events = wanted};
@@ -70,7 +70,7 @@ int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline)
             return -ENETDOWN;
         if (result == -ECANCELED)
             return result;
-        if (socket->ready & wanted)
+        if (socket->ready & wanted || (served && *served))
             return 0;
         if (result < 0)
             return -EAGAIN;

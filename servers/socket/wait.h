@@ -22,8 +22,9 @@ static inline void socket_set_ready(struct socket *socket, uint16_t ready)
         socket_wake(socket, gained);
 }
 
-/* The slow half of socket_await. */
-int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline);
+/* The slow half of socket_await. It also gives 0 if, on waking, there is a `*served` that is not 0.
+ */
+int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline, const size_t *served);
 
 /*
  * Gives 0 once the socket has any of `wanted`; EAGAIN at the deadline; ECANCELED; or what
@@ -33,7 +34,7 @@ static inline int socket_await(struct socket *socket, uint16_t wanted, deadline_
 {
     if (socket->ready & wanted)
         return 0;
-    return deadline == DEADLINE_NOW ? -EAGAIN : socket_block(socket, wanted, deadline);
+    return deadline == DEADLINE_NOW ? -EAGAIN : socket_block(socket, wanted, deadline, NULL);
 }
 
 /* When a call with these SOCKET_ flags, on a socket with this time-out, stops waiting. */

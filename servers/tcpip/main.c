@@ -109,13 +109,28 @@ ON_ENDPOINT(connect, net_request)
     return endpoint->protocol->connect(endpoint, destination(request->address));
 }
 
+/* Over loopback, what was just sent has arrived by the time that all is at rest. */
+IPC_INLINE void receive_too(struct ipc_request *call, uint32_t handle)
+{
+    struct endpoint *endpoint = endpoint_find(handle);
+
+    run_to_rest();
+    if (endpoint && endpoint->protocol == &stream_protocol && as_stream(endpoint)->received.size) {
+        stream_receive(endpoint, call, false, NULL);
+        endpoint_changed(endpoint);
+    }
+}
+
 /* These two name a stream's operation outright, so that it is inlined. */
 ON_ENDPOINT(send, net_request)
 {
-    if (endpoint->protocol == &stream_protocol)
-        return stream_send(endpoint, call->payload, call->in_length, request->address);
-    return endpoint->protocol->send(endpoint, call->payload, call->in_length,
-                                    destination(request->address));
+    if (endpoint->protocol != &stream_protocol)
+        return endpoint->protocol->send(endpoint, call->payload, call->in_length,
+                                        destination(request->address));
+    int result = stream_send(endpoint, call->payload, call->in_length, request->address);
+    if (call->out_capacity)
+        receive_too(call, request->argument);
+    return result;
 }
 
 ON_ENDPOINT(receive, net_request)

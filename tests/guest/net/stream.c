@@ -186,3 +186,23 @@ TEST(a_duplicate_keeps_the_connection_open)
     CHECK_EQ(recv(pair.server, &byte, 1, 0), 0);
     close(pair.server);
 }
+
+/* The socket server lets any send receive on behalf of a blocked reader. */
+TEST(a_blocked_reader_gets_only_its_own_bytes_and_no_more_than_it_asked_for)
+{
+    struct pair own = open_pair();
+    struct pair other = open_pair();
+    struct job reader;
+    char rest[8];
+
+    job_start_blocked(&reader, job_receive_byte, own.server, 0);
+    CHECK_EQ(send(other.client, "xyz", 3, 0), 3);
+    CHECK_EQ(send(own.client, "ab", 2, 0), 2);
+    CHECK_EQ(send(own.client, "c", 1, 0), 1);
+    CHECK_EQ(job_finish(&reader), 'a');
+    CHECK(recv(own.server, rest, sizeof(rest), 0) == 2 && memcmp(rest, "bc", 2) == 0);
+    CHECK(recv(other.server, rest, sizeof(rest), 0) == 3 && memcmp(rest, "xyz", 3) == 0);
+    CHECK_EQ(events_now(own.server), POLLOUT);
+    close_pair(own);
+    close_pair(other);
+}

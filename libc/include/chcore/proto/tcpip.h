@@ -37,7 +37,8 @@ struct tcpip_reply {
  * listen      argument: the backlog, 1 to NET_BACKLOG_MAX
  * accept      argument: the handle for the new connection. Gives the peer's address
  * connect     a stream gives EINPROGRESS, and then POLLOUT or POLLERR
- * send        gives the bytes taken
+ * send        gives the bytes taken. With room for a payload back, it then also receives whatever
+ *             is waiting on the stream whose handle is the argument
  * receive     argument: 1 to peek. Gives the bytes delivered, or a datagram's size and sender
  * shutdown    argument: NET_SHUT_ flags
  * name        argument: 0 for its own address, 1 for its peer's
