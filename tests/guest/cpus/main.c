@@ -17,7 +17,8 @@ static uint32_t cpu_count(void)
     struct system_info info = {0};
 
     usys_system_info(&info);
-    return info.cpus;
+    CHECK(info.cpus > 0);
+    return info.cpus ? info.cpus : 1;
 }
 
 static void *report_cpu(void *unused)

@@ -1,5 +1,5 @@
 /*
- * No request keeps interrupts off for long, however large. A thread that wakes every millisecond
+ * No request keeps interrupts off for long, however large. A thread that wakes twice a millisecond
  * notes how late it is while the largest requests are made. Run with --icount, where a nanosecond
  * is an instruction, so the outcome does not depend on the host.
  */
@@ -10,7 +10,7 @@
 #include <chcore/process.h>
 
 #define HUGE_BYTES (640ul << 20)
-#define MOST_LATE 1200000 /* done at once, the cheapest of these takes twice as long */
+#define MOST_LATE 1200000 /* the unmapping alone takes 20 million, if done at once */
 
 static volatile deadline_t latest;
 
