@@ -84,8 +84,8 @@ template_\name:
 
 .macro RESTORE_CALLER
     cld
-    ldmxcsr SAVED_SSE_CONTROL
     fldcw SAVED_X87_CONTROL
+    ldmxcsr SAVED_SSE_CONTROL
     ret
 .endm
 
@@ -166,8 +166,8 @@ END call
  */
 TEMPLATE run_handler
     cld
-    ldmxcsr RECORD_SSE_CONTROL(%rsp)
     fldcw RECORD_X87_CONTROL(%rsp)
+    ldmxcsr RECORD_SSE_CONTROL(%rsp)
     FILL HOLE_32, FIELD_COUNTER, incq WIDE(%rsp)
     mov %r8, %rdx
     mov %r9, %rcx
