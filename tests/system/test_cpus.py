@@ -1,6 +1,7 @@
 """Several CPUs, and how long the kernel keeps one to itself."""
 
 import pytest
+
 from harness import chcore, guest_cases, run
 
 test_two_cpus_domains = guest_cases("domains", options=["--cpus", "2"], timeout=300)

@@ -6,6 +6,7 @@ import socket
 import subprocess
 
 import pytest
+
 from harness import CHCORE, chcore, compile_program, run_each
 
 PROGRAM = """

@@ -4,6 +4,7 @@ import os
 import re
 
 import pytest
+
 from harness import run
 
 SEED = int(os.environ.get("CHCORE_SEED", "1"))

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from harness import compile_program, guest_cases, run, run_each
 
 test_domains = guest_cases("domains")
