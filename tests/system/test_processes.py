@@ -210,7 +210,8 @@ def configured(tmp_path_factory):
     files["/bin/wrpkru"] = compile_program(tmp_path_factory.mktemp("conf"), "wrpkru", WRPKRU)
     commands = {
         "ps": "ps --json",
-        "steal": "kill --no-restart late; processes as serve late; echo $?; processes as serve missing",
+        "steal": "kill --no-restart late; processes as serve late; echo $?; "
+        "processes as serve missing",
         "absent": "processes as connect late",
         "by-hand": "/srv/late as serve late & processes as connect late && ps --json",
     }
