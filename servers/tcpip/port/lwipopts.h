@@ -46,4 +46,5 @@
 #define TCP_LISTEN_BACKLOG 1
 #define TCP_SYNMAXRTX 12
 
-#define LWIP_HOOK_TCP_ISN(local_ip, local_port, remote_ip, remote_port) port_random()
+#define LWIP_HOOK_TCP_ISN(local_ip, local_port, remote_ip, remote_port) \
+    ((void)(local_ip), port_random())
