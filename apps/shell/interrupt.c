@@ -33,7 +33,7 @@ bool interrupt_pending(void)
 }
 
 /* A handler does not end a blocking call, so there has to be a way past one. */
-static bool is_insistent(void)
+static bool is_insistent(uint64_t breaks)
 {
     static deadline_t series_ends;
     static uint64_t before_series;
@@ -41,7 +41,7 @@ static bool is_insistent(void)
     if (clock_now() > series_ends)
         before_series = forgotten;
     series_ends = deadline_after(INSISTENT_NS);
-    return break_count() - before_series >= INSISTENT_BREAKS;
+    return breaks - before_series >= INSISTENT_BREAKS;
 }
 
 static void strike(void)
@@ -49,10 +49,12 @@ static void strike(void)
     if (!foreground_count || !interrupt_pending())
         return;
 
-    uint32_t flags = KILL_DESCENDANTS | KILL_FOR_BREAK | (is_insistent() ? 0 : KILL_CATCHABLE);
+    uint64_t breaks = break_count(); /* once: a later one must get a strike of its own */
+    uint32_t flags =
+        KILL_DESCENDANTS | KILL_FOR_BREAK | (is_insistent(breaks) ? 0 : KILL_CATCHABLE);
     for (const struct child *child = foreground; child < foreground + foreground_count; child++)
         if (child->pid && process_kill_pid(child->pid, SIGINT, flags, NULL) == -EBUSY)
-            forgotten = break_count(); /* it was meant for the job itself */
+            forgotten = breaks; /* it was meant for the job itself */
 }
 
 static void watch(uintptr_t seen)

@@ -126,8 +126,11 @@ def test_clients_beyond_the_limit_wait_their_turn(guest):
             assert read_all(client).endswith(PAGE)
 
 
-def test_slow_and_silent_clients_hold_nobody_up(guest):
-    with ExitStack() as stack:
+def test_slow_and_silent_clients_hold_nobody_up():
+    # httpd must outwait them however slow the host is, or it would rightly drop them.
+    stock = (ROOT / "servers" / "procmgr" / "system.conf").read_text()
+    patient = re.sub(r"(?m)^httpd .*", r"\g<0> -t 600", stock)
+    with boot(add={"/www/big": BIG, "/etc/system.conf": patient}) as guest, ExitStack() as stack:
         silent, slow, *not_reading = (stack.enter_context(guest.connect()) for _ in range(22))
         for client in not_reading:
             client.sendall(b"GET /big HTTP/1.0\r\n\r\n")

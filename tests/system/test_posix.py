@@ -64,8 +64,8 @@ def test_ctrl_c_ends_a_pipeline_and_three_end_a_program_that_catches_it():
         console.prompt()
         assert console.command("echo $?; ps | grep -c sleep") == "130\n0\n"
 
-        # sqlite3's handler only sets a flag, and sqlite3 is waiting for its input.
-        console.terminal.send("sh -c 'echo .print up; sleep 1000' | sqlite3\r")
+        # sqlite3 catches it. In a pipeline, the first would end its input, and so sqlite3 too.
+        console.terminal.send("sqlite3 :memory: '.shell echo up; sleep 1000'\r")
         console.terminal.expect("\nup")
         console.terminal.send("\x03" * 3)
         console.prompt()

@@ -169,7 +169,7 @@ TEST(spawn_without_memory_changes_nothing)
 {
     static struct hoard hoard;
     int refusals = 0;
-    long pid = 0;
+    int status = -1;
 
     /* No one process may have it all. */
     long accomplice = START("hold-half");
@@ -178,8 +178,11 @@ TEST(spawn_without_memory_changes_nothing)
     hoard_memory(&hoard);
     while (hoard.count) {
         struct system_info before = system_now();
-        if (pid <= 0)
-            pid = process_spawn(&(struct spawn_options){.program = "true"}, NULL);
+        long pid = status ? process_spawn(&(struct spawn_options){.program = "true"}, NULL) : 0;
+        if (pid > 0) { /* there may be memory enough to load it, and none for its libc to start */
+            status = status_of(pid);
+            CHECK(status == 0 || status == 127);
+        }
         if (pid < 0) {
             CHECK_EQ(pid, -ENOMEM);
             CHECK_EQ(system_now().available_bytes, before.available_bytes);
@@ -192,7 +195,7 @@ TEST(spawn_without_memory_changes_nothing)
     ipc_close_connection(&connection);
     dispose(accomplice);
     CHECK(refusals > 1);
-    CHECK_EQ(status_of(pid), 0);
+    CHECK_EQ(status, 0);
 }
 
 static void spawn_cycles(int count)
