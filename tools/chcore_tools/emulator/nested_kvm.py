@@ -65,7 +65,8 @@ def command(machine: Machine, wiring: Wiring) -> list[str]:
     # The archive and its unpacked copy may each take only a part of the memory.
     memory = machine.memory_mib + _OWN_MEMORY_MIB + 3 * (len(initramfs) >> 20)
     initrd = f"/dev/fd/{wiring.scratch}"
-    outer = linux_guest.command(guest, initrd, "max,-la57", machine.cpus, memory, "mitigations=off")
+    # KVM shares one CPU among all of ChCore's. With two, a boot can hang before its first line.
+    outer = linux_guest.command(guest, initrd, "max,-la57", 1, memory, "mitigations=off")
     for name, descriptor in (("com1", wiring.com1), ("com2", wiring.com2)):
         outer += ["-chardev", f"socket,id={name},fd={descriptor}", "-serial", f"chardev:{name}"]
     return outer
