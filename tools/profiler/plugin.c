@@ -126,14 +126,16 @@ static void on_mark(unsigned cpu, void *data)
     (void)cpu;
     pthread_mutex_lock(&lock);
     if (mark == PROFILE_MARK_BOOTED && !booted) {
-        booted = counting = true;
+        counting = true;
+        booted = true;
     } else if (mark == PROFILE_MARK_ENTER) {
         if (regions_entered++)
             write_region();
         else
             stacks_forget_counts();
         region = (struct region){0};
-        booted = counting = true;
+        counting = true;
+        booted = true;
     } else if (mark == PROFILE_MARK_LEAVE) {
         counting = false;
     } else if (mark == PROFILE_MARK_OPERATION) {

@@ -22,8 +22,8 @@ enum setting {
 };
 
 struct trial {
-    struct sample sample;
     struct toy toy;
+    struct sample sample;
     struct state start;
     uint64_t pointer_at;
     uint64_t ignored_flags;
