@@ -37,7 +37,7 @@ COMMANDS = {
     "lint": "check the code's format and run the linters",
     "gdb": "attach gdb to a machine started with `run --gdb`",
 }
-BUILD_STEPS = ("check-kernel", "make-image", "make-sysroot", "build-upstream")
+BUILD_STEPS = ("check-cycles", "check-kernel", "make-image", "make-sysroot", "build-upstream")
 CHECKOUT_ONLY = ("build", "setup", "install", "package", "test", "soak", "lint", "eval")
 
 

@@ -9,22 +9,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .. import builder, clang_tidy, paths, process
+from .. import builder, paths, process
 from ..arguments import Parser
 from ..errors import ToolError, UsageError, say
-
-
-def _project_files() -> list[Path]:
-    if (paths.ROOT / ".git").exists():
-        listing = ["git", "-C", str(paths.ROOT), "ls-files", "-z", "-co", "--exclude-standard"]
-        found = [paths.ROOT / name for name in process.output(listing).split("\0")]
-    else:
-        found = [path for path in paths.ROOT.rglob("*") if paths.BUILD not in path.parents]
-    return sorted({path for path in found if path.is_file()})
+from ..lint import clang_tidy, project
 
 
 def _chosen(names: list[str]) -> list[Path]:
-    everything = _project_files()
+    everything = project.files(paths.ROOT, paths.BUILD)
     chosen = set()
     for name in names:
         given = Path(name).resolve()

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import json
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import paths, process, target
-from .errors import ToolError
+from .. import paths, process, target
+from ..errors import ToolError
+from . import compiled
 
 # Only what affects how the source is read is passed on, since clang lacks many of gcc's options.
 _KEPT = re.compile(r"-[DUIO].*|-std=.*|-i(system|quote).+|-ffreestanding|-m(no-)?(sse|mmx|x87).*")
 _KEPT_WITH_VALUE = ("-isystem", "-iquote", "-include", "-idirafter", "-I", "-D", "-U")
 
 
-def _flags(command: str, gcc_headers: str) -> list[str]:
-    kept, words = [], iter(shlex.split(command))
+def _flags(command: list[str], gcc_headers: str) -> list[str]:
+    kept, words = [], iter(command)
     for word in words:
         # clang cannot read gcc's own headers; -nostdlibinc leaves it its own.
         if word in _KEPT_WITH_VALUE:
@@ -38,8 +37,7 @@ def jobs(sources: list[Path]) -> Iterator[process.Command]:
     """One command for each file, as the first target that uses it compiles it."""
     if not sources:
         return
-    entries = json.loads((paths.BUILD / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in reversed(entries)}
+    commands = {unit.source: unit.command for unit in reversed(compiled.units(paths.BUILD))}
     gcc_headers = str(target.compiler_headers())
     for source in sources:
         if source not in commands:

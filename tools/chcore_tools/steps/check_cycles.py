@@ -1,0 +1,46 @@
+"""Fail if folders of a built tree depend on each other in a cycle."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .. import paths
+from ..arguments import Parser
+from ..lint import compiled, cycles, project, uses
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser("check-cycles", __doc__, "", "--between kernel/mm kernel/arch")
+    parser.add_argument("--root", type=Path, default=paths.ROOT)
+    parser.add_argument("--build", type=Path, default=paths.BUILD)
+    parser.add_argument(
+        "--between", nargs=2, metavar="FOLDER", help="list every use of the second by the first"
+    )
+    options = parser.parse_args(argv)
+    root, build = options.root.resolve(), options.build.resolve()
+
+    files = set(project.files(root, build))
+    units = [unit for unit in compiled.units(build) if unit.source in files]
+    found = {
+        *uses.includes(units, files),
+        *uses.imports(files),
+        *uses.symbols(units, compiled.programs(build), root),
+    }
+
+    def describe(use: uses.Use) -> str:
+        return f"{use.user.relative_to(root)} {use.how} {use.used.relative_to(root)}"
+
+    if options.between:
+        user, used = (root / folder for folder in options.between)
+        for use in sorted(found):
+            if cycles.parts(use) == (user, used):
+                print(describe(use))
+        return 0
+    status = 0
+    for cycle in cycles.find(found):
+        names = [f"{folder.relative_to(root)}/" for folder, _ in cycle]
+        print("cycle:", " -> ".join([*names, names[0]]))
+        for _, use in cycle:
+            print("   ", describe(use))
+        status = 1
+    return status
