@@ -1,4 +1,5 @@
-# Each folder is one part of the library. Where a name is also newlib's, ours replaces it.
+# Each folder is one layer of the library; docs/libc.md has their order. Where a name is also
+# newlib's, ours replaces it.
 file(GLOB sources CONFIGURE_DEPENDS */*.c */*.S)
 chcore_library(chcore_libc SOURCES ${sources})
 target_include_directories(chcore_libc PRIVATE .)

@@ -1,21 +1,18 @@
 #include "fd/table.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 #define WORD_BITS 64
+
+_Static_assert(FD_MAX == OPEN_MAX, "<limits.h> restates the limit");
 
 struct lock fd_table_lock;
 struct file *fd_table[FD_MAX];
 
 static uint64_t in_use[FD_MAX / WORD_BITS];
 static bool closes_on_exec[FD_MAX];
-
-long posix_failure(long error)
-{
-    errno = (int)-error;
-    return -1;
-}
 
 static inline void set(int fd, struct file *file, bool close_on_exec)
 {

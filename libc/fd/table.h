@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-#include <chcore/start.h>
+#include <chcore/fd.h>
 
 /* Only table.c changes these. They are here so that the busiest calls can look in them inline. */
 extern struct lock fd_table_lock;
@@ -44,9 +44,3 @@ int fd_set_flags(int fd, int flags);
 
 /* The lowest descriptor from `least` up without FD_CLOEXEC, with a reference to its file; or -1. */
 int fd_next_inherited(int least, struct file **file);
-
-/* Describes a file for a child. */
-int file_export(struct file *file, struct fd_description *description);
-
-/* Opens what the parent described, and then lets the parent go on. */
-int fd_import_all(const struct start_descriptor *descriptors, size_t count);

@@ -38,9 +38,9 @@ static int refuse_creation(const char *path)
     return at < 0 ? at : -EROFS;
 }
 
-static int bootfs_open(const struct location *location, int flags, mode_t mode, struct file **file)
+static int bootfs_open(const struct location *location, int flags, mode_t mode __unused,
+                       struct file **file)
 {
-    (void)mode;
     const char *path = location->path;
     int at = find(path);
 
@@ -75,9 +75,8 @@ static int bootfs_stat(const struct location *location, struct stat *status)
     return 0;
 }
 
-static int bootfs_usage(const struct location *location, struct statvfs *usage)
+static int bootfs_usage(const struct location *location __unused, struct statvfs *usage)
 {
-    (void)location;
     for (uint32_t i = 0; i < process_page()->archive_count; i++)
         usage->f_blocks += (process_page()->archive_bytes[i] + PAGE_BYTES - 1) / PAGE_BYTES;
     usage->f_files = boot_image.count;
@@ -85,9 +84,8 @@ static int bootfs_usage(const struct location *location, struct statvfs *usage)
     return 0;
 }
 
-static int bootfs_make_directory(const struct location *location, mode_t mode)
+static int bootfs_make_directory(const struct location *location, mode_t mode __unused)
 {
-    (void)mode;
     const char *path = location->path;
     int at = find(path);
 
@@ -96,17 +94,15 @@ static int bootfs_make_directory(const struct location *location, mode_t mode)
     return at == -ENOENT ? refuse_creation(path) : at;
 }
 
-static int bootfs_remove(const struct location *location, bool directory)
+static int bootfs_remove(const struct location *location, bool directory __unused)
 {
-    (void)directory;
     int at = find(location->path);
 
     return at < 0 ? at : -EROFS;
 }
 
-static int bootfs_rename_or_link(const struct location *from, const struct location *to)
+static int bootfs_rename_or_link(const struct location *from, const struct location *to __unused)
 {
-    (void)to;
     return bootfs_remove(from, false);
 }
 

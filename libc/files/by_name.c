@@ -125,13 +125,12 @@ static int locate_both(const char *from, const char *to, struct location *source
 }
 
 /* newlib's rename() calls this. Its own version is link() and then unlink(). */
-int _rename_r(struct _reent *reent, const char *from, const char *to)
+int _rename_r(struct _reent *reent __unused, const char *from, const char *to)
 {
     struct location source;
     struct location target;
     int result = locate_both(from, to, &source, &target);
 
-    (void)reent;
     return (int)posix_result(result < 0 ? result : source.filesystem->rename(&source, &target));
 }
 
@@ -151,9 +150,8 @@ int remove(const char *path)
 }
 
 /* For tmpfile(). newlib keeps it in one object with the remove() that ours replaces. */
-int _remove_r(struct _reent *reent, const char *path)
+int _remove_r(struct _reent *reent __unused, const char *path)
 {
-    (void)reent;
     return remove(path);
 }
 

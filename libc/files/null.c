@@ -2,18 +2,13 @@
 
 #include <stdlib.h>
 
-static ssize_t null_read(struct file *file, void *bytes, size_t size)
+static ssize_t null_read(struct file *file __unused, void *bytes __unused, size_t size __unused)
 {
-    (void)file;
-    (void)bytes;
-    (void)size;
     return 0;
 }
 
-static ssize_t null_write(struct file *file, const void *bytes, size_t size)
+static ssize_t null_write(struct file *file __unused, const void *bytes __unused, size_t size)
 {
-    (void)file;
-    (void)bytes;
     return (ssize_t)size;
 }
 
@@ -23,26 +18,21 @@ static int null_close(struct file *file)
     return 0;
 }
 
-static int null_fstat(struct file *file, struct stat *status)
+static int null_fstat(struct file *file __unused, struct stat *status)
 {
-    (void)file;
     status->st_mode = S_IFCHR | DEFFILEMODE;
     status->st_nlink = 1;
     status->st_rdev = FD_KIND_NULL;
     return 0;
 }
 
-static off_t null_seek(struct file *file, off_t offset, int whence)
+static off_t null_seek(struct file *file __unused, off_t offset __unused, int whence __unused)
 {
-    (void)file;
-    (void)offset;
-    (void)whence;
     return 0;
 }
 
-static int null_export(struct file *file, struct fd_description *description)
+static int null_export(struct file *file __unused, struct fd_description *description)
 {
-    (void)file;
     description->kind = FD_KIND_NULL;
     return 0;
 }

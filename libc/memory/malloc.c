@@ -9,7 +9,7 @@
 #include <chcore/lock.h>
 
 #include "memory/heap.h"
-#include "system/fatal.h"
+#include "signal/fatal.h"
 
 static struct heap heap;
 static struct lock heap_lock;
@@ -141,29 +141,28 @@ void *aligned_alloc(size_t alignment, size_t size)
 }
 
 /* What newlib itself calls. The reent is always this thread's, whose errno is set anyway. */
-#define REENT struct _reent *reent __attribute__((unused))
 
-void *_malloc_r(REENT, size_t size)
+void *_malloc_r(struct _reent *reent __unused, size_t size)
 {
     return malloc(size);
 }
 
-void _free_r(REENT, void *memory)
+void _free_r(struct _reent *reent __unused, void *memory)
 {
     free(memory);
 }
 
-void *_realloc_r(REENT, void *memory, size_t size)
+void *_realloc_r(struct _reent *reent __unused, void *memory, size_t size)
 {
     return realloc(memory, size);
 }
 
-void *_memalign_r(REENT, size_t alignment, size_t size)
+void *_memalign_r(struct _reent *reent __unused, size_t alignment, size_t size)
 {
     return memalign(alignment, size);
 }
 
-size_t _malloc_usable_size_r(REENT, void *memory)
+size_t _malloc_usable_size_r(struct _reent *reent __unused, void *memory)
 {
     return malloc_usable_size(memory);
 }

@@ -2,7 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <chcore/fd.h>
+#include <chcore/lock.h>
+#include <chcore/posix.h>
 
 /* The break moves in steps, as each is one of the process's MAX_REGIONS mappings. */
 #define BREAK_STEP 0x100000
@@ -39,10 +40,9 @@ static long check_mapping(uintptr_t address, size_t size, int protection, int fl
     return size > SLOT_MAPPINGS_END - SLOT_MAPPINGS ? -ENOMEM : 0;
 }
 
-void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+void *mmap(void *address, size_t size, int protection, int flags, int fd __unused,
+           off_t offset __unused)
 {
-    (void)fd;
-    (void)offset;
     long result = check_mapping((uintptr_t)address, size, protection, flags);
 
     if (result == 0)

@@ -4,6 +4,12 @@
 
 #include "fd/table.h"
 
+static int describe(struct file *file, struct fd_description *description)
+{
+    *description = (struct fd_description){.flags = file->flags};
+    return file->ops->export ? file->ops->export(file, description) : -ENOTSUP;
+}
+
 /* Takes over the reference to `file`. */
 static int add(struct bequest *bequest, int fd, struct file *file)
 {
@@ -17,7 +23,7 @@ static int add(struct bequest *bequest, int fd, struct file *file)
             return 0;
         }
     }
-    int result = file_export(file, &entry->description);
+    int result = describe(file, &entry->description);
     bequest->needs_servers |= fd_kind_has_server(entry->description.kind);
     return result;
 }

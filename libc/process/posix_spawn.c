@@ -151,12 +151,12 @@ static int plan_action(struct plan *plan, const struct action *action)
 }
 
 int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
-                 const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])
+                 const posix_spawnattr_t *attributes __unused, char *const argv[],
+                 char *const envp[])
 {
     struct plan plan = {0};
     int error = 0;
 
-    (void)attributes;
     for (size_t i = 0; actions && i < (*actions)->count && !error; i++)
         error = plan_action(&plan, &(*actions)->actions[i]);
     if (!error) {

@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include <chcore/fd.h>
+#include <chcore/posix.h>
 #include <chcore/process.h>
 
 pid_t waitpid(pid_t pid, int *status, int options)

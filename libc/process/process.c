@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client.h"
+#include "process/verdict.h"
 
 long procmgr_refuse(struct refusal *why, long error, const char *text)
 {

@@ -6,8 +6,8 @@
 
 #include <chcore/start.h>
 
-#include "bequest.h"
-#include "client.h"
+#include "process/bequest.h"
+#include "process/verdict.h"
 
 /* Only a program built without this library takes so long: it never says that it has its files. */
 #define INHERIT_NS 30000000000ULL

@@ -2,11 +2,10 @@
  * Choosing what a signal does. The kernel has no signals: procmgr ends a process at once unless it
  * has been told that the signal is ignored or caught, and a thread of ours fetches the caught ones.
  */
-#include <chcore/fd.h>
+#include <chcore/posix.h>
 
-#include "process/client.h"
+#include "ipc/procmgr.h"
 #include "signal/state.h"
-#include "thread/local.h"
 
 #define KNOWN_FLAGS (SA_NOCLDSTOP | SA_RESTART | SA_RESETHAND | SA_NODEFER)
 #define UNSTOPPABLE (signal_bit(SIGKILL) | signal_bit(SIGSTOP))

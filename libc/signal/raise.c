@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <chcore/fd.h>
+#include <chcore/posix.h>
 
+#include "signal/fatal.h"
 #include "signal/state.h"
-#include "system/fatal.h"
 
 #define STATUS_SIGNALLED 128
 

@@ -27,3 +27,5 @@ void signals_deliver_pending(void);
 
 /* Whether a read of the console goes on after Ctrl-C. */
 bool signal_restarts_reads(void);
+/* For the last thread. Weak, so that only a program that sets a signal's action links it. */
+void signals_stop_listening(void) __attribute__((weak));

@@ -4,10 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "fd/table.h"
+#include "base/given.h"
+#include "base/local.h"
 #include "files/directory.h"
 #include "start/block.h"
-#include "thread/local.h"
+#include "start/inherit.h"
 
 #define HIDDEN __attribute__((visibility("hidden")))
 #define STATUS_CANNOT_START 127
@@ -19,18 +20,6 @@ extern constructor *const __preinit_array_start[] HIDDEN, *const __preinit_array
 extern constructor *const __init_array_start[] HIDDEN, *const __init_array_end[] HIDDEN;
 
 int main(int argc, char **argv, char **envp);
-
-static bool first_process;
-
-bool is_first_process(void)
-{
-    return first_process;
-}
-
-cap_t boot_archive_cap(uint32_t archive)
-{
-    return (first_process ? CAP_FIRST_GIVEN : CAP_PROCMGR + 1) + (cap_t)archive;
-}
 
 static _Noreturn void cannot_start(const char *reason)
 {
@@ -73,7 +62,7 @@ static _Noreturn void run(const struct start_descriptor *descriptors, size_t des
                           int argc, char **argv, char **envp)
 {
     environ = envp;
-    if (fd_import_all(descriptors, descriptor_count) < 0)
+    if (inherit_descriptors(descriptors, descriptor_count) < 0)
         cannot_start("cannot start: a descriptor could not be inherited");
     construct(__preinit_array_start, __preinit_array_end, argc, argv);
     construct(__init_array_start, __init_array_end, argc, argv);
@@ -114,8 +103,8 @@ _Noreturn void _start(const struct start_block *block)
 
     relocate();
     thread_local_state()->is_main = true;
-    first_process = !block;
     if (block)
         run_with_block(block);
+    become_first_process();
     run(console_descriptors, STANDARD_DESCRIPTORS, 0, nothing, nothing);
 }

@@ -6,7 +6,8 @@
 #include <sys/times.h>
 #include <unistd.h>
 
-#include <chcore/fd.h>
+#include <chcore/lock.h>
+#include <chcore/posix.h>
 
 static bool is_normal(const struct timespec *time)
 {
@@ -26,11 +27,6 @@ static struct timespec to_timespec(uint64_t ns)
 static struct timeval to_timeval(uint64_t ns)
 {
     return (struct timeval){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND / NS_PER_US)};
-}
-
-static uint64_t unix_ns(void)
-{
-    return process_page()->boot_unix_seconds * NS_PER_SECOND + clock_now();
 }
 
 static uint64_t cpu_ns(void)
@@ -65,7 +61,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     if (clock == CLOCK_MONOTONIC)
         *time = to_timespec(clock_now());
     else if (clock == CLOCK_REALTIME)
-        *time = to_timespec(unix_ns());
+        *time = to_timespec(clock_unix_ns());
     else if (clock == CLOCK_PROCESS_CPUTIME_ID)
         *time = to_timespec(cpu_ns());
     else
@@ -87,7 +83,7 @@ int clock_getres(clockid_t clock, struct timespec *resolution)
 int gettimeofday(struct timeval *restrict time, void *restrict zone)
 {
     if (time)
-        *time = to_timeval(unix_ns());
+        *time = to_timeval(clock_unix_ns());
     if (zone)
         *(struct timezone *)zone = (struct timezone){0};
     return 0;

@@ -3,11 +3,7 @@
 
 #include <time.h>
 
-#include <uapi/types.h>
-
-#define NS_PER_US 1000ULL
-#define NS_PER_MS 1000000ULL
-#define NS_PER_SECOND 1000000000ULL
+#include <chcore/clock.h>
 
 /* When `clock`, CLOCK_REALTIME or CLOCK_MONOTONIC, will show `time`. */
 bool deadline_at(clockid_t clock, const struct timespec *time, deadline_t *deadline);

@@ -5,7 +5,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include <chcore/fd.h>
+#include <chcore/posix.h>
+#include <chcore/syscall.h>
 
 #define ENTROPY_MAX 256
 #define RDRAND_TRIES 10 /* Intel's DRNG guide: ten failures in a row mean a broken CPU */
@@ -34,7 +35,7 @@ long sysconf(int name)
     case _SC_PAGESIZE:
         return PAGE_BYTES;
     case _SC_OPEN_MAX:
-        return FD_MAX;
+        return OPEN_MAX;
     case _SC_NPROCESSORS_CONF:
     case _SC_NPROCESSORS_ONLN:
         usys_system_info(&info);
@@ -79,18 +80,4 @@ int getentropy(void *bytes, size_t size)
         memcpy((char *)bytes + at, &word, size - at < sizeof(word) ? size - at : sizeof(word));
     }
     return 0;
-}
-
-/* newlib refers to these. A program is started with posix_spawn instead. */
-pid_t fork(void)
-{
-    return (pid_t)posix_failure(-ENOSYS);
-}
-
-int execve(const char *path, char *const argv[], char *const envp[])
-{
-    (void)path;
-    (void)argv;
-    (void)envp;
-    return (int)posix_failure(-ENOSYS);
 }

@@ -99,9 +99,8 @@ static ssize_t console_read(struct file *file, void *bytes, size_t size)
     return result;
 }
 
-static ssize_t console_write(struct file *file, const void *bytes, size_t size)
+static ssize_t console_write(struct file *file __unused, const void *bytes, size_t size)
 {
-    (void)file;
     return write_all(bytes, size);
 }
 
@@ -111,9 +110,8 @@ static int console_close(struct file *file)
     return 0;
 }
 
-static int console_fstat(struct file *file, struct stat *status)
+static int console_fstat(struct file *file __unused, struct stat *status)
 {
-    (void)file;
     status->st_mode = S_IFCHR | DEFFILEMODE;
     status->st_nlink = 1;
     status->st_rdev = FD_KIND_CONSOLE;
@@ -153,9 +151,8 @@ static int control_locked(unsigned long request, void *argument)
     }
 }
 
-static int console_ioctl(struct file *file, unsigned long request, void *argument)
+static int console_ioctl(struct file *file __unused, unsigned long request, void *argument)
 {
-    (void)file;
     lock_acquire(&line_lock);
     int result = control_locked(request, argument);
     lock_release(&line_lock);
@@ -204,16 +201,14 @@ static int console_poll_arm(struct poll_entry *entries, size_t count, cap_t noti
     return ready == 0 && asked_for(entries, count) & POLLIN ? console_watch(notification) : ready;
 }
 
-static void console_poll_disarm(struct poll_entry *entries, size_t count, cap_t notification)
+static void console_poll_disarm(struct poll_entry *entries __unused, size_t count __unused,
+                                cap_t notification)
 {
-    (void)entries;
-    (void)count;
     console_unwatch(notification);
 }
 
-static int console_export(struct file *file, struct fd_description *description)
+static int console_export(struct file *file __unused, struct fd_description *description)
 {
-    (void)file;
     description->kind = FD_KIND_CONSOLE;
     return 0;
 }

@@ -3,7 +3,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include <chcore/fd.h>
+#include <chcore/posix.h>
 
 int tcgetattr(int fd, struct termios *modes)
 {

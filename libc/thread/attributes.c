@@ -30,15 +30,13 @@ int pthread_attr_getdetachstate(const pthread_attr_t *attributes, int *state)
     return 0;
 }
 
-int pthread_attr_setstacksize(pthread_attr_t *attributes, size_t size)
+int pthread_attr_setstacksize(pthread_attr_t *attributes __unused, size_t size)
 {
-    (void)attributes;
     return size < PTHREAD_STACK_MIN || size > AREA_STACK_BYTES ? EINVAL : 0;
 }
 
-int pthread_attr_getstacksize(const pthread_attr_t *attributes, size_t *size)
+int pthread_attr_getstacksize(const pthread_attr_t *attributes __unused, size_t *size)
 {
-    (void)attributes;
     *size = AREA_STACK_BYTES;
     return 0;
 }

@@ -1,7 +1,8 @@
 /* Thread-specific data. A generation count keeps a new key from showing a deleted one's values. */
 #include <chcore/lock.h>
 
-#include "thread/local.h"
+#include "base/local.h"
+#include "thread/teardown.h"
 
 static struct key {
     uint64_t generation; /* odd while the key exists */

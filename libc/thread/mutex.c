@@ -4,8 +4,8 @@
  */
 #include <chcore/lock.h>
 
+#include "base/local.h"
 #include "system/clock.h"
-#include "thread/local.h"
 
 _Static_assert(sizeof(struct lock) == sizeof(((pthread_mutex_t *)0)->__lock), "see above");
 _Static_assert(sizeof(struct event) == sizeof(((pthread_cond_t *)0)->__event), "see above");

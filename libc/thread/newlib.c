@@ -4,12 +4,8 @@
 
 #include <chcore/lock.h>
 
-#include "thread/local.h"
-
-int *__errno(void)
-{
-    return &thread_local_state()->reent._errno;
-}
+#include "base/local.h"
+#include "thread/teardown.h"
 
 /*
  * newlib keeps the big integers of its floating-point conversions for reuse by the same thread, and
@@ -66,6 +62,8 @@ void thread_reent_destroy(void)
     reent->_freelist = NULL;
     reent->_p5s = reent->_result = NULL;
     free(reent->_cvtbuf);
+    reent->_cvtbuf = NULL;
+    reent->_cvtlen = 0;
 }
 
 /* Every one of newlib's locks is recursive here, which serves the plain ones as well. */

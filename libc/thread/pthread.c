@@ -3,9 +3,11 @@
 
 #include <chcore/lock.h>
 
-#include "start/exit.h"
-#include "system/fatal.h"
-#include "thread/local.h"
+#include "base/exit.h"
+#include "base/local.h"
+#include "signal/fatal.h"
+#include "signal/state.h"
+#include "thread/teardown.h"
 
 struct __pthread {
     void *(*start)(void *);

@@ -6,11 +6,11 @@
  */
 #pragma once
 
-#include <errno.h>
 #include <sys/stat.h>
 #include <sys/types.h>
 
 #include <chcore/lock.h>
+#include <chcore/posix.h>
 
 #define FD_MAX 1024
 
@@ -26,7 +26,7 @@ struct poll_entry {
     short revents; /* 0 on entry; libc drops what was not asked for, but for POLLERR and POLLHUP */
 };
 
-/* How a descriptor reaches a child. To add a kind, add its importer to libc/fd/inherit.c. */
+/* How a descriptor reaches a child. To add a kind, add its importer to libc/start/inherit.c. */
 enum fd_kind {
     FD_KIND_CONSOLE = 1,
     FD_KIND_NULL,
@@ -122,11 +122,3 @@ int fd_install(struct file *file, bool close_on_exec);
 
 /* A new reference to the descriptor's file, for file_put; NULL if it is not open. */
 struct file *fd_get(int fd);
-
-/* Sets errno from a negated error and gives -1. */
-long posix_failure(long error) __attribute__((cold));
-
-static inline long posix_result(long result)
-{
-    return __builtin_expect(result < 0, 0) ? posix_failure(result) : result;
-}

@@ -1,4 +1,4 @@
-/* What the clients of procmgr in this folder share. */
+/* The process's one connection to procmgr, for the rest of libc. */
 #pragma once
 
 #include <chcore/proto/procmgr.h>
@@ -13,9 +13,3 @@ extern struct service procmgr_service;
         connection_ ? procmgr_call_##name(connection_, request, reply, payload) \
                     : service_error(&procmgr_service);                          \
     })
-
-/* Gives `error`, having put `text` in `why`; NULL stands for the error's usual words. */
-long procmgr_refuse(struct refusal *why, long error, const char *text);
-
-/* The outcome of a call that gave `result` and, unless that is an error, answered `verdict`. */
-long procmgr_outcome(long result, const struct procmgr_verdict *verdict, struct refusal *why);

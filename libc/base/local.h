@@ -34,10 +34,3 @@ static inline uint32_t thread_owner_id(void)
 {
     return thread_index() + 1;
 }
-
-/* For a thread that is about to end: runs its keys' destructors, and frees what newlib kept. */
-void thread_keys_destroy(void);
-void thread_reent_destroy(void);
-
-/* For the last thread. Weak, so that only a program that sets a signal's action links it. */
-void signals_stop_listening(void) __attribute__((weak));

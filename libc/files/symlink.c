@@ -1,7 +1,7 @@
 /* No file system has symbolic links. */
 #include <unistd.h>
 
-#include <chcore/fd.h>
+#include <chcore/posix.h>
 
 int symlink(const char *target __unused, const char *path __unused)
 {

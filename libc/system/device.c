@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "client.h"
+#include "ipc/procmgr.h"
 
 #define PCI_STATUS 0x06
 #define PCI_STATUS_CAPABILITIES 0x10

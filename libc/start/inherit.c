@@ -1,4 +1,5 @@
-/* Descriptors on their way from a parent to its child. */
+#include "start/inherit.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -6,8 +7,8 @@
 #include "files/bootfs.h"
 #include "files/null.h"
 #include "files/served.h"
+#include "ipc/procmgr.h"
 #include "pipe/pipe.h"
-#include "process/client.h"
 #include "terminal/console.h"
 
 const struct start_descriptor console_descriptors[STANDARD_DESCRIPTORS] = {
@@ -15,12 +16,6 @@ const struct start_descriptor console_descriptors[STANDARD_DESCRIPTORS] = {
     {1, 1, {.kind = FD_KIND_CONSOLE, .flags = O_RDWR}},
     {2, 2, {.kind = FD_KIND_CONSOLE, .flags = O_RDWR}},
 };
-
-int file_export(struct file *file, struct fd_description *description)
-{
-    *description = (struct fd_description){.flags = file->flags};
-    return file->ops->export ? file->ops->export(file, description) : -ENOTSUP;
-}
 
 static int open_described(const struct fd_description *description, struct file **file)
 {
@@ -55,7 +50,7 @@ static int import(const struct start_descriptor *entry)
     return result;
 }
 
-int fd_import_all(const struct start_descriptor *descriptors, size_t count)
+int inherit_descriptors(const struct start_descriptor *descriptors, size_t count)
 {
     bool parent_waits = false;
 

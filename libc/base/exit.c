@@ -2,7 +2,7 @@
  * The end of a program. newlib's exit() would not do: it flushes only if the global reent has been
  * used, which no thread here does, and it closes stdin, whose lock a blocked reader holds for ever.
  */
-#include "start/exit.h"
+#include "base/exit.h"
 
 #include <stdio.h>
 #include <stdlib.h>

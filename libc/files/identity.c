@@ -1,11 +1,12 @@
 /* There is one user, root, who owns every file. */
 #include <fcntl.h>
 #include <pwd.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <chcore/fd.h>
+#include <chcore/posix.h>
 
 static struct passwd root = {
     .pw_name = "root",

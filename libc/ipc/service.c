@@ -4,7 +4,7 @@
 
 #include <chcore/start.h>
 
-#include "client.h"
+#include "ipc/procmgr.h"
 
 struct service procmgr_service = SERVICE(PROCMGR_NAME, 0);
 
