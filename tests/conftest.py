@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from chcore_tools import builder
-from chcore_tools.errors import ToolError
+from chcore_tools.base.errors import ToolError
+from chcore_tools.setup import builder
 
 pytest.register_assert_rewrite("harness")
 

@@ -6,9 +6,11 @@ test_x = guest_cases("x")             one boot; a pytest case for each TEST of t
 with Console() as console: ...        the shell on a terminal
 """
 
+from chcore_tools.base.paths import BUILD, ROOT
+
 from .cases import case_names, guest_cases, parse_cases
 from .console import Console
-from .host import BUILD, CHCORE, ROOT, Result, chcore, compile_program, run, run_each
+from .host import CHCORE, Result, chcore, compile_program, run, run_each
 
 __all__ = [
     "BUILD",

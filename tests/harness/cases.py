@@ -5,7 +5,9 @@ import re
 
 import pytest
 
-from .host import ROOT, run
+from chcore_tools.base.paths import ROOT
+
+from .host import run
 
 _EXIT = "exit-status"
 

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from chcore_tools.paths import BUILD, ROOT
+from chcore_tools.base.paths import BUILD, TOOL
 
-CHCORE = [sys.executable, str(ROOT / "tools" / "chcore")]
+CHCORE = [sys.executable, str(TOOL)]
 TIMEOUT = 120
 # For tests that name no number. Machines run side by side, and an emulated CPU that waits for
 # another spins, so more than one each makes a small host crawl.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chcore_tools import arguments
+from chcore_tools.base import arguments
 from chcore_tools.cli import COMMANDS
 from chcore_tools.emulator import kvm
 from harness import chcore

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import pytest
 
-from chcore_tools.errors import ToolError
+from chcore_tools.base.errors import ToolError
 from chcore_tools.evaluation import conditions, goals, linux_peer, manual, plan, result, runner
 from chcore_tools.profiler.counts import Region
 from harness import ROOT, chcore

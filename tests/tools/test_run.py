@@ -12,7 +12,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from chcore_tools.paths import DEPS
+from chcore_tools.base.paths import DEPS
 from harness import BUILD, CHCORE, chcore
 
 POWERED_OFF = 42

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from chcore_tools import paths
+from chcore_tools.base import paths
 from harness import ROOT, Result, chcore
 
 PORTED = {

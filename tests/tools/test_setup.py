@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from chcore_tools import paths
-from chcore_tools.errors import ToolError
+from chcore_tools.base import paths
+from chcore_tools.base.errors import ToolError
 from chcore_tools.setup import apt_source, cache, libraries, packages
 
 LIBRARY = libraries.Library("toy", "toy", "src/toy.c")

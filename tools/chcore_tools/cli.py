@@ -8,8 +8,8 @@ import signal
 import sys
 from types import FrameType
 
-from . import paths
-from .errors import STATUS_USAGE, ToolError, UsageError, say
+from .base import paths
+from .base.errors import STATUS_USAGE, ToolError, UsageError, say
 from .setup import packages
 
 COMMANDS = {

@@ -1,4 +1,4 @@
-# Code that runs in ChCore's processes. The flags come from tools/chcore_tools/target.py.
+# Code that runs in ChCore's processes. The flags come from tools/chcore_tools/base/target.py.
 
 set(CHCORE_SYSROOT ${CMAKE_BINARY_DIR}/sysroot)
 set(CHCORE_LIBC ${CHCORE_SYSROOT}/lib/libc.a)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import json
 
-from ..arguments import Parser
+from ..base.arguments import Parser
 from ..evaluation import host
 
 _RATIOS = {"gate": f"x {host.FLOOR}", "throughput": "speed-up"}

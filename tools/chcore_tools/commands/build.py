@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .. import builder
-from ..arguments import Parser
+from ..base.arguments import Parser
+from ..setup import builder
 
 
 def main(argv: list[str]) -> int:

@@ -13,9 +13,11 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from .. import builder, paths, refusals, target
-from ..arguments import Parser
-from ..errors import ToolError, UsageError
+from ..base import paths, target
+from ..base.arguments import Parser
+from ..base.errors import ToolError, UsageError
+from ..binaries import refusals
+from ..setup import builder
 
 _STOP_BEFORE_LINKING = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}
 _QUERIES = ("--version", "-dump", "-print-", "--print-")

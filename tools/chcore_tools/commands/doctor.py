@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import paths
-from ..arguments import Parser
+from ..base import paths
+from ..base.arguments import Parser
 from ..emulator import kvm
 from ..setup import packages
 

@@ -12,11 +12,11 @@ import re
 import time
 from pathlib import Path
 
-from .. import arguments, builder, files, paths
+from ..base import arguments, files, paths
+from ..base.errors import ToolError, UsageError, say
 from ..emulator import guest_files, kvm
-from ..errors import ToolError, UsageError, say
 from ..evaluation import conditions, host, linux_peer, manual, plan, report, result, runner, tables
-from ..setup import linux, python_env
+from ..setup import builder, linux, python_env
 
 _MOST_CPUS = 32
 

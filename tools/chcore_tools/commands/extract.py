@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .. import disk_image
-from ..arguments import Parser
+from ..base.arguments import Parser
+from ..binaries import disk_image
 
 
 def main(argv: list[str]) -> int:

@@ -6,10 +6,10 @@ import os
 import shlex
 from pathlib import Path
 
-from .. import arguments, paths
+from ..base import arguments, paths
+from ..base.errors import ToolError
 from ..debugger import added
 from ..emulator.machine import GDB_PORT
-from ..errors import ToolError
 from ..setup import packages
 
 

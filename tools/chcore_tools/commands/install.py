@@ -8,10 +8,10 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from .. import builder
-from ..arguments import Parser
-from ..errors import say
+from ..base.arguments import Parser
+from ..base.errors import say
 from ..sdk import prefix
+from ..setup import builder
 
 
 def main(argv: list[str]) -> int:

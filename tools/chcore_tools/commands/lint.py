@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .. import builder, paths, process
-from ..arguments import Parser
-from ..errors import ToolError, UsageError, say
+from ..base import paths, process
+from ..base.arguments import Parser
+from ..base.errors import ToolError, UsageError, say
 from ..lint import clang_tidy, project
+from ..setup import builder
 
 
 def _chosen(names: list[str]) -> list[Path]:

@@ -9,8 +9,9 @@ import os
 from contextlib import ExitStack
 from pathlib import Path
 
-from .. import arguments, disk_image
-from ..errors import ToolError, UsageError
+from ..base import arguments
+from ..base.errors import ToolError, UsageError
+from ..binaries import disk_image
 
 _LEAST_BYTES = arguments.MIB
 _MOST_BYTES = 256 * arguments.GIB

@@ -10,9 +10,9 @@ import shlex
 import shutil
 from pathlib import Path
 
-from .. import paths
-from ..arguments import Parser
-from ..errors import UsageError
+from ..base import paths
+from ..base.arguments import Parser
+from ..base.errors import UsageError
 
 _SKELETON = paths.ROOT / "examples" / "skeleton"
 _LONGEST_NAME = 31 - len("-client")  # a process's name has 31 characters
@@ -41,7 +41,7 @@ def _check(folder: Path) -> None:
 
 def _own_command() -> str:
     """How the new Makefile can call this very tool."""
-    tool, found = paths.ROOT / "tools" / "chcore", shutil.which("chcore")
+    tool, found = paths.TOOL, shutil.which("chcore")
     if found and Path(found).resolve() == tool:
         return "chcore"
     return str(tool).replace("$", "$$").replace("#", r"\#")

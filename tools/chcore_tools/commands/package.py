@@ -6,9 +6,10 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from .. import builder, files, paths
-from ..arguments import Parser, output_file
+from ..base import files, paths
+from ..base.arguments import Parser, output_file
 from ..sdk import prefix
+from ..setup import builder
 
 _NAME = "chcore-sdk"
 _COMPRESSION = 3  # higher levels take several times as long, to save a tenth

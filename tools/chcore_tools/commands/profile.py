@@ -14,10 +14,11 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from .. import arguments, builder, files, paths
+from ..base import arguments, files, paths
+from ..base.errors import ToolError, UsageError
 from ..emulator import guest_files
-from ..errors import ToolError, UsageError
 from ..profiler import counts, places, views
+from ..setup import builder
 from . import run
 
 

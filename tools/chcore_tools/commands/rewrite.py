@@ -9,9 +9,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .. import files, rewriter
-from ..arguments import Parser, output_file
-from ..errors import ToolError, say
+from ..base import files
+from ..base.arguments import Parser, output_file
+from ..base.errors import ToolError, say
+from ..binaries import rewriter
 
 
 def main(argv: list[str]) -> int:

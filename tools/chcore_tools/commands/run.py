@@ -15,11 +15,13 @@ import re
 import sys
 from pathlib import Path
 
-from .. import arguments, builder, cpio, paths
+from ..base import arguments, paths
+from ..base.errors import ToolError, UsageError, say
+from ..binaries import cpio
 from ..debugger import added
 from ..emulator import backends, devices, guest_files, run_disk, session
 from ..emulator.machine import GDB_PORT, Machine
-from ..errors import ToolError, UsageError, say
+from ..setup import builder
 
 _LEAST_MEMORY = 32 * arguments.MIB
 

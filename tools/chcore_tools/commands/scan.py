@@ -9,9 +9,9 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from .. import rewriter
-from ..arguments import Parser
-from ..errors import ToolError, say
+from ..base.arguments import Parser
+from ..base.errors import ToolError, say
+from ..binaries import rewriter
 
 _FIELDS = ("file", "address", "sequence", "symbol")
 

@@ -5,9 +5,8 @@ them needs the network or sudo.
 
 from __future__ import annotations
 
-from .. import builder
-from ..arguments import Parser
-from ..setup import linux, packages
+from ..base.arguments import Parser
+from ..setup import builder, linux, packages
 
 
 def main(argv: list[str]) -> int:

@@ -12,9 +12,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import paths
-from ..arguments import Parser
-from ..errors import ToolError
+from ..base import paths
+from ..base.arguments import Parser
+from ..base.errors import ToolError
 
 BUDGET = 8500
 _SUFFIXES = (".c", ".h", ".S", ".inc", ".ld")

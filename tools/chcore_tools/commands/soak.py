@@ -15,8 +15,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .. import arguments, builder, paths, process
-from ..errors import ToolError
+from ..base import arguments, paths, process
+from ..base.errors import ToolError
+from ..setup import builder
 
 _BOOT_SECONDS = 60
 _GRACE_SECONDS = 240  # for a boot and the last round, on a busy host
@@ -32,7 +33,7 @@ def _seed(text: str) -> int:
 
 def _chcore(*words: object) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        [sys.executable, str(paths.ROOT / "tools" / "chcore"), *map(str, words)],
+        [sys.executable, str(paths.TOOL), *map(str, words)],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

@@ -16,9 +16,9 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .. import rewriter
-from ..arguments import Parser
-from ..errors import ToolError, UsageError, say
+from ..base.arguments import Parser
+from ..base.errors import ToolError, UsageError, say
+from ..binaries import rewriter
 
 _GOAL = 0.99
 _FOLDERS = (Path("/usr"), Path("/opt"))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from .. import builder, paths
-from ..arguments import Parser
-from ..errors import ToolError, say
-from ..setup import linux
+from ..base import paths
+from ..base.arguments import Parser
+from ..base.errors import ToolError, say
+from ..setup import builder, linux
 
 
 def main(argv: list[str]) -> int:

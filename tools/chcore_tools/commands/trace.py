@@ -11,9 +11,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from .. import arguments, files
+from ..base import arguments, files
+from ..base.errors import UsageError, say
 from ..debugger import recording, timeline
-from ..errors import UsageError, say
 from . import run
 
 

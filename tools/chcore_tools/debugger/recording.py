@@ -8,7 +8,7 @@ import struct
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import ToolError
+from ..base.errors import ToolError
 
 _MAGIC = b"ChCore trace v1\0"
 _HEADER = struct.Struct("<16sQQ")

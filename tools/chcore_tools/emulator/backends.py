@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..errors import say
+from ..base.errors import say
 from . import bochs, kvm, nested_kvm, tcg
 from .machine import Backend, Machine
 

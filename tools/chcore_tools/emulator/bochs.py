@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..errors import UsageError, say
+from ..base.errors import UsageError, say
 from .machine import Machine, Traits, Wiring, refuse_qemu_options
 
 TRAITS = Traits(

@@ -10,7 +10,7 @@ import stat
 import time
 from pathlib import Path
 
-from ..errors import ToolError
+from ..base.errors import ToolError
 from .machine import HOST_ADDRESS, Disk
 
 _USUAL_PORT = 8080

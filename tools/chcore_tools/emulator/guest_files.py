@@ -7,8 +7,8 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .. import cpio
-from ..errors import UsageError
+from ..base.errors import UsageError
+from ..binaries import cpio
 
 
 def expand(request: str) -> Iterator[tuple[Path, str]]:

@@ -6,7 +6,7 @@ import fcntl
 import os
 import struct
 
-from ..errors import ToolError, UsageError, say
+from ..base.errors import ToolError, UsageError, say
 from . import qemu
 from .machine import Machine, Traits, Wiring
 

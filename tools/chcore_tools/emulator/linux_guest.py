@@ -10,8 +10,9 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from .. import cpio, process
-from ..errors import ToolError
+from ..base import process
+from ..base.errors import ToolError
+from ..binaries import cpio
 from ..setup.linux import Linux
 
 _PROLOGUE = """#!/bin/busybox sh

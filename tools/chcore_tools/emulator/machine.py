@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ..errors import UsageError
+from ..base.errors import UsageError
 
 GDB_PORT = 1234
 HOST_ADDRESS = "127.0.0.1"

@@ -10,8 +10,8 @@ import os
 import shlex
 from pathlib import Path
 
-from .. import cpio
-from ..errors import ToolError
+from ..base.errors import ToolError
+from ..binaries import cpio
 from ..setup import linux
 from . import linux_guest, qemu
 from .machine import Machine, Traits, Wiring, refuse_qemu_options

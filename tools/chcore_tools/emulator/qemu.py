@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..errors import ToolError
+from ..base.errors import ToolError
 from .machine import HOST_ADDRESS, Disk, Machine, Wiring
 
 _GUEST_ADDRESS = "10.0.2.15"  # as in servers/tcpip/device.c

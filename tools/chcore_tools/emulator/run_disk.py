@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .. import cpio
+from ..binaries import cpio
 
 # GRUB sends this on both serial ports just before it starts the kernel. Whatever came earlier
 # was said by the firmware, not by ChCore.

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-from .. import process
-from ..errors import STATUS_CRASH, STATUS_TIMEOUT, ToolError, say
+from ..base import process
+from ..base.errors import STATUS_CRASH, STATUS_TIMEOUT, ToolError, say
 from . import backlog, serial, terminal
 from .machine import Backend, Machine, Wiring
 

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import paths, process, target
-from ..errors import ToolError
+from ..base import paths, process, target
+from ..base.errors import ToolError
 
 _CPUS = "sys/devices/system/cpu"
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import process
+from ..base import process
 from ..setup import python_env
 from . import tables
 from .result import Result, Row, estimate

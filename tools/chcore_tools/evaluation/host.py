@@ -7,9 +7,10 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from .. import builder, paths, process
+from ..base import paths, process
+from ..base.errors import ToolError, say
 from ..emulator import kvm, tcg
-from ..errors import ToolError, say
+from ..setup import builder
 from .result import Row
 
 FLOOR = "wrpkru-pair"

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from .. import cpio, paths
+from ..base import paths
+from ..base.errors import ToolError
+from ..binaries import cpio
 from ..emulator import kvm, linux_guest, tcg
-from ..errors import ToolError
 from ..profiler import counts
 from ..setup import linux
 from .result import Row

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from .. import files
-from ..errors import ToolError
+from ..base import files
+from ..base.errors import ToolError
 from . import figures, tables
 from .result import Result
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import files
+from ..base import files
 from . import figures, tables
 from .result import Result
 

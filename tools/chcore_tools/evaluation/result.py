@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .. import files
-from ..errors import ToolError
+from ..base import files
+from ..base.errors import ToolError
 
 Row = dict[str, Any]  # a line of `bench --json`; "variant" names a boot option, if it had one
 

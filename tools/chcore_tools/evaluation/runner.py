@@ -15,8 +15,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .. import paths, process
-from ..errors import ToolError, say
+from ..base import paths, process
+from ..base.errors import ToolError, say
 from ..profiler import counts
 from . import conditions, linux_peer, plan
 from .result import Result, Row, is_row
@@ -48,7 +48,7 @@ class Runner:
     def _command(self, boot: plan.Boot, folder: Path) -> list[str]:
         if boot.system == "Linux":
             return linux_peer.command(self._script(boot, linux_peer.BENCH), self._icount, folder)
-        command = [sys.executable, str(paths.ROOT / "tools" / "chcore"), "run"]
+        command = [sys.executable, str(paths.TOOL), "run"]
         command += ["--icount"] if self._icount else ["--accel", "kvm"]
         command += ["--cpus", str(boot.cpus), *(f"--add={request}" for request in self.added)]
         options = [boot.variant, "domains=direct" if boot.system == "direct" else None]

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import paths, process, target
-from ..errors import ToolError
+from ..base import paths, process, target
+from ..base.errors import ToolError
 from . import compiled
 
 # Only what affects how the source is read is passed on, since clang lacks many of gcc's options.

@@ -7,7 +7,7 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import process
+from ..base import process
 
 
 class Unit(NamedTuple):

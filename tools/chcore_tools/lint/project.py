@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .. import process
+from ..base import process
 
 
 def files(root: Path, build: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import process
+from ..base import process
 from . import compiled
 
 _INCLUDE = re.compile(r'^[ \t]*[#.][ \t]*include[ \t]*([<"])([^>"]+)[>"]', re.MULTILINE)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import paths
-from ..errors import ToolError
+from ..base import paths
+from ..base.errors import ToolError
 
 TARGET = "profiler"
 

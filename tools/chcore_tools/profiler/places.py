@@ -14,7 +14,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import elf, paths
+from ..base import paths
+from ..binaries import elf
 from .counts import Block
 
 KERNEL = "kernel"

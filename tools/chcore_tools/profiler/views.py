@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from .. import process
-from ..errors import ToolError
+from ..base import process
+from ..base.errors import ToolError
 from .counts import Counts
 from .places import Image, Place
 

@@ -12,7 +12,7 @@ import os
 import shutil
 from pathlib import Path
 
-from .. import paths
+from ..base import paths
 from ..setup import python_env
 from . import licences
 

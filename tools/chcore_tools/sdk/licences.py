@@ -5,8 +5,8 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from .. import process, target
-from ..errors import ToolError, say
+from ..base import process, target
+from ..base.errors import ToolError, say
 from ..setup import libraries
 
 _COMMON = Path("/usr/share/common-licenses")

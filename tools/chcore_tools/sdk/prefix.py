@@ -6,8 +6,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from .. import paths
-from ..errors import ToolError
+from ..base import paths
+from ..base.errors import ToolError
 from .contents import HOME, LINKS, SOURCES, fill
 
 

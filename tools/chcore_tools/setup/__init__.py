@@ -1,1 +1,1 @@
-"""Everything that must be installed, fetched or built before CMake can run."""
+"""Getting to a finished build: packages, third-party sources, then CMake and Ninja."""

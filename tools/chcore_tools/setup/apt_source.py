@@ -11,8 +11,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from .. import process
-from ..errors import ToolError
+from ..base import process
+from ..base.errors import ToolError
 from . import cache
 
 _APT = Path("/etc/apt")

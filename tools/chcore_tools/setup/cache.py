@@ -12,7 +12,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import files, paths, process
+from ..base import files, paths, process
 
 _COMPLETE = ".complete"
 

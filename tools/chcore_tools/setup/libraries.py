@@ -13,8 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import process
-from ..errors import ToolError, say
+from ..base import process
+from ..base.errors import ToolError, say
 from . import apt_source, cache, newlib, sqlite
 
 

@@ -12,8 +12,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import process
-from ..errors import ToolError, say
+from ..base import process
+from ..base.errors import ToolError, say
 from . import apt_source, cache
 
 _VARIABLE = "CHCORE_LINUX_PACKAGE"

@@ -8,8 +8,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from .. import target
-from ..errors import say
+from ..base import target
+from ..base.errors import say
 from . import cache
 
 _HOST = "x86_64-elf"

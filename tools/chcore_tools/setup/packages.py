@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterable
 
-from ..errors import ToolError, say
+from ..base.errors import ToolError, say
 
 GROUPS = {
     "build": (

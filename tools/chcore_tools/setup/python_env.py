@@ -6,8 +6,8 @@ import functools
 import sys
 from pathlib import Path
 
-from .. import paths
-from ..errors import say
+from ..base import paths
+from ..base.errors import say
 from . import cache
 
 _REQUIREMENTS = {

@@ -11,8 +11,8 @@ import re
 import shutil
 from pathlib import Path
 
-from .. import files, process, target
-from ..arguments import Parser
+from ..base import files, process, target
+from ..base.arguments import Parser
 from ..setup import cache
 
 _PROTOTYPE = re.compile(r"^(?!typedef)\w[\w *]*[ *]\w+ ?\([^{};]*\);\n", re.MULTILINE)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .. import paths
-from ..arguments import Parser
+from ..base import paths
+from ..base.arguments import Parser
 from ..lint import compiled, cycles, project, uses
 
 

@@ -11,9 +11,10 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import elf, paths
-from ..arguments import Parser
-from ..errors import ToolError, say
+from ..base import paths
+from ..base.arguments import Parser
+from ..base.errors import ToolError, say
+from ..binaries import elf
 
 _OPERAND_SIZE = 0x66
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import tempfile
 from pathlib import Path
 
-from .. import cpio, files, paths, process, rewriter
-from ..arguments import Parser
-from ..errors import ToolError
+from ..base import files, paths, process
+from ..base.arguments import Parser
+from ..base.errors import ToolError
+from ..binaries import cpio, rewriter
 
 # What boot/grub.cfg uses. All are built into GRUB's core: one read is quicker than many.
 _GRUB_MODULES = "normal multiboot2 newc search_fs_file test echo iorw halt configfile boot"

@@ -9,8 +9,8 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from .. import files, process
-from ..arguments import Parser
+from ..base import files, process
+from ..base.arguments import Parser
 
 
 def _definitions(archive: Path) -> list[tuple[str, str]]:

@@ -10,9 +10,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from . import files, paths, process, target
-from .errors import ToolError
-from .setup import libraries, packages, python_env
+from ..base import files, paths, process, target
+from ..base.errors import ToolError
+from . import libraries, packages, python_env
 
 
 def set_up(groups: Iterable[str] = ()) -> dict[str, Path]:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .errors import ToolError
-from .setup import python_env
+from ..base.errors import ToolError
+from ..setup import python_env
 
 _SHF_EXECINSTR = 0x4
 _SHF_TLS = 0x400

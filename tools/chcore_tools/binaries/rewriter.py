@@ -6,8 +6,9 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from . import builder, paths
-from .errors import ToolError
+from ..base import paths
+from ..base.errors import ToolError
+from ..setup import builder
 
 STATUS_BAD_INPUT = 2
 _TOOL = "rewrite-elf"

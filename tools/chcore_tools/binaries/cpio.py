@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from .errors import UsageError
+from ..base.errors import UsageError
 
 MAX_FILE_SIZE = 0xFFFFFFFF
 

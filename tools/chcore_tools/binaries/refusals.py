@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from . import elf, process, target
-from .errors import ToolError
+from ..base import process, target
+from ..base.errors import ToolError
+from . import elf
 
 _NO_AVX = "ChCore saves only x87 and SSE state, and leaves AVX turned off"
 _NO_TLS = "FS is not switched between processes; use pthread_key_create()"

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import builder, paths, process
-from .arguments import MIB
-from .errors import ToolError
+from ..base import paths, process
+from ..base.arguments import MIB
+from ..base.errors import ToolError
+from ..setup import builder
 
 
 @contextmanager

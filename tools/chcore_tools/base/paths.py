@@ -6,7 +6,7 @@ An installed SDK has the layout of a built checkout, so most of these are the sa
 import os
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 def _from_environment(name: str, default: Path) -> Path:
@@ -31,4 +31,5 @@ SYSROOT = BUILD / "sysroot"
 LIBC = SYSROOT / "lib" / "libc.a"
 HOST_TOOLS = BUILD / "host"
 IMAGE_MANIFEST = BUILD / "image-files.txt"
+TOOL = ROOT / "tools" / "chcore"
 TOOLCHAIN_FILE = ROOT / "tools" / "cmake" / "toolchain.cmake"

@@ -1,0 +1,1 @@
+"""What every other package uses: paths, errors, options, files, child processes and flags."""

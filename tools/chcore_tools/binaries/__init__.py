@@ -1,0 +1,1 @@
+"""Reading, checking and writing ELF files, cpio archives and disk images."""
