@@ -2,6 +2,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <chcore/secret.h>
+
 #include "handle.h"
 #include "status.h"
 
@@ -199,7 +201,7 @@ long fs_serve_share(struct ipc_request *call, const struct fs_handle *request,
     if (request->value >= 0)
         file->offset = request->value;
     if (!file->secret)
-        file->secret = random_word() | 1;
+        file->secret = secret_word() | 1;
     secret->value = (int64_t)file->secret;
     return mount_leave(mount, 0);
 }

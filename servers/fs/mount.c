@@ -1,14 +1,14 @@
 #include "mount.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
+#include <chcore/clock.h>
+#include <chcore/secret.h>
 #include <chcore/service.h>
 
 #include "handle.h"
 #include "seed.h"
 
-#define NS_PER_SECOND 1000000000ULL
 #define SYNC_DELAY_NS (5 * NS_PER_SECOND)
 
 static const struct {
@@ -25,16 +25,7 @@ static bool without_page_cache;
 
 static int64_t now_ns(void)
 {
-    return (int64_t)(process_page()->boot_unix_seconds * NS_PER_SECOND + clock_now());
-}
-
-uint64_t random_word(void)
-{
-    uint64_t word = 0;
-
-    /* Without RDRAND there are no domains either, and the clock is the best that is left. */
-    return getentropy(&word, sizeof(word)) == 0 ? word
-                                                : disk_checksum(clock_ticks(), "ChCoreFS", 8);
+    return (int64_t)clock_unix_ns();
 }
 
 static void report(const struct mount *mount, const char *what, const char *reason)
@@ -61,7 +52,7 @@ static long attach(struct mount *mount)
 
     /* A restarted server finds /tmp as its predecessor left it. */
     bool is_new = mount == &mounts[FS_TMP] && disk_is_blank(&mount->disk) &&
-                  volume_format(&mount->disk.device, random_word(), now_ns()) == 0;
+                  volume_format(&mount->disk.device, secret_word(), now_ns()) == 0;
     mount->volume = volume_mount(&mount->disk.device, now_ns, reason);
     if (!mount->volume) {
         report(mount, "is refused", reason);

@@ -48,6 +48,3 @@ long mount_leave(struct mount *mount, long result);
 
 long mounts_checkpoint(void);
 long mounts_set_page_cache(bool enabled);
-
-/* A number that no client can guess. */
-uint64_t random_word(void);

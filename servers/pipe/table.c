@@ -1,7 +1,8 @@
 #include "table.h"
 
 #include <stdlib.h>
-#include <unistd.h>
+
+#include <chcore/secret.h>
 
 #include "watch.h"
 
@@ -33,10 +34,7 @@ static long add_hold(badge_t badge, struct pipe *pipe, enum side side, struct pi
         handle++;
     if (handle == MAX_HOLDS)
         return -ENFILE;
-    if (getentropy(&ticket->secret, sizeof(ticket->secret)) < 0)
-        return -errno;
-
-    ticket->handle = handle;
+    *ticket = (struct pipe_ticket){handle, secret_word()};
     holds[handle] = (struct hold){pipe, side, badge, ticket->secret};
     holds_end += handle == holds_end;
     held[badge_endpoint(badge)]++;

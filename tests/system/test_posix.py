@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import Console, guest_cases, run, run_each
+from harness import ROOT, Console, compile_program, guest_cases, run, run_each
 
 test_in_ring_3 = guest_cases("posix")
 test_lifted = guest_cases("posix", "lift posix")
@@ -54,6 +54,12 @@ def test_without_the_server_the_shell_says_so():
     result = run("echo a | cat", add={"/etc/system.conf": ""})
     assert result.stdout == "sh: cannot make a pipe: the server `pipe` is not running\n"
     assert result.status == 1
+
+
+def test_pipes_work_without_rdrand(tmp_path):
+    no_entropy = "int getentropy(void *bytes, unsigned long size) { return -1; }"
+    server = compile_program(tmp_path, "pipe", no_entropy, *(ROOT / "servers/pipe").glob("*.c"))
+    assert run("echo a | cat", add={"/bin/pipe": server}).stdout == "a\n"
 
 
 def test_ctrl_c_ends_a_pipeline_and_three_end_a_program_that_catches_it():
