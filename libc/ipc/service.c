@@ -78,6 +78,15 @@ long service_connect(ipc_struct_t *connection, const char *name, uint32_t flags)
     return result;
 }
 
+long service_await(const char *name)
+{
+    struct procmgr_name request = {0};
+
+    if (!copy_text(request.name, sizeof(request.name), name))
+        return -EINVAL;
+    return PROCMGR_CALL(await_name, &request, NULL, NULL);
+}
+
 const ipc_struct_t *service_get_slow(struct service *service)
 {
     if (service == &procmgr_service)

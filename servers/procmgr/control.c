@@ -1,18 +1,11 @@
-/* The calls that change a running process, or the machine: kill, migrate and power off. */
+/* The calls that change a running process: kill and migrate. */
 #include <signal.h>
 
 #include "placer.h"
-#include "power.h"
 #include "reaper.h"
 #include "report.h"
 #include "signals.h"
 #include "units.h"
-
-static bool is_admin(badge_t badge)
-{
-    const struct process *caller = table_find_live(badge_pid(badge));
-    return caller && caller->admin;
-}
 
 static bool is_doomed(const struct process *process, const struct process *root, uint32_t flags)
 {
@@ -47,7 +40,7 @@ static bool offer_signal(const struct process *root, const struct procmgr_kill *
 static long kill_processes(const struct process *root, const struct procmgr_kill *request,
                            badge_t badge, struct refusal *why)
 {
-    const struct process *caller = table_find_live(badge_pid(badge));
+    const struct process *caller = table_caller(badge);
 
     if (request->signal < 0 || request->signal >= PROCMGR_SIGNALS ||
         request->flags & ~(uint32_t)(KILL_DESCENDANTS | KILL_FOR_BREAK | KILL_NO_RESTART |
@@ -95,19 +88,6 @@ long procmgr_serve_kill(struct ipc_request *call, const struct procmgr_kill *req
     return 0;
 }
 
-long procmgr_serve_catch_break(struct ipc_request *call, const struct ipc_none *request,
-                               struct ipc_none *reply)
-{
-    (void)request;
-    (void)reply;
-    lock_acquire(&table_lock);
-    struct process *caller = table_find_live(badge_pid(call->badge));
-    if (caller)
-        caller->catches_break = true;
-    lock_release(&table_lock);
-    return 0;
-}
-
 static void set_pinned(struct process *process, bool pinned)
 {
     process->pinned = pinned;
@@ -124,7 +104,7 @@ static long migrate(struct process *process, const struct procmgr_migrate *reque
 
     if (placement > PLACEMENT_KERNEL || request->pin > PIN_CLEAR)
         return refuse(why, -EINVAL, "no such placement");
-    if (!is_admin(badge))
+    if (!table_caller_is_admin(badge))
         return refuse(why, -EPERM, NOT_ADMIN);
     if (usys_cap_group_info(process->group, &before) < 0 || before.state == PROCESS_DEAD)
         return refuse(why, -ESRCH, "no such process");
@@ -152,14 +132,4 @@ long procmgr_serve_migrate(struct ipc_request *call, const struct procmgr_migrat
         reply->verdict.result = migrate(process, request, call->badge, reply);
     lock_release(&table_lock);
     return 0;
-}
-
-long procmgr_serve_power_off(struct ipc_request *call, const struct procmgr_status *request,
-                             struct ipc_none *reply)
-{
-    (void)reply;
-    lock_acquire(&table_lock);
-    bool permitted = is_admin(call->badge);
-    lock_release(&table_lock);
-    return permitted ? power_off(request->status & 0xff) : -EPERM;
 }

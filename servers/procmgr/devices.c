@@ -55,7 +55,7 @@ void device_stop(const struct unit *unit)
 
 static struct device *device_of(badge_t badge)
 {
-    const struct process *process = table_find_live(badge_pid(badge));
+    const struct process *process = table_caller(badge);
 
     return process && process->unit ? process->unit->device : NULL;
 }
@@ -106,9 +106,8 @@ static long offer_bar(const struct pci_function *function, uint32_t endpoint, ui
 }
 
 long procmgr_serve_device_bar(struct ipc_request *call, const struct procmgr_bar *request,
-                              struct ipc_none *reply)
+                              struct ipc_none *reply __unused)
 {
-    (void)reply;
     lock_acquire(&table_lock);
     const struct device *device = device_of(call->badge);
     long result =

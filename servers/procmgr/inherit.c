@@ -1,13 +1,11 @@
 /* Lets a parent keep its files open until its child has taken them from their servers. */
-#include <sys/cdefs.h>
-
 #include "table.h"
 
 long procmgr_serve_inherited(struct ipc_request *call, const struct ipc_none *request __unused,
                              struct ipc_none *reply __unused)
 {
     lock_acquire(&table_lock);
-    struct process *caller = table_find_live(badge_pid(call->badge));
+    struct process *caller = table_caller(call->badge);
     if (caller)
         caller->has_inherited = true;
     table_changed();

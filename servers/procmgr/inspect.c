@@ -3,10 +3,9 @@
 
 #include "units.h"
 
-long procmgr_serve_find(struct ipc_request *call, const struct procmgr_target *target,
+long procmgr_serve_find(struct ipc_request *call __unused, const struct procmgr_target *target,
                         struct procmgr_verdict *verdict)
 {
-    (void)call;
     lock_acquire(&table_lock);
     const struct process *process = table_resolve(target, verdict);
     if (process)
@@ -40,10 +39,9 @@ static long describe_next(uint32_t after, struct process_entry *entry)
     return -ESRCH;
 }
 
-long procmgr_serve_next(struct ipc_request *call, const struct procmgr_cursor *request,
+long procmgr_serve_next(struct ipc_request *call __unused, const struct procmgr_cursor *request,
                         struct process_entry *entry)
 {
-    (void)call;
     lock_acquire(&table_lock);
     long result = describe_next(request->pid, entry);
     lock_release(&table_lock);
@@ -64,10 +62,9 @@ long procmgr_serve_gate(struct ipc_request *call, const struct procmgr_cursor *r
     return result;
 }
 
-long procmgr_serve_connection(struct ipc_request *call, const struct procmgr_cursor *request,
-                              struct connection_info *info)
+long procmgr_serve_connection(struct ipc_request *call __unused,
+                              const struct procmgr_cursor *request, struct connection_info *info)
 {
-    (void)call;
     lock_acquire(&table_lock);
     const struct process *process = table_find_live(request->pid);
     long result = process ? usys_cap_group_connection(process->group, request->from, info) : -ESRCH;

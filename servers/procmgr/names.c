@@ -7,13 +7,7 @@
 /* How long a new process is thought to be a server on its way, if its name does not say so. */
 #define NEWCOMER_NS (2 * NS_PER_SECOND)
 
-static struct process *server_named(const char *name)
-{
-    for_each_process(process)
-        if (!process->ended && strcmp(process->service, name) == 0)
-            return process;
-    return NULL;
-}
+static struct event name_taken;
 
 static long take_name(struct process *caller, const struct procmgr_register *request)
 {
@@ -25,37 +19,35 @@ static long take_name(struct process *caller, const struct procmgr_register *req
         return -EBUSY;
     if (unit && unit != caller->unit)
         return -EPERM;
-    if (server_named(request->name))
+    if (table_server(request->name))
         return -EEXIST;
     strlcpy(caller->service, request->name, sizeof(caller->service));
     strlcpy(caller->clients, request->clients, sizeof(caller->clients));
     caller->ready = true;
     table_changed();
+    event_broadcast(&name_taken);
     return 0;
 }
 
 long procmgr_serve_register(struct ipc_request *call, const struct procmgr_register *request,
-                            struct ipc_none *reply)
+                            struct ipc_none *reply __unused)
 {
-    (void)reply;
     if (!IS_TERMINATED(request->name) || !IS_TERMINATED(request->clients) ||
         !is_valid_name(request->name))
         return -EINVAL;
 
     lock_acquire(&table_lock);
     reaper_collect(); /* the name's last holder may have died just now */
-    long result = take_name(table_find_live(badge_pid(call->badge)), request);
+    long result = take_name(table_caller(call->badge), request);
     lock_release(&table_lock);
     return result;
 }
 
-long procmgr_serve_ready(struct ipc_request *call, const struct ipc_none *request,
-                         struct ipc_none *reply)
+long procmgr_serve_ready(struct ipc_request *call, const struct ipc_none *request __unused,
+                         struct ipc_none *reply __unused)
 {
-    (void)request;
-    (void)reply;
     lock_acquire(&table_lock);
-    struct process *caller = table_find_live(badge_pid(call->badge));
+    struct process *caller = table_caller(call->badge);
     if (caller)
         caller->ready = true;
     table_changed();
@@ -116,8 +108,8 @@ static long look_up(const char *name, badge_t badge)
     deadline_t limit = deadline_after(READY_SECONDS * NS_PER_SECOND);
 
     for (;;) {
-        const struct process *client = table_find_live(badge_pid(badge));
-        const struct process *server = server_named(name);
+        const struct process *client = table_caller(badge);
+        const struct process *server = table_server(name);
         if (!client)
             return -ESRCH;
         if (server && !may_connect(client, server))
@@ -135,15 +127,29 @@ static long look_up(const char *name, badge_t badge)
 }
 
 long procmgr_serve_lookup(struct ipc_request *call, const struct procmgr_name *request,
-                          struct ipc_none *reply)
+                          struct ipc_none *reply __unused)
 {
-    (void)reply;
     if (!IS_TERMINATED(request->name) || !is_valid_name(request->name))
         return -ENOENT;
 
     lock_acquire(&table_lock);
     reaper_collect(); /* never hand out a server that has died */
     long result = look_up(request->name, call->badge);
+    lock_release(&table_lock);
+    return result;
+}
+
+long procmgr_serve_await_name(struct ipc_request *call __unused, const struct procmgr_name *request,
+                              struct ipc_none *reply __unused)
+{
+    long result = 0;
+
+    if (!IS_TERMINATED(request->name) || !is_valid_name(request->name))
+        return -EINVAL;
+    lock_acquire(&table_lock);
+    reaper_collect();
+    while (result == 0 && !table_server(request->name))
+        result = event_wait(&name_taken, &table_lock, DEADLINE_NEVER);
     lock_release(&table_lock);
     return result;
 }

@@ -88,11 +88,10 @@ static bool make_exchange(const struct movables *list)
     return true;
 }
 
-static void place_for_ever(uintptr_t unused)
+static void place_for_ever(uintptr_t unused __unused)
 {
     struct movables list;
 
-    (void)unused;
     lock_acquire(&table_lock);
     for (;;) {
         while (mode != PLACEMENT_AUTO)
@@ -126,13 +125,13 @@ static long begin_placing(struct refusal *why)
     return 0;
 }
 
-static long set_mode(uint32_t wanted, const struct process *caller, struct refusal *why)
+static long set_mode(uint32_t wanted, badge_t badge, struct refusal *why)
 {
     if (wanted == PLACEMENT_MODE_UNCHANGED)
         return mode;
     if (wanted != PLACEMENT_MANUAL && wanted != PLACEMENT_AUTO)
         return refuse(why, -EINVAL, "no such mode");
-    if (!caller || !caller->admin)
+    if (!table_caller_is_admin(badge))
         return refuse(why, -EPERM, NOT_ADMIN);
     long result = wanted == PLACEMENT_AUTO && mode != wanted ? begin_placing(why) : 0;
     if (result < 0)
@@ -146,8 +145,7 @@ long procmgr_serve_placement(struct ipc_request *call, const struct procmgr_mode
                              struct procmgr_verdict *verdict)
 {
     lock_acquire(&table_lock);
-    verdict->result =
-        set_mode(request->mode, table_find_live(badge_pid(call->badge)), &verdict->why);
+    verdict->result = set_mode(request->mode, call->badge, &verdict->why);
     lock_release(&table_lock);
     return 0;
 }

@@ -5,25 +5,17 @@
 #include <chcore/proto/fs.h>
 
 #include "report.h"
-#include "units.h"
+#include "table.h"
 
 #define SYNC_SECONDS 60
-
-static long connect_to_fs(ipc_struct_t *connection)
-{
-    for_each_process(process) {
-        if (!process->ended && strcmp(process->service, FS_SERVICE) == 0)
-            return ipc_register_client(connection, process->group, 0);
-    }
-    return -ENOENT;
-}
 
 static void sync_files(void)
 {
     ipc_struct_t connection;
 
     lock_acquire(&table_lock);
-    long result = connect_to_fs(&connection);
+    const struct process *fs = table_server(FS_SERVICE);
+    long result = fs ? ipc_register_client(&connection, fs->group, 0) : -ENOENT;
     lock_release(&table_lock);
     if (result == 0)
         result = fs_call_sync_all(&connection, NULL, NULL, NULL);
@@ -31,9 +23,8 @@ static void sync_files(void)
         log_line("files may be lost: cannot sync: %s", strerror((int)-result));
 }
 
-static void sync_thread(uintptr_t unused)
+static void sync_thread(uintptr_t unused __unused)
 {
-    (void)unused;
     sync_files();
     usys_thread_exit();
 }
@@ -49,4 +40,13 @@ long power_off(int status)
              -ETIMEDOUT)
         log_line("files may be lost: fs did not sync in %d seconds", SYNC_SECONDS);
     return usys_power_off(status);
+}
+
+long procmgr_serve_power_off(struct ipc_request *call, const struct procmgr_status *request,
+                             struct ipc_none *reply __unused)
+{
+    lock_acquire(&table_lock);
+    bool permitted = table_caller_is_admin(call->badge);
+    lock_release(&table_lock);
+    return permitted ? power_off(request->status & 0xff) : -EPERM;
 }

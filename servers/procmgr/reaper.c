@@ -58,9 +58,8 @@ void reaper_collect(void)
     }
 }
 
-static void reap(uintptr_t unused)
+static void reap(uintptr_t unused __unused)
 {
-    (void)unused;
     for (;;) {
         usys_notification_wait(deaths, DEADLINE_NEVER);
         lock_acquire(&table_lock);

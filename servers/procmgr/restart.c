@@ -3,7 +3,6 @@
 #include "report.h"
 #include "units.h"
 
-#define NS_PER_MS 1000000ULL
 #define LONGEST_PAUSE_NS (30 * NS_PER_SECOND)
 
 /* A process that lives this long has recovered, and its failure is the first of a new row. */
@@ -105,9 +104,8 @@ static void restart_unit(struct unit *unit)
         count_failure(unit);
 }
 
-static void restart_for_ever(uintptr_t unused)
+static void restart_for_ever(uintptr_t unused __unused)
 {
-    (void)unused;
     lock_acquire(&table_lock);
     for (;;) {
         struct unit *unit = next_due();

@@ -17,7 +17,7 @@ long procmgr_serve_set_signals(struct ipc_request *call, const struct procmgr_si
                                struct ipc_none *reply __unused)
 {
     lock_acquire(&table_lock);
-    struct process *caller = table_find_live(badge_pid(call->badge));
+    struct process *caller = table_caller(call->badge);
     if (caller)
         caller->signals = *request;
     if (request->closing)
@@ -33,7 +33,7 @@ long procmgr_serve_await_signal(struct ipc_request *call, const struct ipc_none 
 
     lock_acquire(&table_lock);
     while (result == 0) {
-        struct process *caller = table_find_live(badge_pid(call->badge));
+        struct process *caller = table_caller(call->badge);
         if (!caller || caller->signals.closing) {
             result = -ECANCELED;
         } else if (caller->pending_signals) {
@@ -45,4 +45,15 @@ long procmgr_serve_await_signal(struct ipc_request *call, const struct ipc_none 
     }
     lock_release(&table_lock);
     return result;
+}
+
+long procmgr_serve_catch_break(struct ipc_request *call, const struct ipc_none *request __unused,
+                               struct ipc_none *reply __unused)
+{
+    lock_acquire(&table_lock);
+    struct process *caller = table_caller(call->badge);
+    if (caller)
+        caller->catches_break = true;
+    lock_release(&table_lock);
+    return 0;
 }

@@ -55,6 +55,26 @@ struct process *table_find_live(uint32_t pid)
     return NULL;
 }
 
+struct process *table_caller(badge_t badge)
+{
+    return table_find_live(badge_pid(badge));
+}
+
+bool table_caller_is_admin(badge_t badge)
+{
+    const struct process *caller = table_caller(badge);
+
+    return caller && caller->admin;
+}
+
+struct process *table_server(const char *name)
+{
+    for_each_process(process)
+        if (!process->ended && strcmp(process->service, name) == 0)
+            return process;
+    return NULL;
+}
+
 bool table_is_within(const struct process *process, const struct process *ancestor)
 {
     while (process && process != ancestor)
@@ -65,15 +85,13 @@ bool table_is_within(const struct process *process, const struct process *ancest
 /* A server's name comes first, so that a namesake cannot stand in the way of managing it. */
 static struct process *resolve_name(const char *name, struct procmgr_verdict *verdict)
 {
-    struct process *found = NULL;
+    struct process *found = table_server(name);
     unsigned count = 0;
 
+    if (found)
+        return found;
     for_each_process(process) {
-        if (process->ended)
-            continue;
-        if (strcmp(process->service, name) == 0)
-            return process;
-        if (strcmp(process->name, name) == 0) {
+        if (!process->ended && strcmp(process->name, name) == 0) {
             found = process;
             count++;
         }

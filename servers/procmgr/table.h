@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <chcore/clock.h>
 #include <chcore/lock.h>
 #include <chcore/proto/procmgr.h>
 
@@ -63,8 +64,12 @@ struct process *table_after(struct process *previous);
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `p` is declared here */
 #define for_each_process(p) for (struct process *p = table_after(NULL); p; p = table_after(p))
 
+/* These three give a live process, or NULL. */
 struct process *table_find_live(uint32_t pid);
+struct process *table_caller(badge_t badge);
+struct process *table_server(const char *name);
 
+bool table_caller_is_admin(badge_t badge);
 /* Whether `process` is `ancestor` or descends from it. */
 bool table_is_within(const struct process *process, const struct process *ancestor);
 

@@ -7,7 +7,6 @@
 
 /* How long a program may take from its start to being ready. */
 #define READY_SECONDS 10
-#define NS_PER_SECOND 1000000000ULL
 
 struct unit {
     const struct config_entry *entry;

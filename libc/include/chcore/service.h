@@ -31,6 +31,9 @@ long service_ready(void);
  */
 long service_connect(ipc_struct_t *connection, const char *name, uint32_t flags);
 
+/* Waits, for as long as it takes, until some process is the server `name`. EINVAL, ECANCELED. */
+long service_await(const char *name);
+
 /* What a negative result of service_register or service_connect means, for a message. */
 const char *service_strerror(long error);
 

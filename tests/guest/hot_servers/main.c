@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <chcore/clock.h>
 #include <chcore/json.h>
 #include <chcore/process.h>
 #include <chcore/service.h>
@@ -16,7 +17,6 @@
 #define HOT_PERCENT 95
 #define CALLS_A_SECOND 2000
 #define BURST 20
-#define NS_PER_SECOND 1000000000ULL
 
 static ipc_struct_t connections[SERVERS];
 static uint32_t pids[SERVERS];

@@ -34,6 +34,17 @@ TEST(a_name_has_one_holder_while_it_lives)
     }
 }
 
+TEST(a_name_can_be_awaited)
+{
+    long server = START("serve", "awaited");
+
+    CHECK_EQ(service_await("awaited"), 0);
+    CHECK_EQ(process_find("awaited", NULL), server);
+    CHECK_EQ(service_await("awaited"), 0);
+    CHECK_EQ(service_await("a b"), -EINVAL);
+    dispose(server);
+}
+
 TEST(bad_names_cannot_be_registered)
 {
     CHECK_EQ(status_of(START("serve", "procmgr")), EEXIST);

@@ -126,6 +126,7 @@ struct procmgr_signals {
     CALL(procmgr, claim_device, struct procmgr_claim, struct procmgr_device) \
     CALL(procmgr, device_bar, struct procmgr_bar, struct ipc_none)           \
     CALL(procmgr, placement, struct procmgr_mode, struct procmgr_verdict)    \
-    CALL(procmgr, gate, struct procmgr_cursor, struct ipc_none)
+    CALL(procmgr, gate, struct procmgr_cursor, struct ipc_none)              \
+    CALL(procmgr, await_name, struct procmgr_name, struct ipc_none)
 
 IPC_INTERFACE(procmgr, PROCMGR_CALLS)
