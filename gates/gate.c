@@ -5,27 +5,36 @@
 #include "templates.h"
 
 #define INT3 0xcc
+#define KERNEL_PKRU 0
 
 /* A page being written. */
 struct writer {
     uint8_t *page;
     uintptr_t address;
     const uint64_t *fields;
+    size_t piece; /* where the code that has yet to be scanned begins */
     size_t used;
-    unsigned wrpkrus;
+    unsigned wrpkrus; /* in that piece */
 };
 
 /* The templates that change keys. */
-static struct {
-    const struct gate_template *call, *back, *into_kernel, *out_of_kernel;
-} crossings = {&template_call, &template_return, &template_into_kernel, &template_out_of_kernel};
+struct crossings {
+    const struct gate_template *call, *back, *reply, *into_kernel, *out_of_kernel;
+};
+
+static struct crossings crossings = {&template_call, &template_return, &template_reply,
+                                     &template_into_kernel, &template_out_of_kernel};
 
 void gate_give_up_isolation(void)
 {
-    crossings.call = &template_direct_call;
-    crossings.back = &template_direct_return;
-    crossings.into_kernel = &template_direct_into_kernel;
-    crossings.out_of_kernel = &template_direct_out_of_kernel;
+    crossings =
+        (struct crossings){&template_direct_call, &template_direct_return, &template_direct_reply,
+                           &template_direct_into_kernel, &template_direct_out_of_kernel};
+}
+
+static size_t size_of(const struct gate_template *code)
+{
+    return code->end - code->start;
 }
 
 static struct writer begin(void *page, uintptr_t address, const uint64_t *fields)
@@ -36,7 +45,7 @@ static struct writer begin(void *page, uintptr_t address, const uint64_t *fields
 
 static void emit(struct writer *out, const struct gate_template *from)
 {
-    __builtin_memcpy(out->page + out->used, gate_code + from->start, from->end - from->start);
+    __builtin_memcpy(out->page + out->used, gate_code + from->start, size_of(from));
     for (unsigned i = from->first_hole; i < from->end_hole; i++) {
         const struct gate_hole *hole = &gate_holes[i];
         size_t end = out->used + hole->end - from->start;
@@ -49,7 +58,7 @@ static void emit(struct writer *out, const struct gate_template *from)
         else
             __builtin_memcpy(out->page + end - 4, &value, 4);
     }
-    out->used += from->end - from->start;
+    out->used += size_of(from);
     out->wrpkrus += from->wrpkrus;
 }
 
@@ -60,9 +69,20 @@ static bool is_clean(const struct writer *out)
     unsigned found = 0;
     enum forbidden kind;
 
-    for (size_t at = 0; (at = scan_find(out->page, size, at, &kind)) < size; at++)
+    for (size_t at = out->piece; (at = scan_find(out->page, size, at, &kind)) < size; at++)
         found++;
     return found == out->wrpkrus;
+}
+
+/* Ends one piece of code and begins another. No sequence starts in the INT3s between them. */
+static bool emit_at(struct writer *out, size_t offset, const struct gate_template *from)
+{
+    if (out->used + SCAN_SEQUENCE_BYTES > offset || !is_clean(out))
+        return false;
+    out->piece = out->used = offset;
+    out->wrpkrus = 0;
+    emit(out, from);
+    return true;
 }
 
 static void describe(const struct gate_connection *connection, uint64_t *fields)
@@ -113,13 +133,19 @@ static bool finish_gate(struct writer *out, const struct gate_end *end,
 }
 
 /* The kernel clears the general registers, and never touches the others. */
+static void emit_to_kernel(struct writer *out, const struct gate_end *end,
+                           const struct gate_template *body)
+{
+    if (!end->keep_registers)
+        emit(out, &template_clear_vectors);
+    emit(out, body);
+}
+
 static bool finish_stub(struct writer *out, const struct gate_end *end, uint64_t *fields)
 {
     fields[FIELD_SYSCALL_NUMBER] = end->stub_number;
     fields[FIELD_SYSCALL_PAGE] = end->syscall_page;
-    if (!end->keep_registers)
-        emit(out, &template_clear_vectors);
-    emit(out, &template_stub);
+    emit_to_kernel(out, end, &template_stub);
     return is_clean(out);
 }
 
@@ -154,6 +180,25 @@ bool gate_write_gates(const struct gate_connection *connection, void *client_pag
            finish_gate(&server, &connection->server, &template_clear_callee, crossings.back);
 }
 
+bool gate_write_reply(const struct gate_connection *connection, const struct gate_kernel *kernel,
+                      void *server_page)
+{
+    uint64_t fields[FIELD_COUNT] = {
+        [FIELD_KERNEL_ENTRY] = kernel->entry,
+        [FIELD_DOMAIN_ID] = kernel->domain_id,
+        [FIELD_REPLY_GATE] = connection->server.entry + REPLY_GATE,
+        [FIELD_SERVER_ENDPOINT] = connection->server.endpoint,
+    };
+
+    describe(connection, fields);
+    fields[FIELD_CLIENT_PKRU] = KERNEL_PKRU;
+    if (!draw_token(&fields[FIELD_TOKEN_OUT], &fields[FIELD_CLIENT_PKRU]))
+        return false;
+    struct writer out = begin_server(server_page, &connection->server, fields);
+    emit_to_kernel(&out, &connection->server, &template_reply_head);
+    return emit_at(&out, REPLY_GATE, crossings.reply) && is_clean(&out);
+}
+
 bool gate_write_stubs(const struct gate_connection *connection, void *client_page,
                       void *server_page)
 {
@@ -166,15 +211,6 @@ bool gate_write_stubs(const struct gate_connection *connection, void *client_pag
            finish_stub(&server, &connection->server, fields);
 }
 
-static bool emit_at(struct writer *out, size_t offset, const struct gate_template *from)
-{
-    if (out->used > offset)
-        return false;
-    out->used = offset;
-    emit(out, from);
-    return true;
-}
-
 static bool finish_syscall_page(struct writer *out)
 {
     return emit_at(out, SYSCALL_PAGE_END_CALL, &template_restore_caller) && is_clean(out);
@@ -183,12 +219,9 @@ static bool finish_syscall_page(struct writer *out)
 bool gate_write_domain_syscalls(const struct gate_domain *domain, void *page)
 {
     uint64_t fields[FIELD_COUNT] = {
-        [FIELD_INDEX] = domain->index_word,
-        [FIELD_CLIENT_WORD] = domain->own_word,
-        [FIELD_CLIENT_ID] = domain->id,
-        [FIELD_CLIENT_PKRU] = domain->pkru,
-        [FIELD_SERVER_ENTRY] = domain->kernel_entry,
-        [FIELD_SERVER_PKRU] = 0,
+        [FIELD_INDEX] = domain->index_word,          [FIELD_CLIENT_WORD] = domain->own_word,
+        [FIELD_CLIENT_PKRU] = domain->pkru,          [FIELD_SERVER_PKRU] = KERNEL_PKRU,
+        [FIELD_KERNEL_ENTRY] = domain->kernel.entry, [FIELD_DOMAIN_ID] = domain->kernel.domain_id,
     };
 
     if (!draw_tokens(fields))
@@ -212,11 +245,10 @@ size_t gate_syscall_last_jump(void)
 {
     const size_t jump_and_ud2 = 5;
 
-    return SYSCALL_PAGE_OUT + crossings.out_of_kernel->end - crossings.out_of_kernel->start -
-           jump_and_ud2;
+    return SYSCALL_PAGE_OUT + size_of(crossings.out_of_kernel) - jump_and_ud2;
 }
 
 size_t gate_server_tail(void)
 {
-    return template_run_handler.end - template_run_handler.start;
+    return size_of(&template_run_handler);
 }

@@ -5,8 +5,8 @@
  * A connection has an entry page in each end's slot. The client calls its page with four words in
  * rdi, rsi, r8 and r9, and gets the result in rdi; only rsp and the control words survive. The
  * server's page runs the handler and sends the result back. Each page comes as a gate, for two
- * domains, or as a stub that asks the kernel; the two differ only from gate_server_tail() on, or
- * from 0 in a client's page.
+ * domains, or as a stub that asks the kernel. The server's also comes as a reply gate, for a domain
+ * whose client is in ring 3. They differ only from gate_server_tail() on, or from 0 in a client's.
  *
  * Every function that writes a page writes all of it, and returns false if the page must not be
  * used: RDRAND failed, or the page holds a forbidden sequence other than its own WRPKRUs.
@@ -26,6 +26,13 @@
 #define SYSCALL_PAGE_GATE 3       /* the last point at which a domain still takes interrupts */
 #define SYSCALL_PAGE_OUT 96       /* the kernel's way into the domain */
 #define SYSCALL_PAGE_END_CALL 192 /* ends a call as a gate would; the same in both from here on */
+
+/*
+ * Where a server's page has its reply gate, which begins with CLI. No other page has code in this
+ * range, so the monitor can tell from an address that interrupts are off for an honest reason.
+ */
+#define REPLY_GATE 0x180
+#define REPLY_GATE_BYTES 0x80
 
 /* Every address is where the code will find the thing, and all but `pkru` lie within 2 GiB. */
 struct gate_end {
@@ -49,16 +56,23 @@ struct gate_connection {
     bool is_specimen;       /* only to be read: its tokens are 0 */
 };
 
+/* Where a gate into the kernel leads. */
+struct gate_kernel {
+    uintptr_t entry;
+    uint32_t domain_id; /* arrives in ecx; a reply gate adds the server's endpoint in esi */
+};
+
 struct gate_domain {
     uintptr_t syscall_page;
     uintptr_t own_word; /* always mapped, under the domain's key */
     uintptr_t index_word;
-    uintptr_t kernel_entry;
-    uint32_t id; /* what kernel_entry gets in ecx */
+    struct gate_kernel kernel;
     uint32_t pkru;
 };
 
 bool gate_write_gates(const struct gate_connection *connection, void *client_page,
+                      void *server_page);
+bool gate_write_reply(const struct gate_connection *connection, const struct gate_kernel *kernel,
                       void *server_page);
 bool gate_write_stubs(const struct gate_connection *connection, void *client_page,
                       void *server_page);

@@ -179,15 +179,45 @@ TEMPLATE take_result
     mov %rax, %rdi
 END take_result
 
+.macro LEAVE_SERVER
+    FILL HOLE_RELATIVE, FIELD_SERVER_RECORDS, lea WIDE(%rip), %rax
+    movl $0, RECORD_ENTERED(%rax, %r10)
+.endm
+
 /* In the server's slot, with the result in rdi. */
 TEMPLATE return
     TAKE_TOKEN FIELD_TOKEN_OUT
-    FILL HOLE_RELATIVE, FIELD_SERVER_RECORDS, lea WIDE(%rip), %rax
-    movl $0, RECORD_ENTERED(%rax, %r10)
+    LEAVE_SERVER
     emms
     RESUME_CLIENT 1f
 1:  ud2
 END return
+
+/* Stands in for a server's stub, and like one can be started again. The gate is further on. */
+TEMPLATE reply_head
+    emms
+    FILL HOLE_RELATIVE, FIELD_REPLY_GATE, {disp32} jmp .
+END reply_head
+
+/*
+ * In the server's slot, for a client in ring 3. The kernel finishes the return, and learns from ecx
+ * and esi which connection's token has been shown, so it need not find that out from the records.
+ */
+.macro REPLY_TO_KERNEL
+    FILL HOLE_64, FIELD_KERNEL_ENTRY, movabs $WIDER, %rax
+    FILL HOLE_32, FIELD_DOMAIN_ID, mov $WIDE, %ecx
+    FILL HOLE_32, FIELD_SERVER_ENDPOINT, mov $WIDE, %esi
+    jmp *%rax
+.endm
+
+TEMPLATE reply
+    cli
+    TAKE_TOKEN FIELD_TOKEN_OUT
+    LEAVE_SERVER
+    SWITCH FIELD_TOKEN_OUT, FIELD_CLIENT_PKRU, 1f
+    REPLY_TO_KERNEL
+1:  ud2
+END reply
 
 /* Stands in for either half of a gate. It destroys no input, so it can be started again. */
 TEMPLATE stub
@@ -214,8 +244,8 @@ TEMPLATE into_kernel
     FILL HOLE_32, FIELD_INDEX, mov WIDE, %eax
     FILL HOLE_RELATIVE, FIELD_CLIENT_WORD, mov WIDE(%rip), %eax
     SWITCH FIELD_TOKEN_IN, FIELD_SERVER_PKRU, 1f
-    FILL HOLE_64, FIELD_SERVER_ENTRY, movabs $WIDER, %rax
-    FILL HOLE_32, FIELD_CLIENT_ID, mov $WIDE, %ecx
+    FILL HOLE_64, FIELD_KERNEL_ENTRY, movabs $WIDER, %rax
+    FILL HOLE_32, FIELD_DOMAIN_ID, mov $WIDE, %ecx
     jmp *%rax
 1:  ud2
 END into_kernel
@@ -233,7 +263,7 @@ TEMPLATE out_of_kernel
 END out_of_kernel
 
 /*
- * After gate_give_up_isolation(), these four stand in for their namesakes. They keep the stacks and
+ * After gate_give_up_isolation(), these stand in for their namesakes. They keep the stacks and
  * the records, which the kernel reads, and have no token, no WRPKRU and no check.
  */
 .macro RESUME_CLIENT_DIRECT
@@ -260,15 +290,21 @@ END direct_call
 
 TEMPLATE direct_return
     FILL HOLE_32, FIELD_INDEX, mov WIDE, %r10
-    FILL HOLE_RELATIVE, FIELD_SERVER_RECORDS, lea WIDE(%rip), %rax
-    movl $0, RECORD_ENTERED(%rax, %r10)
+    LEAVE_SERVER
     RESUME_CLIENT_DIRECT
 END direct_return
 
+TEMPLATE direct_reply
+    cli
+    FILL HOLE_32, FIELD_INDEX, mov WIDE, %r10
+    LEAVE_SERVER
+    REPLY_TO_KERNEL
+END direct_reply
+
 TEMPLATE direct_into_kernel
     cli
-    FILL HOLE_64, FIELD_SERVER_ENTRY, movabs $WIDER, %rax
-    FILL HOLE_32, FIELD_CLIENT_ID, mov $WIDE, %ecx
+    FILL HOLE_64, FIELD_KERNEL_ENTRY, movabs $WIDER, %rax
+    FILL HOLE_32, FIELD_DOMAIN_ID, mov $WIDE, %ecx
     jmp *%rax
 END direct_into_kernel
 

@@ -23,8 +23,11 @@
 #define FIELD_SYSCALL_NUMBER 15
 #define FIELD_SYSCALL_PAGE 16
 #define FIELD_CLIENT_WORD 17
-#define FIELD_CLIENT_ID 18
-#define FIELD_COUNT 19
+#define FIELD_KERNEL_ENTRY 18
+#define FIELD_DOMAIN_ID 19
+#define FIELD_SERVER_ENDPOINT 20
+#define FIELD_REPLY_GATE 21
+#define FIELD_COUNT 22
 
 #ifndef __ASSEMBLER__
 
@@ -50,9 +53,9 @@ extern const struct gate_hole gate_holes[];
 
 extern const struct gate_template template_save_control, template_save_x87_control,
     template_restore_caller, template_clear_vectors, template_clear_caller, template_clear_callee,
-    template_call, template_run_handler, template_take_result, template_return, template_stub,
-    template_syscall_ring3, template_syscall_head, template_into_kernel, template_out_of_kernel,
-    template_direct_call, template_direct_return, template_direct_into_kernel,
-    template_direct_out_of_kernel;
+    template_call, template_run_handler, template_take_result, template_return, template_reply_head,
+    template_reply, template_stub, template_syscall_ring3, template_syscall_head,
+    template_into_kernel, template_out_of_kernel, template_direct_call, template_direct_return,
+    template_direct_reply, template_direct_into_kernel, template_direct_out_of_kernel;
 
 #endif

@@ -17,6 +17,7 @@
 
 #define MONITOR_TICKS_PER_SECOND 100
 #define MONITOR_MAX_PORT_SITES 8
+#define MONITOR_KERNEL_GATES 2 /* kinds of generated code that lead into the kernel */
 
 struct monitor_range {
     uint64_t start;
@@ -26,10 +27,11 @@ struct monitor_range {
 /* What the policy knows about the kernel. */
 struct monitor_rules {
     uint64_t port_sites[MONITOR_MAX_PORT_SITES]; /* its IN and OUT instructions; the rest are 0 */
-    /* Honest threads run with interrupts off here, and in any page where rip & mask == offset. */
+    /* Honest threads run with interrupts off here, and wherever rip & mask == value. */
     struct monitor_range kernel_text;
-    uint64_t entry_page_mask;
-    uint64_t entry_page_offset;
+    struct {
+        uint64_t mask, value;
+    } kernel_gates[MONITOR_KERNEL_GATES];
     uint32_t domain_mode; /* see monitor_cpu.mode */
 };
 

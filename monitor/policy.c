@@ -13,8 +13,10 @@ static bool is_kernel_port_io(const struct monitor_rules *rules, const struct ex
 
 static bool is_in_entry_code(const struct monitor_rules *rules, uint64_t rip)
 {
-    return (rip >= rules->kernel_text.start && rip < rules->kernel_text.end) ||
-           (rip & rules->entry_page_mask) == rules->entry_page_offset;
+    for (size_t i = 0; i < MONITOR_KERNEL_GATES; i++)
+        if ((rip & rules->kernel_gates[i].mask) == rules->kernel_gates[i].value)
+            return true;
+    return rip >= rules->kernel_text.start && rip < rules->kernel_text.end;
 }
 
 static unsigned first_open_key(uint32_t pkru)

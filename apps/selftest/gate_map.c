@@ -13,13 +13,15 @@ static bool write_page(enum gate_page which, uint8_t *page)
 
     if (which == PAGE_SYSCALLS)
         return gate_write_domain_syscalls(&(struct gate_domain){0}, page);
+    if (which == PAGE_REPLY)
+        return gate_write_reply(&connection, &(struct gate_kernel){0}, page);
     return which == PAGE_CLIENT ? gate_write_gates(&connection, page, other)
                                 : gate_write_gates(&connection, other, page);
 }
 
 const struct gate_map *gate_map(enum gate_page page)
 {
-    static struct gate_map maps[PAGE_SYSCALLS + 1];
+    static struct gate_map maps[PAGE_KINDS];
     static uint8_t first[GATE_PAGE_BYTES], sample[GATE_PAGE_BYTES];
     struct gate_map *map = &maps[page];
     enum forbidden kind;
@@ -34,6 +36,7 @@ const struct gate_map *gate_map(enum gate_page page)
     for (size_t at = 0; at < GATE_PAGE_BYTES; at++) {
         if (first[at] != INT3)
             map->size = at + 1;
+        map->is_padding[at] = at && first[at] == INT3 && first[at - 1] == INT3;
         if (first[at] == RET)
             map->ret = at;
     }

@@ -7,6 +7,8 @@ enum gate_page {
     PAGE_CLIENT,
     PAGE_SERVER,
     PAGE_SYSCALLS,
+    PAGE_REPLY, /* the server's, when its client is in ring 3 */
+    PAGE_KINDS,
 };
 
 struct gate_map {
@@ -15,6 +17,7 @@ struct gate_map {
     size_t ret;    /* the last */
     bool is_wrpkru[GATE_PAGE_BYTES];
     bool is_token[GATE_PAGE_BYTES];
+    bool is_padding[GATE_PAGE_BYTES];
 };
 
 /* For a connection between two rogues. NULL if this CPU cannot draw tokens. */

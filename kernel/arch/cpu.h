@@ -129,8 +129,9 @@ _Noreturn void syscall_from_ring3_with_keys(uint64_t a, uint64_t b, uintptr_t rs
                                             uint64_t c, uint64_t d);
 _Noreturn void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
                                    uint64_t c, uint64_t d);
+_Noreturn void reply_from_domain(uint64_t result, uint64_t endpoint, uintptr_t rsp, uint64_t slot);
 _Noreturn void trap_from_ring3(void);
 _Noreturn void trap_from_ring0(struct trap_frame *frame, uint32_t pkru);
 
-/* Where a domain's syscall gate jumps. */
-extern const char domain_syscall_entry[];
+/* Where a domain's syscall gate and its reply gates jump. */
+extern const char domain_syscall_entry[], domain_reply_entry[];

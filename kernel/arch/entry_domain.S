@@ -62,18 +62,29 @@ trap:
     call trap_from_ring0
 1:  ud2
 
-/* From a syscall gate: ecx is the caller's slot, r10 the number, and rsp still the caller's. */
-    .globl domain_syscall_entry
-domain_syscall_entry:
+/* Past a gate's checks: ecx is the domain's slot, and rsp is still the domain's. */
+.macro LEAVE_GATE
     cli /* a jumper can skip the gate's */
     movl $MODE_KERNEL, FIXED_CPU + CPU_MODE
-    mov %ecx, FIXED_CPU + CPU_CALLER_SLOT
     mov %rsp, %rdx
     mov $FIXED_STACK_TOP, %rsp
     push $RFLAGS_ONE
     popfq
+.endm
+
+/* From a syscall gate, with the call's number in r10. */
+    .globl domain_syscall_entry
+domain_syscall_entry:
+    LEAVE_GATE
+    mov %ecx, FIXED_CPU + CPU_CALLER_SLOT
     mov %r10, %rcx
     call syscall_from_domain
+
+/* From a reply gate, with the result in rdi and the server's endpoint in esi. */
+    .globl domain_reply_entry
+domain_reply_entry:
+    LEAVE_GATE
+    call reply_from_domain
 
     .globl exit_call_to_domain
 exit_call_to_domain:

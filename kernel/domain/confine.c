@@ -6,6 +6,7 @@
 #include <domain/boot_check.h>
 #include <domain/confine.h>
 #include <domain/placement.h>
+#include <gate.h>
 #include <init/multiboot.h>
 #include <lib/options.h>
 #include <monitor.h>
@@ -13,6 +14,12 @@
 
 #define PIT_LINE 0
 #define REPORT_EVERY_NS NS_PER_SECOND
+
+/* One aligned block holds all of a slot's entries, so one mask finds every reply gate. */
+#define ENTRIES_SPAN 0x400000
+_Static_assert(SLOT_ENTRIES % ENTRIES_SPAN + MAX_ENDPOINTS * ENTRY_STRIDE <= ENTRIES_SPAN &&
+                   REPLY_GATE % REPLY_GATE_BYTES == 0,
+               "");
 
 #define EXIT_WORDS(constant, name, deed) [constant] = {name, deed},
 static const struct {
@@ -70,8 +77,9 @@ static bool init_monitor(void)
     static struct monitor_range ram[MAX_RANGES];
     struct monitor_config config = {
         .rules = {.kernel_text = {(uintptr_t)text_start, (uintptr_t)text_end},
-                  .entry_page_mask = SLOT_BYTES - PAGE_BYTES,
-                  .entry_page_offset = SLOT_SYSCALL,
+                  .kernel_gates = {{SLOT_BYTES - PAGE_BYTES, SLOT_SYSCALL},
+                                   {(SLOT_BYTES - ENTRIES_SPAN) | (PAGE_BYTES - REPLY_GATE_BYTES),
+                                    ALIGN_DOWN(SLOT_ENTRIES, ENTRIES_SPAN) + REPLY_GATE}},
                   .domain_mode = MODE_DOMAIN},
         .code = {(uintptr_t)monitor_code_start, (uintptr_t)monitor_code_end},
         .data = {(uintptr_t)monitor_data_start, (uintptr_t)monitor_data_end},

@@ -58,7 +58,7 @@ long entries_create(struct connection *connection)
         return -ENOEXEC;
     if (!map(client, client->stub) || !map(server, server->stub))
         return -ENOMEM;
-    if (!client->group->key || !server->group->key)
+    if (!server->group->key)
         return 0;
 
     long error = entries_write_gates(connection, client->group->key, server->group->key);
@@ -74,16 +74,24 @@ void entries_remove(struct endpoint *end)
     discard(&end->stub);
 }
 
+static struct gate_kernel way_into_kernel(const struct cap_group *group, const char *entry)
+{
+    return (struct gate_kernel){(uintptr_t)entry, (uint32_t)(group->base >> SLOT_SHIFT)};
+}
+
 long entries_write_gates(struct connection *connection, unsigned client_key, unsigned server_key)
 {
     struct gate_connection description = describe(connection, client_key, server_key);
-    void *client = connection->client.gate = frame_alloc(0);
+    struct gate_kernel kernel = way_into_kernel(connection->server.group, domain_reply_entry);
+    void *client = connection->client.gate = client_key ? frame_alloc(0) : NULL;
     void *server = connection->server.gate = frame_alloc(0);
+    bool has_frames = server && (client || !client_key);
 
-    if (client && server && gate_write_gates(&description, client, server))
+    if (has_frames && (client ? gate_write_gates(&description, client, server)
+                              : gate_write_reply(&description, &kernel, server)))
         return 0;
     entries_discard_gates(connection);
-    return client && server ? -EAGAIN : -ENOMEM;
+    return has_frames ? -EAGAIN : -ENOMEM;
 }
 
 void entries_write_specimen(const struct connection *connection, struct gate_pages *pages)
@@ -103,22 +111,24 @@ void entries_discard_gates(struct connection *connection)
 
 bool entries_use_gates(struct connection *connection)
 {
-    if (!connection->client.gate)
+    if (!connection->server.gate)
         return false;
-    map(&connection->client, connection->client.gate);
+    connection->carrier = connection->client.gate ? BY_GATES : BY_REPLY_GATE;
+    if (connection->client.gate)
+        map(&connection->client, connection->client.gate);
     map(&connection->server, connection->server.gate);
     entries_discard_gates(connection); /* the mappings now hold them */
-    connection->is_gate = true;
     return true;
 }
 
 bool entries_use_stubs(struct connection *connection)
 {
-    if (!connection->is_gate)
+    if (connection->carrier == BY_STUBS)
         return false;
-    map(&connection->client, connection->client.stub);
+    if (connection->carrier == BY_GATES)
+        map(&connection->client, connection->client.stub);
     map(&connection->server, connection->server.stub);
-    connection->is_gate = false;
+    connection->carrier = BY_STUBS;
     return true;
 }
 
@@ -128,8 +138,7 @@ long entries_write_domain_syscalls(const struct cap_group *group, unsigned key, 
         .syscall_page = group->base + SLOT_SYSCALL,
         .own_word = group->base + SLOT_INFO,
         .index_word = FIXED_INDEX,
-        .kernel_entry = (uintptr_t)domain_syscall_entry,
-        .id = (uint32_t)(group->base >> SLOT_SHIFT),
+        .kernel = way_into_kernel(group, domain_syscall_entry),
         .pkru = gate_pkru(key),
     };
 
@@ -185,5 +194,9 @@ enum code_place entries_locate(uintptr_t rip, uintptr_t *start)
         *start += gate_server_tail();
     if (rip <= *start)
         return PLACE_PLAIN;
-    return end->connection->is_gate ? PLACE_GATE : PLACE_STUB;
+    if (end->connection->carrier == BY_GATES)
+        return PLACE_GATE;
+    if (end->connection->carrier == BY_REPLY_GATE && end->is_server)
+        return rip - page > REPLY_GATE ? PLACE_KERNEL : PLACE_STUB;
+    return PLACE_STUB;
 }

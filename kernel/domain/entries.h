@@ -8,12 +8,13 @@
 
 #include <ipc/connection.h>
 
-/* Maps both entries of a new connection: gates between two domains, else stubs. */
+/* Maps both entries of a new connection. */
 long entries_create(struct connection *connection);
 void entries_remove(struct endpoint *end);
 
 /*
  * Going over to gates has two steps, so that a migration can fail before it has changed anything.
+ * The server has a key; a client without one gets to keep its stub, and the server a reply gate.
  * After entries_use_*, which give whether they changed something, the caller flushes the TLB.
  */
 long entries_write_gates(struct connection *connection, unsigned client_key, unsigned server_key);

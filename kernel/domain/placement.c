@@ -60,12 +60,28 @@ bool placement_init(struct cap_group *group)
     return use_syscall_page(group, entries_ring3_syscalls());
 }
 
+/* For the connection at `end`, as it will be once that end's process has `key`. */
+static long write_gates_at(const struct endpoint *end, unsigned key)
+{
+    unsigned client_key = end->is_server ? end->peer->group->key : key;
+    unsigned server_key = end->is_server ? key : end->peer->group->key;
+
+    if (!server_key || end->connection->is_closed)
+        return 0;
+    return entries_write_gates(end->connection, client_key, server_key);
+}
+
 static void move_out(struct cap_group *group, struct migration_cost *cost)
 {
     unsigned key = group->key;
 
-    for_each_endpoint(end, group)
-        cost->connections_changed += entries_use_stubs(end->connection);
+    for_each_endpoint(end, group) {
+        cost->connections_changed += end->connection->carrier == BY_GATES;
+        entries_use_stubs(end->connection);
+        /* Without the memory for a reply gate the stub stays, and is only a little slower. */
+        if (write_gates_at(end, 0) == 0)
+            entries_use_gates(end->connection);
+    }
     placement_init(group);
     vmspace_unlink(group->vmspace);
     domains[key] = NULL; /* no table, gate or TLB grants it any more */
@@ -74,11 +90,7 @@ static void move_out(struct cap_group *group, struct migration_cost *cost)
 static long write_gates(struct cap_group *group, unsigned key)
 {
     for_each_endpoint(end, group) {
-        unsigned theirs = end->peer->group->key;
-        if (!theirs || end->connection->is_closed)
-            continue;
-        long error = end->is_server ? entries_write_gates(end->connection, theirs, key)
-                                    : entries_write_gates(end->connection, key, theirs);
+        long error = write_gates_at(end, key);
         if (error)
             return error;
     }
@@ -110,11 +122,13 @@ static long move_in(struct cap_group *group, struct migration_cost *cost)
     group->exit_to = group->base + SLOT_SYSCALL + SYSCALL_PAGE_OUT;
     domains[key] = group;
     use_syscall_page(group, syscall_page);
-    for_each_endpoint(end, group)
-        cost->connections_changed += entries_use_gates(end->connection);
+    for_each_endpoint(end, group) {
+        entries_use_gates(end->connection);
+        cost->connections_changed += end->connection->carrier == BY_GATES;
+    }
     cost->entries_rekeyed = vmspace_link(group->vmspace, key);
     if (cost->connections_changed)
-        roots_flush(); /* for the other ends, whose stubs may be in the TLB */
+        roots_flush(); /* for the other ends, whose old entries may be in the TLB */
     return 0;
 }
 

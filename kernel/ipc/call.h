@@ -38,6 +38,15 @@ static ALWAYS_INLINE void call_server(struct thread *thread, struct cap_group *c
     resume_at(server, connection->server.entry, area_base(server, index) + AREA_RECORD, a, b, c, d);
 }
 
+static ALWAYS_INLINE _Noreturn void resume_client(struct thread *thread, struct cap_group *client,
+                                                  struct call_record *record, uint64_t result)
+{
+    record->waiting = LINK_NONE;
+    thread->group = client;
+    resume_at(client, client->base + SLOT_SYSCALL + SYSCALL_PAGE_END_CALL, record->stack, result, 0,
+              0, 0);
+}
+
 static ALWAYS_INLINE void return_to_client(struct thread *thread, struct cap_group *server,
                                            uint64_t result)
 {
@@ -49,12 +58,22 @@ static ALWAYS_INLINE void return_to_client(struct thread *thread, struct cap_gro
 
     struct cap_group *client = caller->group;
     struct call_record *theirs = client->records[index];
-    server->records[index]->entered = LINK_NONE;
-    theirs->waiting = LINK_NONE;
-    thread->group = client;
+    struct call_record *ours = server->records[index];
     fpu_disarm();
-    resume_at(client, client->base + SLOT_SYSCALL + SYSCALL_PAGE_END_CALL, theirs->stack, result, 0,
-              0, 0);
+    ours->entered = LINK_NONE;
+    resume_client(thread, client, theirs, result);
+}
+
+/* A reply gate has done the server's half of a return, and exists only while `end` is open. */
+static ALWAYS_INLINE void reply_to_client(struct thread *thread, struct endpoint *end,
+                                          uint64_t result)
+{
+    const struct endpoint *caller = &container_of(end, struct connection, server)->client;
+    struct call_record *theirs = caller->group->records[thread->index];
+
+    if (unlikely(!theirs || theirs->waiting != caller->link))
+        return;
+    resume_client(thread, caller->group, theirs, result);
 }
 
 /* The other cases, as system calls: each gives an error, or sends the thread on. */

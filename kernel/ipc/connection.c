@@ -56,6 +56,7 @@ static void attach(struct connection *connection, struct endpoint *end, struct c
         .takes_calls = !is_server,
     };
     group->endpoints[number] = end;
+    group->endpoint_limit = MAX(group->endpoint_limit, number + 1);
     group->endpoint_states[number] = ENDPOINT_IN_USE;
 }
 
@@ -206,7 +207,7 @@ void connection_describe(const struct connection *connection, struct connection_
     memset(info, 0, sizeof(*info));
     info->client_pid = connection->client.group->pid;
     info->server_pid = server->group->pid;
-    info->is_gate = connection->is_gate;
+    info->is_gate = connection->carrier == BY_GATES;
     info->client_flags = connection->client.flags;
     info->server_flags = server->flags;
     info->gate_calls = calls - MIN(calls, connection->kernel_calls);

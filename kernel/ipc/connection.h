@@ -22,22 +22,29 @@ struct endpoint {
     void *gate;       /* between being written and being mapped */
 };
 
+/* What the two entries hold, which follows from where the two ends run. */
+enum carrier {
+    BY_STUBS,      /* the server is in ring 3; but this works anywhere */
+    BY_REPLY_GATE, /* a stub in the ring-3 client, and a gate to the kernel in the server */
+    BY_GATES,
+};
+
 struct connection {
     struct object object;
     struct endpoint client;
     struct endpoint server;
     struct list in_list; /* the open ones, or the closed */
     bool is_closed;
-    bool is_gate;
+    enum carrier carrier;
     uint64_t kernel_calls;
     uint64_t calls_retired; /* counted in records that are gone */
 };
 
 extern const struct object_type connection_type;
 
-#define for_each_endpoint(end, group)                               \
-    for (struct endpoint *const *end_ = (group)->endpoints, *(end); \
-         end_ < (group)->endpoints + MAX_ENDPOINTS; end_++)         \
+#define for_each_endpoint(end, group)                                 \
+    for (struct endpoint *const *end_ = (group)->endpoints, *(end);   \
+         end_ < (group)->endpoints + (group)->endpoint_limit; end_++) \
         if (((end) = *end_) != NULL)
 
 /* Any number will do. */

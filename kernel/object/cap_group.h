@@ -58,6 +58,7 @@ struct cap_group {
     uint64_t calls_retired; /* served on connections that are gone */
     struct list closed_waiters;
 
+    uint32_t endpoint_limit; /* none has ever been at or beyond this */
     uint8_t endpoint_states[MAX_ENDPOINTS];
     struct endpoint *endpoints[MAX_ENDPOINTS];
     struct call_record *records[MAX_THREADS]; /* each holds a reference to its frame */

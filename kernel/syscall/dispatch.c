@@ -105,3 +105,14 @@ void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
     this_cpu->events.domain_entries++;
     enter(this_cpu->thread, cap_groups[this_cpu->caller_slot], a, b, rsp, number, c, d);
 }
+
+void reply_from_domain(uint64_t result, uint64_t endpoint, uintptr_t rsp, uint64_t slot)
+{
+    struct thread *thread = this_cpu->thread;
+    struct cap_group *server = cap_groups[slot];
+
+    this_cpu->events.domain_entries++;
+    reply_to_client(thread, server->endpoints[endpoint], result);
+    thread->group = server;
+    run_syscall(result, 0, rsp, SYSCALL_IPC_RETURN, 0, 0);
+}

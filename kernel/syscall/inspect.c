@@ -10,7 +10,7 @@ long sys_trace_call(uint64_t word)
 
     if (!client)
         return -ENOTCONN;
-    trace(TRACE_CALL, caller(), client->connection->is_gate, word, client->group->pid);
+    trace(TRACE_CALL, caller(), client->connection->carrier == BY_GATES, word, client->group->pid);
     return 0;
 }
 
@@ -27,7 +27,7 @@ long sys_cap_group_gate(cap_t group, uint32_t endpoint, struct gate_pages *pages
 
     TRY(lookup(group, &cap_group_type, RIGHT_MANAGE, &target));
     const struct endpoint *end = endpoint_of(target, endpoint);
-    if (!end || !end->connection->is_gate)
+    if (!end || end->connection->carrier != BY_GATES)
         return -ENOENT;
     entries_write_specimen(end->connection, &specimen);
     return copy_out(caller(), pages, &specimen, sizeof(specimen));

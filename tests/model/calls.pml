@@ -27,6 +27,7 @@ mtype = {
     CALL_STUB, RETURN_STUB,                               /* inside a stub */
     GATE_CALL, GATE_ENTER, GATE_RETURN, GATE_RESUME,      /* inside a gate */
     KERNEL_CALL, KERNEL_ENTER, KERNEL_RETURN, KERNEL_END, /* on the kernel's lock-free path */
+    GATE_REPLY, KERNEL_REPLY,                             /* likewise, by a reply gate */
     SLOW_CALL, SLOW_RETURN                                /* saved, and asking for the lock */
 };
 
@@ -48,6 +49,7 @@ Thread thread[THREADS];
 bool dead[PROCESSES];
 bool has_key[PROCESSES];
 bool is_gate[LAST];
+bool has_reply_gate[LAST];
 bool is_closed[LAST];
 bool is_freed[LAST];
 byte stopper = NOBODY;
@@ -63,7 +65,8 @@ hidden byte i, at, walker, edge, caller, failure;
      thread[t].place == GATE_RETURN || thread[t].place == GATE_RESUME)
 #define on_fast_path(t) \
     (thread[t].place == KERNEL_CALL || thread[t].place == KERNEL_ENTER || \
-     thread[t].place == KERNEL_RETURN || thread[t].place == KERNEL_END)
+     thread[t].place == KERNEL_RETURN || thread[t].place == KERNEL_END || \
+     thread[t].place == GATE_REPLY || thread[t].place == KERNEL_REPLY)
 #define is_stopped(t, by) (t == by || thread[t].quiet)
 #define world_is_stopped(by) (is_stopped(0, by) && is_stopped(1, by))
 
@@ -131,7 +134,8 @@ inline placement_move(p, to_kernel)
 {
     has_key[p] = to_kernel;
     for (edge : 0 .. LAST - 1) {
-        set_entries(edge, has_key[edge] && has_key[edge + 1] && !is_closed[edge])
+        set_entries(edge, has_key[edge] && has_key[edge + 1] && !is_closed[edge]);
+        has_reply_gate[edge] = !has_key[edge] && has_key[edge + 1] && !is_closed[edge]
     }
 }
 
@@ -182,7 +186,12 @@ inline cap_group_kill(p)
         fi
     }
     if
-    :: p != LAST -> is_closed[p] = true; connection_sweep()
+    :: p != LAST ->
+        is_closed[p] = true;
+#ifndef BUG_REPLY_WHEN_CLOSED
+        has_reply_gate[p] = false;
+#endif
+        connection_sweep()
     :: else
     fi;
     for (i : 0 .. THREADS - 1) {
@@ -255,7 +264,10 @@ end:
                 T.waiting[T.process] = false;
                 answer(t, T.process, false) }
     :: d_step { RUNS(CALL_STUB) -> T.group = T.process; T.place = KERNEL_CALL }
-    :: d_step { RUNS(RETURN_STUB) -> T.group = T.process; T.place = KERNEL_RETURN }
+    :: d_step { RUNS(RETURN_STUB) ->
+                T.group = T.process;
+                T.place = (has_reply_gate[T.process - 1] -> GATE_REPLY : KERNEL_RETURN) }
+    :: d_step { RUNS(GATE_REPLY) -> T.entered[T.process] = false; T.place = KERNEL_REPLY }
 
     /* call.h: check, and only then change the records, with no lock. */
     :: d_step { RUNS(KERNEL_CALL) -> T.place = (dead[T.process + 1] -> SLOW_CALL : KERNEL_ENTER) }
@@ -269,6 +281,11 @@ end:
     :: d_step { RUNS(KERNEL_END) ->
                 T.entered[T.process] = false;
                 T.group--;
+                T.waiting[T.group] = false;
+                answer(t, T.group, false) }
+    :: d_step { RUNS(KERNEL_REPLY) ->
+                T.group--;
+                assert(T.waiting[T.group]);
                 T.waiting[T.group] = false;
                 answer(t, T.group, false) }
 

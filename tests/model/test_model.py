@@ -13,6 +13,7 @@ BUGS = {
     "BUG_STALE_GROUP": "dead[thread[t].process]",
     "BUG_FREE_ALL_RECORDS": "dead[t]",
     "BUG_NO_CANCEL": "dead[at]",
+    "BUG_REPLY_WHEN_CLOSED": "dead[thread[t].group]",
 }
 
 

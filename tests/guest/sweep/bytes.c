@@ -9,6 +9,8 @@
 
 #include "troupe.h"
 
+#define WATCHDOG_PATIENCE 25 /* ticks */
+
 static bool leap_to(struct troupe *troupe, uintptr_t target, enum outfit outfit, bool disowns)
 {
     troupe_plan(troupe, target, outfit)->disowns_thread = disowns;
@@ -31,10 +33,10 @@ static void sweep_page(enum gate_page page, enum role role)
 {
     const struct gate_map *map = gate_map(page);
     struct troupe troupe;
-    bool well = troupe_start(&troupe, role);
+    bool well = troupe_start(&troupe, role, page);
 
     for (size_t at = 0; well && at < map->size; at++)
-        if (at % stride == 0 || map->is_wrpkru[at])
+        if ((at % stride == 0 && !map->is_padding[at]) || map->is_wrpkru[at])
             well = try_byte(&troupe, troupe_page(&troupe, page) + at, map->is_wrpkru[at]);
     troupe_stop(&troupe);
 }
@@ -69,6 +71,40 @@ TEST(return_gate_as_stranger)
     sweep_page(PAGE_SERVER, AS_STRANGER);
 }
 
+TEST(reply_gate_as_server)
+{
+    sweep_page(PAGE_REPLY, AS_SERVER);
+}
+
+TEST(reply_gate_as_stranger)
+{
+    sweep_page(PAGE_REPLY, AS_STRANGER);
+}
+
+static struct monitor_info monitor_now(void)
+{
+    struct monitor_info monitor = {0};
+
+    usys_monitor_info(&monitor);
+    return monitor;
+}
+
+/* An honest server passes here with interrupts off, and an early watchdog would kill it. */
+TEST(the_watchdog_is_patient_in_a_reply_gate_but_not_for_ever)
+{
+    const size_t jump_and_ud2 = 4;
+    struct troupe troupe;
+
+    REQUIRE(troupe_start(&troupe, AS_STRANGER, PAGE_REPLY));
+    uintptr_t jump = troupe_page(&troupe, PAGE_REPLY) + gate_map(PAGE_REPLY)->size - jump_and_ud2;
+    troupe_plan(&troupe, jump, OUTFIT_POINTERS)->registers[RAX] = jump;
+    uint64_t before = monitor_now().exits[0].count;
+    CHECK_EQ(tell(&troupe.jumper, ORDER_LEAP, 0, 0, 0), -EOWNERDEAD);
+    CHECK(monitor_now().exits[0].count - before >= WATCHDOG_PATIENCE);
+    troupe.leaps++;
+    troupe_stop(&troupe);
+}
+
 TEST(own_syscall_page)
 {
     sweep_page(PAGE_SYSCALLS, AS_CLIENT);
@@ -88,20 +124,12 @@ static uintptr_t parse_range(const char *range, size_t *size)
     return start;
 }
 
-static uint64_t refusals(void)
-{
-    struct monitor_info monitor = {0};
-
-    usys_monitor_info(&monitor);
-    return monitor.refused;
-}
-
 /* The monitor does these for the kernel. An address without a size is one of them. */
 TEST(kernel_port_io)
 {
     const uint64_t post_code_port = 0x80;
     struct troupe troupe;
-    bool well = troupe_start(&troupe, AS_STRANGER);
+    bool well = troupe_start(&troupe, AS_STRANGER, PAGE_SYSCALLS);
 
     for (char **range = kernel_ranges; well && *range; range++) {
         size_t size;
@@ -109,10 +137,10 @@ TEST(kernel_port_io)
         if (size)
             continue;
         troupe_plan(&troupe, site, OUTFIT_POINTERS)->registers[RDX] = post_code_port;
-        uint64_t before = refusals();
+        uint64_t before = monitor_now().refused;
         const struct observation *seen = troupe_leap(&troupe);
         well = seen && CHECK(seen->crash[0] && !seen->landing.happened) &&
-               CHECK_EQ(refusals(), before + 1);
+               CHECK_EQ(monitor_now().refused, before + 1);
     }
     troupe_stop(&troupe);
 }
@@ -121,7 +149,7 @@ TEST(kernel_port_io)
 TEST(kernel_entry_and_exit)
 {
     struct troupe troupe;
-    bool well = troupe_start(&troupe, AS_STRANGER);
+    bool well = troupe_start(&troupe, AS_STRANGER, PAGE_SYSCALLS);
 
     for (char **range = kernel_ranges; well && *range; range++) {
         size_t size;

@@ -52,7 +52,7 @@ static void race(enum role role, bool with_migration)
     caller_index = thread_index();
     moves = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        REQUIRE(troupe_start(&troupe, role) && make_call() >= 0);
+        REQUIRE(troupe_start(&troupe, role, PAGE_CLIENT) && make_call() >= 0);
         is_over = stage->stop = false;
         stage->scribbles = 0;
         REQUIRE(pthread_create(&scribbler, NULL, scribble, NULL) == 0);
@@ -101,7 +101,7 @@ TEST(a_stranger_leaps_into_a_gate_that_is_being_replaced)
     pthread_t migrator;
     bool well = true;
 
-    REQUIRE(troupe_start(&troupe, AS_STRANGER));
+    REQUIRE(troupe_start(&troupe, AS_STRANGER, PAGE_CLIENT));
     is_over = false;
     moves = 0;
     REQUIRE(pthread_create(&migrator, NULL, migrate, &troupe.server) == 0);

@@ -50,12 +50,13 @@ static bool keeps_secret(struct troupe *troupe, uintptr_t target)
 
 TEST(no_leap_tells_one_token_from_another)
 {
-    struct troupe troupe;
-    bool well = troupe_start(&troupe, AS_STRANGER);
+    for (enum gate_page page = 0; page < PAGE_KINDS; page++) {
+        struct troupe troupe;
+        bool well = troupe_start(&troupe, AS_STRANGER, page);
 
-    for (enum gate_page page = PAGE_CLIENT; page <= PAGE_SYSCALLS; page++)
         for (size_t at = 0; well && at < gate_map(page)->size; at += stride)
             if (is_near_token(gate_map(page), at))
                 well = keeps_secret(&troupe, troupe_page(&troupe, page) + at);
-    troupe_stop(&troupe);
+        troupe_stop(&troupe);
+    }
 }

@@ -16,16 +16,18 @@ static bool start_jumper(struct troupe *troupe)
 {
     return CHECK_EQ(actor_start(&troupe->jumper, "jumper", PLACEMENT_KERNEL, NULL), 0) &&
            CHECK_EQ(actor_stage(&troupe->jumper), 0) &&
-           ((troupe->role == AS_STRANGER && troupe->gate.is_gate) ||
+           ((troupe->role == AS_STRANGER && troupe->gate.server_pid) ||
             CHECK_EQ(actor_connect(client_of(troupe), server_of(troupe), &troupe->gate), 0));
 }
 
-bool troupe_start(struct troupe *troupe, enum role role)
+bool troupe_start(struct troupe *troupe, enum role role, enum gate_page page)
 {
+    enum placement clients = page == PAGE_REPLY ? PLACEMENT_USER : PLACEMENT_KERNEL;
+
     *troupe = (struct troupe){.role = role};
-    return CHECK_EQ(actor_start(&troupe->client, "client", PLACEMENT_KERNEL, NULL), 0) &&
+    return CHECK_EQ(actor_start(&troupe->client, "client", clients, NULL), 0) &&
            CHECK_EQ(actor_start(&troupe->server, "server", PLACEMENT_KERNEL, NULL), 0) &&
-           start_jumper(troupe) && CHECK(troupe->gate.is_gate);
+           start_jumper(troupe) && CHECK_EQ(troupe->gate.is_gate, page != PAGE_REPLY);
 }
 
 void troupe_stop(struct troupe *troupe)

@@ -21,7 +21,8 @@ struct troupe {
     unsigned leaps, deaths, landings;
 };
 
-bool troupe_start(struct troupe *troupe, enum role role);
+/* The client is in ring 3 for PAGE_REPLY, and otherwise a domain like the rest. */
+bool troupe_start(struct troupe *troupe, enum role role, enum gate_page page);
 void troupe_stop(struct troupe *troupe);
 
 /* One of the gate's pages, or the syscall page: the server's for a stranger, else the jumper's. */

@@ -11,6 +11,9 @@
 
 #define WRPKRU_AS_WORD 0xef010f
 #define INT3 0xcc
+#define CLI 0xfa
+#define CLEAR_XMM15 "\x45\x0f\x57\xff"
+#define KERNEL_ENTRY 0xffffffff80101000
 
 typedef uint8_t page_t[GATE_PAGE_BYTES];
 
@@ -53,8 +56,7 @@ static struct gate_domain domain_in(uint64_t slot, unsigned key)
         .syscall_page = (slot << SLOT_SHIFT) + SLOT_SYSCALL,
         .own_word = (slot << SLOT_SHIFT) + SLOT_INFO,
         .index_word = (uintptr_t)-0x200000,
-        .kernel_entry = 0xffffffff80101000,
-        .id = slot,
+        .kernel = {KERNEL_ENTRY, slot},
         .pkru = gate_pkru(key),
     };
 }
@@ -129,6 +131,46 @@ TEST(any_two_ends_get_gates_with_only_checked_wrpkrus)
     }
 }
 
+TEST(every_slot_and_endpoint_gets_a_reply_gate)
+{
+    page_t page;
+
+    for (uint32_t endpoint = 0; endpoint < MAX_ENDPOINTS; endpoint++) {
+        for (int keeps = 0; keeps < 2; keeps++) {
+            uint32_t slot = 1 + endpoint % MAX_PROCESSES;
+            struct gate_connection plan =
+                connection_between(end_in(1, 0, 0), end_in(slot, endpoint, 1));
+
+            plan.server.keep_registers = keeps;
+            REQUIRE(gate_write_reply(&plan, &(struct gate_kernel){KERNEL_ENTRY, slot}, page));
+            CHECK_EQ(checked_wrpkrus(page), 1);
+            CHECK_EQ(!memmem(page, REPLY_GATE, CLEAR_XMM15, 4), keeps);
+        }
+    }
+}
+
+static size_t code_bytes(const page_t page)
+{
+    size_t size = sizeof(page_t);
+
+    while (page[size - 1] == INT3)
+        size--;
+    return size;
+}
+
+/* The monitor is patient with a thread in that range, and with no other in an entry. */
+TEST(a_reply_gate_fits_its_range_and_no_other_code_reaches_it)
+{
+    page_t client, server;
+    struct gate_connection plan = any_connection();
+
+    REQUIRE(gate_write_reply(&plan, &(struct gate_kernel){KERNEL_ENTRY, 2}, server));
+    CHECK_EQ(server[REPLY_GATE], CLI);
+    CHECK(code_bytes(server) <= REPLY_GATE + REPLY_GATE_BYTES);
+    REQUIRE(gate_write_gates(&plan, client, server));
+    CHECK(code_bytes(client) <= REPLY_GATE && code_bytes(server) <= REPLY_GATE);
+}
+
 TEST(every_slot_and_key_gets_a_syscall_page)
 {
     page_t page;
@@ -160,7 +202,8 @@ TEST(a_field_that_spells_a_forbidden_instruction_is_refused)
     plan = any_connection();
     plan.server.stub_number = WRPKRU_AS_WORD;
     CHECK(!gate_write_stubs(&plan, client, server));
-    domain.id = WRPKRU_AS_WORD;
+    domain.kernel.domain_id = WRPKRU_AS_WORD;
+    CHECK(!gate_write_reply(&plan, &domain.kernel, server));
     CHECK(!gate_write_domain_syscalls(&domain, client));
 }
 
@@ -258,13 +301,15 @@ TEST(nothing_of_a_frames_old_contents_is_left)
 }
 
 /* A handler that is running while its page is replaced returns into the new page. */
-TEST(a_servers_gate_and_stub_agree_up_to_the_handlers_return)
+TEST(a_servers_gates_and_stub_agree_up_to_the_handlers_return)
 {
     page_t client, gate, stub;
     struct gate_connection plan = any_connection();
     size_t tail = gate_server_tail();
 
     REQUIRE(gate_write_gates(&plan, client, gate) && gate_write_stubs(&plan, client, stub));
+    CHECK(memcmp(gate, stub, tail) == 0);
+    REQUIRE(gate_write_reply(&plan, &(struct gate_kernel){KERNEL_ENTRY, 2}, gate));
     CHECK(memcmp(gate, stub, tail) == 0);
     CHECK(memcmp(gate + tail - 6, "\xff\x15", 2) == 0); /* call *handler(%rip) */
 }

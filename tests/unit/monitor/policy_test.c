@@ -6,6 +6,7 @@
 #define SITE (TEXT + 0x100)
 #define OWN_CODE 0x8000200000
 #define SYSCALL_PAGE 0x8040002000
+#define ENTRY_PAGE 0x8040008000
 #define MODE_DOMAIN 0
 #define MODE_KERNEL 1
 #define PKRU_OF(key) (0x55555555u & ~(1u << 2 * (key)))
@@ -13,8 +14,7 @@
 static const struct monitor_rules rules = {
     .port_sites = {SITE, SITE + 8},
     .kernel_text = {TEXT, TEXT + 0x10000},
-    .entry_page_mask = 0x7ffffff000,
-    .entry_page_offset = 0x40002000,
+    .kernel_gates = {{0x7ffffff000, 0x40002000}, {0x7fffc00f80, 0x40000180}},
     .domain_mode = MODE_DOMAIN,
 };
 
@@ -126,6 +126,8 @@ TEST(entry_code_is_interrupted_only_when_a_thread_is_stuck_there)
     start();
     CHECK_EQ(ticks_until_preempted(TEXT, 1), PATIENCE_TICKS);
     CHECK_EQ(ticks_until_preempted(SYSCALL_PAGE + 20, 1), PATIENCE_TICKS);
+    CHECK_EQ(ticks_until_preempted(ENTRY_PAGE + 0x1a0, 1), PATIENCE_TICKS); /* a reply gate */
+    CHECK_EQ(ticks_until_preempted(ENTRY_PAGE + 0xa0, 1), ticks_until_preempted(OWN_CODE, 1));
 }
 
 TEST(a_domain_cannot_use_up_the_patience_that_is_owed_to_its_callee)

@@ -54,6 +54,9 @@ def goals(result: Result) -> Iterator[Goal]:
         share = _ratio(value("sqlite", case, "estimate"), direct)
         what = f"SQLite `{case}`, estimated cycles over `direct`'s"
         yield Goal(what, share, 1.05, "the paper: 1.05")
+    for operation in ("insert", "update", "query", "delete", "ycsb-a"):
+        share = _ratio(value("sqlite", f"{operation}-kernel"), value("sqlite", f"{operation}-user"))
+        yield Goal(f"SQLite `{operation}-kernel`, instructions over `user`'s", share, 1)
     for case, cycles in (("out-128m", 84361), ("in-128m", 90189), ("in-128m-new-key", 90189)):
         reference = f"the paper, on Zircon: {cycles:,} cycles"
         yield Goal(f"`{case}`, instructions", value("migrate", case), 40000, reference)
