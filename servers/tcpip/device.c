@@ -11,6 +11,7 @@
 
 #include "endpoint.h"
 #include "ethernet.h"
+#include "remnant.h"
 
 /* A conversation over loopback ends within a few rounds; only a broken driver reaches this. */
 #define SETTLE_ROUNDS 256
@@ -153,12 +154,21 @@ static void attach(struct device *device, const struct netdev_description *descr
     netif_set_link_up(&device->netif);
 }
 
+/* For a loopback driver that is not NETDEV_LOCAL, and so leaves connections in TIME_WAIT. */
+static err_t input_past_remnants(struct pbuf *packet, struct netif *netif)
+{
+    remnants_yield_to(packet->payload, packet->len);
+    return ip4_input(packet, netif);
+}
+
 static void attach_loopback(void)
 {
     struct netdev_description description;
 
-    if (find_driver(loopback, &description))
-        attach(loopback, &description);
+    if (!find_driver(loopback, &description))
+        return;
+    loopback->netif.input = description.features & NETDEV_LOCAL ? ip4_input : input_past_remnants;
+    attach(loopback, &description);
 }
 
 /* Its connections end now, so that nobody waits out their retransmissions. Listeners stay. */

@@ -6,6 +6,8 @@
 #include <lwip/priv/tcp_priv.h>
 #include <netif/ethernet.h>
 
+#include "remnant.h"
+
 #define TICKS_PER_ARP_TICK (ARP_TMR_INTERVAL / TCP_TMR_INTERVAL)
 #define REQUEST_TICKS (6 * TICKS_PER_ARP_TICK) /* lwIP gives a request up after five of its own */
 
@@ -31,10 +33,15 @@ static bool is_plausible(const struct pbuf *frame, const struct netif *netif)
 
 static err_t input(struct pbuf *frame, struct netif *netif)
 {
-    if (is_plausible(frame, netif))
-        return ethernet_input(frame, netif);
-    pbuf_free(frame);
-    return ERR_OK;
+    const struct eth_hdr *header = frame->payload;
+
+    if (!is_plausible(frame, netif)) {
+        pbuf_free(frame);
+        return ERR_OK;
+    }
+    if (header->type == PP_HTONS(ETHTYPE_IP))
+        remnants_yield_to((const char *)header + SIZEOF_ETH_HDR, frame->len - SIZEOF_ETH_HDR);
+    return ethernet_input(frame, netif);
 }
 
 static err_t output(struct netif *netif, struct pbuf *packet, const ip4_addr_t *next_hop)

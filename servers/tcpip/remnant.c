@@ -62,6 +62,29 @@ void remnants_trim_time_wait(void)
         trim_time_wait();
 }
 
+/*
+ * lwIP would refuse the SYN and ignore the reset that follows, which shuts the peer's port out for
+ * two minutes. RFC 1122 (4.2.2.13) lets a SYN end TIME_WAIT. Its sequence number is not looked at,
+ * since a peer may choose those at random, as this stack does.
+ */
+void remnants_yield_to(const void *packet, size_t size)
+{
+    const struct ip_hdr *ip = packet;
+
+    if (IPH_PROTO(ip) != IP_PROTO_TCP || size < (size_t)IPH_HL_BYTES(ip) + TCP_HLEN)
+        return;
+    const struct tcp_hdr *tcp = (const void *)((const char *)packet + IPH_HL_BYTES(ip));
+    if ((TCPH_FLAGS(tcp) & (TCP_SYN | TCP_ACK | TCP_RST)) != TCP_SYN)
+        return;
+    for (struct tcp_pcb *pcb = tcp_tw_pcbs; pcb; pcb = pcb->next) {
+        if (pcb->remote_port == lwip_ntohs(tcp->src) && pcb->local_port == lwip_ntohs(tcp->dest) &&
+            pcb->remote_ip.addr == ip->src.addr && pcb->local_ip.addr == ip->dest.addr) {
+            tcp_abort(pcb);
+            return;
+        }
+    }
+}
+
 void remnants_trim_half_open(void)
 {
     for (struct tcp_pcb *pcb = tcp_active_pcbs, *next; pcb; pcb = next) {

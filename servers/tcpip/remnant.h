@@ -9,9 +9,15 @@
 /* Takes the callbacks off `pcb`, which the caller is about to close and then forget. */
 void remnant_adopt(struct tcp_pcb *pcb);
 
-/* These two free connections, so never call them from inside lwIP. */
+/* The rest free connections, so never call them from inside lwIP. */
 void remnants_trim_closing(void);
 void remnants_trim_time_wait(void);
+
+/*
+ * For an IP packet of at least IP_HLEN bytes, before lwIP sees it: if it opens a connection between
+ * two ports that are in TIME_WAIT, that ends.
+ */
+void remnants_yield_to(const void *packet, size_t size);
 
 /* From the timer: keeps handshakes that are never finished from holding a listener's backlog. */
 void remnants_trim_half_open(void);

@@ -34,8 +34,9 @@ class Guest:
     def curl(self, path):
         return subprocess.run([*CURL, self.url + path], capture_output=True, check=True).stdout
 
-    def connect(self):
-        return socket.create_connection((HOST, self.port), timeout=60)
+    def connect(self, from_port=0):
+        source = (HOST, from_port) if from_port else None
+        return socket.create_connection((HOST, self.port), timeout=60, source_address=source)
 
     def processes(self):
         lines = self.console.command("ps --json").splitlines()
@@ -65,7 +66,10 @@ def boot(*options, **machine):
 
 @pytest.fixture(scope="module")
 def shared_guest():
-    with boot(add={"/www/big": BIG}) as guest:
+    # httpd must outwait slow clients however slow the host is, or it would rightly drop them.
+    stock = (ROOT / "servers" / "procmgr" / "system.conf").read_text()
+    patient = re.sub(r"(?m)^httpd .*", r"\g<0> -t 600", stock)
+    with boot(add={"/www/big": BIG, "/etc/system.conf": patient}) as guest:
         yield guest
 
 
@@ -126,11 +130,18 @@ def test_clients_beyond_the_limit_wait_their_turn(guest):
             assert read_all(client).endswith(PAGE)
 
 
-def test_slow_and_silent_clients_hold_nobody_up():
-    # httpd must outwait them however slow the host is, or it would rightly drop them.
-    stock = (ROOT / "servers" / "procmgr" / "system.conf").read_text()
-    patient = re.sub(r"(?m)^httpd .*", r"\g<0> -t 600", stock)
-    with boot(add={"/www/big": BIG, "/etc/system.conf": patient}) as guest, ExitStack() as stack:
+def test_a_client_may_come_from_the_port_of_an_earlier_one(guest):
+    # QEMU passes the client's port on, and the guest has that connection in TIME_WAIT.
+    port = free_port()
+    for _ in range(3):
+        with guest.connect(port) as client:
+            client.sendall(REQUEST)
+            assert read_all(client).endswith(PAGE)
+        assert guest.curl("/1k.html") == PAGE
+
+
+def test_slow_and_silent_clients_hold_nobody_up(guest):
+    with ExitStack() as stack:
         silent, slow, *not_reading = (stack.enter_context(guest.connect()) for _ in range(22))
         for client in not_reading:
             client.sendall(b"GET /big HTTP/1.0\r\n\r\n")

@@ -63,6 +63,21 @@ TEST(time_wait_holds_only_the_latest_connections)
     close(fd);
 }
 
+TEST(a_port_in_time_wait_can_connect_again)
+{
+    int listener = open_listener(1);
+
+    for (int i = 0; i < 3; i++) {
+        int client = socket(AF_INET, SOCK_STREAM, 0);
+        set_timeout(client, SO_SNDTIMEO, PATIENCE_MS);
+        CHECK_EQ(bind_to(client, 4321), 0);
+        REQUIRE(connect_to(client, port_of(listener)) == 0);
+        CHECK_EQ(close(accept(listener, NULL, NULL)), 0); /* the end that closes first waits */
+        CHECK_EQ(close(client), 0);
+    }
+    close(listener);
+}
+
 TEST(closing_connections_are_limited)
 {
     int kept = 700 - resets_among_half_closed(700);

@@ -13,6 +13,7 @@
 #define PATIENCE_MS 5000
 #define LOCALHOST 0x7f000001
 #define UDP_PORT 7000
+#define REQUEST "GET /1k.html HTTP/1.0\r\n\r\n"
 
 static uint16_t port = 1024; /* of the connection in hand */
 static struct frame found;
@@ -43,6 +44,11 @@ static bool is_page(const struct frame *frame)
     return is_ours(frame) && memcmp(frame->bytes + AT_TCP_DATA, "HTTP/1.1 200", 12) == 0;
 }
 
+static bool is_farewell(const struct frame *frame)
+{
+    return is_ours(frame) && frame->bytes[AT_FLAGS] & FIN;
+}
+
 static void put(struct frame frame)
 {
     wire_send(&frame);
@@ -56,15 +62,14 @@ static bool ping(void)
     return wire_expect(is_echo_reply, PATIENCE_MS, &found);
 }
 
-/* From a new port, trying each second. Our next sequence number is 1, and this gives theirs. */
-static uint32_t handshake(int tries)
+/* Tries each second. Our next sequence number is `ours`, and this gives theirs. */
+static uint32_t handshake(uint32_t ours, int tries)
 {
-    port++;
     while (tries--) {
-        put(segment(port, SYN, 0, 0, ""));
+        put(segment(port, SYN, ours - 1, 0, ""));
         if (wire_expect(is_welcome, 1000, &found)) {
             uint32_t theirs = field(&found, AT_SEQUENCE, 4) + 1;
-            put(segment(port, ACK, 1, theirs, ""));
+            put(segment(port, ACK, ours, theirs, ""));
             return theirs;
         }
     }
@@ -75,8 +80,8 @@ static uint32_t handshake(int tries)
 static bool is_serving(void)
 {
     put(arp_request());
-    uint32_t theirs = handshake(6);
-    put(segment(port, ACK, 1, theirs, "GET /1k.html HTTP/1.0\r\n\r\n"));
+    port++;
+    put(segment(port, ACK, 1, handshake(1, 6), REQUEST));
     return wire_expect(is_page, PATIENCE_MS, &found);
 }
 
@@ -158,6 +163,43 @@ TEST(half_open_connections_do_not_keep_others_out)
     CHECK(is_serving());
 }
 
+/* httpd closes first, which leaves its end in TIME_WAIT. Gives the FIN that we answered with. */
+static struct frame fetch_and_close(uint32_t ours)
+{
+    put(segment(port, ACK, ours, handshake(ours, 1), REQUEST));
+    CHECK(wire_expect(is_farewell, PATIENCE_MS, &found));
+    uint32_t data_bytes = AT_IP + field(&found, AT_IP_LENGTH, 2) - AT_TCP_DATA;
+    uint32_t theirs = field(&found, AT_SEQUENCE, 4) + data_bytes + 1;
+    struct frame last = segment(port, FIN | ACK, ours + strlen(REQUEST), theirs, "");
+    put(last);
+    CHECK(wire_expect(is_ours, PATIENCE_MS, &found) && found.bytes[AT_FLAGS] == ACK);
+    return last;
+}
+
+TEST(a_port_in_time_wait_can_connect_again)
+{
+    /* After the first: in the last connection's window, beyond it, and before it. */
+    static const uint32_t starts[] = {1, 1000, 1000000, 5};
+
+    port++;
+    for (size_t i = 0; i < sizeof(starts) / sizeof(*starts); i++)
+        fetch_and_close(starts[i]);
+}
+
+TEST(time_wait_outlasts_other_connections_and_a_repeated_fin)
+{
+    uint16_t waiting = ++port;
+    struct frame last = fetch_and_close(1);
+
+    CHECK(is_serving());
+    port = waiting;
+    for (int i = 0; i < 2; i++) {
+        put(last);
+        CHECK(wire_expect(is_ours, PATIENCE_MS, &found) && found.bytes[AT_FLAGS] == ACK);
+    }
+    port++; /* is_serving left that one open */
+}
+
 static unsigned below(unsigned limit)
 {
     static unsigned seed = 1;
@@ -192,7 +234,8 @@ TEST(survives_malformed_packets)
     int fd = bound_socket();
 
     for (int round = 0; round < 100; round++) {
-        uint32_t theirs = handshake(6);
+        port++;
+        uint32_t theirs = handshake(1, 6);
         for (int i = 0; i < 200; i++)
             put(damaged(theirs));
         REQUIRE(ping());
