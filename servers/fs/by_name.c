@@ -10,15 +10,18 @@ _Static_assert(FS_WRITE == VOLUME_WRITE << 1 && FS_CREATE == VOLUME_CREATE << 1 
                    FS_DIRECTORY == VOLUME_DIRECTORY << 1,
                "open passes its flags on by a shift");
 
+/* A call, with private copies of its one or two paths. */
 struct named_call {
-    struct mount *mount;
+    const struct fs_named *request;
+    badge_t badge;
+    void *reply;
     const char *second;
     char path[2 * (FS_PATH_MAX + 1)];
 };
 
-/* Copies and checks `count` paths, and enters the mount. */
-static long enter(struct named_call *named, const struct ipc_request *call, uint32_t volume,
-                  int count)
+typedef long named_action(struct mount *mount, const struct named_call *named);
+
+static long copy_paths(struct named_call *named, const struct ipc_request *call, int count)
 {
     size_t length = call->in_length;
 
@@ -32,103 +35,113 @@ static long enter(struct named_call *named, const struct ipc_request *call, uint
     named->second = named->path + length - second;
     if (count == 1 ? first != length : first == length || strlen(named->second) != second)
         return -EINVAL;
-    if (first > FS_PATH_MAX || second > FS_PATH_MAX)
-        return -ENAMETOOLONG;
-    return mount_enter(volume, &named->mount);
+    return first > FS_PATH_MAX || second > FS_PATH_MAX ? -ENAMETOOLONG : 0;
 }
 
-static long open_path(struct mount *mount, badge_t owner, const char *path,
-                      const struct fs_named *request)
+/* Checks the call's `count` paths, and runs `act` inside the mount. */
+__attribute__((always_inline)) static inline long serve(named_action *act, int count,
+                                                        const struct ipc_request *call,
+                                                        const struct fs_named *request, void *reply)
 {
-    long result = handle_check_room(mount, owner);
+    struct named_call named;
+    struct mount *mount;
+    long error = copy_paths(&named, call, count);
+
+    if (error == 0)
+        error = mount_enter(request->volume, &mount);
+    if (error)
+        return error;
+    named.request = request;
+    named.badge = call->badge;
+    named.reply = reply;
+    return mount_leave(mount, act(mount, &named));
+}
+
+static long open_path(struct mount *mount, const struct named_call *named)
+{
+    const struct fs_named *request = named->request;
+    long result = handle_check_room(mount, named->badge);
+
     if (result < 0)
         return result;
-
     struct open_file *file = malloc(sizeof(*file));
     if (!file)
         return -ENOMEM;
-    result = volume_open(mount->volume, path, request->flags >> 1, request->permissions);
+    result = volume_open(mount->volume, named->path, request->flags >> 1, request->permissions);
     if (result < 0) {
         free(file);
         return result;
     }
     *file = (struct open_file){.inode = (uint32_t)result, .flags = request->flags};
-    return handle_add(mount, owner, file);
+    return handle_add(mount, named->badge, file);
 }
 
-long fs_serve_open(struct ipc_request *call, const struct fs_named *request,
-                   struct ipc_none *reply __unused)
+static long look_up(struct mount *mount, const struct named_call *named)
 {
-    struct named_call named;
-    long error = enter(&named, call, request->volume, 1);
+    struct disk_inode inode;
+    long number = volume_lookup(mount->volume, named->path, &inode);
 
-    if (error < 0)
-        return error;
-    return mount_leave(named.mount, open_path(named.mount, call->badge, named.path, request));
+    if (number <= 0)
+        return number;
+    *(struct fs_status *)named->reply = status_of((uint32_t)number, &inode);
+    return 0;
+}
+
+static long make_directory(struct mount *mount, const struct named_call *named)
+{
+    return volume_make_directory(mount->volume, named->path, named->request->permissions);
+}
+
+static long remove_path(struct mount *mount, const struct named_call *named)
+{
+    int result = volume_remove(mount->volume, named->path, named->request->flags & FS_DIRECTORY);
+
+    /* SQLite commits by removing its journal, and by default does not sync after that. */
+    return result == 0 && named->request->volume == FS_DATA ? volume_sync(mount->volume) : result;
+}
+
+static long rename_path(struct mount *mount, const struct named_call *named)
+{
+    return volume_rename(mount->volume, named->path, named->second);
+}
+
+static long link_path(struct mount *mount, const struct named_call *named)
+{
+    return volume_link(mount->volume, named->path, named->second);
+}
+
+long fs_serve_open(struct ipc_request *call, const struct fs_named *request, struct ipc_none *reply)
+{
+    return serve(open_path, 1, call, request, reply);
 }
 
 long fs_serve_look_up(struct ipc_request *call, const struct fs_named *request,
-                      struct fs_status *status)
+                      struct fs_status *reply)
 {
-    struct named_call named;
-    struct disk_inode inode;
-    long result = enter(&named, call, request->volume, 1);
-
-    if (result < 0)
-        return result;
-    result = volume_lookup(named.mount->volume, named.path, &inode);
-    if (result > 0)
-        *status = status_of((uint32_t)result, &inode);
-    return mount_leave(named.mount, result < 0 ? result : 0);
+    return serve(look_up, 1, call, request, reply);
 }
 
 long fs_serve_make_directory(struct ipc_request *call, const struct fs_named *request,
-                             struct ipc_none *reply __unused)
+                             struct ipc_none *reply)
 {
-    struct named_call named;
-    long result = enter(&named, call, request->volume, 1);
-
-    if (result < 0)
-        return result;
-    result = volume_make_directory(named.mount->volume, named.path, request->permissions);
-    return mount_leave(named.mount, result);
+    return serve(make_directory, 1, call, request, reply);
 }
 
 long fs_serve_remove(struct ipc_request *call, const struct fs_named *request,
-                     struct ipc_none *reply __unused)
+                     struct ipc_none *reply)
 {
-    struct named_call named;
-    long result = enter(&named, call, request->volume, 1);
-
-    if (result < 0)
-        return result;
-    result = volume_remove(named.mount->volume, named.path, request->flags & FS_DIRECTORY);
-    /* SQLite commits by removing its journal, and by default does not sync after that. */
-    if (result == 0 && request->volume == FS_DATA)
-        result = volume_sync(named.mount->volume);
-    return mount_leave(named.mount, result);
+    return serve(remove_path, 1, call, request, reply);
 }
 
 long fs_serve_rename(struct ipc_request *call, const struct fs_named *request,
-                     struct ipc_none *reply __unused)
+                     struct ipc_none *reply)
 {
-    struct named_call named;
-    long error = enter(&named, call, request->volume, 2);
-
-    if (error < 0)
-        return error;
-    return mount_leave(named.mount, volume_rename(named.mount->volume, named.path, named.second));
+    return serve(rename_path, 2, call, request, reply);
 }
 
-long fs_serve_link(struct ipc_request *call, const struct fs_named *request,
-                   struct ipc_none *reply __unused)
+long fs_serve_link(struct ipc_request *call, const struct fs_named *request, struct ipc_none *reply)
 {
-    struct named_call named;
-    long error = enter(&named, call, request->volume, 2);
-
-    if (error < 0)
-        return error;
-    return mount_leave(named.mount, volume_link(named.mount->volume, named.path, named.second));
+    return serve(link_path, 2, call, request, reply);
 }
 
 long fs_serve_usage(struct ipc_request *call __unused, const struct fs_named *request,

@@ -48,6 +48,14 @@ static int walk_to_existing(struct volume *volume, const char *path, struct targ
     return error == 0 && !target->place.inode ? -ENOENT : error;
 }
 
+static int walk_both(struct volume *volume, const char *from, struct target *source, const char *to,
+                     struct target *target)
+{
+    int error = walk_to_existing(volume, from, source);
+
+    return error ? error : walk(volume, to, target);
+}
+
 long volume_lookup(struct volume *volume, const char *path, struct disk_inode *status)
 {
     struct target target;
@@ -188,9 +196,7 @@ int volume_rename(struct volume *volume, const char *from, const char *to)
     const struct place *old = &source.place;
 
     VOLUME_ENTER(volume);
-    int error = walk_to_existing(volume, from, &source);
-    if (error == 0)
-        error = walk(volume, to, &target);
+    int error = walk_both(volume, from, &source, to, &target);
     if (error)
         return error;
     if (old->inode == DISK_ROOT)
@@ -226,9 +232,7 @@ int volume_link(struct volume *volume, const char *from, const char *to)
     struct target target;
 
     VOLUME_ENTER(volume);
-    int error = walk_to_existing(volume, from, &source);
-    if (error == 0)
-        error = walk(volume, to, &target);
+    int error = walk_both(volume, from, &source, to, &target);
     if (error)
         return error;
     if (target.place.inode)
