@@ -23,7 +23,7 @@ static struct file *open_briefly(const char *path, int access)
     int result = mount_locate(path, &at);
 
     if (result == 0)
-        result = at.filesystem->open(&at, access | OPEN_BRIEFLY, 0, &file);
+        result = location_open_briefly(&at, access, &file);
     return posix_result(result) == 0 ? file : NULL;
 }
 

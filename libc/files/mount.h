@@ -44,6 +44,12 @@ struct filesystem {
 /* Resolves a path as a program gave it. Gives 0 or a negated errno. */
 int mount_locate(const char *path, struct location *location);
 
+/* Opens a file for libc's own use, with no descriptor and no effect on the process's locks. */
+static inline int location_open_briefly(const struct location *at, int access, struct file **file)
+{
+    return at->filesystem->open(at, access | OPEN_BRIEFLY, 0, file);
+}
+
 static inline int open_file_flags(int flags)
 {
     return flags & (O_ACCMODE | O_APPEND | O_NONBLOCK);

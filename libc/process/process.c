@@ -7,8 +7,10 @@
 
 long procmgr_refuse(struct refusal *why, long error, const char *text)
 {
+    if (!text)
+        text = error == -ENOMEM ? "out of memory" : strerror((int)-error);
     if (why)
-        strlcpy(why->text, text ? text : strerror((int)-error), sizeof(why->text));
+        strlcpy(why->text, text, sizeof(why->text));
     return error;
 }
 

@@ -4,60 +4,94 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <chcore/clock.h>
 #include <chcore/start.h>
 
+#include "files/bootfs.h"
 #include "process/bequest.h"
+#include "process/program.h"
 #include "process/verdict.h"
 
 /* Only a program built without this library takes so long: it never says that it has its files. */
-#define INHERIT_NS 30000000000ULL
+#define INHERIT_NS (30 * NS_PER_SECOND)
 
-static long absolute_path(char *path, const char *program, const char *directory)
+_Static_assert(PATH_BYTES == PROCMGR_PATH_BYTES, "a location's path is sent as it is");
+
+static int locate(const char *program, struct location *at)
 {
-    path[0] = '\0';
-    if (program[0] == '\0')
-        return -ENOENT;
-    if (program[0] != '/') {
-        strlcat(path, strchr(program, '/') ? directory : "/bin", PROCMGR_PATH_BYTES);
-        strlcat(path, "/", PROCMGR_PATH_BYTES);
-    }
-    return strlcat(path, program, PROCMGR_PATH_BYTES) < PROCMGR_PATH_BYTES ? 0 : -ENAMETOOLONG;
+    char path[PATH_BYTES] = "/bin/";
+
+    if (!*program || strchr(program, '/'))
+        return mount_locate(program, at);
+    if (strlcat(path, program, sizeof(path)) >= sizeof(path))
+        return -ENAMETOOLONG;
+    return mount_locate(path, at);
 }
 
-static long start(const struct spawn_options *options, const struct bequest *bequest,
-                  struct refusal *why)
+/* Writes the path and the start block to `area`, and gives their size. */
+static long build_payload(char *area, const char *path, const struct spawn_options *options,
+                          const struct bequest *bequest)
 {
-    struct procmgr_spawn request = {.placement = options->placement};
     char *const only_name[] = {(char *)options->program, NULL};
-    char directory[PROCMGR_PATH_BYTES];
+    char directory[PATH_BYTES];
 
-    if (options->name)
-        strlcpy(request.name, options->name, sizeof(request.name));
     if (!getcwd(directory, sizeof(directory)))
-        return procmgr_refuse(why, -errno, NULL);
+        return -errno;
+    strlcpy(area, path, PROCMGR_PATH_BYTES);
+    long size = start_block_build(
+        (struct start_block *)(area + PROCMGR_PATH_BYTES), START_BLOCK_MAX, directory,
+        options->argv ? options->argv : only_name, options->envp ? options->envp : environ,
+        bequest->descriptors, bequest->count);
+    return size < 0 ? size : PROCMGR_PATH_BYTES + size;
+}
 
+/* `pmo` is negative for a program of the boot image. */
+static long ask_procmgr(const char *path, cap_t pmo, size_t size,
+                        const struct spawn_options *options, const struct bequest *bequest,
+                        struct procmgr_verdict *verdict)
+{
+    struct procmgr_spawn_file request = {.spawn.placement = options->placement, .size = size};
     const ipc_struct_t *procmgr = service_get(&procmgr_service);
-    if (!procmgr)
-        return procmgr_refuse(why, service_error(&procmgr_service), NULL);
-    char *area = ipc_payload_area(procmgr);
-    long result = absolute_path(area, options->program, directory);
-    if (result < 0)
-        return procmgr_refuse(why, result, NULL);
-    result = start_block_build((struct start_block *)(area + PROCMGR_PATH_BYTES), START_BLOCK_MAX,
-                               directory, options->argv ? options->argv : only_name,
-                               options->envp ? options->envp : environ, bequest->descriptors,
-                               bequest->count);
-    if (result < 0)
-        return procmgr_refuse(why, result, NULL);
 
-    struct ipc_payload payload = {.in = area, .in_length = PROCMGR_PATH_BYTES + (size_t)result};
-    struct procmgr_verdict verdict = {0};
-    result = procmgr_call_spawn(procmgr, &request, &verdict, &payload);
-    return procmgr_outcome(result, &verdict, why);
+    if (!procmgr)
+        return service_error(&procmgr_service);
+    if (options->name)
+        strlcpy(request.spawn.name, options->name, sizeof(request.spawn.name));
+    long result = build_payload(ipc_payload_area(procmgr), path, options, bequest);
+    if (result < 0)
+        return result;
+
+    struct ipc_payload payload = {.in = ipc_payload_area(procmgr), .in_length = (size_t)result};
+    if (pmo < 0)
+        return procmgr_call_spawn(procmgr, &request.spawn, verdict, &payload);
+    result = ipc_set_msg_cap(procmgr->endpoint, 0, pmo, RIGHT_READ);
+    return result < 0 ? result : procmgr_call_spawn_file(procmgr, &request, verdict, &payload);
+}
+
+/* The file is read first: that may call procmgr too, through the buffer that the payload is in. */
+static long start(const struct spawn_options *options, const struct bequest *bequest,
+                  struct procmgr_verdict *verdict)
+{
+    struct location at;
+    size_t size = 0;
+    long result = locate(options->program, &at);
+
+    if (result < 0)
+        return result;
+    if (at.filesystem == &bootfs)
+        return ask_procmgr(at.absolute, -1, 0, options, bequest, verdict);
+
+    cap_t pmo = program_read(&at, &size);
+    if (pmo < 0)
+        return pmo;
+    result = ask_procmgr(at.absolute, pmo, size, options, bequest, verdict);
+    usys_cap_close(pmo);
+    return result;
 }
 
 long process_spawn(const struct spawn_options *options, struct refusal *why)
 {
+    struct procmgr_verdict verdict = {0};
     struct bequest bequest;
     long result = bequest_prepare(&bequest, options->fds, options->fd_count);
 
@@ -66,7 +100,7 @@ long process_spawn(const struct spawn_options *options, struct refusal *why)
     else if (result < 0)
         procmgr_refuse(why, result, NULL);
     else
-        result = start(options, &bequest, why);
+        result = procmgr_outcome(start(options, &bequest, &verdict), &verdict, why);
     if (result > 0 && bequest.needs_servers) {
         struct procmgr_wait child = {deadline_after(INHERIT_NS), (uint32_t)result};
         (void)PROCMGR_CALL(await_inherited, &child, NULL, NULL);

@@ -117,7 +117,8 @@ static long migrate(struct process *process, const struct procmgr_migrate *reque
     if (result == -ENOSPC && placer_free_key())
         result = placer_move(process, placement, &reply->cost);
     if (result < 0)
-        return refuse_placement(why, result, process->group, process->file, &process->obstacle);
+        return refuse_placement(why, result, process->group, process->program.file,
+                                &process->obstacle);
     if (request->pin == PIN_SET)
         set_pinned(process, true);
     return before.placement != placement;

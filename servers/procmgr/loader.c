@@ -2,24 +2,12 @@
 
 #include <string.h>
 
-#include <chcore/bootfs.h>
 #include <chcore/start.h>
 
 #include "report.h"
 
 /* With unmapped pages between it and the largest image. */
 #define START_BLOCK_AT (SLOT_IMAGE_END - 2 * START_BLOCK_MAX)
-
-long loader_open(const char *path, struct elf_file *file, struct refusal *why)
-{
-    const void *bytes = NULL;
-    int result = bootfs_file(path, &bytes, &file->size);
-
-    file->bytes = bytes;
-    if (result == -ENOENT && (strncmp(path, "/tmp/", 5) == 0 || strncmp(path, "/data/", 6) == 0))
-        return refuse(why, result, "programs start only from the boot image: use `run --add`");
-    return result < 0 ? refuse(why, result, "%s", strerror(-result)) : 0;
-}
 
 static long copy_in(cap_t vmspace, uintptr_t address, const uint8_t *bytes, size_t size,
                     uint32_t flags)
@@ -120,7 +108,7 @@ long loader_load(const struct load_order *order, struct loaded *loaded, struct r
             return 0;
         loader_discard(loaded);
     }
-    return refuse(why, result, "%s", result == -ENOMEM ? "out of memory" : strerror((int)-result));
+    return refuse_plainly(why, result);
 }
 
 void loader_discard(const struct loaded *loaded)

@@ -14,9 +14,6 @@ struct loaded {
     struct obstacle obstacle;
 };
 
-/* Finds the bytes of the program at `path`, which stay for good. */
-long loader_open(const char *path, struct elf_file *file, struct refusal *why);
-
 struct load_order {
     struct elf_file file;
     const char *name;

@@ -41,7 +41,7 @@ static int run_shell(char *argument)
     char *const argv[] = {"sh", argument, NULL};
     struct process_end end = {0};
     struct refusal why;
-    long pid = spawn_own(&order, argv, &why);
+    long pid = spawn_own(order, argv, &why);
 
     if (pid < 0) {
         log_line(SHELL ": %s", why.text);

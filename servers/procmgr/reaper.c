@@ -20,7 +20,7 @@ static void record_end(struct process *process, const struct process_info *info)
     if (info->crash.reason[0]) {
         strlcpy(end->crash, info->crash.reason, sizeof(end->crash));
         end->signal = end->status - SIGNAL_STATUS;
-        log_backtrace(info, process->file);
+        log_backtrace(info, process->program.file);
     } else if (end->status != SIGNAL_STATUS + end->signal) {
         end->signal = 0; /* it had ended by itself when the kill came */
     }
@@ -48,6 +48,7 @@ void reaper_collect(void)
             continue;
         record_end(process, &info);
         usys_cap_close(process->group);
+        program_free(&process->program);
         process->ended = true;
         release_children(process);
         if (process->unit)

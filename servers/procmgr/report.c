@@ -27,6 +27,11 @@ long refuse(struct refusal *why, long error, const char *format, ...)
     return error;
 }
 
+long refuse_plainly(struct refusal *why, long error)
+{
+    return refuse(why, error, "%s", error == -ENOMEM ? "out of memory" : strerror((int)-error));
+}
+
 static bool is_past_image(struct elf_file file, uint64_t address)
 {
     struct elf_program program;
@@ -83,7 +88,7 @@ long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_f
     }
     if (error == -ENOTSUP && usys_system_info(&system) == 0)
         return refuse(why, error, "this machine has no domains: %s", system.domains_refused);
-    return refuse(why, error, "%s", error == -ENOMEM ? "out of memory" : strerror((int)-error));
+    return refuse_plainly(why, error);
 }
 
 void log_backtrace(const struct process_info *info, struct elf_file file)

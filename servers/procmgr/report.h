@@ -12,6 +12,8 @@ void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 long refuse(struct refusal *why, long error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Likewise, in the error's usual words. */
+long refuse_plainly(struct refusal *why, long error);
 /* Likewise, for the kernel's `error` on placing `group`, whose program is `file`. */
 long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_file file,
                       const struct obstacle *obstacle);

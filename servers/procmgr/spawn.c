@@ -53,7 +53,7 @@ static long start_group(const struct loaded *loaded, enum placement placement)
 }
 
 /* Under the lock, so that the child's first call, and its death, find its record. */
-static long start(const struct spawn_order *order, const struct load_order *load,
+static long start(const struct spawn_order *order, struct program program, const char *name,
                   const struct loaded *loaded, struct refusal *why)
 {
     const struct process *parent = table_find_live(order->parent);
@@ -67,49 +67,58 @@ static long start(const struct spawn_order *order, const struct load_order *load
     result = start_group(loaded, order->placement);
     if (result < 0) {
         table_remove(process);
-        return refuse_placement(why, result, loaded->group, load->file, &loaded->obstacle);
+        return refuse_placement(why, result, loaded->group, program.file, &loaded->obstacle);
     }
     process->parent = parent->pid;
     process->group = loaded->group;
     process->admin = parent->admin;
     process->pinned = process->standing.in_kernel = order->placement == PLACEMENT_KERNEL;
     process->started = clock_now();
-    process->file = load->file;
+    process->program = program;
     process->obstacle = loaded->obstacle;
-    strlcpy(process->name, load->name, sizeof(process->name));
+    strlcpy(process->name, name, sizeof(process->name));
     if (order->unit)
         unit_started(order->unit, process);
     else if (parent->admin)
         units_adopt(process);
+    program_settle(&process->program);
     return process->pid;
 }
 
-static long spawn(const struct spawn_order *order, const void *block, size_t block_size,
-                  struct refusal *why)
+/* Takes over `program`, whatever the result. */
+static long spawn(const struct spawn_order *order, struct program program, struct refusal *why)
 {
     char name[PROCESS_NAME_BYTES];
-    struct load_order load = {.name = name,
-                              .start_block = block,
-                              .start_block_size = block_size,
+    struct load_order load = {.file = program.file,
+                              .name = name,
+                              .start_block = order->start_block,
+                              .start_block_size = order->start_block_size,
                               .on_death = reaper_notification()};
     struct loaded loaded;
 
     choose_name(name, order);
-    long result = loader_open(order->path, &load.file, why);
-    if (result >= 0)
-        result = load_rewriting(&load, &loaded, why);
+    long result = load_rewriting(&load, &loaded, why);
+    if (result >= 0) {
+        lock_acquire(&table_lock);
+        result = start(order, program, name, &loaded, why);
+        lock_release(&table_lock);
+        if (result < 0)
+            loader_discard(&loaded);
+    }
     if (result < 0)
-        return result;
-
-    lock_acquire(&table_lock);
-    result = start(order, &load, &loaded, why);
-    lock_release(&table_lock);
-    if (result < 0)
-        loader_discard(&loaded);
+        program_free(&program);
     return result;
 }
 
-long spawn_own(const struct spawn_order *order, char *const argv[], struct refusal *why)
+static long spawn_from_boot_image(const struct spawn_order *order, struct refusal *why)
+{
+    struct program program;
+    long result = program_find(&program, order->path, why);
+
+    return result < 0 ? result : spawn(order, program, why);
+}
+
+long spawn_own(struct spawn_order order, char *const argv[], struct refusal *why)
 {
     struct start_descriptor descriptors[STANDARD_DESCRIPTORS];
     char *const no_environment[] = {NULL};
@@ -120,34 +129,64 @@ long spawn_own(const struct spawn_order *order, char *const argv[], struct refus
 
     /* The console's input belongs to the shell. */
     memcpy(descriptors, console_descriptors, sizeof(descriptors));
-    if (order->unit)
+    if (order.unit)
         descriptors[0].description = (struct fd_description){.kind = FD_KIND_NULL};
 
     long size = start_block_build(&start.block, sizeof(start), "/", argv, no_environment,
                                   descriptors, STANDARD_DESCRIPTORS);
     if (size < 0)
-        return refuse(why, size, "%s", strerror((int)-size));
-    return spawn(order, &start, (size_t)size, why);
+        return refuse_plainly(why, size);
+    order.start_block = &start;
+    order.start_block_size = (size_t)size;
+    return spawn_from_boot_image(&order, why);
+}
+
+/* Gives whether the request is well formed. `order` then points into `path` and the request. */
+static bool take_order(struct spawn_order *order, char path[PROCMGR_PATH_BYTES],
+                       const struct ipc_request *call, const struct procmgr_spawn *request)
+{
+    if (call->in_length < PROCMGR_PATH_BYTES + sizeof(struct start_block) ||
+        call->in_length > PROCMGR_PATH_BYTES + START_BLOCK_MAX)
+        return false;
+    memcpy(path, call->payload, PROCMGR_PATH_BYTES);
+    *order = (struct spawn_order){
+        .path = path,
+        .name = request->name,
+        .placement = request->placement,
+        .parent = badge_pid(call->badge),
+        .start_block = (const char *)call->payload + PROCMGR_PATH_BYTES,
+        .start_block_size = call->in_length - PROCMGR_PATH_BYTES,
+    };
+    return memchr(path, '\0', PROCMGR_PATH_BYTES) && IS_TERMINATED(request->name) &&
+           request->placement <= PLACEMENT_KERNEL;
 }
 
 long procmgr_serve_spawn(struct ipc_request *call, const struct procmgr_spawn *request,
                          struct procmgr_verdict *verdict)
 {
     char path[PROCMGR_PATH_BYTES];
+    struct spawn_order order;
 
-    if (call->in_length < sizeof(path) + sizeof(struct start_block) ||
-        call->in_length > sizeof(path) + START_BLOCK_MAX)
+    if (!take_order(&order, path, call, request))
         return -EINVAL;
-    memcpy(path, call->payload, sizeof(path));
-    if (!IS_TERMINATED(path) || !IS_TERMINATED(request->name) ||
-        request->placement > PLACEMENT_KERNEL)
-        return -EINVAL;
+    verdict->result = spawn_from_boot_image(&order, &verdict->why);
+    return 0;
+}
 
-    struct spawn_order order = {.path = path,
-                                .name = request->name,
-                                .placement = request->placement,
-                                .parent = badge_pid(call->badge)};
-    verdict->result = spawn(&order, (const char *)call->payload + sizeof(path),
-                            call->in_length - sizeof(path), &verdict->why);
+long procmgr_serve_spawn_file(struct ipc_request *call, const struct procmgr_spawn_file *request,
+                              struct procmgr_verdict *verdict)
+{
+    char path[PROCMGR_PATH_BYTES];
+    struct spawn_order order;
+    struct program program;
+
+    if (!take_order(&order, path, call, &request->spawn))
+        return -EINVAL;
+    cap_t pmo = ipc_get_msg_cap(badge_endpoint(call->badge), 0);
+    if (pmo < 0)
+        return -EINVAL;
+    long result = program_copy(&program, pmo, request->size, &verdict->why);
+    usys_cap_close(pmo);
+    verdict->result = result < 0 ? result : spawn(&order, program, &verdict->why);
     return 0;
 }

@@ -8,8 +8,13 @@ struct spawn_order {
     const char *name; /* NULL or empty: the file's */
     enum placement placement;
     uint32_t parent;
-    struct unit *unit; /* when start-up is running a line of system.conf */
+    struct unit *unit;       /* when start-up is running a line of system.conf */
+    const void *start_block; /* spawn_own makes its own */
+    size_t start_block_size;
 };
 
-/* A child of procmgr, with the console and no environment. Wait for it unless it has a unit. */
-long spawn_own(const struct spawn_order *order, char *const argv[], struct refusal *why);
+/*
+ * A child of procmgr, from the boot image, with the console and no environment. Wait for it unless
+ * it has a unit.
+ */
+long spawn_own(struct spawn_order order, char *const argv[], struct refusal *why);

@@ -8,8 +8,8 @@
 #include <chcore/lock.h>
 #include <chcore/proto/procmgr.h>
 
-#include "elf_file.h"
 #include "obstacle.h"
+#include "program.h"
 #include "ranking.h"
 
 /* Live processes, and ended ones that their parents have not waited for. */
@@ -44,7 +44,7 @@ struct process {
     char service[PROCESS_NAME_BYTES];    /* the name it has registered */
     char clients[PROCMGR_CLIENTS_BYTES]; /* who may connect to it; empty for anybody */
     struct unit *unit;                   /* the line of system.conf that it fills, if any */
-    struct elf_file file;
+    struct program program;              /* freed once it has ended */
     struct obstacle obstacle;
     struct process_end end;
 };

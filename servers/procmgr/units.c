@@ -43,7 +43,7 @@ static void occupy(struct unit *unit, struct process *process)
 void unit_started(struct unit *unit, struct process *process)
 {
     occupy(unit, process);
-    unit->file = process->file;
+    unit->file = process->program.file;
     unit->pending = false;
     process->detached = true;
     table_changed();
@@ -53,7 +53,8 @@ void units_adopt(struct process *process)
 {
     struct unit *unit = unit_named(process->name);
 
-    if (!unit || unit->process || unit_is_coming(unit) || unit->file.bytes != process->file.bytes)
+    if (!unit || unit->process || unit_is_coming(unit) ||
+        unit->file.bytes != process->program.file.bytes)
         return;
     unit->placement = process->standing.in_kernel ? PLACEMENT_KERNEL : PLACEMENT_USER;
     unit->restart.failures = 0;
@@ -103,11 +104,11 @@ bool unit_start(struct unit *unit)
 
     snprintf(path, sizeof(path), "%s%s", strchr(entry->argv[0], '/') ? "" : "/bin/",
              entry->argv[0]);
-    long pid = spawn_own(&order, entry->argv, &why);
+    long pid = spawn_own(order, entry->argv, &why);
     if (pid < 0 && order.placement == PLACEMENT_KERNEL) {
         struct refusal why_not_kernel = why;
         order.placement = PLACEMENT_USER;
-        pid = spawn_own(&order, entry->argv, &why);
+        pid = spawn_own(order, entry->argv, &why);
         if (pid >= 0)
             log_line(CONFIG_PATH ":%u: %s runs in ring 3 instead: %s", entry->line, entry->name,
                      why_not_kernel.text);
@@ -117,6 +118,9 @@ bool unit_start(struct unit *unit)
                  placement_name(order.placement));
         return true;
     }
+    if (pid == -ENOENT && (strncmp(path, "/tmp/", 5) == 0 || strncmp(path, "/data/", 6) == 0))
+        refuse(&why, pid,
+               "a program that is listed here must be in the boot image: use `run --add`");
     log_line(CONFIG_PATH ":%u: %s: %s; skipped", entry->line, path, why.text);
 
     lock_acquire(&table_lock);

@@ -6,7 +6,16 @@ import random
 
 import pytest
 
-from harness import ROOT, case_names, chcore, guest_cases, parse_cases, run, run_each
+from harness import (
+    ROOT,
+    case_names,
+    chcore,
+    compile_program,
+    guest_cases,
+    parse_cases,
+    run,
+    run_each,
+)
 
 test_in_tmp = guest_cases("files", "cd /tmp; files", timeout=240)
 
@@ -26,6 +35,16 @@ def test_in_data_from_a_domain(tmp_path):
     result = run("cd /data; lift files", programs=["files"], options=["--disk", image]).check()
     assert parse_cases(result.stdout) == dict.fromkeys(case_names(ROOT / "tests/guest/files"))
     assert (extracted(image) / "shared").read_text() == "parent child again child "
+
+
+def test_a_program_on_the_disk_runs_and_its_crash_has_a_backtrace(tmp_path):
+    (tmp_path / "files").mkdir()
+    source = "__attribute__((noipa)) void fall(int *p) { *p = 1; } int main(void) { fall(0); }"
+    compile_program(tmp_path / "files", "crasher", source)
+    image = new_image(tmp_path, "--from", tmp_path / "files")
+    result = run("/data/crasher", options=["--disk", image])
+    assert result.status == 128 + 11
+    assert "(fall+0x" in result.stderr
 
 
 @pytest.mark.parametrize("ending", ["true", "poweroff"])
@@ -78,6 +97,12 @@ COMMANDS = {
     "rm_directory": ("rm a", 1, "Is a directory\n"),
     "rm_dots": ("rm -r a/..", 1, "will not remove . or ..\n"),
     "rm": ("rm -rf a missing && rm f && sync && ls -a | wc -l", 0, "1\n"),
+    "program": ("cp /bin/echo e && /tmp/e a && lift ./e b && rm e", 0, "a\nb\n"),
+    "program_outlives_its_file": (
+        "cp /bin/sleep nap; ./nap 100 & echo > nap; rm nap; migrate nap kernel; kill nap; wait $!",
+        128 + 15,
+        "",
+    ),
     "sha256sum": (
         "cd added; sha256sum " + " ".join(map(str, SAMPLES)),
         0,

@@ -199,6 +199,7 @@ CONFIG = (
     "/srv/plain user as meddle late poweroff\r\n"
     "/srv/boss user,admin as meddle late\r\n"
     "wrpkru kernel\r\n"
+    "/data/kv user\r\n"
     "sleep user,nowait 1000"
 )
 
@@ -231,6 +232,8 @@ def test_configuration_errors_name_the_line_and_cause(configured):
     assert "/etc/system.conf:4: /bin/missing: No such file or directory; skipped" in log
     assert "/etc/system.conf:5: the placement must be `user` or `kernel`, not `sideways`" in log
     assert "/etc/system.conf:8: wrpkru runs in ring 3 instead: its code holds" in log
+
+    assert "/etc/system.conf:9: /data/kv: a program that is listed here must be in the boot" in log
 
 
 def test_configured_name_is_kept_for_its_program(configured):

@@ -26,7 +26,7 @@ struct spawn_fd {
 };
 
 struct spawn_options {
-    const char *program; /* a path; without a slash, a program in /bin */
+    const char *program; /* a path on any volume; without a slash, a program in /bin */
     char *const *argv;   /* NULL: only the program's name */
     char *const *envp;   /* NULL: the caller's environment */
     const char *name;    /* what ps shows; NULL: the program's file name */

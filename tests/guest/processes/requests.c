@@ -31,6 +31,39 @@ TEST(malformed_spawns_are_refused)
     CHECK_EQ(spawn_raw(&(struct procmgr_spawn){0}, bytes, fitting), -EINVAL);
 }
 
+/* Asks to run the first `size` bytes of `cap`; -1 offers nothing. */
+static long spawn_from(cap_t cap, size_t size)
+{
+    const ipc_struct_t *connection = service_get(&procmgr);
+    char *area = ipc_payload_area(connection);
+    char *argv[] = {"offered", NULL};
+    struct procmgr_verdict verdict = {0};
+    long block_size = start_block_build((struct start_block *)(area + PROCMGR_PATH_BYTES),
+                                        START_BLOCK_MAX, "/", argv, NULL, NULL, 0);
+    struct ipc_payload payload = {.in = area, .in_length = PROCMGR_PATH_BYTES + block_size};
+
+    strlcpy(area, "/nowhere/offered", PROCMGR_PATH_BYTES);
+    if (cap >= 0)
+        CHECK_EQ(ipc_set_msg_cap(connection->endpoint, 0, cap, RIGHT_READ), 0);
+    long result = procmgr_call_spawn_file(connection, &(struct procmgr_spawn_file){.size = size},
+                                          &verdict, &payload);
+    return result < 0 ? result : verdict.result;
+}
+
+TEST(an_offered_program_must_lie_in_its_pmo)
+{
+    cap_t pmo = (cap_t)usys_pmo_create(PAGE_BYTES);
+    cap_t notification = (cap_t)usys_notification_create();
+
+    CHECK_EQ(spawn_from(-1, 0), -EINVAL);
+    CHECK_EQ(spawn_from(notification, 0), -EINVAL);
+    CHECK_EQ(spawn_from(pmo, PAGE_BYTES + 1), -EINVAL);
+    CHECK_EQ(spawn_from(pmo, SIZE_MAX), -EINVAL);
+    CHECK_EQ(spawn_from(pmo, PAGE_BYTES), -ENOEXEC);
+    usys_cap_close(notification);
+    usys_cap_close(pmo);
+}
+
 TEST(garbage_is_refused)
 {
     const ipc_struct_t *connection = service_get(&procmgr);

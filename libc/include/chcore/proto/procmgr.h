@@ -26,6 +26,16 @@ struct procmgr_spawn {
     char name[PROCESS_NAME_BYTES]; /* empty: the program's file name */
 };
 
+/*
+ * For a program that is not in the boot image. procmgr never calls a file server, which may be dead
+ * or waiting for procmgr: the caller offers a pmo at position 0 that begins with the file's bytes,
+ * and procmgr keeps a copy. The path only names the process.
+ */
+struct procmgr_spawn_file {
+    struct procmgr_spawn spawn;
+    uint64_t size;
+};
+
 struct procmgr_wait {
     deadline_t deadline;
     uint32_t pid;
@@ -127,6 +137,7 @@ struct procmgr_signals {
     CALL(procmgr, device_bar, struct procmgr_bar, struct ipc_none)           \
     CALL(procmgr, placement, struct procmgr_mode, struct procmgr_verdict)    \
     CALL(procmgr, gate, struct procmgr_cursor, struct ipc_none)              \
-    CALL(procmgr, await_name, struct procmgr_name, struct ipc_none)
+    CALL(procmgr, await_name, struct procmgr_name, struct ipc_none)          \
+    CALL(procmgr, spawn_file, struct procmgr_spawn_file, struct procmgr_verdict)
 
 IPC_INTERFACE(procmgr, PROCMGR_CALLS)
