@@ -1,4 +1,5 @@
-/* The commands that must run inside the shell. */
+#include "builtins.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "jobs.h"
+#include "parse.h"
 #include "shell.h"
 
 /* -1 unless `text` is a decimal number that fits an int. */

@@ -11,15 +11,17 @@ struct expander {
     struct text field;     /* has bytes once it has begun, if only with "" */
 };
 
+void fields_add(struct fields *fields, char *item)
+{
+    fields->items = resize(fields->items, fields->count + 2, sizeof(char *));
+    fields->items[fields->count++] = item;
+    fields->items[fields->count] = NULL;
+}
+
 static void finish_field(struct expander *expander)
 {
-    struct fields *fields = expander->fields;
-
-    if (!expander->field.bytes)
-        return;
-    fields->items = resize(fields->items, fields->count + 2, sizeof(char *));
-    fields->items[fields->count++] = expander->field.bytes;
-    fields->items[fields->count] = NULL;
+    if (expander->field.bytes)
+        fields_add(expander->fields, expander->field.bytes);
     expander->field = (struct text){0};
 }
 

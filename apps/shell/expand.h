@@ -18,4 +18,6 @@ void expand_word(struct span word, parameter_lookup *lookup, struct fields *fiel
 /* The same without splitting, for an assignment or a file's name. The caller frees the result. */
 char *expand_whole(struct span word, parameter_lookup *lookup);
 
+/* Takes over `item`, which is from malloc. */
+void fields_add(struct fields *fields, char *item);
 void fields_free(struct fields *fields);

@@ -12,6 +12,7 @@
 #include "interrupt.h"
 #include "jobs.h"
 #include "memory.h"
+#include "run.h"
 #include "shell.h"
 
 #define PROFILE "/etc/profile"

@@ -33,24 +33,23 @@ static void save(int fd, struct saved_descriptors *saved)
 void redirect_to(int fd, int source, struct saved_descriptors *saved)
 {
     save(fd, saved);
-    dup2(source, fd);
-    close(source);
+    if (source != fd) {
+        dup2(source, fd);
+        close(source);
+    }
 }
 
 bool redirect_apply(int fd, enum redirect_kind kind, const char *target,
                     struct saved_descriptors *saved)
 {
-    save(fd, saved);
+    save(fd, saved); /* first: if it is closed, the target may get its number */
 
     int opened = open_target(kind, target);
     if (opened < 0) {
         complain(1, "%s: %s", target, strerror(errno));
         return false;
     }
-    if (opened != fd) {
-        dup2(opened, fd);
-        close(opened);
-    }
+    redirect_to(fd, opened, saved);
     return true;
 }
 

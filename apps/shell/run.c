@@ -1,76 +1,29 @@
-#include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include "run.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "builtins.h"
 #include "expand.h"
 #include "jobs.h"
 #include "memory.h"
 #include "redirect.h"
 #include "shell.h"
 
-struct shell shell;
-
-int complain(int status, const char *format, ...)
+static bool is_assignment(struct span word)
 {
-    char text[512];
-    va_list arguments;
+    size_t length = name_length(word.start);
 
-    va_start(arguments, format);
-    vsnprintf(text, sizeof(text), format, arguments);
-    va_end(arguments);
-    dprintf(STDERR_FILENO, "sh: %s\n", text);
-    return status;
-}
-
-static const char *decimal(long number)
-{
-    static char text[24];
-
-    snprintf(text, sizeof(text), "%ld", number);
-    return text;
-}
-
-static const char *lookup(const char *name)
-{
-    switch (name[0]) {
-    case '?':
-        return decimal(shell.status);
-    case '!':
-        return shell.last_background ? decimal(shell.last_background) : NULL;
-    case '$':
-        return decimal(getpid());
-    case '#':
-        return decimal(shell.argument_count - 1);
-    case '0' ... '9':
-        return name[0] - '0' < shell.argument_count ? shell.arguments[name[0] - '0'] : NULL;
-    default:
-        return getenv(name);
-    }
-}
-
-int assign(const char *assignment)
-{
-    size_t length = name_length(assignment);
-    char *name = copy_of(assignment, length);
-    int result = setenv(name, assignment + length + 1, 1);
-
-    free(name);
-    return result < 0 ? complain(1, "%s: %s", assignment, strerror(errno)) : 0;
+    return length && word.start[length] == '=';
 }
 
 static size_t count_assignments(const struct command *command)
 {
     size_t count = 0;
 
-    for (; count < command->word_count; count++) {
-        const char *word = command->words[count].start;
-        size_t length = name_length(word);
-        if (length == 0 || word[length] != '=')
-            break;
-    }
+    while (count < command->word_count && is_assignment(command->words[count]))
+        count++;
     return count;
 }
 
@@ -82,7 +35,7 @@ static struct fields environment_for(const struct command *command)
     for (size_t i = 0; environ[i]; i++)
         *APPEND(list.items, list.count) = copy_of(environ[i], strlen(environ[i]));
     for (size_t i = 0; i < count_assignments(command); i++) {
-        char *assignment = expand_whole(command->words[i], lookup);
+        char *assignment = expand_whole(command->words[i], parameter_value);
         size_t at = 0;
         while (at < list.count &&
                strncmp(list.items[at], assignment, name_length(assignment) + 1) != 0)
@@ -101,19 +54,25 @@ static int run_assignments(const struct command *command)
     int status = 0;
 
     for (size_t i = 0; i < count_assignments(command) && status == 0; i++) {
-        char *assignment = expand_whole(command->words[i], lookup);
+        char *assignment = expand_whole(command->words[i], parameter_value);
         status = assign(assignment);
         free(assignment);
     }
     return status;
 }
 
+/* An assignment's value is never split, so `export a=$b` sets what `a=$b` would. */
 static struct fields expand_arguments(const struct command *command)
 {
     struct fields arguments = {0};
 
-    for (size_t i = count_assignments(command); i < command->word_count; i++)
-        expand_word(command->words[i], lookup, &arguments);
+    for (size_t i = count_assignments(command); i < command->word_count; i++) {
+        struct span word = command->words[i];
+        if (arguments.count && strcmp(arguments.items[0], "export") == 0 && is_assignment(word))
+            fields_add(&arguments, expand_whole(word, parameter_value));
+        else
+            expand_word(word, parameter_value, &arguments);
+    }
     return arguments;
 }
 
@@ -140,7 +99,7 @@ static struct child start_command(const struct command *command)
 
     for (size_t i = 0; ready && i < command->redirect_count; i++) {
         const struct redirect *redirect = &command->redirects[i];
-        char *target = expand_whole(redirect->target, lookup);
+        char *target = expand_whole(redirect->target, parameter_value);
         ready = redirect_apply(redirect->fd, redirect->kind, target, &saved);
         free(target);
     }

@@ -1,7 +1,7 @@
-/* The state of the shell, and running what has been parsed. */
+/* The state of the shell: its parameters and variables. And how every part of it complains. */
 #pragma once
 
-#include "parse.h"
+#include <stdbool.h>
 
 #define STATUS_USAGE 2
 #define STATUS_CANNOT_RUN 126
@@ -19,14 +19,11 @@ struct shell {
 
 extern struct shell shell;
 
-/* Runs a line, and leaves the status in `shell`. */
-void run_line(const struct line *line);
-
 /* Prints "sh: ...", and gives `status`. */
 int complain(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-typedef int builtin(int argc, char **argv);
-builtin *builtin_named(const char *name);
+/* What `$name` stands for, or NULL. It lasts until the next call. */
+const char *parameter_value(const char *name);
 
 /* Every variable is in the environment. This takes "NAME=value", and gives a status. */
 int assign(const char *assignment);
