@@ -1,4 +1,4 @@
-chcore_library(utility SOURCES destination.c filter.c listing.c tree.c utility.c)
+chcore_library(utility SOURCES destination.c filter.c listing.c options.c tree.c utility.c)
 
 foreach(name cat cp df echo false free gates grep head help kill lift ln ls migrate mkdir monitor
         mv placement poweroff ps rm rmdir sha256sum sleep sync top touch true wc)

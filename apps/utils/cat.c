@@ -1,12 +1,12 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "filter.h"
+#include "options.h"
 #include "utility.h"
-
-#define STATUS_INTERRUPTED 130
 
 const char utility_usage[] = "cat [FILE...]";
 
@@ -21,37 +21,31 @@ static void write_all(const char *bytes, size_t size)
     }
 }
 
-static int copy(int fd, const char *name)
+/* Copying a file onto its own end would go on until the disk is full. */
+static bool feeds_itself(int fd)
+{
+    struct stat in, out;
+
+    return fstat(fd, &in) == 0 && S_ISREG(in.st_mode) && fstat(STDOUT_FILENO, &out) == 0 &&
+           in.st_dev == out.st_dev && in.st_ino == out.st_ino && in.st_size > 0;
+}
+
+/* By descriptor, so that whatever arrives is passed on at once. */
+static const char *copy(FILE *input, const char *name, void *context)
 {
     static char block[65536];
     ssize_t count;
 
-    while ((count = read(fd, block, sizeof(block))) > 0)
+    (void)name, (void)context;
+    if (feeds_itself(fileno(input)))
+        return "it is the output too";
+    while ((count = read(fileno(input), block, sizeof(block))) > 0)
         write_all(block, (size_t)count);
-    if (count < 0 && errno == EINTR)
-        exit(STATUS_INTERRUPTED);
-    return count < 0 ? fail("%s: %s", name, strerror(errno)) : 0;
-}
-
-static int copy_file(const char *path)
-{
-    if (strcmp(path, "-") == 0)
-        return copy(STDIN_FILENO, "standard input");
-
-    int fd = open(path, O_RDONLY);
-    if (fd < 0)
-        return fail("%s: %s", path, strerror(errno));
-    int status = copy(fd, path);
-    close(fd);
-    return status;
+    return count < 0 ? strerror(errno) : NULL;
 }
 
 int main(int argc, char **argv)
 {
-    offer_help(argc, argv);
-    int status = argc < 2 ? copy_file("-") : 0;
-
-    for (int i = 1; i < argc; i++)
-        status |= copy_file(argv[i]);
-    return status;
+    argc = read_options(argc, argv, "u"); /* which asks for what it does anyway */
+    return filter_inputs(argc, argv, copy, NULL);
 }

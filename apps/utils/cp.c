@@ -1,7 +1,7 @@
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "destination.h"
+#include "options.h"
 #include "tree.h"
 #include "utility.h"
 
@@ -19,6 +19,6 @@ static int copy(const char *from, const char *to)
 
 int main(int argc, char **argv)
 {
-    read_options(argc, argv, "rRpaf");
+    argc = read_options(argc, argv, "rRpaf");
     return for_each_destination(argc, argv, copy);
 }

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "utility.h"
 
@@ -14,16 +13,19 @@ int for_each_destination(int argc, char **argv, int (*act)(const char *from, con
     struct stat status;
     int failed = 0;
 
-    if (argc - optind < 2)
+    if (argc < 3)
         usage();
     if (stat(last, &status) < 0 || !S_ISDIR(status.st_mode))
-        return argc - optind == 2 ? act(argv[optind], last) : fail("%s is not a directory", last);
-    for (int i = optind; i < argc - 1; i++) {
+        return argc == 3 ? act(argv[1], last) : fail("%s is not a directory", last);
+    for (int i = 1; i < argc - 1; i++) {
         char source[PATH_MAX + 1];
         char target[2 * PATH_MAX + 2];
 
         strlcpy(source, argv[i], sizeof(source));
-        snprintf(target, sizeof(target), "%s/%s", last, last_name(source));
+
+        /* ".." has no name to give its copy, and would lead out of the directory. */
+        const char *name = last_name(source);
+        snprintf(target, sizeof(target), "%s/%s", last, strcmp(name, "..") == 0 ? "." : name);
         failed |= act(argv[i], target);
     }
     return failed;

@@ -1,7 +1,7 @@
-#include <errno.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/statvfs.h>
+
+#include <chcore/json.h>
 
 #include "utility.h"
 
@@ -9,39 +9,46 @@
 
 const char utility_usage[] = "df [--json]";
 
-static void print(const char *point, const struct statvfs *usage, bool as_json)
+static void print_json(const char *point, const struct statvfs *space)
 {
-    unsigned long total = usage->f_blocks * usage->f_frsize;
-    unsigned long available = usage->f_bavail * usage->f_frsize;
-    unsigned long files = usage->f_files - usage->f_ffree;
+    struct json line = json_begin(stdout);
 
-    if (as_json)
-        printf("{\"mount\":\"%s\",\"total_bytes\":%lu,\"free_bytes\":%lu,\"files\":%lu,"
-               "\"free_files\":%lu}\n",
-               point, total, available, files, (unsigned long)usage->f_ffree);
-    else
-        printf("%-6s %11lu %11lu %11lu %9lu%s\n", point, total / KIB, (total - available) / KIB,
-               available / KIB, files, usage->f_flag & ST_RDONLY ? "  read-only" : "");
+    json_string(&line, "mount", point);
+    json_uint(&line, "total_bytes", space->f_blocks * space->f_frsize);
+    json_uint(&line, "free_bytes", space->f_bavail * space->f_frsize);
+    json_uint(&line, "files", space->f_files - space->f_ffree);
+    json_uint(&line, "free_files", space->f_ffree);
+    json_end(&line);
+}
+
+static void print_row(const char *point, const struct statvfs *space)
+{
+    unsigned long total = space->f_blocks * space->f_frsize;
+    unsigned long available = space->f_bavail * space->f_frsize;
+    unsigned long files = space->f_files - space->f_ffree;
+
+    printf("%-6s %11lu %11lu %11lu %9lu%s\n", point, total / KIB, (total - available) / KIB,
+           available / KIB, files, space->f_flag & ST_RDONLY ? "  read-only" : "");
 }
 
 int main(int argc, char **argv)
 {
     static const char *const points[] = {"/", "/tmp", "/data"};
-    bool as_json = wants_json(argc, argv);
+    bool json = wants_json(argc, argv);
     unsigned long root = 0;
     int failed = 0;
 
-    if (!as_json)
+    if (!json)
         printf("%-6s %11s %11s %11s %9s\n", "MOUNT", "TOTAL KiB", "USED KiB", "FREE KiB", "FILES");
     for (size_t i = 0; i < sizeof(points) / sizeof(*points); i++) {
-        struct statvfs usage;
+        struct statvfs space = {0};
 
-        if (statvfs(points[i], &usage) < 0)
-            failed = fail("%s: %s", points[i], strerror(errno));
-        else if (i == 0 || usage.f_fsid != root) /* or else nothing is mounted there */
-            print(points[i], &usage, as_json);
+        if (statvfs(points[i], &space) < 0)
+            failed = fail_on(points[i]);
+        else if (i == 0 || space.f_fsid != root) /* or else nothing is mounted there */
+            (json ? print_json : print_row)(points[i], &space);
         if (i == 0)
-            root = usage.f_fsid;
+            root = space.f_fsid;
     }
     return finish(failed);
 }

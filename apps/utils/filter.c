@@ -1,11 +1,13 @@
 #include "filter.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "utility.h"
 
 #define BUFFER_BYTES 0x8000
+#define STATUS_INTERRUPTED 130
 
 static int filter_one(const char *name, filter *function, void *context)
 {
@@ -13,23 +15,26 @@ static int filter_one(const char *name, filter *function, void *context)
     FILE *input = standard ? stdin : fopen(name, "r");
 
     if (!input)
-        return fail("%s: %s", name, strerror(errno));
+        return fail_on(name);
     if (!standard)
         setvbuf(input, NULL, _IOFBF, BUFFER_BYTES);
-    function(input, name, context);
+    errno = 0;
 
-    int status =
-        ferror(input) ? fail("%s: %s", name ? name : "standard input", strerror(errno)) : 0;
+    const char *problem = function(input, name, context);
+    if (ferror(input))
+        problem = strerror(errno);
+    if (problem && errno == EINTR)
+        exit(STATUS_INTERRUPTED);
     if (!standard)
         fclose(input);
-    return status;
+    return problem ? fail("%s: %s", standard ? "standard input" : name, problem) : 0;
 }
 
-int filter_inputs(int count, char **names, filter *function, void *context)
+int filter_inputs(int argc, char **argv, filter *function, void *context)
 {
-    int status = count ? 0 : filter_one(NULL, function, context);
+    int status = argc < 2 ? filter_one(NULL, function, context) : 0;
 
-    for (int i = 0; i < count; i++)
-        status |= filter_one(names[i], function, context);
+    for (int i = 1; i < argc; i++)
+        status |= filter_one(argv[i], function, context);
     return status;
 }

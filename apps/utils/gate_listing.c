@@ -1,12 +1,10 @@
 #include "gate_listing.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include <Zydis/Zydis.h>
 
-/* The kernel writes 0 where the real gate has a token, and in the half above a PKRU. No address
- * looks so. */
+/* The kernel writes 0 for a token, and for the half above a PKRU. No address is so small. */
 static bool loads_token(const ZydisDecodedInstruction *instruction)
 {
     return instruction->raw.imm[0].size == 64 && instruction->raw.imm[0].value.u <= UINT32_MAX;

@@ -1,3 +1,4 @@
+/* The disassembly of `gates --disassemble`. */
 #pragma once
 
 #include <uapi/types.h>

@@ -1,5 +1,4 @@
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <chcore/json.h>
@@ -63,7 +62,7 @@ static void print_connections(const struct process_info *client, bool json)
 
 static bool is_named(const struct process_info *process, const char *name)
 {
-    return !name || !strcmp(process->name, name) || strtoul(name, NULL, 10) == process->pid;
+    return !name || !strcmp(process->name, name) || parse_number(name, UINT32_MAX) == process->pid;
 }
 
 /* The first gate from one to the other; NULL stands for any process. */

@@ -1,9 +1,8 @@
 #include <regex.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "filter.h"
+#include "options.h"
 #include "utility.h"
 
 #define STATUS_NO_MATCH 1
@@ -13,8 +12,7 @@ const char utility_usage[] = "grep [-E | -F] [-i] [-v] [-n] [-c] [-q] PATTERN [F
 
 struct search {
     regex_t pattern;
-    bool inverted, numbered, counting, quiet, named;
-    bool found, failed;
+    bool named, found, failed;
 };
 
 static bool is_selected(struct search *search, const char *line, size_t length)
@@ -25,10 +23,10 @@ static bool is_selected(struct search *search, const char *line, size_t length)
 
     if (result != 0 && result != REG_NOMATCH)
         search->failed = fail("out of memory");
-    return (result == 0) != search->inverted;
+    return (result == 0) != has_option('v');
 }
 
-static void search_input(FILE *input, const char *name, void *context)
+static const char *search_input(FILE *input, const char *name, void *context)
 {
     struct search *search = context;
     unsigned long number = 0, selected = 0;
@@ -41,46 +39,30 @@ static void search_input(FILE *input, const char *name, void *context)
         number++;
         if (!is_selected(search, line, length))
             continue;
-        if (search->quiet)
+        if (has_option('q'))
             exit(0);
         selected++;
-        if (search->counting)
+        if (has_option('c'))
             continue;
         if (search->named)
             printf("%s:", name);
-        if (search->numbered)
+        if (has_option('n'))
             printf("%lu:", number);
         fwrite(line, 1, length, stdout);
         putchar('\n');
     }
-    if (!feof(input) && !ferror(input))
-        search->failed = fail("a line is too long for the memory");
-    if (search->counting && !search->quiet)
+    if (has_option('c') && !has_option('q'))
         printf("%s%s%lu\n", search->named ? name : "", search->named ? ":" : "", selected);
     search->found |= selected != 0;
     free(line);
+    return feof(input) ? NULL : "a line is too long for the memory";
 }
 
-/* Gives regcomp's flags. */
-static int parse_options(int argc, char **argv, struct search *search)
+static int regcomp_flags(void)
 {
-    int syntax = REG_BASIC, flags = REG_NOSUB;
-    int option;
+    int syntax = has_option('F') ? REG_NOSPEC : has_option('E') ? REG_EXTENDED : REG_BASIC;
 
-    while ((option = getopt(argc, argv, "EFivncq")) != -1) {
-        if (option == '?')
-            usage();
-        if (option == 'E' || option == 'F')
-            syntax = option == 'E' ? REG_EXTENDED : REG_NOSPEC;
-        flags |= option == 'i' ? REG_ICASE : 0;
-        search->inverted |= option == 'v';
-        search->numbered |= option == 'n';
-        search->counting |= option == 'c';
-        search->quiet |= option == 'q';
-    }
-    if (optind >= argc)
-        usage();
-    return syntax | flags;
+    return syntax | REG_NOSUB | (has_option('i') ? REG_ICASE : 0);
 }
 
 int main(int argc, char **argv)
@@ -88,19 +70,20 @@ int main(int argc, char **argv)
     struct search search = {0};
     char reason[128];
 
-    offer_help(argc, argv);
-    int flags = parse_options(argc, argv, &search);
-    const char *pattern = argv[optind++];
+    argc = read_options(argc, argv, "EFivncq");
+    if (argc < 2)
+        usage();
+    const char *pattern = argv[1];
     /* An empty pattern matches every line, but regcomp refuses it. */
-    int error = *pattern ? regcomp(&search.pattern, pattern, flags)
+    int error = *pattern ? regcomp(&search.pattern, pattern, regcomp_flags())
                          : regcomp(&search.pattern, "^", REG_NOSUB);
     if (error) {
         regerror(error, &search.pattern, reason, sizeof(reason));
         fail("%s: %s", pattern, reason);
         return STATUS_TROUBLE;
     }
-    search.named = argc - optind > 1;
-    if (finish(filter_inputs(argc - optind, argv + optind, search_input, &search)) || search.failed)
+    search.named = argc > 3;
+    if (finish(filter_inputs(argc - 1, argv + 1, search_input, &search)) || search.failed)
         return STATUS_TROUBLE;
     return search.found ? 0 : STATUS_NO_MATCH;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "destination.h"
+#include "options.h"
 #include "utility.h"
 
 const char utility_usage[] = "ln FILE... TARGET  (hard links; there are no symbolic ones)";
@@ -14,6 +15,6 @@ static int make_link(const char *from, const char *to)
 
 int main(int argc, char **argv)
 {
-    read_options(argc, argv, "");
+    argc = read_options(argc, argv, "");
     return for_each_destination(argc, argv, make_link);
 }

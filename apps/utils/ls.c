@@ -1,25 +1,21 @@
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "listing.h"
+#include "options.h"
 #include "utility.h"
 
 const char utility_usage[] = "ls [-l] [-a] [PATH...]";
-
-static bool with_sizes;
-static bool with_hidden;
 
 static int print_entry(const char *path, const char *name)
 {
     struct stat status;
 
-    if (with_sizes) {
+    if (has_option('l')) {
         if (stat(path, &status) < 0)
-            return fail("%s: %s", path, strerror(errno));
+            return fail_on(path);
         char kind = S_ISDIR(status.st_mode) ? 'd' : S_ISCHR(status.st_mode) ? 'c' : '-';
         printf("%c %10lld  ", kind, (long long)status.st_size);
     }
@@ -37,7 +33,7 @@ static int list_directory(const char *directory)
         return fail("%s: %s", directory, strerror(error));
     for (size_t i = 0; i < listing.count; i++) {
         char path[PATH_MAX + NAME_MAX + 2];
-        if (listing.names[i][0] == '.' && !with_hidden)
+        if (listing.names[i][0] == '.' && !has_option('a'))
             continue;
         snprintf(path, sizeof(path), "%s/%s", directory, listing.names[i]);
         status |= print_entry(path, listing.names[i]);
@@ -51,7 +47,7 @@ static int list(const char *path, bool with_heading)
     struct stat status;
 
     if (stat(path, &status) < 0)
-        return fail("%s: %s", path, strerror(errno));
+        return fail_on(path);
     if (!S_ISDIR(status.st_mode))
         return print_entry(path, path);
     if (with_heading)
@@ -61,17 +57,10 @@ static int list(const char *path, bool with_heading)
 
 int main(int argc, char **argv)
 {
-    offer_help(argc, argv);
-    opterr = 0;
-    for (int option; (option = getopt(argc, argv, "la1")) != -1;) {
-        if (option == '?')
-            usage();
-        with_sizes |= option == 'l';
-        with_hidden |= option == 'a';
-    }
+    argc = read_options(argc, argv, "la1");
 
-    int status = optind >= argc ? list(".", false) : 0;
-    for (int i = optind; i < argc; i++)
-        status |= list(argv[i], argc - optind > 1);
+    int status = argc < 2 ? list(".", false) : 0;
+    for (int i = 1; i < argc; i++)
+        status |= list(argv[i], argc > 2);
     return finish(status);
 }

@@ -1,36 +1,35 @@
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "options.h"
 #include "utility.h"
 
 const char utility_usage[] = "mkdir [-p] DIRECTORY...";
 
-static int make_with_parents(char *path)
+static int make_directory(const char *path)
 {
+    return mkdir(path, ACCESSPERMS) < 0 ? fail_on(path) : 0;
+}
+
+static int make_with_parents(const char *path)
+{
+    char parent[PATH_MAX + 1];
     struct stat status;
 
-    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+    strlcpy(parent, path, sizeof(parent));
+    for (char *slash = strchr(parent, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        int result = slash == path ? 0 : mkdir(path, ACCESSPERMS);
+        if (slash != parent && mkdir(parent, ACCESSPERMS) < 0 && errno != EEXIST)
+            return fail_on(path);
         *slash = '/';
-        if (result < 0 && errno != EEXIST)
-            return -1;
     }
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? 0 : mkdir(path, ACCESSPERMS);
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? 0 : make_directory(path);
 }
 
 int main(int argc, char **argv)
 {
-    int failed = 0;
-
-    read_options(argc, argv, "p");
-    if (optind >= argc)
-        usage();
-    for (int i = optind; i < argc; i++) {
-        if ((has_option('p') ? make_with_parents(argv[i]) : mkdir(argv[i], ACCESSPERMS)) < 0)
-            failed = fail("%s: %s", argv[i], strerror(errno));
-    }
-    return failed;
+    argc = read_options(argc, argv, "p");
+    return for_each_operand(argc, argv, has_option('p') ? make_with_parents : make_directory);
 }

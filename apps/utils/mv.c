@@ -7,6 +7,7 @@
 #include <chcore/fs.h>
 
 #include "destination.h"
+#include "options.h"
 #include "tree.h"
 #include "utility.h"
 
@@ -24,6 +25,7 @@ static int move_across(const char *from, const char *to)
 
     if (access(from, W_OK) < 0)
         return refuse(from, to);
+    /* Beside the target, which need not exist: ".." is resolved as text. */
     snprintf(unfinished, sizeof(unfinished), "%s/../.mv-%d", to, getpid());
     if (tree_copy(from, unfinished, true) || (rename(unfinished, to) < 0 && refuse(from, to))) {
         if (access(unfinished, F_OK) == 0)
@@ -43,6 +45,6 @@ static int move(const char *from, const char *to)
 
 int main(int argc, char **argv)
 {
-    read_options(argc, argv, "f");
+    argc = read_options(argc, argv, "f");
     return for_each_destination(argc, argv, move);
 }

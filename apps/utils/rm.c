@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "options.h"
 #include "tree.h"
 #include "utility.h"
 
@@ -21,17 +22,11 @@ static int remove_one(const char *path)
         return 0;
     if (has_option('r') || has_option('R'))
         return tree_remove(path);
-    return unlink(path) < 0 ? fail("%s: %s", path, strerror(errno)) : 0;
+    return unlink(path) < 0 ? fail_on(path) : 0;
 }
 
 int main(int argc, char **argv)
 {
-    int failed = 0;
-
-    read_options(argc, argv, "rRf");
-    if (optind >= argc && !has_option('f'))
-        usage();
-    for (int i = optind; i < argc; i++)
-        failed |= remove_one(argv[i]);
-    return failed;
+    argc = read_options(argc, argv, "rRf");
+    return argc < 2 && has_option('f') ? 0 : for_each_operand(argc, argv, remove_one);
 }

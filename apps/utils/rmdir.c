@@ -1,21 +1,17 @@
-#include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "options.h"
 #include "utility.h"
 
 const char utility_usage[] = "rmdir DIRECTORY...";
 
+static int remove_directory(const char *path)
+{
+    return rmdir(path) < 0 ? fail_on(path) : 0;
+}
+
 int main(int argc, char **argv)
 {
-    int failed = 0;
-
-    read_options(argc, argv, "");
-    if (optind >= argc)
-        usage();
-    for (int i = optind; i < argc; i++) {
-        if (rmdir(argv[i]) < 0)
-            failed = fail("%s: %s", argv[i], strerror(errno));
-    }
-    return failed;
+    argc = read_options(argc, argv, "");
+    return for_each_operand(argc, argv, remove_directory);
 }

@@ -1,10 +1,11 @@
 /* SHA-256, as FIPS 180-4 defines it. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "filter.h"
+#include "options.h"
 #include "utility.h"
 
 #define ROUNDS 64
@@ -93,17 +94,18 @@ static size_t consume(uint32_t hash[WORDS], unsigned char *bytes, size_t size)
     return size - at;
 }
 
-static int print_sum(int fd, const char *name)
+static const char *print_sum(FILE *input, const char *name, void *context)
 {
     static unsigned char bytes[BLOCK_BYTES + PIECE_BYTES];
     uint32_t hash[WORDS];
     uint64_t bits = 0;
     size_t held = 0;
 
+    (void)context;
     memcpy(hash, initial, sizeof(hash));
-    for (ssize_t size; (size = read(fd, bytes + held, PIECE_BYTES));) {
+    for (ssize_t size; (size = read(fileno(input), bytes + held, PIECE_BYTES));) {
         if (size < 0)
-            return fail("%s: %s", name, strerror(errno));
+            return strerror(errno);
         bits += (uint64_t)size * 8;
         held = consume(hash, bytes, held + size);
     }
@@ -115,22 +117,13 @@ static int print_sum(int fd, const char *name)
     consume(hash, bytes, held + sizeof(bits));
     for (int i = 0; i < WORDS; i++)
         printf("%08x", (unsigned)hash[i]);
-    printf("  %s\n", name);
-    return 0;
+    printf("  %s\n", name ? name : "-");
+    return NULL;
 }
 
 int main(int argc, char **argv)
 {
-    read_options(argc, argv, "");
+    argc = read_options(argc, argv, "");
     compute_constants();
-
-    int failed = optind >= argc ? print_sum(STDIN_FILENO, "-") : 0;
-    for (int i = optind; i < argc; i++) {
-        int fd = strcmp(argv[i], "-") == 0 ? dup(STDIN_FILENO) : open(argv[i], O_RDONLY);
-
-        failed |= fd < 0 ? fail("%s: %s", argv[i], strerror(errno)) : print_sum(fd, argv[i]);
-        if (fd >= 0)
-            close(fd);
-    }
-    return finish(failed);
+    return finish(filter_inputs(argc, argv, print_sum, NULL));
 }

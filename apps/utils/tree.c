@@ -14,11 +14,6 @@
 #define PIECE_BYTES (120 * 1024)
 #define CHILD_PATH_BYTES (PATH_MAX + NAME_MAX + 2)
 
-static int fail_on(const char *path)
-{
-    return fail("%s: %s", path, strerror(errno));
-}
-
 static int pump(int in, const char *from, int out, const char *to)
 {
     static char bytes[PIECE_BYTES];

@@ -3,6 +3,6 @@
 
 #include <stdbool.h>
 
-/* A new file gets its source's permissions. `keeps_times` copies those too. */
+/* A new file gets its source's permissions. With `keeps_times` it gets its times too. */
 int tree_copy(const char *from, const char *to, bool keeps_times);
 int tree_remove(const char *path);

@@ -1,12 +1,10 @@
 #include "utility.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 void usage(void)
 {
@@ -43,6 +41,11 @@ int fail(const char *format, ...)
     return 1;
 }
 
+int fail_on(const char *path)
+{
+    return fail("%s: %s", path, strerror(errno));
+}
+
 int finish(int status)
 {
     if (fflush(stdout) != 0 || ferror(stdout))
@@ -56,24 +59,6 @@ long parse_number(const char *text, long most)
     long value = strtol(text, &end, 10);
 
     return text[0] < '0' || text[0] > '9' || *end || value > most ? -1 : value;
-}
-
-static bool options_given[UCHAR_MAX + 1];
-
-void read_options(int argc, char **argv, const char *letters)
-{
-    offer_help(argc, argv);
-    opterr = 0;
-    for (int option; (option = getopt(argc, argv, letters)) != -1;) {
-        if (option == '?')
-            usage();
-        options_given[(unsigned char)option] = true;
-    }
-}
-
-bool has_option(char letter)
-{
-    return options_given[(unsigned char)letter];
 }
 
 const char *last_name(char *path)

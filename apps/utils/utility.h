@@ -20,15 +20,14 @@ bool wants_json(int argc, char **argv);
 /* Prints "NAME: ..." on standard error, and gives 1. */
 int fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Likewise, with `path` and what errno says. */
+int fail_on(const char *path);
+
 /* Gives `status`, or fails if the output could not be written. */
 int finish(int status);
 
 /* -1 unless `text` is a decimal number up to `most`. */
 long parse_number(const char *text, long most);
-
-/* Reads options of one letter each, and leaves optind after them. `has_option` then tells which. */
-void read_options(int argc, char **argv, const char *letters);
-bool has_option(char letter);
 
 /* The last name in `path`, from which it cuts any trailing slashes. */
 const char *last_name(char *path);

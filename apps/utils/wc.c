@@ -1,8 +1,7 @@
 #include <ctype.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "filter.h"
+#include "options.h"
 #include "utility.h"
 
 const char utility_usage[] = "wc [-l] [-w] [-c] [FILE...]";
@@ -31,7 +30,7 @@ static void show(const unsigned long counts[MEASURES], const char *name)
     printf("%s%s\n", name ? " " : "", name ? name : "");
 }
 
-static void count(FILE *input, const char *name, void *context)
+static const char *count(FILE *input, const char *name, void *context)
 {
     static unsigned char block[0x8000];
     unsigned long counts[MEASURES] = {0};
@@ -48,28 +47,25 @@ static void count(FILE *input, const char *name, void *context)
         }
     }
     if (ferror(input))
-        return;
+        return NULL;
     for (int i = 0; i < MEASURES; i++)
         totals[i] += counts[i];
     show(counts, name);
+    return NULL;
 }
 
 int main(int argc, char **argv)
 {
     unsigned long totals[MEASURES] = {0};
-    int option;
 
-    offer_help(argc, argv);
-    while ((option = getopt(argc, argv, letters)) != -1) {
-        if (option == '?')
-            usage();
-        shown |= 1U << (strchr(letters, option) - letters);
-    }
+    argc = read_options(argc, argv, letters);
+    for (int i = 0; i < MEASURES; i++)
+        shown |= (unsigned)has_option(letters[i]) << i;
     if (!shown)
         shown = ~0U;
 
-    int status = filter_inputs(argc - optind, argv + optind, count, totals);
-    if (argc - optind > 1)
+    int status = filter_inputs(argc, argv, count, totals);
+    if (argc > 2)
         show(totals, "total");
     return finish(status);
 }

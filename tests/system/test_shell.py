@@ -22,6 +22,7 @@ CASES = {
     "and-or": ("false && echo a || echo b; true || echo c && echo d; false", "b\nd\n", 1),
     "variables": ("a='x  y'; echo $a \"$a\"; unset a; echo [$a]", "x y x  y\n[]\n", 0),
     "environment": ("export a=1; a=2 sh -c 'echo $a'; sh -c 'echo $a'", "2\n1\n", 0),
+    "export-whole": ("a='x  y'; export b=$a; echo \"$b\"; unset a b", "x  y\n", 0),
     "background": ("sh -c 'exit 3' & a=$!; sleep 0.1 & wait; echo $?; wait $a", "0\n", 3),
     "background-chain": ("sleep 0.1 && echo late & wait; cd /t & wait; pwd", "late\n/\n", 0),
     "background-input": ("cat & wait $!", "", 0),
@@ -47,6 +48,10 @@ CASES = {
     "ls": ("ls /t; ls -l /t/one", "one\nsub\ntwo\n-          6  /t/one\n", 0),
     "ls-all": ("ls -a /t", ".hidden\none\nsub\ntwo\n", 0),
     "ls-missing": ("ls /no /t/one", "ls: /no: No such file or directory\n/t/one\n", 1),
+    "dash": ("wc -l - </t/one; grep f - </t/one; head -c1 - </t/one", "1 -\nfirst\nf", 0),
+    "options": ("grep F /t/one -in; head -c 2 /t/one; grep -c -- -v /t/one", "1:first\nfi0\n", 1),
+    "no-value": ("head -n", "usage: head [-n LINES | -LINES | -c BYTES] [FILE...]\n", 2),
+    "bad-option": ("cat -n /t/one", "usage: cat [FILE...]\n", 2),
     "cat-directory": ("cat /t /t/one", "cat: /t: Is a directory\nfirst\n", 1),
 }
 
@@ -64,6 +69,17 @@ def test_command(results, name):
 def test_help_lists_the_programs(results):
     programs = results["help"].check().stdout.split("in /bin:")[1].split()
     assert {"sh", "false", "migrate", "poweroff"} <= set(programs)
+
+
+def test_cat_and_cp_write_only_where_they_were_asked_to():
+    commands = {
+        "cat": "echo a > /tmp/f; cat /tmp/f - < /tmp/f >> /tmp/f; echo $?; cat /tmp/f",
+        "cp": "cd /tmp; rm f; mkdir -p a/b c; cd a/b; cp -r .. /tmp/c; ls /tmp /tmp/c",
+    }
+    results = run_each(commands)
+    complaints = [f"cat: {name}: it is the output too" for name in ("/tmp/f", "standard input")]
+    assert results["cat"].lines == [*complaints, "1", "a"]
+    assert results["cp"].lines == ["/tmp:", "a", "c", "/tmp/c:", "b"]
 
 
 def test_last_status_is_the_machines():
