@@ -10,7 +10,7 @@ from chcore_tools.base.paths import BUILD, ROOT
 
 from .cases import case_names, guest_cases, parse_cases
 from .console import Console
-from .host import CHCORE, Result, chcore, compile_program, run, run_each
+from .host import CHCORE, Result, chcore, compile_program, free_port, run, run_each
 
 __all__ = [
     "BUILD",
@@ -21,6 +21,7 @@ __all__ = [
     "case_names",
     "chcore",
     "compile_program",
+    "free_port",
     "guest_cases",
     "parse_cases",
     "run",

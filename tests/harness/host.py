@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -101,6 +102,12 @@ def run_each(commands, **machine):
     ]
     unfinished = Result(whole.status or 1, pieces[-1], whole.stderr)
     return {name: results[i] if i < len(results) else unfinished for i, name in enumerate(commands)}
+
+
+def free_port():
+    """Of 127.0.0.1, for --port or --gdb-port."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def compile_program(folder, name, source, *flags):

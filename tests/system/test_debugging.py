@@ -2,12 +2,11 @@
 
 import json
 import re
-import socket
 import subprocess
 
 import pytest
 
-from harness import CHCORE, chcore, compile_program, run_each
+from harness import CHCORE, chcore, compile_program, free_port, run_each
 
 PROGRAM = """
 int twice(int number) { return 2 * number; }
@@ -17,9 +16,7 @@ int main(int argc, char **argv) { return *(volatile int *)(long)twice(argc + 7);
 
 def test_a_breakpoint_works_before_and_after_a_migration_and_in_an_added_program(tmp_path):
     program = compile_program(tmp_path, "mine", PROGRAM, "-g", "-O0")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = str(probe.getsockname()[1])
+    port = str(free_port())
     commands = "migrate pipe kernel; echo a | cat; migrate pipe user; mine; echo b | cat"
     options = ["--accel", "tcg", "--cpus", "1", "--gdb-port", port, "--timeout", "200"]
     ring = 'printf "ring %d\\n", $cs & 3'
@@ -30,7 +27,7 @@ def test_a_breakpoint_works_before_and_after_a_migration_and_in_an_added_program
         boot, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as machine:
         try:
-            assert any("waiting for gdb" in line for line in machine.stderr)
+            assert any(f"`chcore gdb --gdb-port {port}`" in line for line in machine.stderr)
             arguments = [word for step in steps for word in ("-ex", step)]
             session = chcore("gdb", "--gdb-port", port, "-batch", *arguments, timeout=200)
             output = machine.communicate(timeout=200)[0]

@@ -1,12 +1,17 @@
 """A mistake on the command line gets one line that names it, and nothing is started."""
 
+import os
+import re
+from pathlib import Path
+
 import pytest
 
 from chcore_tools.base import arguments
 from chcore_tools.cli import COMMANDS
 from chcore_tools.emulator import kvm
-from harness import chcore
+from harness import ROOT, chcore
 
+QEMU = "qemu-system-x86_64"
 MISTAKES = [
     (["frobnicate"], "unknown command 'frobnicate'"),
     (["run", "--frobnicate"], "--frobnicate"),
@@ -14,6 +19,7 @@ MISTAKES = [
     (["run", "--memory", "lots"], "'lots' is not a size"),
     (["run", "--memory", "1M"], "at least"),
     (["run", "--cpus", "0"], "from 1 to"),
+    (["run", "--gdb", "--port", "1234"], "one each"),
     (["run", "--timeout", "nan"], "positive number"),
     (["run", "--timeout", "-1"], "positive number"),
     (["run", "--icount", "--cpus", "2"], "one CPU"),
@@ -50,6 +56,60 @@ def test_help_has_an_example(command, tmp_path):
     assert (
         f"examples:\n  chcore {command}" in chcore(command, "--help", cwd=tmp_path).check().stdout
     )
+
+
+def test_help_can_come_first():
+    assert chcore("help", "run").check().stdout == chcore("run", "--help").stdout
+
+
+# The others hand their options to gcc, gdb and pytest.
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"cc", "gdb", "test"}))
+def test_a_wrong_option_points_at_the_help(command):
+    result = chcore(command, "--frobnicate")
+    assert (result.status, result.stderr.count("\n")) == (2, 1)
+    assert f"`chcore {command} --help`" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("scan absent", "rewrite absent -o x", "survey absent", "eval --from absent"),
+        *("mkfs absent/x", "fsck absent", "extract absent x", "run --add absent:/x"),
+    ],
+)
+def test_a_missing_file_is_named_with_a_remedy(line, tmp_path):
+    result = chcore(*line.split(), cwd=tmp_path)
+    assert result.status in (1, 2)
+    assert re.fullmatch(r"chcore: .*absent.*; check the path\n", result.stderr)
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("line", "program", "package"),
+    [
+        ("cc --version", "gcc", "gcc"),
+        ("gdb", "gdb", "gdb"),
+        ("run --accel bochs -c true", "bochs", "bochs"),
+        ("run --accel tcg -c true", QEMU, "qemu-system-x86"),
+        ("run --accel nested-kvm -c true", QEMU, "qemu-system-x86"),
+        ("bench instructions", QEMU, "qemu-system-x86"),
+        ("soak", QEMU, "qemu-system-x86"),
+        ("lint tools/need-python", "shellcheck", "shellcheck"),
+    ],
+)
+def test_a_missing_tool_is_named_with_its_package(line, program, package, tmp_path):
+    """The PATH lacks dpkg too, so nothing is installed."""
+    for name in ("env", "git", "timeout"):
+        (tmp_path / name).symlink_to(Path("/usr/bin", name))
+    result = chcore(*line.split(), env={"PATH": tmp_path}, cwd=ROOT)
+    assert result.status == 1
+    assert result.stderr.endswith(f"{program} is not on the PATH; install the package {package}\n")
+
+
+def test_an_added_folder_may_not_hold_a_pipe(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    result = chcore("run", "--add", f"{tmp_path}:/x", timeout=30)
+    assert (result.status, "pipe is not a regular file" in result.stderr) == (2, True)
 
 
 def test_sizes():

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from chcore_tools.base import paths
-from harness import ROOT, Result, chcore
+from harness import ROOT, Result, chcore, free_port
 
 PORTED = {
     "main.c": """
@@ -127,10 +127,7 @@ def test_the_tutorial(stranger):
             expected.append(text)
         else:
             script += writing(text.split()[1], text) if kind == "c" else text
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    result = stranger.shell(script, GDB_PORT=str(port)).check()
+    result = stranger.shell(script, GDB_PORT=str(free_port())).check()
     printed = result.stdout.split("@@\n")[:-1]
     assert len(printed) == len(expected) == 6
     for output, shown in zip(printed, expected):
@@ -180,6 +177,14 @@ def test_licences_come_along(stranger):
     assert "Swedish Institute" in (folder / "lwip" / "COPYING").read_text()
 
 
+def test_only_stock_programs_come_along(stranger):
+    build = stranger.prefix / "lib" / "chcore" / "build"
+    stock = re.findall(r"^\S*/(\S+)\t", (build / "image-files.txt").read_text(), re.MULTILINE)
+    links = list((build / "symbols").iterdir())
+    assert {link.name for link in links} - set(stock) == {"procmgr"}
+    assert {link.resolve() for link in links} == set((build / "programs").iterdir())
+
+
 def test_doctor_in_the_sdk(stranger):
     findings = {row["check"]: row for row in stranger.shell("chcore doctor --json").check().json()}
     assert {"pku", "kvm", "accel", "compile", "run", "image"} <= set(findings)
@@ -192,12 +197,10 @@ def test_what_needs_a_checkout_says_so(stranger):
     assert "in a checkout" in result.stderr
 
 
-def test_a_missing_tool_is_named_with_its_package(tmp_path):
+def test_doctor_names_a_missing_tool_with_its_package(tmp_path):
     result = chcore("doctor", env={"PATH": tmp_path})
     assert result.status == 1
     assert re.search(r"missing +run .*install.* qemu-system-x86", result.stdout)
-    result = chcore("cc", "--version", env={"PATH": tmp_path})
-    assert result.stderr == "chcore: gcc is not on the PATH; install the package gcc\n"
 
 
 def test_make_install_replaces_an_older_sdk(tmp_path):

@@ -9,7 +9,7 @@ import sys
 from types import FrameType
 
 from .base import paths
-from .base.errors import STATUS_USAGE, ToolError, UsageError, say
+from .base.errors import STATUS_USAGE, ToolError, UsageError, describe, say
 from .setup import packages
 
 COMMANDS = {
@@ -56,6 +56,8 @@ def _dispatch(argv: list[str]) -> int:
     if not argv:
         print(_overview(), file=sys.stderr)
         return STATUS_USAGE
+    if argv[0] == "help" and len(argv) == 2:
+        argv = [argv[1], "--help"]
     name = argv[0]
     if name in ("-h", "--help", "help"):
         print(_overview())
@@ -72,13 +74,6 @@ def _dispatch(argv: list[str]) -> int:
 def _unwind(number: int, _frame: FrameType | None) -> None:
     """Leave by an exception, so that children are ended and the terminal is restored."""
     raise SystemExit(128 + number)
-
-
-def _describe(error: OSError) -> str:
-    if isinstance(error, FileNotFoundError) and error.filename in packages.PROVIDERS:
-        package = packages.PROVIDERS[error.filename]
-        return f"{error.filename} is not on the PATH; install the package {package}"
-    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
 
 
 def main(argv: list[str]) -> int:
@@ -98,5 +93,6 @@ def main(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except OSError as error:
-        say(_describe(error))
+        is_tool = isinstance(error, FileNotFoundError) and error.filename in packages.PROVIDERS
+        say(packages.lack_of(error.filename) if is_tool else describe(error))
         return 1

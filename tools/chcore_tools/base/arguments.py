@@ -12,6 +12,7 @@ from typing import NoReturn
 from .errors import UsageError
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+MOST_CPUS = 32  # that the kernel uses
 
 
 class Parser(argparse.ArgumentParser):

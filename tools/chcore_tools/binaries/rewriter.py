@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import paths
-from ..base.errors import ToolError
+from ..base.errors import ToolError, describe
 from ..setup import builder
 
 STATUS_BAD_INPUT = 2
@@ -36,6 +36,10 @@ def build() -> None:
 
 
 def _run(action: str, file: Path, *more: Path) -> list[Site]:
+    try:
+        file.stat()
+    except OSError as error:
+        raise ToolError(describe(error), STATUS_BAD_INPUT) from None
     done = subprocess.run(
         [paths.HOST_TOOLS / _TOOL, action, file, *more], capture_output=True, text=True, check=False
     )

@@ -18,7 +18,9 @@ _RATIOS = {"gate": f"x {host.FLOOR}", "throughput": "speed-up"}
 
 def main(argv: list[str]) -> int:
     parser = Parser("bench", __doc__, "gate", "throughput --json")
-    parser.add_argument("name", choices=host.BENCHMARKS, help="the others run in the guest")
+    parser.add_argument(
+        "name", choices=host.BENCHMARKS, metavar="NAME", help="the others run in the guest"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
     options = parser.parse_args(argv)
 

@@ -18,8 +18,6 @@ from ..emulator import guest_files, kvm
 from ..evaluation import conditions, host, linux_peer, manual, plan, report, result, runner, tables
 from ..setup import builder, linux, python_env
 
-_MOST_CPUS = 32
-
 
 def _names(text: str) -> list[str]:
     for name in (names := text.split(",")):
@@ -90,7 +88,7 @@ def _measure_host(names: list[str], found: result.Result) -> None:
 def _measure(options: argparse.Namespace) -> result.Result:
     names = options.only or ([] if options.workload else plan.NAMES)
     obstacle = "--icount was given" if options.icount else kvm.shortcoming()
-    cores = None if obstacle else min(len(conditions.cores()), _MOST_CPUS)
+    cores = None if obstacle else min(len(conditions.cores()), arguments.MOST_CPUS)
     boots = plan.boots(names, dict(options.workload), options.quick, cores)
     in_cycles = cores or set(names) & set(plan.HOST)
     warnings = list(conditions.warnings()) if in_cycles else []

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..base import arguments, paths
 from ..base.errors import ToolError
 from ..debugger import added
-from ..emulator.machine import GDB_PORT
+from ..emulator.machine import GDB_PORT, HOST_ADDRESS
 from ..setup import packages
 
 
@@ -25,18 +25,12 @@ def main(argv: list[str]) -> int:
     if not paths.KERNEL.exists():
         raise ToolError("there is no kernel yet; start `make qemu-gdb` in another terminal first")
     packages.ensure(["debug"])
-    attach = f"target remote 127.0.0.1:{options.gdb_port}"
+    attach = f"target remote {HOST_ADDRESS}:{options.gdb_port}"
     script = Path(added.__file__).with_name("in_gdb.py")
     os.environ["CHCORE_GDB_ADDED"] = str(added.note_for(options.gdb_port))
     os.environ["CHCORE_GDB_SYMBOLS"] = str(paths.BUILD / "symbols")
     moved = f"set substitute-path {shlex.quote(str(paths.BUILT_IN))} {shlex.quote(str(paths.ROOT))}"
     # A compile cache makes the names of sources relative to the build folder.
-    gdb = [
-        "gdb",
-        "-q",
-        "-d",
-        str(paths.BUILD),
-        *(["-iex", moved] if paths.IS_SDK else []),
-        str(paths.KERNEL),
-    ]
-    os.execvp("gdb", [*gdb, "-ex", attach, "-x", str(script), *rest])
+    sources = ["-d", str(paths.BUILD), *(["-iex", moved] if paths.IS_SDK else [])]
+    gdb = packages.find("gdb")
+    os.execv(gdb, [gdb, "-q", *sources, str(paths.KERNEL), "-ex", attach, "-x", str(script), *rest])

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..base import arguments
-from ..base.errors import ToolError, UsageError
+from ..base.errors import ToolError, UsageError, describe
 from ..binaries import disk_image
 
 _LEAST_BYTES = arguments.MIB
@@ -27,7 +27,7 @@ def _make(image: Path, size: int, source: Path | None) -> str:
         summary = disk_image.operate(image, "mkfs", unfinished, *([source] if source else []))
         unfinished.replace(final)
     except OSError as error:
-        raise ToolError(f"cannot make {image}: {error.strerror}") from None
+        raise ToolError(describe(error, f"cannot make {image}")) from None
     finally:
         unfinished.unlink(missing_ok=True)
     return summary

@@ -20,7 +20,7 @@ from ..base.errors import ToolError, UsageError, say
 from ..binaries import cpio
 from ..debugger import added
 from ..emulator import backends, devices, guest_files, run_disk, session
-from ..emulator.machine import GDB_PORT, Machine
+from ..emulator.machine import GDB_PORT, HOST_ADDRESS, Machine
 from ..setup import builder
 
 _LEAST_MEMORY = 32 * arguments.MIB
@@ -83,7 +83,11 @@ def machine_for(options: argparse.Namespace) -> Machine:
         raise UsageError("--icount works with one CPU only")
     if options.memory < _LEAST_MEMORY:
         raise UsageError(f"--memory must be at least {_LEAST_MEMORY // arguments.MIB}M")
+    if (options.cpus or 1) > arguments.MOST_CPUS:
+        say(f"warning: the kernel uses only {arguments.MOST_CPUS} of the {options.cpus} CPUs")
     gdb_port = options.gdb_port or (GDB_PORT if options.gdb else None)
+    if gdb_port and gdb_port == options.port:
+        raise UsageError(f"--port and gdb both want port {gdb_port}; give them one each")
     if gdb_port:
         devices.check_port(gdb_port, "--gdb-port")
     return Machine(
@@ -144,8 +148,8 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
     if machine.port:
         say(f"the guest's web server will be at {devices.url(machine.port)}")
     if machine.gdb_port:
-        say(
-            f"waiting for gdb on 127.0.0.1:{machine.gdb_port}; run `chcore gdb` in another terminal"
-        )
+        option = "" if machine.gdb_port == GDB_PORT else f" --gdb-port {machine.gdb_port}"
+        address = f"{HOST_ADDRESS}:{machine.gdb_port}"
+        say(f"waiting for gdb on {address}; run `chcore gdb{option}` in another terminal")
     with added.announced(machine.gdb_port, options.add):
         return session.boot(backend, machine, run)

@@ -6,7 +6,7 @@ them needs the network or sudo.
 from __future__ import annotations
 
 from ..base.arguments import Parser
-from ..setup import builder, linux, packages
+from ..setup import builder, linux, packages, python_env
 
 
 def main(argv: list[str]) -> int:
@@ -14,4 +14,5 @@ def main(argv: list[str]) -> int:
     for name, path in builder.set_up(packages.GROUPS).items():
         print(f"{name}={path}")
     print(f"CHCORE_LINUX={linux.ensure().kernel}")
+    python_env.ensure("plots")
     return 0

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from ..base import arguments, paths, process
 from ..base.errors import ToolError
-from ..setup import builder
+from ..setup import builder, packages
 
 _BOOT_SECONDS = 60
 _GRACE_SECONDS = 240  # for a boot and the last round, on a busy host
@@ -68,6 +68,7 @@ def main(argv: list[str]) -> int:
     options = parser.parse_args(argv)
 
     builder.build(groups=["run"])
+    packages.find("qemu-system-x86_64")  # or its lack would be blamed on a seed
     total = math.ceil(options.seconds)
     for number, spent in enumerate(range(0, total, _BOOT_SECONDS)):
         seed = (options.seed + number) % _SEEDS

@@ -85,7 +85,7 @@ def main(argv: list[str]) -> int:
     options = parser.parse_args(argv)
     for path in options.paths:
         if not path.exists():
-            raise UsageError(f"{path} does not exist")
+            raise UsageError(f"{path} does not exist; check the path")
 
     rewriter.build()
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -9,14 +9,14 @@ from ..base.arguments import Parser
 from ..base.errors import ToolError, say
 from ..setup import builder, linux
 
+_PACKAGES = ("run", "uefi", "bochs", "clients", "porting", "debug", "model")
+
 
 def main(argv: list[str]) -> int:
     parser = Parser("test", __doc__, "", "tests/tools -k timeout")
     parser.usage = "chcore test [PYTEST ARGUMENTS]"
     _, arguments = parser.parse_known_args(argv)
-    python = builder.build(groups=["run", "uefi", "bochs", "clients", "porting", "debug", "model"])[
-        "CHCORE_PYTHON"
-    ]
+    python = builder.build(groups=_PACKAGES)["CHCORE_PYTHON"]
     try:
         linux.ensure()
     except ToolError as error:

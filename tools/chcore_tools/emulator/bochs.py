@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..base.errors import UsageError, say
+from ..setup import packages
 from .machine import Machine, Traits, Wiring, refuse_qemu_options
 
 TRAITS = Traits(
@@ -53,4 +54,4 @@ def command(machine: Machine, wiring: Wiring) -> list[str]:
         "panic: action=fatal",
     ]
     options = ["-q", "-f", "/dev/null", "-rc", str(_DEBUGGER_SCRIPT)]
-    return ["env", "TERM=dumb", "bochs", *options, *settings]
+    return ["env", "TERM=dumb", packages.find("bochs"), *options, *settings]

@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..base.errors import UsageError
+from ..base.errors import UsageError, describe
 from ..binaries import cpio
 
 
@@ -19,6 +19,8 @@ def expand(request: str) -> Iterator[tuple[Path, str]]:
     host, guest = Path(name), posixpath.normpath("/" + rest.lstrip("/"))
     if host.is_dir():
         for path in sorted(host.rglob("*")):
+            if path.exists() and not path.is_dir() and not path.is_file():
+                raise UsageError(f"--add: {path} is not a regular file; move it out of {host}")
             if not path.is_dir():
                 yield path, posixpath.join(guest, path.relative_to(host))
     elif request.endswith("/") or guest == "/":
@@ -37,7 +39,7 @@ def collect(requests: Iterable[str], memory: int) -> dict[str, cpio.File]:
                 with host.open("rb") as file:
                     data = file.read(room + 1)
             except OSError as error:
-                raise UsageError(f"--add: cannot read {host}: {error.strerror}") from None
+                raise UsageError(describe(error, f"--add: cannot read {host}")) from None
             room -= len(data)
             if room < 0:
                 raise UsageError(f"--add: {host} does not fit in the guest's memory; see --memory")

@@ -6,13 +6,12 @@ The script's output goes to the first serial port, and from there to QEMU's stan
 from __future__ import annotations
 
 import re
-import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..base import process
-from ..base.errors import ToolError
 from ..binaries import cpio
+from ..setup import packages
 from ..setup.linux import Linux
 
 _PROLOGUE = """#!/bin/busybox sh
@@ -31,9 +30,7 @@ _COMMAND_LINE = "console=ttyS0 loglevel=0 panic=-1 no_timer_check tsc=reliable c
 
 def host_program(name: str) -> dict[str, cpio.File]:
     """A program of the host's and its shared libraries, at the paths where they expect to be."""
-    program = shutil.which(name) or shutil.which(name, path="/usr/sbin:/sbin")
-    if not program:
-        raise ToolError(f"there is no {name}")
+    program = packages.find(name)
     libraries = re.findall(r"(/\S+) \(0x", process.output(["ldd", program]))
     places = {f"/usr/bin/{name}": program, **{path: path for path in libraries}}
     return {guest: cpio.File(Path(host).read_bytes(), True) for guest, host in places.items()}

@@ -73,6 +73,6 @@ def pc(machine: Machine, com1: str, com2: str, run_disk: str) -> list[str]:
         # Without a video card, GRUB would write a complaint to the guest's console.
         options.append(("-bios", _firmware(), "-device", "VGA,romfile="))
     if machine.gdb_port:
-        options.append(("-S", "-gdb", f"tcp:127.0.0.1:{machine.gdb_port}"))
+        options.append(("-S", "-gdb", f"tcp:{HOST_ADDRESS}:{machine.gdb_port}"))
     words = [word for option in options for word in option]
     return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot", *words]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from ..base import paths, process
 from ..base.errors import ToolError, say
 from ..emulator import kvm, tcg
-from ..setup import builder
+from ..setup import builder, packages
 from .result import Row
 
 FLOOR = "wrpkru-pair"
@@ -59,7 +59,13 @@ def instructions() -> list[Row]:
     if obstacle:
         say(f"these instructions are counted and not timed, since {obstacle}")
     cpu = ["kvm", "-cpu", "host"] if is_real else ["tcg", "-cpu", "max", *tcg.ICOUNT]
-    command = ["timeout", str(_EMULATOR_SECONDS), "qemu-system-x86_64", "-accel", *cpu]
+    command = [
+        "timeout",
+        str(_EMULATOR_SECONDS),
+        packages.find("qemu-system-x86_64"),
+        "-accel",
+        *cpu,
+    ]
     command += ["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"]
     command += ["-kernel", str(paths.HOST_TOOLS / "instruction-bench")]
     with tempfile.NamedTemporaryFile("r") as console:

@@ -39,9 +39,15 @@ def _copy(source: Path, destination: Path) -> None:
         shutil.copy2(source, destination)
 
 
+def _stock_symbols() -> list[Path]:
+    """The links by which gdb finds programs, less those of the tests' programs."""
+    links = (paths.BUILD / "symbols").iterdir()
+    tests = paths.BUILD / "tests" / "guest"
+    return [link for link in links if link.exists() and not (tests / link.name).exists()]
+
+
 def _products() -> list[Path]:
-    tests = {path.name for path in (paths.BUILD / "tests" / "guest").iterdir()}
-    programs = [path for path in (paths.BUILD / "programs").iterdir() if path.name not in tests]
+    programs = [link.resolve() for link in _stock_symbols()]
     tools = [path for path in paths.HOST_TOOLS.iterdir() if not path.name.startswith("linux-")]
     return [paths.ISO, paths.KERNEL, paths.IMAGE_MANIFEST, paths.SYSROOT, *programs, *tools]
 
@@ -66,9 +72,8 @@ def fill(home: Path, found: dict[str, Path]) -> None:
     for product in _products():
         _copy(product, built(product))
     (home / "build" / "symbols").mkdir()
-    for link in (paths.BUILD / "symbols").iterdir():
-        if built(link.resolve()).exists():
-            built(link).symlink_to(os.readlink(link))
+    for link in _stock_symbols():
+        built(link).symlink_to(os.readlink(link))
     # ld looks for a linker script's files beside the script.
     built(paths.LIBC).write_text(paths.LIBC.read_text().replace(f"{paths.LIBC.parent}/", ""))
     _copy(found["CHCORE_NEWLIB_PREFIX"] / "include", inside(paths.SDK_NEWLIB) / "include")

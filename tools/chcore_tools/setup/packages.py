@@ -30,11 +30,27 @@ GROUPS = {
 
 # The package of each program that the tool starts, for the message when one is not there.
 PROVIDERS = {
-    **{name: name for name in ("gcc", "make", "cmake", "gdb", "bochs", "tar", "git")},
-    **dict.fromkeys(("objdump", "addr2line", "nm", "ar"), "binutils"),
-    "qemu-system-x86_64": "qemu-system-x86",
+    **{name: name for name in ("gcc", "make", "cmake", "gdb", "bochs", "tar", *GROUPS["lint"])},
+    **dict.fromkeys(("objdump", "nm", "ar", "strip"), "binutils"),
+    "dpkg-source": "dpkg-dev",
+    "gcc-nm": "gcc",
+    "grub-mkrescue": "grub-common",
+    "mke2fs": "e2fsprogs",
     "ninja": "ninja-build",
+    "qemu-system-x86_64": "qemu-system-x86",
 }
+
+
+def lack_of(program: str) -> str:
+    return f"{program} is not on the PATH; install the package {PROVIDERS[program]}"
+
+
+def find(program: str) -> str:
+    """For a program that we do not start as our own child, whose absence would be obscure."""
+    found = shutil.which(program) or shutil.which(program, path="/usr/sbin:/sbin")
+    if not found:
+        raise ToolError(lack_of(program))
+    return found
 
 
 def absent(wanted: list[str]) -> list[str]:
