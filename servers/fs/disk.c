@@ -18,7 +18,7 @@ static void *window(struct device *device)
 
 static int outcome(struct disk *disk, long result)
 {
-    disk->has_died |= result == -EOWNERDEAD;
+    disk->has_failed |= result < 0;
     return result >= 0 ? 0 : result < -__ELASTERROR ? -EIO : (int)result;
 }
 
@@ -59,7 +59,7 @@ long disk_connect(struct disk *disk, const char *service)
         disk_disconnect(disk);
         return result;
     }
-    disk->has_died = false;
+    disk->has_failed = false;
     disk->device = (struct device){
         .blocks = info.blocks,
         .read_only = info.flags & BLOCK_READ_ONLY,

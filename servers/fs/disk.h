@@ -8,7 +8,7 @@
 struct disk {
     struct device device;
     ipc_struct_t connection;
-    bool has_died;
+    bool has_failed; /* some call on this connection has */
 };
 
 /* Gives 0, or an error of service_connect or of the server. */

@@ -1,6 +1,7 @@
 #include "mount.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include <chcore/clock.h>
 #include <chcore/secret.h>
@@ -56,7 +57,8 @@ static long attach(struct mount *mount)
     mount->volume = volume_mount(&mount->disk.device, now_ns, reason);
     if (!mount->volume) {
         report(mount, "is refused", reason);
-        mount->is_refused = !mount->disk.has_died;
+        /* Only a fault of the image itself would be the same next time. */
+        mount->is_refused = !mount->disk.has_failed && strcmp(reason, VOLUME_NO_MEMORY) != 0;
         disk_disconnect(&mount->disk);
         return -EIO;
     }

@@ -76,6 +76,22 @@ def test_a_bad_image_is_refused_and_left_alone(tmp_path, offset, reason):
     assert image.read_bytes() == damaged
 
 
+# The RAM disk, but its first two transfers fail: those of the first mount.
+FAILS_AT_FIRST = """
+#include <chcore/proto/block.h>
+#define block_list_valid(...) (block_list_valid(__VA_ARGS__) && ++transfers > 2)
+static int transfers;
+#include "%s"
+"""
+
+
+def test_a_disk_error_during_a_mount_is_not_final(tmp_path):
+    disk = compile_program(tmp_path, "ramdisk", FAILS_AT_FIRST % (ROOT / "servers/ramdisk/main.c"))
+    result = run("ls /tmp; echo back > /tmp/a; cat /tmp/a", add={"/bin/ramdisk": disk})
+    assert "/tmp is refused: cannot read block 0" in result.stderr
+    assert result.lines[-1] == "back"
+
+
 SAMPLES = {size: random.Random(size).randbytes(size) for size in (0, 55, 56, 64, 300_001)}
 
 # name -> command, status, the end of its output. They share a boot and run in this order.

@@ -1,5 +1,6 @@
 /* From a directory of the host into a new image. */
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <search.h>
 #include <stdlib.h>
@@ -59,7 +60,9 @@ static void copy_bytes(struct image *image, const char *source, uint32_t inode)
         if (memcmp(bytes, zeros, size) == 0) {
             /* The rest of a hole need not be read. With no data after it, the seek fails. */
             off_t next = lseek(fd, (off_t)(end + size), SEEK_DATA);
-            size = host_must(next < 0 ? lseek(fd, 0, SEEK_END) : next, source) - end;
+            if (next < 0 && errno == ENXIO)
+                next = lseek(fd, 0, SEEK_END);
+            size = host_must(next, source) - end;
             continue;
         }
         for (uint64_t at = end; at < end + size;)

@@ -24,7 +24,7 @@ void cache_start(struct volume *volume)
     cache->buckets = calloc(CACHE_BUCKETS, sizeof(struct buffer *));
     cache->memory = aligned_alloc(DISK_CHUNK, (size_t)cache->capacity * DISK_BLOCK);
     if (!cache->buffers || !cache->buckets || !cache->memory)
-        volume_fail(volume, "out of memory");
+        volume_fail(volume, VOLUME_NO_MEMORY);
 }
 
 void cache_free(struct volume *volume)

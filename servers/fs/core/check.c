@@ -88,7 +88,7 @@ static void check_entry(struct volume *volume, uint32_t directory, uint32_t offs
     if (is_directory(&inode) && inode.parent != directory)
         bad_inode(volume, entry->inode, "has the wrong parent");
     if (names_reserve(&volume->names) < 0)
-        volume_fail(volume, "out of memory");
+        volume_fail(volume, VOLUME_NO_MEMORY);
     directory_find(volume, directory, name, &place);
     if (place.inode)
         bad_inode(volume, directory, "holds a name twice");
@@ -105,7 +105,7 @@ static void check_directory(struct volume *volume, uint32_t number, uint32_t blo
     node->blocks = blocks;
     node->room = malloc((blocks + 1) * sizeof(*node->room));
     if (!node->room)
-        volume_fail(volume, "out of memory");
+        volume_fail(volume, VOLUME_NO_MEMORY);
     for (uint32_t i = 0; i < blocks; i++) {
         _Alignas(uint64_t) unsigned char bytes[DISK_BLOCK];
         const struct disk_entry *entry;
@@ -159,7 +159,7 @@ static void start_inodes(struct volume *volume)
         volume_fail(volume, "corrupt: the count of inode blocks is impossible");
     if (inodes_extend(volume, blocks * DISK_INODES_PER_BLOCK) < 0 ||
         names_reserve(&volume->names) < 0)
-        volume_fail(volume, "out of memory");
+        volume_fail(volume, VOLUME_NO_MEMORY);
 
     struct disk_inode root = copy_of(volume, DISK_ROOT);
     if (!is_directory(&root) || root.parent != DISK_ROOT)

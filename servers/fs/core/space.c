@@ -20,7 +20,7 @@ void space_start(struct volume *volume)
     space->taken = calloc(bitmap_blocks, DISK_BLOCK);
     space->held = calloc(bitmap_blocks, DISK_BLOCK);
     if (!space->taken || !space->held)
-        volume_fail(volume, "out of memory");
+        volume_fail(volume, VOLUME_NO_MEMORY);
     space->free = volume->super.blocks;
     for (uint32_t block = 0; block < volume->data_at; block++)
         space_claim(volume, block);

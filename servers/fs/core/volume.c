@@ -89,7 +89,7 @@ struct volume *volume_mount(struct device *device, volume_clock *clock,
         if (start(volume) == 0)
             return volume;
     }
-    snprintf(reason, VOLUME_REASON_BYTES, "%s", volume ? volume->failure : "out of memory");
+    snprintf(reason, VOLUME_REASON_BYTES, "%s", volume ? volume->failure : VOLUME_NO_MEMORY);
     volume_free(volume);
     return NULL;
 }

@@ -16,6 +16,7 @@
 #include "format.h"
 
 #define VOLUME_REASON_BYTES 160
+#define VOLUME_NO_MEMORY "out of memory" /* the one reason that is no fault of the device */
 #define VOLUME_IO_MAX ((size_t)DEVICE_LIST_MAX * DISK_BLOCK) /* longer transfers are cut short */
 
 struct volume;
