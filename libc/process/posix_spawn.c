@@ -5,7 +5,6 @@
 #include <spawn.h>
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -150,39 +149,7 @@ static int plan_action(struct plan *plan, const struct action *action)
     return 0;
 }
 
-static long spawn_in(const char *directory, size_t length, struct spawn_options options)
-{
-    char path[PATH_MAX];
-
-    if (!length) {
-        directory = ".";
-        length = 1;
-    }
-    if (length + 1 + strlen(options.program) >= sizeof(path))
-        return -ENAMETOOLONG;
-    memcpy(path, directory, length);
-    path[length] = '/';
-    strlcpy(path + length + 1, options.program, sizeof(path) - length - 1);
-    options.program = path;
-    return process_spawn(&options, NULL);
-}
-
-/* `search` has colons between its directories; an empty one is the working directory. */
-static long spawn_first(const char *search, const struct spawn_options *options)
-{
-    if (!*options->program || strchr(options->program, '/'))
-        return process_spawn(options, NULL);
-    for (;;) {
-        size_t length = strcspn(search, ":");
-        long result = spawn_in(search, length, *options);
-
-        if ((result != -ENOENT && result != -ENOTDIR && result != -EISDIR) || !search[length])
-            return result;
-        search += length + 1;
-    }
-}
-
-static int spawn(pid_t *pid, const char *search, const posix_spawn_file_actions_t *actions,
+static int spawn(pid_t *pid, const posix_spawn_file_actions_t *actions,
                  struct spawn_options options)
 {
     struct plan plan = {0};
@@ -193,7 +160,7 @@ static int spawn(pid_t *pid, const char *search, const posix_spawn_file_actions_
     options.fds = plan.changes;
     options.fd_count = plan.change_count;
 
-    long result = error ? -error : spawn_first(search, &options);
+    long result = error ? -error : process_spawn(&options, NULL);
     if (result > 0 && pid)
         *pid = (pid_t)result;
     for (size_t i = 0; i < plan.opened_count; i++)
@@ -205,16 +172,17 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
                  const posix_spawnattr_t *attributes __unused, char *const argv[],
                  char *const envp[])
 {
-    const char *search = getenv("PATH");
+    struct spawn_options options = {
+        .program = file, .search = getenv("PATH"), .argv = argv, .envp = envp};
 
-    return spawn(pid, search ? search : "/bin", actions,
-                 (struct spawn_options){.program = file, .argv = argv, .envp = envp});
+    return spawn(pid, actions, options);
 }
 
 int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                 const posix_spawnattr_t *attributes __unused, char *const argv[],
                 char *const envp[])
 {
-    return spawn(pid, "", actions,
-                 (struct spawn_options){.program = path, .argv = argv, .envp = envp});
+    struct spawn_options options = {.program = path, .search = ".", .argv = argv, .envp = envp};
+
+    return spawn(pid, actions, options);
 }

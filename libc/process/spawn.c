@@ -17,17 +17,6 @@
 
 _Static_assert(PATH_BYTES == PROCMGR_PATH_BYTES, "a location's path is sent as it is");
 
-static int locate(const char *program, struct location *at)
-{
-    char path[PATH_BYTES] = "/bin/";
-
-    if (!*program || strchr(program, '/'))
-        return mount_locate(program, at);
-    if (strlcat(path, program, sizeof(path)) >= sizeof(path))
-        return -ENAMETOOLONG;
-    return mount_locate(path, at);
-}
-
 /* Writes the path and the start block to `area`, and gives their size. */
 static long build_payload(char *area, const char *path, const struct spawn_options *options,
                           const struct bequest *bequest)
@@ -69,12 +58,12 @@ static long ask_procmgr(const char *path, cap_t pmo, size_t size,
 }
 
 /* The file is read first: that may call procmgr too, through the buffer that the payload is in. */
-static long start(const struct spawn_options *options, const struct bequest *bequest,
-                  struct procmgr_verdict *verdict)
+static long start(const char *path, const struct spawn_options *options,
+                  const struct bequest *bequest, struct procmgr_verdict *verdict)
 {
     struct location at;
     size_t size = 0;
-    long result = locate(options->program, &at);
+    long result = mount_locate(path, &at);
 
     if (result < 0)
         return result;
@@ -89,6 +78,35 @@ static long start(const struct spawn_options *options, const struct bequest *beq
     return result;
 }
 
+static bool is_no_file(long error)
+{
+    return error == -ENOENT || error == -ENOTDIR || error == -EISDIR;
+}
+
+static long find_and_start(const struct spawn_options *options, const struct bequest *bequest,
+                           struct procmgr_verdict *verdict)
+{
+    if (!*options->program || strchr(options->program, '/'))
+        return start(options->program, options, bequest, verdict);
+
+    for (const char *directory = options->search ? options->search : "/bin";; directory++) {
+        char path[PATH_BYTES] = "."; /* which an empty directory stands for */
+        size_t length = strcspn(directory, ":");
+
+        if (length >= sizeof(path))
+            return -ENAMETOOLONG;
+        memcpy(path, directory, length);
+        strlcat(path, "/", sizeof(path));
+        if (strlcat(path, options->program, sizeof(path)) >= sizeof(path))
+            return -ENAMETOOLONG;
+
+        long result = start(path, options, bequest, verdict);
+        directory += length;
+        if (!*directory || !is_no_file(result < 0 ? result : verdict->result))
+            return result;
+    }
+}
+
 long process_spawn(const struct spawn_options *options, struct refusal *why)
 {
     struct procmgr_verdict verdict = {0};
@@ -100,7 +118,7 @@ long process_spawn(const struct spawn_options *options, struct refusal *why)
     else if (result < 0)
         procmgr_refuse(why, result, NULL);
     else
-        result = procmgr_outcome(start(options, &bequest, &verdict), &verdict, why);
+        result = procmgr_outcome(find_and_start(options, &bequest, &verdict), &verdict, why);
     if (result > 0 && bequest.needs_servers) {
         struct procmgr_wait child = {deadline_after(INHERIT_NS), (uint32_t)result};
         (void)PROCMGR_CALL(await_inherited, &child, NULL, NULL);

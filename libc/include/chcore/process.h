@@ -26,13 +26,14 @@ struct spawn_fd {
 };
 
 struct spawn_options {
-    const char *program; /* a path on any volume; without a slash, a program in /bin */
+    const char *program; /* a path on any volume; without a slash, a name to search for */
     char *const *argv;   /* NULL: only the program's name */
     char *const *envp;   /* NULL: the caller's environment */
     const char *name;    /* what ps shows; NULL: the program's file name */
     enum placement placement;
     const struct spawn_fd *fds; /* changes to what it inherits: all without FD_CLOEXEC */
     size_t fd_count;
+    const char *search; /* directories with colons between them, as in PATH; NULL: /bin */
 };
 
 /* Gives the pid. A placement that is refused is an error, and nothing runs. */
