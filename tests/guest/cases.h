@@ -19,6 +19,7 @@
  */
 #pragma once
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -52,6 +53,8 @@ __attribute__((weak)) struct test_state {
 #define CHECK_EQ(got, want) \
     test_check_equal(__FILE__, __LINE__, #got, (long long)(got), (long long)(want))
 #define CHECK_STR(got, want) test_check_string(__FILE__, __LINE__, #got, (got), (want))
+/* The call gives -1, with this errno. */
+#define CHECK_FAILS(call, error) ((void)(errno = 0, CHECK_EQ(call, -1) && CHECK_EQ(errno, error)))
 
 /* Fails the case and returns from the function, which must be void. */
 #define REQUIRE(condition)                 \

@@ -1,8 +1,10 @@
 """libc in the guest, in both placements."""
 
+import re
+
 import pytest
 
-from harness import Console, guest_cases, run_each
+from harness import ROOT, Console, compile_program, guest_cases, run_each
 
 FIXTURE = {"/fixture/digits": "0123456789", "/fixture/empty": "", "/fixture/deep/café": "x"}
 PLACEMENTS = {"user": "", "kernel": "lift "}
@@ -10,6 +12,17 @@ PROBES = ("spawn", "exit", "outlive", "assert", "free")
 
 test_user = guest_cases("libc", add=FIXTURE)
 test_kernel = guest_cases("libc", "lift libc", add=FIXTURE)
+
+
+def test_every_function_that_the_manual_lists_links(tmp_path):
+    table = (ROOT / "docs/libc.md").read_text().partition("## Start and end")[0]
+    cells = [line.split("|")[2] for line in table.splitlines() if line.startswith("| ")]
+    names = re.findall(r"`(\w+)`", " ".join(cells))
+    assert len(names) > 100
+    # <stdio.h> gives these two the names that newlib has for them.
+    symbols = [f"__{name}" if name in ("getline", "getdelim") else name for name in names]
+    flags = [f"-Wl,--require-defined={symbol}" for symbol in symbols]
+    compile_program(tmp_path, "all", "int main(void) { return 0; }", *flags)
 
 
 @pytest.fixture(scope="module")

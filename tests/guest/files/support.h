@@ -1,15 +1,11 @@
 /* The cases work in the current directory, which is /tmp or /data. */
 #pragma once
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <unistd.h>
 
 #include <cases.h>
-
-/* The call gives -1, with this errno. */
-#define CHECK_FAILS(call, error) ((void)(errno = 0, CHECK_EQ(call, -1) && CHECK_EQ(errno, error)))
 
 /* Gives a descriptor for reading and writing, after the text. */
 int make_file(const char *path, const char *text);

@@ -1,5 +1,6 @@
 #include <setjmp.h>
 #include <sys/mman.h>
+#include <wctype.h>
 
 #include "support.h"
 
@@ -127,6 +128,12 @@ TEST(longjmp_never_gives_zero)
     CHECK_EQ(jumped_with(0), 1);
     CHECK_EQ(jumped_with(1), 1);
     CHECK_EQ(jumped_with(-7), -7);
+}
+
+TEST(wide_characters_change_case)
+{
+    CHECK_EQ(towctrans(L'a', wctrans("toupper")), L'A');
+    CHECK_EQ(towlower(L'Z'), L'z');
 }
 
 TEST(formats_numbers)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <errno.h>
 #include <pthread.h>
 
 #include <cases.h>
@@ -11,9 +10,6 @@
 
 #define DIGITS_FILE "/fixture/digits"
 #define SERVER_OPTION "--serve"
-
-/* The call gives -1, with this errno. */
-#define CHECK_FAILS(call, error) ((void)(errno = 0, CHECK_EQ(call, -1) && CHECK_EQ(errno, error)))
 
 _Noreturn void serve_handlers(void);
 

@@ -60,6 +60,15 @@ TEST(entropy_differs)
     CHECK_FAILS(getentropy(first, sizeof(first)), EIO);
 }
 
+TEST(a_lone_dash_is_an_operand)
+{
+    char *argv[] = {"program", "-", "-a", NULL};
+
+    CHECK_EQ(getopt(3, argv, "a"), 'a');
+    CHECK_EQ(getopt(3, argv, "a"), -1);
+    CHECK_STR(argv[optind], "-");
+}
+
 TEST(process_basics)
 {
     CHECK_EQ(getpid(), own_info().pid);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -8,9 +7,6 @@
 #include <unistd.h>
 
 #include <cases.h>
-
-/* The call gives -1, with this errno. */
-#define CHECK_FAILS(call, error) ((void)(errno = 0, CHECK_EQ(call, -1) && CHECK_EQ(errno, error)))
 
 #define RECORD_COUNT 40
 
