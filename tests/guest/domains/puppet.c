@@ -42,6 +42,14 @@ static long connect_to(uint32_t pid)
     return error ? error : (long)next.entry;
 }
 
+static long forward(uint64_t order, uint64_t a, uint64_t b)
+{
+    long result = ipc_call_words(&next, order, a, b, 0);
+
+    add(STAT_ANSWERS, 1);
+    return result;
+}
+
 static long map_offered(badge_t badge, uint32_t flags)
 {
     struct map_request request = {
@@ -110,7 +118,7 @@ static long obey(uint64_t order, uint64_t a, uint64_t b, uint64_t c, badge_t bad
     case DO_CONNECT:
         return connect_to((uint32_t)a);
     case DO_FORWARD:
-        return ipc_call_words(&next, a, b, c, 0);
+        return forward(a, b, c);
     case DO_BLOCK:
     case DO_SPIN:
         return stay(order == DO_BLOCK);

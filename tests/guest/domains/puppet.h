@@ -42,6 +42,7 @@ enum stat {
     STAT_CANCELLED, /* waits that ended with ECANCELED */
     STAT_CLOSED,    /* badges reported gone */
     STAT_INSIDE_WHEN_CLOSED,
+    STAT_ANSWERS, /* that DO_FORWARD has had */
     STAT_COUNT,
 };
 

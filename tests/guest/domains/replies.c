@@ -62,6 +62,7 @@ TEST(a_server_cannot_reply_to_a_client_that_is_not_waiting)
     /* This thread has been in the client, which so has a record with an old stack pointer. */
     CHECK_EQ(tell(&pair.client, DO_FORWARD, DO_COUNT, 0, 0), 1);
     CHECK_EQ(tell(&pair.server, DO_CALL, pair.entry + REPLY_GATE, 77, 0), -EOWNERDEAD);
+    CHECK_EQ(tell(&pair.client, DO_STAT, STAT_ANSWERS, 0, 0), 1);
     CHECK(puppet_is_well(&pair.client) && puppet_is_well(&pair.server));
     stop_pair(&pair);
 }
