@@ -65,6 +65,8 @@ long_mode:
     push $RFLAGS_ONE
     popfq
     mov %ebx, %edi
+    mov $trampoline, %rsi
+    mov $trampoline_end, %rdx
     xor %ebp, %ebp
     mov $kernel_main, %rax
     call *%rax
@@ -84,6 +86,7 @@ top_table:
     .skip 4096
 directories:
     .skip 4 * 4096
+stack:
     .skip 4 * 4096
 stack_top:
 

@@ -39,7 +39,7 @@ in_upper_half:
     .irp segment, ds, es, fs, gs
     mov %eax, %\segment
     .endr
-    mov smp_starting_root, %rax
+    mov starting_root, %rax
 listed_other_root:
     mov %rax, %cr3
     mov $FIXED_STACK_TOP, %rsp

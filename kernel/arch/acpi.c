@@ -1,7 +1,8 @@
 /* Offsets and names are those of the ACPI specification, chapter 5.2. */
 #include <arch/acpi.h>
+#include <arch/address.h>
+#include <arch/power.h>
 #include <arch/x86.h>
-#include <mm/frame.h>
 
 #define HEADER_BYTES 36
 #define RSDP_REVISION 15

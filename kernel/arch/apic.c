@@ -1,6 +1,6 @@
 #include <arch/acpi.h>
 #include <arch/apic.h>
-#include <arch/roots.h>
+#include <arch/cpu.h>
 
 #define LAPIC(offset) (*(volatile uint32_t *)(FIXED_LAPIC + (offset)))
 #define LAPIC_ID 0x020
@@ -38,7 +38,7 @@
 
 static uint64_t lapic_physical;
 
-void apic_start(void)
+uint64_t apic_locate(void)
 {
     uint64_t base = rdmsr(MSR_APIC_BASE);
 
@@ -47,9 +47,11 @@ void apic_start(void)
         wrmsr(MSR_APIC_BASE, base & ~(APIC_BASE_X2APIC | APIC_BASE_ENABLE));
     wrmsr(MSR_APIC_BASE, (base & ~APIC_BASE_X2APIC) | APIC_BASE_ENABLE);
     lapic_physical = ALIGN_DOWN(base, PAGE_BYTES);
-    roots_map_device(FIXED_LAPIC, lapic_physical);
-    roots_map_device(FIXED_IOAPIC, acpi.ioapic);
+    return lapic_physical;
+}
 
+void apic_start(void)
+{
     outb(PIC_MASTER_MASK, 0xff);
     outb(PIC_SLAVE_MASK, 0xff);
     LAPIC(LAPIC_SPURIOUS) = LAPIC_ENABLE | VECTOR_SPURIOUS;

@@ -3,7 +3,8 @@
 
 #include <lib/base.h>
 
-/* On each CPU. */
+/* On each CPU: the first gives the page to map at FIXED_LAPIC, and the second needs it there. */
+uint64_t apic_locate(void);
 void apic_start(void);
 
 /* `message` is a vector, or one of these. */

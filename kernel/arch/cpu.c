@@ -1,6 +1,6 @@
 /* Descriptor tables, control registers and the boot-time patching of the entry code. */
-#include <arch/apic.h>
 #include <arch/cpu.h>
+#include <arch/power.h>
 #include <gate.h>
 #include <lib/options.h>
 
@@ -33,12 +33,17 @@ __attribute__((section(".own_page"))) struct tss kernel_tss = {
 };
 
 extern const char kernel_root_vectors[], in_page[], in_syscall[];
-extern uint8_t *const sites_rdpkru[],
-    *const sites_wrpkru[], *const sites_token_in[], *const sites_token_out[],
-                                                        *const sites_second_token_in[],
-                                                            *const sites_second_token_out[];
+extern uint8_t *const sites_rdpkru[];
+extern uint8_t *const sites_wrpkru[];
+extern uint8_t *const sites_token_in[];
+extern uint8_t *const sites_token_out[];
+extern uint8_t *const sites_second_token_in[];
+extern uint8_t *const sites_second_token_out[];
 
+struct cpu *cpus[MAX_CPUS];
+uint32_t cpu_count;
 bool tlb_is_tagged;
+bool keys_all_open;
 
 static bool has_keys(void)
 {
@@ -71,8 +76,6 @@ static void patch_token(uint8_t *const *sites)
         panic("RDRAND stopped working");
     patch(sites, &token, sizeof(token));
 }
-
-bool keys_all_open;
 
 void cpu_patch_entry_code(void)
 {
@@ -152,5 +155,4 @@ void cpu_start(void)
     wrmsr(MSR_CSTAR, 0);
     wrmsr(MSR_FMASK, (uint32_t)~RFLAGS_ONE & 0x3fffff);
     wrmsr(MSR_SYSENTER_CS, 0);
-    apic_start();
 }

@@ -1,4 +1,4 @@
-/* What each CPU has for itself, and the assembly that enters and leaves the kernel. */
+/* What each CPU has for itself, and setting it up. */
 #pragma once
 
 #include <arch/layout.h>
@@ -65,7 +65,7 @@ struct cpu {
     uint32_t interruptions; /* and how many other traps it has taken there */
     deadline_t timer_due;   /* DEADLINE_NEVER while the timer is not set */
     deadline_t last_sample;
-    uint64_t uncharged_ns; /* see sched/sample.h */
+    uint64_t uncharged_ns; /* see trap/sample.h */
     struct event_counts events;
     struct tlb_tags tlb;
 
@@ -84,6 +84,12 @@ _Static_assert(sizeof(struct entry_page) == PAGE_BYTES && sizeof(struct cpu) <= 
 #define this_entry ((struct entry_page *)FIXED_ENTRY)
 #define this_trap_stack ((struct trap_stack *)FIXED_TRAP_STACK)
 
+extern struct cpu *cpus[MAX_CPUS];
+extern uint32_t cpu_count;
+
+#define for_each_cpu(cpu) \
+    for (struct cpu **cpu_ = cpus, *(cpu); cpu_ < cpus + cpu_count && ((cpu) = *cpu_, true); cpu_++)
+
 /* Whether protection keys work in ring 0 as far as CPUID tells, with RDRAND for the tokens. */
 const char *cpu_why_no_domains(void);
 
@@ -93,27 +99,13 @@ void cpu_patch_entry_code(void);
 /* The boot option domains=direct: no WRPKRU is left, so PKRU stays 0 and nothing is isolated. */
 extern bool keys_all_open;
 
-/* Loads descriptor tables and MSRs and starts the local APIC, under this CPU's kernel root table.
- */
+/* Loads descriptor tables and MSRs, under this CPU's kernel root table. */
 void cpu_start(void);
 
-/* Descriptor tables, a page each, for roots.c to map. */
+/* Descriptor tables, a page each, for the root tables to map. */
 extern uint64_t gdt[], kernel_idt[], user_idt[];
 extern struct tss kernel_tss;
 void cpu_describe(uint32_t number, struct entry_page *entry);
-
-/*
- * Ways out. The first two start a handler or end a call: `a` arrives in rax and rdi, and the other
- * words in rsi, r8 and r9. They take the root table or the gate from cpu.exit_to. The others
- * restore a whole frame, which the caller has made safe.
- */
-_Noreturn void exit_call_to_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
-                                  uint64_t d);
-_Noreturn void exit_call_to_domain(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
-                                   uint64_t d);
-_Noreturn void exit_frame_to_ring3(void); /* the entry page's frame and PKRU */
-_Noreturn void exit_frame_to_domain(const struct trap_frame *frame, uint32_t pkru);
-_Noreturn void cpu_idle(void);
 
 /* Whether the TLB keeps its entries across CR3 writes. */
 extern bool tlb_is_tagged;
@@ -121,17 +113,3 @@ extern bool tlb_is_tagged;
 /* Drops what this CPU holds from its kernel root table: everything, or the outbound page. */
 void tlb_flush(void);
 void tlb_forget_out_page(void);
-
-/* Ways in: the assembly calls these on the kernel's stack, with the kernel's key. */
-_Noreturn void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
-                                  uint64_t c, uint64_t d);
-_Noreturn void syscall_from_ring3_with_keys(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
-                                            uint64_t c, uint64_t d);
-_Noreturn void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
-                                   uint64_t c, uint64_t d);
-_Noreturn void reply_from_domain(uint64_t result, uint64_t endpoint, uintptr_t rsp, uint64_t slot);
-_Noreturn void trap_from_ring3(void);
-_Noreturn void trap_from_ring0(struct trap_frame *frame, uint32_t pkru);
-
-/* Where a domain's syscall gate and its reply gates jump. */
-extern const char domain_syscall_entry[], domain_reply_entry[];

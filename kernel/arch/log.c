@@ -1,14 +1,15 @@
+#include <arch/log.h>
 #include <arch/serial.h>
 
 void log_line(const char *format, ...)
 {
     char line[400];
-    __builtin_va_list arguments;
+    va_list arguments;
     size_t length = format_text(line, sizeof(line), "chcore: ");
 
-    __builtin_va_start(arguments, format);
+    va_start(arguments, format);
     length += format_list(line + length, sizeof(line) - length, format, arguments);
-    __builtin_va_end(arguments);
+    va_end(arguments);
     line[length++] = '\n';
     serial_write_log(line, length);
 }

@@ -1,4 +1,5 @@
 #include <arch/acpi.h>
+#include <arch/log.h>
 #include <arch/power.h>
 #include <arch/x86.h>
 
@@ -23,11 +24,11 @@ void power_off(int status)
 void panic(const char *format, ...)
 {
     char reason[200];
-    __builtin_va_list arguments;
+    va_list arguments;
 
-    __builtin_va_start(arguments, format);
+    va_start(arguments, format);
     format_list(reason, sizeof(reason), format, arguments);
-    __builtin_va_end(arguments);
+    va_end(arguments);
     log_line("panic: %s", reason);
     stop(false);
 }

@@ -1,10 +1,10 @@
-/* Starting the other CPUs. Until smp_release they only run what smp_run_on_each gives them. */
+/* The other CPUs while booting. Until smp_release they only run what they are given. */
 #pragma once
 
 #include <lib/base.h>
 
-/* `page` is a free page below 1 MiB, where they start in real mode. */
-void smp_start(uint64_t page);
+/* Where each arrives, under its own root table and on its own stack. */
+_Noreturn void smp_await_errands(void);
 
 /* On every CPU, the boot CPU first, one at a time. */
 void smp_run_on_each(void (*function)(void));

@@ -8,8 +8,7 @@
  *   the kernel's tag   is flushed as ever, by tlb_flush
  *   the outbound page  stays under the kernel's tag after use, and must go before a domain runs
  *
- * No emulator has a tagged TLB, so these decisions depend on nothing and are tested against a
- * model.
+ * No emulator has a tagged TLB, so this file depends on nothing and is tested against a model.
  */
 #pragma once
 
@@ -23,8 +22,7 @@ struct tlb_tags {
     bool holds_out_page;
 };
 
-/* For every CPU, when a present page of the slot changes, or the slot changes placement or owner.
- */
+/* For every CPU, when a present page of the slot changes, or its placement or owner does. */
 static inline void tlb_slot_changed(struct tlb_tags *tags, unsigned slot)
 {
     tags->is_current[slot] = false;

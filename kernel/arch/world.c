@@ -1,5 +1,5 @@
 #include <arch/apic.h>
-#include <arch/roots.h>
+#include <arch/power.h>
 #include <arch/world.h>
 
 uint32_t world_lock_word;

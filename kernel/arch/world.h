@@ -6,8 +6,7 @@
  * stopped: every other CPU is idle or paused, with its thread saved and outside any gate.
  *
  * A CPU that is still in a gate may need the lock to get out of it, for a page or an interrupt. So
- * the stopper lets go of the lock while it waits, and must stop the world before it begins a
- * change.
+ * the stopper lets go of the lock while it waits, and must stop the world before any change.
  */
 #pragma once
 

@@ -1,9 +1,8 @@
-/* Written from the rules, and not from the code that builds the tables, so as to be a check on it.
- */
-#include <arch/roots.h>
+/* Written from the rules and not from the code that builds the tables, so as to check it. */
+#include <arch/log.h>
 #include <domain/audit.h>
 #include <domain/placement.h>
-#include <ipc/connection.h>
+#include <object/connection.h>
 
 #define MOST_LOGGED 8
 

@@ -1,13 +1,14 @@
 #include <arch/apic.h>
 #include <arch/clock.h>
-#include <arch/roots.h>
+#include <arch/log.h>
+#include <arch/multiboot.h>
+#include <arch/power.h>
 #include <arch/serial.h>
 #include <arch/smp.h>
 #include <domain/boot_check.h>
 #include <domain/confine.h>
 #include <domain/placement.h>
 #include <gate.h>
-#include <init/multiboot.h>
 #include <lib/options.h>
 #include <monitor.h>
 #include <object/thread.h>

@@ -14,8 +14,8 @@ void confine_reserve(uint64_t limit);
 
 /*
  * Launches and checks every CPU, sets domains_refused, and prints the banner's line about it. Call
- * it between smp_start and roots_seal. From then on the only privileged instructions left to the
- * kernel are those of arch/port.S and the entry code.
+ * it after the other CPUs have started and before roots_seal. From then on the only privileged
+ * instructions left to the kernel are those of arch/port.S and the entry code.
  */
 void confine_start(void);
 

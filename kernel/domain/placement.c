@@ -1,8 +1,8 @@
-#include <arch/roots.h>
 #include <arch/world.h>
-#include <domain/entries.h>
 #include <domain/placement.h>
 #include <gate.h>
+#include <ipc/entries.h>
+#include <mm/roots.h>
 
 #define REKEY_AT_ONCE 16384 /* entries */
 

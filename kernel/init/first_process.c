@@ -1,7 +1,9 @@
 /* The only ELF that the kernel reads, and as much a part of the boot image as the kernel is. */
 #include <arch/clock.h>
+#include <arch/multiboot.h>
+#include <arch/power.h>
+#include <domain/process_life.h>
 #include <init/first_process.h>
-#include <init/multiboot.h>
 #include <lib/options.h>
 #include <object/cap_group.h>
 

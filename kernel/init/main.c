@@ -2,18 +2,21 @@
 #include <arch/acpi.h>
 #include <arch/apic.h>
 #include <arch/clock.h>
-#include <arch/roots.h>
+#include <arch/log.h>
+#include <arch/multiboot.h>
+#include <arch/power.h>
 #include <arch/serial.h>
 #include <arch/smp.h>
 #include <domain/confine.h>
 #include <domain/placement.h>
+#include <init/cpus.h>
 #include <init/first_process.h>
-#include <init/multiboot.h>
 #include <lib/options.h>
+#include <mm/roots.h>
 #include <object/trace.h>
+#include <sched/futex.h>
 #include <sched/resume.h>
 #include <sched/sched.h>
-#include <sched/wait.h>
 
 #define BOOT_MAP_END 0x100000000 /* how far boot/entry.S maps */
 
@@ -55,8 +58,9 @@ static void join_in(void)
     resume();
 }
 
-_Noreturn void kernel_main(uint32_t information);
-void kernel_main(uint32_t information)
+_Noreturn void kernel_main(uint32_t information, const char *trampoline,
+                           const char *trampoline_end);
+void kernel_main(uint32_t information, const char *trampoline, const char *trampoline_end)
 {
     const char *problem = multiboot_read(virtual_of(information));
 
@@ -68,9 +72,9 @@ void kernel_main(uint32_t information)
     cpu_patch_entry_code();
     start_memory();
     acpi_init(boot_info.rsdp);
-    cpu_start();
+    cpus_start_this();
     clock_init();
-    smp_start(boot_info.low_page);
+    cpus_start_others(trampoline, trampoline_end);
     apic_enable_line(CONSOLE_LINE, true);
     sched_init();
     futex_init();

@@ -1,4 +1,5 @@
 #include <ipc/call.h>
+#include <ipc/unwind.h>
 #include <sched/wait.h>
 
 long call_server_slowly(struct thread *thread, uint64_t number)
@@ -19,6 +20,6 @@ long return_to_client_slowly(struct thread *thread, long result)
 {
     if (thread->group == thread->home)
         return -ENOTCONN;
-    chain_unwind(thread, thread->group, result);
+    unwind_calls(thread, thread->group, result);
     return 0;
 }

@@ -3,14 +3,13 @@
  * the thread in the other process. Nothing is copied and nothing is scheduled.
  *
  * This is the system's hottest C. The inline functions do the usual case, take no lock and call
- * nothing, so that the words stay in their registers; for anything else they return, having changed
- * nothing.
+ * nothing, so that the words stay in their registers; otherwise they return with nothing changed.
  */
 #pragma once
 
 #include <gate.h>
-#include <ipc/area.h>
-#include <ipc/chain.h>
+#include <object/area.h>
+#include <object/chain.h>
 #include <sched/resume.h>
 
 static ALWAYS_INLINE void call_server(struct thread *thread, struct cap_group *client,

@@ -1,6 +1,7 @@
 /* What every file of the kernel needs. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -24,15 +25,10 @@ void *memset(void *to, int byte, size_t size);
 int memcmp(const void *a, const void *b, size_t size);
 size_t strlen(const char *text);
 
-/* One line in the log. Formats know %s, %.*s, %d, %u, %x, %lu and %lx. */
-__attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
-__attribute__((format(printf, 1, 2))) _Noreturn void panic(const char *format, ...);
-
-/* Cuts the text short if it must, and always terminates it. Gives its length. */
+/*
+ * Formats know %s, %.*s, %d, %u, %x, %lu and %lx. Each cuts the text short if it must, always
+ * terminates it, and gives its length.
+ */
 __attribute__((format(printf, 3, 4))) size_t format_text(char *out, size_t size, const char *format,
                                                          ...);
-size_t format_list(char *out, size_t size, const char *format, __builtin_va_list arguments);
-
-/* For the kernel's own invariants, never for what a process controls. */
-#define assert(condition) \
-    (unlikely(!(condition)) ? panic("%s:%d: %s", __FILE_NAME__, __LINE__, #condition) : (void)0)
+size_t format_list(char *out, size_t size, const char *format, va_list arguments);

@@ -1,3 +1,4 @@
+#include <arch/power.h>
 #include <mm/buddy.h>
 #include <mm/frame.h>
 
@@ -62,8 +63,7 @@ void *frame_alloc(unsigned order)
     return unpromised() >= 1ul << order ? take(order) : NULL;
 }
 
-/* Only small processes get the last half of the reserve, so the one that ate the rest dies first.
- */
+/* Only small processes get the reserve's last half, so the one that ate the rest dies first. */
 void *frame_alloc_for(struct account *account)
 {
     bool is_large = account->resident > total / 8;

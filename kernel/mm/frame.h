@@ -7,8 +7,7 @@
  */
 #pragma once
 
-#include <arch/layout.h>
-#include <lib/base.h>
+#include <arch/address.h>
 
 #define LARGE_ORDER 9
 #define PAGES_PER_LARGE (1ul << LARGE_ORDER)
@@ -20,16 +19,6 @@ struct account {
 };
 
 extern struct account kernel_account;
-
-static inline void *virtual_of(uint64_t physical)
-{
-    return (void *)(DIRECT_MAP + physical);
-}
-
-static inline uint64_t physical_of(const void *frame)
-{
-    return (uintptr_t)frame - DIRECT_MAP;
-}
 
 /* At boot: frames_init takes frames_array_bytes() at `array`; then free ranges are added. */
 size_t frames_array_bytes(uint64_t memory_end);

@@ -1,6 +1,7 @@
-#include <arch/roots.h>
+#include <arch/power.h>
 #include <arch/world.h>
 #include <mm/heap.h>
+#include <mm/roots.h>
 #include <mm/vmspace.h>
 
 static void destroy(struct object *object)

@@ -79,15 +79,3 @@ static inline bool cap_group_is_alive(const struct cap_group *group)
 {
     return group->state != PROCESS_DEAD;
 }
-
-/* The caller gets no reference: cap_groups[] holds one until the process dies. */
-long cap_group_create(const char *name, uint32_t own_rights, struct cap_group **group);
-
-long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argument,
-                     enum placement placement);
-
-/* Its callers get an error. The current thread may be moved to another process, or ended. */
-void cap_group_kill(struct cap_group *group, int status);
-
-/* What every process finds at SLOT_INFO, apart from its pid. */
-extern struct process_page process_page_model;

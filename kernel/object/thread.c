@@ -1,9 +1,5 @@
-#include <arch/roots.h>
-#include <ipc/area.h>
-#include <ipc/offer.h>
 #include <mm/heap.h>
-#include <sched/sched.h>
-#include <sched/wait.h>
+#include <object/thread.h>
 
 struct thread *threads[MAX_THREADS];
 uint32_t thread_index_limit;
@@ -14,85 +10,3 @@ static void destroy(struct object *object)
 }
 
 const struct object_type thread_type = {.destroy = destroy};
-
-long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
-                   struct thread **created)
-{
-    uint32_t index = 0;
-
-    while (index < MAX_THREADS && threads[index])
-        index++;
-    if (index == MAX_THREADS || home->thread_count == MAX_THREADS_PER_PROCESS)
-        return -EAGAIN;
-    struct thread *thread = heap_alloc(sizeof(*thread));
-    if (!thread)
-        return -ENOMEM;
-    struct call_record *record = area_record(home, index);
-    if (!record) {
-        heap_free(thread);
-        return -ENOMEM;
-    }
-
-    record->entered = LINK_HOME;
-    object_init(&thread->object, &thread_type);
-    thread->index = index;
-    thread->home = object_get(home);
-    thread->group = home;
-    thread->affinity = this_cpu->thread && this_cpu->thread->home == home
-                           ? this_cpu->thread->affinity
-                           : UINT32_MAX;
-    thread->cpu_number = this_cpu->number;
-    thread->has_frame = true;
-    thread->frame.rdi = argument;
-    thread->frame.iret.rip = entry;
-    thread->frame.iret.rsp = area_base(home, index) + AREA_RECORD - sizeof(uintptr_t);
-    list_init(&thread->in_timers);
-    list_init(&thread->joiners);
-    list_init(&thread->offers);
-    fpu_init(&thread->fpu);
-
-    home->thread_count++;
-    threads[index] = thread;
-    thread_index_limit = MAX(thread_index_limit, index + 1);
-    sched_ready(thread);
-    *created = thread;
-    return 0;
-}
-
-void thread_end(struct thread *thread)
-{
-    world_stop();
-    if (thread->state == THREAD_RUNNING)
-        cpus[thread->cpu_number]->thread = NULL;
-    list_remove(&thread->in_queue);
-    list_remove(&thread->in_timers);
-    thread->state = THREAD_ENDED;
-    threads[thread->index] = NULL;
-    while (thread_index_limit && !threads[thread_index_limit - 1])
-        thread_index_limit--;
-
-    offers_withdraw(thread, NULL);
-    area_clear_everywhere(thread->index);
-    wait_wake_all(&thread->joiners, 0);
-    thread->home->thread_count--;
-    object_put(thread->home);
-    object_put(thread);
-}
-
-void thread_redirect(struct thread *thread, struct cap_group *group, uintptr_t rip, uintptr_t rsp,
-                     long result)
-{
-    if (thread->state == THREAD_BLOCKED)
-        wait_wake(thread, result);
-    thread->group = group;
-    thread->has_frame = false;
-    thread->rip = rip;
-    thread->rsp = rsp;
-    thread->result = result;
-
-    /* What the last process left in these registers is not for the next. A paused CPU reloads them.
-     */
-    fpu_init(&thread->fpu);
-    if (thread == this_cpu->thread)
-        fpu_load(&thread->fpu);
-}

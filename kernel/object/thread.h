@@ -22,8 +22,7 @@ struct thread {
     uint32_t index;
     enum thread_state state;
     struct cap_group *home;
-    struct cap_group
-        *group; /* gates do not keep this, so entering the kernel brings it up to date */
+    struct cap_group *group; /* gates do not keep this: entering the kernel brings it up to date */
 
     /* It goes on either from a whole frame, or as the return from a call. */
     bool has_frame;
@@ -59,14 +58,3 @@ extern uint32_t thread_index_limit;
     for (struct thread **thread_ = threads, *(thread); thread_ < threads + thread_index_limit; \
          thread_++)                                                                            \
         if (((thread) = *thread_) != NULL)
-
-/* Ready to run. The caller gets no reference: threads[] holds one until the thread ends. */
-long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
-                   struct thread **thread);
-
-/* Takes it out of every queue and every process. Its index is then free. */
-void thread_end(struct thread *thread);
-
-/* Sends it on, wherever it was stopped, as if a call in `group` had just returned `result`. */
-void thread_redirect(struct thread *thread, struct cap_group *group, uintptr_t rip, uintptr_t rsp,
-                     long result);

@@ -1,3 +1,4 @@
+#include <sched/futex.h>
 #include <sched/wait.h>
 
 #define BUCKET_BITS 6

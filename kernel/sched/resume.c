@@ -1,3 +1,4 @@
+#include <arch/entry.h>
 #include <gate.h>
 #include <sched/resume.h>
 #include <sched/sched.h>

@@ -1,6 +1,7 @@
 /* Leaving the kernel. This is the one place that turns a placement into a ring and a key. */
 #pragma once
 
+#include <arch/entry.h>
 #include <object/thread.h>
 
 /* Drops the lock and goes on with the current thread, or with another if it is time to. */
@@ -9,6 +10,7 @@ _Noreturn void resume(void);
 /* Likewise, from the current thread's frame and under exactly `pkru`, as it must inside a gate. */
 _Noreturn void resume_in_gate(uint32_t pkru, bool one_step);
 
+/* The slow part of resume_at, for WAY_CAREFUL. */
 _Noreturn void resume_at_carefully(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
                                    uint64_t d);
 

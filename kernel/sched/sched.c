@@ -1,5 +1,5 @@
 #include <arch/clock.h>
-#include <arch/roots.h>
+#include <arch/entry.h>
 #include <mm/chore.h>
 #include <sched/sched.h>
 #include <sched/wait.h>

@@ -9,8 +9,7 @@
 
 void sched_init(void);
 
-/* Queues it on the CPU it last ran on, unless that one is busy and another that it may use is not.
- */
+/* Queues it on the CPU it last ran on, unless that is busy and another that it may use is not. */
 void sched_ready(struct thread *thread);
 
 /* Takes the current thread off this CPU. */
@@ -22,6 +21,7 @@ void sched_tick(void);
 /* Makes the thread whose turn it is the current one. With none, idles and does not return. */
 void sched_choose(void);
 
+/* The slow part of sched_safe_point. */
 bool sched_pause(void);
 
 /*

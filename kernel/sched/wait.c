@@ -1,5 +1,5 @@
 #include <arch/clock.h>
-#include <ipc/chain.h>
+#include <object/chain.h>
 #include <sched/sched.h>
 #include <sched/wait.h>
 
@@ -67,4 +67,12 @@ deadline_t wait_expire(deadline_t now)
         wait_wake(thread, list_is_empty(&thread->in_queue) ? 0 : -ETIMEDOUT);
     }
     return DEADLINE_NEVER;
+}
+
+void wait_cancel_abandoned(void)
+{
+    for_each_thread(thread)
+        if (thread->state == THREAD_BLOCKED && (thread->wait_flags & WAIT_CANCELLABLE) &&
+            chain_is_abandoned(thread))
+            wait_wake(thread, -ECANCELED);
 }

@@ -14,8 +14,7 @@ enum {
 /* What wait_on gives, and its system call passes on, when the thread now waits. */
 #define WAITING (-4094l)
 
-/* Any system call may give this, to be made again from thread->words after others have had a turn.
- */
+/* Any system call may give this, to be made again from thread->words after others' turns. */
 #define RETRY (-4095l)
 
 /* With no `queue` it is a sleep, for which reaching the deadline is success. */
@@ -24,10 +23,8 @@ long wait_on(struct list *queue, deadline_t deadline, uint32_t flags);
 void wait_wake(struct thread *thread, long result);
 void wait_wake_all(struct list *queue, long result);
 
+/* Ends the cancellable waits of the threads whose answer nobody is left to take. */
+void wait_cancel_abandoned(void);
+
 /* Wakes those whose time has come, and gives the next deadline. */
 deadline_t wait_expire(deadline_t now);
-
-/* Futexes, by a name that is unique to the word while anyone can wait on it. */
-long futex_wait(uint64_t name, deadline_t deadline, uint32_t flags);
-long futex_wake(uint64_t name, uint32_t most);
-void futex_init(void);

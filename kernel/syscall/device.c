@@ -2,40 +2,11 @@
 #include <arch/acpi.h>
 #include <arch/apic.h>
 #include <arch/x86.h>
-#include <init/multiboot.h>
-#include <object/irq.h>
+#include <device/irq.h>
+#include <device/registers.h>
 #include <syscall/syscall.h>
 
-#define LEGACY_END 0x100000ul
-#define CHIPSET_START 0xfec00000ul /* the APICs, the HPET, the MSI window and the firmware */
-#define CHIPSET_END 0x100000000ul
 #define CPUID_ADDRESS_SIZES 0x80000008
-
-static bool overlap(struct range a, struct range b)
-{
-    return a.start < b.end && b.start < a.end;
-}
-
-static bool is_pci_space(struct range range)
-{
-    uint64_t start = acpi.pci.physical + acpi.pci.first_bus * PCI_BUS_BYTES;
-
-    return range.start >= start && range.end <= start + acpi.pci.bus_count * PCI_BUS_BYTES;
-}
-
-/* Firmware leaves the windows of PCI devices out of its memory map, and lists all RAM there. */
-static bool is_device_memory(struct range range)
-{
-    if (is_pci_space(range))
-        return true;
-    if (range.start < LEGACY_END || overlap(range, (struct range){CHIPSET_START, CHIPSET_END}) ||
-        apic_has_registers_in(range.start, range.end))
-        return false;
-    for (size_t i = 0; i < boot_info.listed_count; i++)
-        if (overlap(range, boot_info.listed[i]))
-            return false;
-    return true;
-}
 
 long sys_pci_space(struct pci_space *space)
 {
@@ -85,4 +56,21 @@ long sys_irq_create_msi(struct msi_message *message)
     struct msi_message out = apic_message(VECTOR_FIRST_LINE + irq->line);
     copy_out(caller(), message, &out, sizeof(out));
     return cap_install(&caller()->caps, irq, RIGHT_READ);
+}
+
+long sys_irq_create(uint32_t line)
+{
+    struct irq *irq;
+
+    TRY(require_system_right());
+    TRY(irq_create(line, &irq));
+    return cap_install(&caller()->caps, irq, RIGHT_READ);
+}
+
+long sys_irq_wait(cap_t irq, deadline_t deadline)
+{
+    struct irq *target;
+
+    TRY(lookup(irq, &irq_type, RIGHT_READ, &target));
+    return irq_wait(target, deadline);
 }

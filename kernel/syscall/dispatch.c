@@ -1,4 +1,5 @@
 /* From the entry code to a sys_* function, or along a connection. */
+#include <arch/entry.h>
 #include <ipc/call.h>
 #include <sched/sched.h>
 #include <sched/wait.h>

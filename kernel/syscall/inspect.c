@@ -1,6 +1,6 @@
 /* What debugging tools ask of the kernel. */
-#include <domain/entries.h>
-#include <ipc/chain.h>
+#include <ipc/entries.h>
+#include <object/chain.h>
 #include <object/trace.h>
 #include <syscall/syscall.h>
 

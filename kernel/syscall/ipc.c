@@ -1,5 +1,6 @@
 /* Setting up connections and passing capabilities. The calls themselves are in ipc/call.h. */
-#include <ipc/offer.h>
+#include <ipc/connect.h>
+#include <object/offer.h>
 #include <syscall/syscall.h>
 
 long sys_ipc_register_server(uintptr_t handler, uint32_t flags)

@@ -1,7 +1,8 @@
 /* Capabilities and processes. */
 #include <domain/placement.h>
-#include <ipc/connection.h>
-#include <object/notification.h>
+#include <domain/process_life.h>
+#include <ipc/connect.h>
+#include <ipc/notification.h>
 #include <object/trace.h>
 #include <sched/wait.h>
 #include <syscall/syscall.h>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <object/thread.h>
-#include <syscall/user_memory.h>
+#include <object/user_memory.h>
 #include <uapi/syscall_numbers.h>
 
 #define SYSCALL(name, ...) long sys_##name(SYSCALL_BY_ARITY(SYSCALL_PARAMETERS, ##__VA_ARGS__));

@@ -1,13 +1,13 @@
 /* The console, the log and the machine as a whole. */
+#include <arch/log.h>
 #include <arch/power.h>
-#include <arch/roots.h>
 #include <arch/serial.h>
 #include <arch/world.h>
+#include <device/console.h>
 #include <domain/audit.h>
 #include <domain/confine.h>
 #include <domain/placement.h>
-#include <ipc/connection.h>
-#include <object/console.h>
+#include <ipc/connect.h>
 #include <syscall/syscall.h>
 
 #define CONSOLE_CHUNK 64 /* 6 ms of a real serial line, with interrupts off */

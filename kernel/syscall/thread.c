@@ -1,8 +1,9 @@
-/* Threads, and what they wait on. */
-#include <arch/roots.h>
-#include <ipc/connection.h>
-#include <object/irq.h>
-#include <object/notification.h>
+/* Threads, futexes and notifications. */
+#include <domain/process_life.h>
+#include <ipc/connect.h>
+#include <ipc/notification.h>
+#include <sched/futex.h>
+#include <sched/thread_life.h>
 #include <sched/wait.h>
 #include <syscall/syscall.h>
 
@@ -132,21 +133,4 @@ long sys_notification_wait(cap_t notification, deadline_t deadline)
 
     TRY(lookup(notification, &notification_type, RIGHT_READ, &target));
     return notification_wait(target, deadline);
-}
-
-long sys_irq_create(uint32_t line)
-{
-    struct irq *irq;
-
-    TRY(require_system_right());
-    TRY(irq_create(line, &irq));
-    return cap_install(&caller()->caps, irq, RIGHT_READ);
-}
-
-long sys_irq_wait(cap_t irq, deadline_t deadline)
-{
-    struct irq *target;
-
-    TRY(lookup(irq, &irq_type, RIGHT_READ, &target));
-    return irq_wait(target, deadline);
 }

@@ -1,5 +1,4 @@
-/* The errors that the kernel returns, negated. The numbers are newlib's, so libc translates none.
- */
+/* The kernel's errors, which it negates. The numbers are newlib's, so libc translates none. */
 #pragma once
 
 #define EPERM 1

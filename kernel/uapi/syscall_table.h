@@ -28,12 +28,10 @@ SYSCALL(cap_group_info, cap_t, group, struct process_info *, info)
  * process_info). ENOTSUP: see system_info. `cost` may be NULL, and is all zero if nothing moved.
  */
 SYSCALL(cap_group_migrate, cap_t, group, uint32_t, placement, struct migration_cost *, cost)
-/* Describes the group's first client endpoint at or after `from` and gives its number, or ENOENT.
- */
+/* Describes the group's first client endpoint from `from` on and gives its number, or ENOENT. */
 SYSCALL(cap_group_connection, cap_t, group, uint32_t, from, struct connection_info *, info)
 
-/* Gives the address. Large regions get 2 MiB pages. Unmapped pages separate the kernel's choices.
- */
+/* Gives the address. Large regions get 2 MiB pages. The kernel's choices have guard pages. */
 SYSCALL(vmspace_map, cap_t, vmspace, const struct map_request *, request)
 /* Any page-aligned range of mapped data; code stays. */
 SYSCALL(vmspace_unmap, cap_t, vmspace, uintptr_t, address, size_t, size)
@@ -123,8 +121,7 @@ SYSCALL(monitor_info, struct monitor_info *, info)
  */
 SYSCALL(cap_group_limit_spin, cap_t, group, uint64_t, ns)
 
-/* A handler begins with this first word, or ends. libc calls these under the boot option trace=on.
- */
+/* A handler begins with this first word, or ends. For libc, under the boot option trace=on. */
 SYSCALL(trace_call, uint64_t, word)
 SYSCALL(trace_return, long, result)
 /* The gate of one of the group's endpoints, written afresh with 0 for its tokens; or ENOENT. */

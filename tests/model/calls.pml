@@ -1,5 +1,5 @@
 /*
- * Calls, migration and death, as kernel/ipc, kernel/domain and gates/templates.S carry them out.
+ * Calls, migration and death, as the kernel and gates/templates.S carry them out.
  *
  * Three processes form a chain: connection c leads from process c to process c + 1. Thread t is born
  * in process t, has a CPU to itself, and makes one call. A third CPU migrates and kills processes at
@@ -139,8 +139,8 @@ inline placement_move(p, to_kernel)
     }
 }
 
-/* chain.c: descend to the first live caller. With honest records, none means that the home is dead. */
-inline chain_unwind(n, from, has_failed)
+/* unwind.c: descend to the first live caller. With honest records, none means that the home is dead. */
+inline unwind_calls(n, from, has_failed)
 {
     at = from;
     failure = has_failed;
@@ -181,7 +181,7 @@ inline cap_group_kill(p)
     dead[p] = true;
     for (i : 0 .. THREADS - 1) {
         if
-        :: thread[i].place != ENDED && thread[i].group == p -> chain_unwind(i, p, true)
+        :: thread[i].place != ENDED && thread[i].group == p -> unwind_calls(i, p, true)
         :: else
         fi
     }
@@ -292,7 +292,7 @@ end:
     /* call.c */
     :: d_step { RUNS(SLOW_CALL) && stopper == NOBODY -> answer(t, T.process, true) }
     :: d_step { RUNS(SLOW_RETURN) && stopper == NOBODY -> stopper = t }
-       d_step { world_is_stopped(t) -> chain_unwind(t, T.group, false); stopper = NOBODY }
+       d_step { world_is_stopped(t) -> unwind_calls(t, T.group, false); stopper = NOBODY }
     od
 }
 

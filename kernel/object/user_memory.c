@@ -1,5 +1,5 @@
-#include <ipc/area.h>
-#include <syscall/user_memory.h>
+#include <object/area.h>
+#include <object/user_memory.h>
 
 long user_fill(struct cap_group *group, uintptr_t address)
 {

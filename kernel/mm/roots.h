@@ -3,16 +3,6 @@
 
 #include <arch/cpu.h>
 
-/* Where the linker put the parts of the kernel's image. */
-extern char image_start[], text_start[], text_end[], init_text_start[], init_text_end[],
-    data_start[], image_end[];
-
-extern struct cpu *cpus[MAX_CPUS];
-extern uint32_t cpu_count;
-
-#define for_each_cpu(cpu) \
-    for (struct cpu **cpu_ = cpus, *(cpu); cpu_ < cpus + cpu_count && ((cpu) = *cpu_, true); cpu_++)
-
 /* Builds the boot CPU's kernel root table, with a direct map up to `memory_end`, and loads it. */
 void roots_init(uint64_t memory_end);
 

@@ -1,5 +1,5 @@
+#include <ipc/notification.h>
 #include <mm/heap.h>
-#include <object/notification.h>
 #include <sched/wait.h>
 
 static void destroy(struct object *object)

@@ -1,5 +1,5 @@
-#include <ipc/offer.h>
 #include <mm/heap.h>
+#include <object/offer.h>
 
 struct offer {
     struct list in_thread;

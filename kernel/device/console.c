@@ -1,5 +1,5 @@
 #include <arch/serial.h>
-#include <object/console.h>
+#include <device/console.h>
 #include <sched/wait.h>
 
 #define CTRL_C 3

@@ -1,6 +1,8 @@
-#include <domain/entries.h>
+#include <arch/entry.h>
+#include <arch/power.h>
 #include <gate.h>
-#include <ipc/area.h>
+#include <ipc/entries.h>
+#include <object/area.h>
 #include <uapi/syscall_numbers.h>
 
 static struct gate_end describe_end(const struct endpoint *end, unsigned key)

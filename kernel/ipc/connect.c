@@ -1,12 +1,15 @@
 #include <arch/world.h>
-#include <domain/entries.h>
-#include <ipc/area.h>
-#include <ipc/chain.h>
-#include <ipc/offer.h>
+#include <ipc/connect.h>
+#include <ipc/entries.h>
 #include <mm/heap.h>
+#include <object/area.h>
+#include <object/offer.h>
 #include <sched/wait.h>
 
 #define BADGE_SERIAL_MASK 0xfffff
+
+static void close_connection(struct object *object);
+static const struct object_type connection_type = {.destroy = close_connection, .is_bound = true};
 
 static struct list open_connections = LIST_EMPTY(open_connections);
 static struct list closed_connections = LIST_EMPTY(closed_connections);
@@ -130,11 +133,9 @@ static void close_connection(struct object *object)
         vmspace_flush(connection->server.group->vmspace);
     list_remove(&connection->in_list);
     list_insert_before(&closed_connections, &connection->in_list);
-    chain_cancel_abandoned();
+    wait_cancel_abandoned();
     connection_sweep();
 }
-
-const struct object_type connection_type = {.destroy = close_connection, .is_bound = true};
 
 void connection_refuse_calls(const struct cap_group *server)
 {

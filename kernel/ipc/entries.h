@@ -2,11 +2,11 @@
  * The code that the kernel puts into a slot: connection entries and the syscall page.
  *
  * Code is replaced by mapping another frame, never by writing to a live one. No stopped thread is
- * ever inside the part that changes (see domain/trap.c), so replacing it needs no waiting.
+ * ever inside the part that changes (see trap/trap.c), so replacing it needs no waiting.
  */
 #pragma once
 
-#include <ipc/connection.h>
+#include <object/connection.h>
 
 /* Maps both entries of a new connection. */
 long entries_create(struct connection *connection);

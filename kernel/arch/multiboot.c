@@ -1,6 +1,7 @@
 /* The tags are those of the Multiboot2 specification, section 3.6. */
-#include <arch/roots.h>
-#include <init/multiboot.h>
+#include <arch/address.h>
+#include <arch/multiboot.h>
+#include <arch/power.h>
 #include <lib/options.h>
 
 #define TAG_END 0
@@ -123,7 +124,7 @@ const char *multiboot_read(const void *information)
         const char *found = read_tag(tag);
         problem = problem ? problem : found;
     }
-    reserve((uintptr_t)image_start - KERNEL_BASE, (uintptr_t)image_end - KERNEL_BASE);
+    reserve(image_physical(image_start), image_physical(image_end));
     for (size_t i = 0; i < boot_info.module_count; i++)
         reserve(boot_info.modules[i].start, boot_info.modules[i].end);
     set_low_memory_aside();

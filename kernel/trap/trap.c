@@ -10,20 +10,24 @@
  * without a look at any stopped thread.
  */
 #include <arch/apic.h>
+#include <arch/entry.h>
+#include <arch/log.h>
+#include <arch/power.h>
 #include <arch/serial.h>
+#include <device/console.h>
+#include <device/irq.h>
 #include <domain/confine.h>
-#include <domain/crash.h>
-#include <domain/entries.h>
 #include <domain/placement.h>
 #include <gate.h>
-#include <ipc/chain.h>
-#include <object/console.h>
-#include <object/irq.h>
+#include <ipc/entries.h>
+#include <ipc/unwind.h>
+#include <object/chain.h>
 #include <object/trace.h>
+#include <object/user_memory.h>
 #include <sched/resume.h>
-#include <sched/sample.h>
 #include <sched/sched.h>
-#include <syscall/user_memory.h>
+#include <trap/crash.h>
+#include <trap/sample.h>
 
 #define MOST_INTERRUPTIONS 64 /* of one thread on its way out of one gate */
 
@@ -129,7 +133,7 @@ static _Noreturn void stop_jumper(struct thread *thread, const char *deed)
     } else {
         log_line("a thread of %s (pid %u) %s at 0x%lx; the records disagree, so its call fails",
                  thread->home->name, thread->home->pid, deed, thread->frame.iret.rip);
-        chain_unwind(thread, NULL, -EOWNERDEAD);
+        unwind_calls(thread, NULL, -EOWNERDEAD);
     }
     resume();
 }

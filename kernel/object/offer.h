@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <ipc/connection.h>
+#include <object/connection.h>
 
 /* Takes over the reference in `cap`, also when it fails. */
 long offer_make(struct thread *thread, const struct endpoint *to, uint32_t position,

@@ -1,7 +1,8 @@
-#include <arch/roots.h>
+#include <arch/power.h>
 #include <arch/world.h>
 #include <mm/frame.h>
 #include <mm/page_table.h>
+#include <mm/roots.h>
 
 #define KERNEL_READ (PTE_LEAF | PTE_USER | PTE_NO_EXECUTE)
 #define KERNEL_WRITE (KERNEL_READ | PTE_WRITE)
@@ -15,16 +16,8 @@
 extern const char in_page[], landing_page[], out_page[];
 void boot_load_root(uint64_t root);
 
-struct cpu *cpus[MAX_CPUS];
-uint32_t cpu_count;
-
 static PAGE_ALIGNED uint64_t shared_kernel_root[TABLE_ENTRIES];
 static PAGE_ALIGNED uint64_t shared_user_root[TABLE_ENTRIES];
-
-static uint64_t image_physical(const void *address)
-{
-    return (uintptr_t)address - KERNEL_BASE;
-}
 
 static void *boot_page(void)
 {

@@ -1,7 +1,7 @@
 #include <arch/clock.h>
-#include <domain/crash.h>
-#include <sched/sample.h>
 #include <sched/sched.h>
+#include <trap/crash.h>
+#include <trap/sample.h>
 
 /*
  * Each server in a chain has its own tally, in its own record, so one that spins on calls to

@@ -1,5 +1,4 @@
-/* A device's interrupt, for its driver to wait on. A domain can forge one, so drivers must check.
- */
+/* A device's interrupt, for its driver to wait on. A domain can forge one: drivers must check. */
 #pragma once
 
 #include <lib/list.h>

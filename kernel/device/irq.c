@@ -1,8 +1,8 @@
 #include <arch/acpi.h>
 #include <arch/apic.h>
 #include <arch/serial.h>
+#include <device/irq.h>
 #include <mm/heap.h>
-#include <object/irq.h>
 #include <sched/wait.h>
 
 #define KERNEL_LINES (1u << 0 | 1u << 2 | 1u << CONSOLE_LINE) /* the PIT, by either name */

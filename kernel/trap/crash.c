@@ -1,10 +1,12 @@
+#include <arch/log.h>
 #include <domain/confine.h>
-#include <domain/crash.h>
 #include <domain/placement.h>
-#include <ipc/area.h>
-#include <ipc/chain.h>
+#include <domain/process_life.h>
+#include <ipc/unwind.h>
+#include <object/area.h>
 #include <object/trace.h>
-#include <syscall/user_memory.h>
+#include <object/user_memory.h>
+#include <trap/crash.h>
 
 static void follow_frames(struct cap_group *group, const struct trap_frame *frame)
 {
@@ -25,11 +27,11 @@ void crash(struct cap_group *group, int status, const char *format, ...)
 {
     const struct trap_frame *frame = &this_cpu->thread->frame;
     char placement[24] = "user";
-    __builtin_va_list arguments;
+    va_list arguments;
 
-    __builtin_va_start(arguments, format);
+    va_start(arguments, format);
     format_list(group->crash.reason, sizeof(group->crash.reason), format, arguments);
-    __builtin_va_end(arguments);
+    va_end(arguments);
     if (group->key)
         format_text(placement, sizeof(placement), "kernel, key %u", group->key);
     log_line("%s (pid %u, placed %s) crashed at 0x%lx: %s", group->name, group->pid, placement,

@@ -7,10 +7,7 @@
  */
 #pragma once
 
-#include <ipc/connection.h>
-
-/* Never mapped. A thread is sent here when its home has erased its own way back. */
-#define SLOT_LOST_THREAD 0x1000
+#include <object/connection.h>
 
 /* The client's end of the call that brought thread `index` into `group`, or NULL. */
 static ALWAYS_INLINE struct endpoint *chain_caller(const struct cap_group *group, uint32_t index)
@@ -27,15 +24,8 @@ static ALWAYS_INLINE struct endpoint *chain_caller(const struct cap_group *group
 /* The live process whose own record says that it has the thread, or NULL if that is in doubt. */
 struct cap_group *chain_holder(const struct thread *thread);
 
-/*
- * Takes the thread out of `group` and gives `result` to its caller. Callers that are dead are
- * passed over, and the next gets -EOWNERDEAD; with none left the thread ends. With no `group`, the
- * last call that the thread's home can vouch for fails.
- */
-void chain_unwind(struct thread *thread, struct cap_group *group, long result);
+/* The last live process that waits on the way up from the thread's home, or NULL. */
+struct cap_group *chain_last_waiter(const struct thread *thread);
 
 /* Whether nobody is left to take the answer that the thread is working on. */
 bool chain_is_abandoned(const struct thread *thread);
-
-/* Ends the cancellable waits of all such threads. */
-void chain_cancel_abandoned(void);

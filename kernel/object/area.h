@@ -1,7 +1,7 @@
 /* Thread areas (see uapi/layout.h): a thread's stack, record, locals and buffers in one process. */
 #pragma once
 
-#include <ipc/connection.h>
+#include <object/connection.h>
 
 static inline uintptr_t area_base(const struct cap_group *group, uint32_t index)
 {

@@ -1,4 +1,4 @@
-#include <ipc/area.h>
+#include <object/area.h>
 
 _Static_assert(RECORD_ENDPOINTS == MAX_ENDPOINTS, "a record counts calls for every endpoint");
 _Static_assert(AREA_BUFFERS + (long)MAX_ENDPOINTS * IPC_BUFFER_BYTES <= AREA_BYTES, "");

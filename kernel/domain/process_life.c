@@ -1,0 +1,141 @@
+#include <arch/power.h>
+#include <arch/world.h>
+#include <domain/placement.h>
+#include <domain/process_life.h>
+#include <ipc/connect.h>
+#include <ipc/notification.h>
+#include <ipc/unwind.h>
+#include <mm/heap.h>
+#include <object/area.h>
+#include <object/trace.h>
+#include <sched/thread_life.h>
+#include <sched/wait.h>
+
+#define FIRST_PID 1
+
+struct process_page process_page_model;
+
+static size_t free_slot(void)
+{
+    for (size_t slot = 1; slot <= MAX_PROCESSES; slot++)
+        if (!cap_groups[slot])
+            return slot;
+    return 0;
+}
+
+static bool furnish(struct cap_group *group)
+{
+    group->vmspace = vmspace_create(group->base);
+    if (!group->vmspace)
+        return false;
+    struct process_page *page = vmspace_new_page(group->vmspace, group->base + SLOT_INFO, VM_READ);
+    if (!page)
+        return false;
+    *page = process_page_model;
+    page->pid = group->pid;
+    return placement_init(group);
+}
+
+long cap_group_create(const char *name, uint32_t own_rights, struct cap_group **created)
+{
+    static uint32_t next_pid = FIRST_PID;
+    size_t slot = free_slot();
+
+    if (!slot)
+        return -EAGAIN;
+    struct cap_group *group = heap_alloc(sizeof(*group));
+    if (!group)
+        return -ENOMEM;
+    object_init(&group->object, &cap_group_type);
+    list_init(&group->closed_waiters);
+    format_text(group->name, sizeof(group->name), "%s", name);
+    group->base = slot << SLOT_SHIFT;
+    group->pid = next_pid;
+    if (!furnish(group)) {
+        object_put(group);
+        return -ENOMEM;
+    }
+
+    next_pid++;
+    cap_install(&group->caps, object_get(group), own_rights);
+    cap_install(&group->caps, object_get(group->vmspace), RIGHT_WRITE);
+    *created = cap_groups[slot] = group;
+    return 0;
+}
+
+long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argument,
+                     enum placement placement)
+{
+    struct migration_cost cost;
+    struct thread *thread;
+
+    if (group->state != PROCESS_NEW)
+        return cap_group_is_alive(group) ? -EBUSY : -ESRCH;
+    if (!vmspace_is_code(group->vmspace, entry))
+        return -EFAULT;
+    long error = placement_move(group, placement, &cost);
+    if (error)
+        return error;
+    error = thread_create(group, entry, argument, &thread);
+    if (error) {
+        placement_move(group, PLACEMENT_USER, &cost);
+        return error;
+    }
+    group->vmspace->is_sealed = true;
+    group->state = PROCESS_RUNNING;
+    trace(TRACE_START, group, placement, 0, 0);
+    return 0;
+}
+
+/* A record that says "waiting" is a link in some chain that has yet to be unwound. */
+static void release_idle_records(struct cap_group *group)
+{
+    for (uint32_t index = 0; index < MAX_THREADS; index++)
+        if (group->records[index] && group->records[index]->waiting == LINK_NONE)
+            area_release_record(group, index);
+}
+
+static bool free_some_memory(struct chore *chore)
+{
+    return vmspace_clear_some(container_of(chore, struct cap_group, burial)->vmspace);
+}
+
+static void announce_death(struct chore *chore)
+{
+    struct cap_group *group = container_of(chore, struct cap_group, burial);
+
+    if (group->on_death) {
+        notification_signal(group->on_death);
+        object_put(group->on_death);
+    }
+    object_put(group);
+}
+
+void cap_group_kill(struct cap_group *group, int status)
+{
+    struct migration_cost cost;
+
+    if (!cap_group_is_alive(group))
+        return;
+    if (group->pid == FIRST_PID)
+        panic("%s, which nothing can restart, ended with status %d", group->name, status);
+
+    world_stop();
+    placement_move(group, PLACEMENT_USER, &cost);
+    group->state = PROCESS_DEAD;
+    group->exit_status = status;
+    trace(TRACE_END, group, status, 0, 0);
+    group->handlers = NULL;
+    connection_refuse_calls(group);
+    for_each_thread(thread)
+        if (thread->group == group)
+            unwind_calls(thread, group, -EOWNERDEAD);
+    cap_close_all(&group->caps);
+    wait_cancel_abandoned();
+
+    release_idle_records(group);
+    cap_groups[group->base >> SLOT_SHIFT] = NULL;
+    group->vmspace->is_dead = true;
+    group->burial = (struct chore){.step = free_some_memory, .finish = announce_death};
+    chore_start(&group->burial);
+}

@@ -1,0 +1,16 @@
+/* Making a process, starting it, and ending it. */
+#pragma once
+
+#include <object/cap_group.h>
+
+/* The caller gets no reference: cap_groups[] holds one until the process dies. */
+long cap_group_create(const char *name, uint32_t own_rights, struct cap_group **group);
+
+long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argument,
+                     enum placement placement);
+
+/* Its callers get an error. The current thread may be moved to another process, or ended. */
+void cap_group_kill(struct cap_group *group, int status);
+
+/* What every process finds at SLOT_INFO, apart from its pid. */
+extern struct process_page process_page_model;
