@@ -6,8 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from chcore_tools.cli import COMMANDS
 from chcore_tools.commands import size
 from harness import ROOT, chcore
+
+PAGES = sorted((ROOT / "docs").glob("*.md"))
 
 
 def table_of_the_kernel():
@@ -25,14 +28,29 @@ def test_each_system_call_is_documented_as_it_is():
     assert sorted((int(number), call) for number, call in rows) == list(table_of_the_kernel())
 
 
+def headings(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
 def test_links_lead_somewhere():
-    broken = [
-        f"{page.name}: {target}"
-        for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))
-        for target in re.findall(r"\]\((?!\w+:)([^)#]+)[^)]*\)", page.read_text())
-        if not (page.parent / target).exists()
-    ]
+    broken = []
+    for page in (ROOT / "README.md", *PAGES):
+        for name, heading in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            if not target.exists() or (heading and heading not in headings(target)):
+                broken.append(f"{page.name}: {name}#{heading}")
     assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    table = (ROOT / "README.md").read_text().partition("## Manual")[2]
+    assert [page.name for page in PAGES if f"(docs/{page.name})" not in table] == []
+
+
+def test_the_command_reference_has_every_command():
+    page = (ROOT / "docs" / "commands.md").read_text()
+    assert [name for name in COMMANDS if not re.search(f"`{name}[ `]", page)] == []
 
 
 README_COMMANDS = [

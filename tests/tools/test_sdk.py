@@ -135,6 +135,13 @@ def test_the_tutorial(stranger):
     assert "warning:" not in result.stderr
 
 
+def test_the_demo_prints_what_the_readme_shows(stranger):
+    shown = re.search(r"(?s)Part of its output:\s*```\n(.*?)```", (ROOT / "README.md").read_text())
+    printed = stranger.shell("chcore run --timeout 600 -c demo").check().stdout
+    lines = set(re.sub(r"\d+", "N", printed).splitlines())
+    assert set(re.sub(r"\d+", "N", shown[1]).splitlines()) - lines == {"..."}
+
+
 def test_autoconf_and_cmake_projects_cross_build(stranger):
     script = "mkdir ported; cd ported\n"
     script += "".join(writing(name, re.sub(r"(?m)^ +", "", text)) for name, text in PORTED.items())

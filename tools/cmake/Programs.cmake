@@ -81,8 +81,8 @@ endfunction()
 # Inlines across the program's files, for one whose requests pass through many small functions.
 function(chcore_optimize_whole name)
     set(flags -flto -finline-limit=600 --param=inline-unit-growth=300
-        --param=large-function-growth=1000 --param=large-function-insns=20000 --param=max-inline-functions-called-once-insns=20000
-        --param=large-stack-frame-growth=10000
+        --param=large-function-growth=1000 --param=large-function-insns=20000
+        --param=max-inline-functions-called-once-insns=20000 --param=large-stack-frame-growth=10000
         -falign-loops=1 -fno-tree-slp-vectorize)
     target_compile_options(${name} PRIVATE ${flags})
     target_link_options(${name} PRIVATE ${CHCORE_ABI_FLAGS} -O2 ${flags} -flto-partition=one)

@@ -15,7 +15,7 @@ from .uses import Use
 _Graph = dict[Path, dict[Path, Use]]
 
 
-def parts(use: Use) -> tuple[Path, Path]:
+def _parts(use: Use) -> tuple[Path, Path]:
     """The two folders that a use is an edge between."""
     user, used = use.user.parent.parts, use.used.parent.parts
     shared = 0
@@ -41,7 +41,7 @@ def find(uses: Iterable[Use]) -> Iterator[list[tuple[Path, Use]]]:
     """The shortest cycle through each folder that is on one: its folders, and why each goes on."""
     levels: dict[Path, _Graph] = defaultdict(lambda: defaultdict(dict))
     for use in sorted(uses, key=lambda use: (use.how, use)):
-        user, used = parts(use)
+        user, used = _parts(use)
         if user != used:
             level = max(user, used, key=lambda part: len(part.parts)).parent
             levels[level][user].setdefault(used, use)

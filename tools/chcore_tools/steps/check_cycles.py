@@ -32,8 +32,10 @@ def main(argv: list[str]) -> int:
 
     if options.between:
         user, used = (root / folder for folder in options.between)
+        if not user.is_dir() or not used.is_dir():
+            parser.error("--between takes two folders, by their paths from the top of the tree")
         for use in sorted(found):
-            if cycles.parts(use) == (user, used):
+            if user in use.user.parents and used in use.used.parents:
                 print(describe(use))
         return 0
     status = 0
