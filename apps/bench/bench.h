@@ -32,3 +32,15 @@ void begin_case(const char *name);
 
 /* Prints a line on standard error, and gives false. */
 __attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
+
+struct benchmark {
+    const char *name;
+    const char *operation; /* what one figure is the cost of */
+    bool (*run)(void);
+};
+
+/* Ends with one that has no name. */
+extern const struct benchmark benchmarks[];
+
+/* All of main(), but for what a system adds to the command line. */
+int run_command_line(int argc, char **argv);

@@ -1,5 +1,4 @@
-/* bench http: one client fetches a 1 KiB page from httpd. The figure covers both, and all between.
- */
+/* bench http: a client fetches a 1 KiB page from httpd. The figure covers both and all between. */
 #include <stdio.h>
 
 #include "../httpload/placements.h"

@@ -30,15 +30,3 @@ bool machine_read_events(uint64_t counts[EVENT_COUNT]);
 
 /* Runs a benchmark, and puts this process back where it was. */
 bool machine_run(bool (*benchmark)(void));
-
-struct benchmark {
-    const char *name;
-    const char *operation; /* what one figure is the cost of */
-    bool (*run)(void);
-};
-
-/* Ends with one that has no name. */
-extern const struct benchmark benchmarks[];
-
-/* All of main(), but for what a system adds to the command line. */
-int run_command_line(int argc, char **argv);

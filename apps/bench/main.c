@@ -1,10 +1,8 @@
-/* bench: the paper's measurements, inside the running system. docs/performance.md has the methods.
- */
+/* bench: the paper's measurements, in the running system. docs/performance.md has the methods. */
 #include <string.h>
 
 #include "bench.h"
 #include "helper.h"
-#include "machine.h"
 
 const struct benchmark benchmarks[] = {
     {"ipc", "round trip to an empty handler (client-server placement)", bench_ipc},

@@ -47,8 +47,7 @@ static bool dismiss_rivals(unsigned count)
     return true;
 }
 
-/* Nobody can ask for a key by number, so rivals move in until one gets it. The others then leave.
- */
+/* Nobody can ask for a key by number, so rivals move in until one gets it. The rest then leave. */
 static bool let_rival_take_key(void)
 {
     for (unsigned i = 0; i < MAX_DOMAINS; i++) {

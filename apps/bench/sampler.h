@@ -35,8 +35,7 @@ static inline unsigned short_batch(void)
     return machine_clock() == CLOCK_CYCLES ? 2048 : 64;
 }
 
-/* The ticks for `count` runs of `statement`, unrolled so that the loop itself costs next to
- * nothing. `count` is a multiple of 16. */
+/* The ticks for `count` (a multiple of 16) runs of `statement`, unrolled to hide the loop. */
 #define TIME_REPEATED(count, statement)                              \
     ({                                                               \
         uint64_t start_ = fenced_ticks();                            \

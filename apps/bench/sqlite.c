@@ -11,25 +11,22 @@
 #include "helper.h"
 #include "sqlite_case.h"
 
-static const char *const servers[] = {"fs", "ramdisk"};
+static struct server {
+    const char *name;
+    uint32_t pid;
+    enum placement original;
+} servers[] = {{.name = "fs"}, {.name = "ramdisk"}};
 
-static bool find_placement(const char *server, enum placement *placement)
+static bool find_server(struct server *server)
 {
     struct process_entry entry;
-    long pid = process_find(server, NULL);
+    long pid = process_find(server->name, NULL);
 
     if (pid < 0 || process_describe((uint32_t)pid, &entry) < 0)
-        return complain("%s is not running", server);
-    *placement = entry.info.placement;
+        return complain("%s is not running", server->name);
+    server->pid = (uint32_t)pid;
+    server->original = entry.info.placement;
     return true;
-}
-
-static bool place_server(const char *server, enum placement placement)
-{
-    struct refusal why;
-
-    return process_migrate(server, placement, NULL, &why) >= 0 ||
-           complain("cannot place %s '%s': %s", server, placement_name(placement), why.text);
 }
 
 static bool set_page_cache(bool enabled)
@@ -49,7 +46,7 @@ static bool measure_case(enum record_operation operation, const struct arrangeme
     if (!is_wanted(name))
         return true;
     for (size_t i = 0; i < COUNT_OF(servers); i++)
-        if (!place_server(servers[i], arrangement->servers))
+        if (!place(servers[i].pid, arrangement->servers, NULL))
             return false;
     snprintf(path, sizeof(path), "/tmp/bench-%d.db", getpid());
     return place_self(arrangement->applications) && measure_records(name, operation, path);
@@ -57,11 +54,10 @@ static bool measure_case(enum record_operation operation, const struct arrangeme
 
 bool bench_sqlite(void)
 {
-    enum placement original[COUNT_OF(servers)];
     bool all = true;
 
     for (size_t i = 0; i < COUNT_OF(servers); i++)
-        if (!find_placement(servers[i], &original[i]))
+        if (!find_server(&servers[i]))
             return false;
     /* Either way, since an interrupted run may have left it off. */
     if (!set_page_cache(wants_page_cache()))
@@ -72,6 +68,6 @@ bool bench_sqlite(void)
 
     begin_case(NULL);
     for (size_t i = 0; i < COUNT_OF(servers); i++)
-        all &= place_server(servers[i], original[i]);
+        all &= place(servers[i].pid, servers[i].original, NULL);
     return set_page_cache(true) && all;
 }

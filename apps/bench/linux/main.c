@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "../bench.h"
-#include "../machine.h"
 #include "../requests.h"
 #include "../sampler.h"
 #include "../sqlite_case.h"
