@@ -1,4 +1,4 @@
-/* The instructions that both back ends use. */
+/* The instructions that both back ends use. The monitor may not borrow the kernel's. */
 #pragma once
 
 #include <stdint.h>

@@ -17,13 +17,21 @@
 #define ATTRIBUTES_CODE 0xa9b
 #define ATTRIBUTES_DATA 0xc93
 #define IOIO_IN 1
+#define IOIO_BYTES(info) ((info) >> 4 & 7) /* SZ8, SZ16 and SZ32 */
+#define IOIO_PORT(info) ((uint16_t)((info) >> 16))
 #define EVENT_SOFTWARE 0x400u
 #define VECTOR_BREAKPOINT 3
 
+/* Present, writable, accessed and User, as every nested access is (15.25.5). */
+#define NPT_ALL_ACCESS 0x27
+#define NPT_DIRTY 0x40
+#define NPT_PCD_PWT 0x18
+
+#define PIT_HZ 1193182
 #define PIT_COUNTER_0 0x40
 #define PIT_CONTROL 0x43
 #define PIT_PERIODIC_HIGH_BYTE 0x24
-#define PIT_PERIOD (1193182 / MONITOR_TICKS_PER_SECOND / 256 + 1)
+#define PIT_PERIOD (PIT_HZ / MONITOR_TICKS_PER_SECOND / 256 + 1)
 
 /* Both what is intercepted, and what each exit means. */
 static const struct {
@@ -167,8 +175,8 @@ static struct monitor_failure svm_run(struct vcpu *vcpu, struct exit *exit)
         __asm__ volatile("stgi; nop; clgi" : : : "memory"); /* the NMI is still pending */
         wind_watchdog();
     } else if (exit->reason == EXIT_PORT_IO) {
-        exit->port.number = (uint16_t)(vmcb->exit_info1 >> 16);
-        exit->port.bytes = vmcb->exit_info1 >> 4 & 7;
+        exit->port.number = IOIO_PORT(vmcb->exit_info1);
+        exit->port.bytes = IOIO_BYTES(vmcb->exit_info1);
         exit->port.is_input = vmcb->exit_info1 & IOIO_IN;
         exit->next_rip = vmcb->exit_info2;
     } else if (exit->reason == EXIT_RDMSR && vmcb->exit_info1) {
@@ -195,8 +203,9 @@ static void svm_inject(struct vcpu *vcpu, uint32_t event, uint32_t error)
 }
 
 const struct backend svm_backend = {
-    /* Present, writable and User, as every nested access is (15.25.5); PCD and PWT for devices. */
-    .format = {.table = 0x27, .ram = 0x67, .device = 0x7f},
+    .format = {.table = NPT_ALL_ACCESS,
+               .ram = NPT_ALL_ACCESS | NPT_DIRTY,
+               .device = NPT_ALL_ACCESS | NPT_DIRTY | NPT_PCD_PWT},
     .init = svm_init,
     .enable = svm_enable,
     .disable = svm_disable,

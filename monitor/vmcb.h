@@ -67,4 +67,4 @@ struct vmcb {
 
 _Static_assert(offsetof(struct vmcb, exit_code) == 0x070 && offsetof(struct vmcb, efer) == 0x4d0 &&
                    offsetof(struct vmcb, g_pat) == 0x668,
-               "");
+               "the offsets of appendix B");

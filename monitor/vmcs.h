@@ -51,8 +51,11 @@ enum {
 #define RIGHTS_DATA 0xc093
 #define RIGHTS_BUSY_TSS 0x008b
 #define RIGHTS_UNUSABLE 0x10000
+#define RIGHTS_DPL(rights) ((rights) >> 5 & 3)
 #define BLOCKING_BY_STI_OR_MOV_SS 3ul
 #define IO_IN 0x8
+#define IO_BYTES(qualification) (((qualification)&7) + 1)
+#define IO_PORT(qualification) ((uint16_t)((qualification) >> 16))
 
 /* The fields of each segment register are two apart, in this order. */
 enum segment {

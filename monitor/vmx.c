@@ -288,14 +288,14 @@ static struct monitor_failure vmx_run(struct vcpu *vcpu, struct exit *exit)
 
     exit->reason = reason_of((uint16_t)code);
     exit->next_rip = exit->rip + vmread(VMEXIT_INSTRUCTION_LENGTH);
-    exit->ring = vmread(GUEST_RIGHTS + 2 * SS) >> 5 & 3;
+    exit->ring = RIGHTS_DPL(vmread(GUEST_RIGHTS + 2 * SS));
     exit->interrupts_off = !(vmread(GUEST_RFLAGS) & RFLAGS_IF);
     exit->was_delivering = repeat_event();
     if (exit->reason == EXIT_WATCHDOG) {
         vmwrite(PREEMPTION_TIMER, timer_period);
     } else if (exit->reason == EXIT_PORT_IO) {
-        exit->port.number = (uint16_t)(detail >> 16);
-        exit->port.bytes = (detail & 7) + 1;
+        exit->port.number = IO_PORT(detail);
+        exit->port.bytes = IO_BYTES(detail);
         exit->port.is_input = detail & IO_IN;
     }
     return SUCCESS;
