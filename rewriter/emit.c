@@ -4,8 +4,6 @@
 
 #include "scan.h"
 
-#define SEAM (SCAN_SEQUENCE_BYTES - 1)
-
 bool bytes_are_clean(const uint8_t *bytes, size_t size)
 {
     enum forbidden kind;
@@ -66,9 +64,9 @@ uint32_t emit_random(struct emitter *emitter)
 /* Neither NOP nor INT3 is any byte of any sequence. */
 static void break_seam(struct emitter *emitter, const uint8_t *bytes, size_t size)
 {
-    size_t before = emitter->bytes.count < SEAM ? emitter->bytes.count : SEAM;
-    size_t after = size < SEAM ? size : SEAM;
-    uint8_t seam[2 * SEAM];
+    size_t before = emitter->bytes.count < SCAN_SEAM_BYTES ? emitter->bytes.count : SCAN_SEAM_BYTES;
+    size_t after = size < SCAN_SEAM_BYTES ? size : SCAN_SEAM_BYTES;
+    uint8_t seam[2 * SCAN_SEAM_BYTES];
 
     if (before == 0)
         return;

@@ -2,6 +2,7 @@
 
 #include "go_table.h"
 #include "instruction.h"
+#include "suspicion.h"
 #include "unwind.h"
 
 #define STT_INDIRECT_FUNCTION 10 /* STT_GNU_IFUNC, which newlib's <elf.h> may lack */
@@ -138,6 +139,6 @@ bool flow_analyze(struct code *code)
     code_sort_functions(code);
     while (code->pending.count)
         follow(code, code->pending.items[--code->pending.count]);
-    flow_add_suspicions(code);
+    suspicion_add_marks(code);
     return !code->functions.failed && !code->pending.failed && !code->taken.failed;
 }

@@ -10,6 +10,3 @@
 
 /* Sets every mark but MARK_PATCHED. False for want of memory. */
 bool flow_analyze(struct code *code);
-
-/* Its second half: the suspicions. */
-void flow_add_suspicions(struct code *code);

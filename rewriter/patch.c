@@ -13,8 +13,8 @@
 
 #include "relocate.h"
 #include "scan.h"
+#include "substitute.h"
 
-#define SEAM (SCAN_SEQUENCE_BYTES - 1)
 #define HOP_BYTES 2
 #define WINDOW_MAX (2 * JUMP_BYTES + ZYDIS_MAX_INSTRUCTION_LENGTH)
 
@@ -51,9 +51,9 @@ static bool is_clean_around(const struct code *code, const struct window *window
 {
     const struct area *area = code_area(code, window->start);
     size_t from = window->start - area->address;
-    size_t to = window->end - area->address + SEAM;
+    size_t to = window->end - area->address + SCAN_SEAM_BYTES;
 
-    from = from < SEAM ? 0 : from - SEAM;
+    from = from < SCAN_SEAM_BYTES ? 0 : from - SCAN_SEAM_BYTES;
     return bytes_are_clean(area->bytes + from, (to < area->size ? to : area->size) - from);
 }
 

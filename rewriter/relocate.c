@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "substitute.h"
+
 #define MODRM_REG_MASK 0x38
 #define MODRM_REG_JMP (4 << 3)
 

@@ -11,10 +11,3 @@ bool relocate_is_possible(const struct instruction *instruction);
 
 /* For a call this emits only the jump, and expects the return address to have been pushed. */
 void relocate(struct emitter *emitter, const struct instruction *instruction);
-
-/* Pushes it, for a call so short that no other call fits in its place. */
-void push_return_address(struct emitter *emitter, const struct instruction *call);
-
-/* The hard case of relocate: the instruction's own bytes hold a sequence, so its operands change.
- */
-void substitute(struct emitter *emitter, const struct instruction *instruction);

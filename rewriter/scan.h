@@ -21,6 +21,7 @@ enum forbidden {
 
 /* Every sequence is told by this many bytes, so a seam needs one fewer from each side. */
 #define SCAN_SEQUENCE_BYTES 3
+#define SCAN_SEAM_BYTES (SCAN_SEQUENCE_BYTES - 1)
 
 /* The offset of the first sequence that starts at or after `from`, or `size` if there is none. */
 size_t scan_find(const uint8_t *code, size_t size, size_t from, enum forbidden *kind);

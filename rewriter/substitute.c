@@ -9,7 +9,7 @@
  *     pop   them
  *     lea   136(%rsp), %rsp       or `pop %rsp` or `ret $128`, with the slot filled
  */
-#include "relocate.h"
+#include "substitute.h"
 
 #define RED_ZONE 128
 #define WORD 8

@@ -1,5 +1,4 @@
-/* Whatever might be a target or data. A false alarm here costs a rewrite, never correctness. */
-#include "flow.h"
+#include "suspicion.h"
 
 static int by_value(const void *left, const void *right)
 {
@@ -92,7 +91,7 @@ static void suspect_computed_jumps(struct code *code, const struct function *fun
         code_mark(code, at, MARK_TARGET);
 }
 
-void flow_add_suspicions(struct code *code)
+void suspicion_add_marks(struct code *code)
 {
     suspect_taken_addresses(code);
     suspect_pointers(code);

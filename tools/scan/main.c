@@ -1,13 +1,12 @@
 /*
- * The kernel's scanner, for tools/chcore: reads code on standard input, and prints the offset and
- * the name of each forbidden sequence in it.
+ * The kernel's scanner, with which the build checks the kernel itself (`chcore scan` runs
+ * tools/rewrite). Reads code on standard input, and prints the offset and the
+ * name of each forbidden sequence in it.
  */
 #include <stdio.h>
 #include <string.h>
 
 #include <rewriter/scan.h>
-
-#define SEAM (SCAN_SEQUENCE_BYTES - 1)
 
 int main(void)
 {
@@ -22,10 +21,10 @@ int main(void)
         size += got;
         for (size_t at = 0; (at = scan_find(window, size, at, &kind)) < size; at++)
             printf("%zu %s\n", base + at, scan_name(kind));
-        if (size > SEAM) {
-            memmove(window, window + size - SEAM, SEAM);
-            base += size - SEAM;
-            size = SEAM;
+        if (size > SCAN_SEAM_BYTES) {
+            memmove(window, window + size - SCAN_SEAM_BYTES, SCAN_SEAM_BYTES);
+            base += size - SCAN_SEAM_BYTES;
+            size = SCAN_SEAM_BYTES;
         }
     }
     if (ferror(stdin) || fflush(stdout) != 0) {

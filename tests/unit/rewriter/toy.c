@@ -86,7 +86,7 @@ uint64_t random_word(void)
     static uint64_t state;
 
     if (!state) {
-        const char *seed = getenv("REWRITER_SEED");
+        const char *seed = getenv("CHCORE_SEED");
         state = mix(seed ? strtoull(seed, NULL, 0) : 1);
     }
     state += 0x9e3779b97f4a7c15;
