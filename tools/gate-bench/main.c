@@ -24,15 +24,9 @@ static struct rig_domain client, server;
 static struct rig_connection full, lean, with_mxcsr;
 static int to_echo[2], from_echo[2];
 
-static long empty_handler(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge)
-{
-    (void)w0, (void)w1, (void)w2, (void)w3, (void)badge;
-    return 0;
-}
-
 static void run_calls(unsigned count)
 {
-    static ipc_handler *volatile handler = empty_handler;
+    static ipc_handler *volatile handler = rig_empty_handler;
 
     while (count--)
         handler(0, 0, 0, 0, 0);
@@ -72,7 +66,7 @@ static void run_mxcsr_gates(unsigned count)
 static void run_paper_gates(unsigned count)
 {
     while (count--)
-        paper_gate(server.pkru, client.pkru, server.record, empty_handler);
+        paper_gate(server.pkru, client.pkru, server.record, rig_empty_handler);
 }
 
 static void run_pipes(unsigned count)
@@ -117,18 +111,6 @@ static void start_echo(void)
     _exit(0);
 }
 
-/* The child inherits this, so the pipe costs two process switches and no wake-up of a CPU. */
-static void stay_on_this_cpu(void)
-{
-    cpu_set_t one;
-    int cpu = sched_getcpu();
-
-    CPU_ZERO(&one);
-    CPU_SET(cpu, &one);
-    if (sched_setaffinity(0, sizeof(one), &one) != 0)
-        err(1, "cannot stay on one CPU");
-}
-
 static uint64_t ordered_ticks(void)
 {
     __builtin_ia32_lfence();
@@ -152,14 +134,15 @@ int main(void)
 
     if (obstacle)
         errx(1, "%s", obstacle);
-    stay_on_this_cpu();
+    /* The child inherits this, so the pipe costs two process switches and no wake-up of a CPU. */
+    rig_stay_on_cpu(sched_getcpu());
     start_echo();
     client = rig_new_domain();
     server = rig_new_domain();
-    with_mxcsr = rig_connect(&client, &server, empty_handler, false);
+    with_mxcsr = rig_connect(&client, &server, rig_empty_handler, false);
     client.ignores_sse_control = true; /* as do all the programs that ChCore ships */
-    full = rig_connect(&client, &server, empty_handler, false);
-    lean = rig_connect(&client, &server, empty_handler, true);
+    full = rig_connect(&client, &server, rig_empty_handler, false);
+    lean = rig_connect(&client, &server, rig_empty_handler, true);
 
     rig_set_pkru(client.pkru);
     for (unsigned round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++)

@@ -2,6 +2,7 @@
 
 #include <cpuid.h>
 #include <err.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 #define ENDPOINTS 8
@@ -135,4 +136,20 @@ struct rig_connection rig_connect(struct rig_domain *client, struct rig_domain *
     protect(made.client_page, PAGE, PROT_READ | PROT_EXEC, code_key());
     protect(made.server_page, PAGE, PROT_READ | PROT_EXEC, code_key());
     return made;
+}
+
+long rig_empty_handler(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge)
+{
+    (void)w0, (void)w1, (void)w2, (void)w3, (void)badge;
+    return 0;
+}
+
+void rig_stay_on_cpu(int cpu)
+{
+    cpu_set_t one;
+
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    if (sched_setaffinity(0, sizeof(one), &one) != 0)
+        err(1, "cannot stay on CPU %d", cpu);
 }

@@ -39,6 +39,10 @@ struct rig_domain rig_new_domain(void);
 struct rig_connection rig_connect(struct rig_domain *client, struct rig_domain *server,
                                   ipc_handler *handler, bool keep_registers);
 
+/* For measuring. */
+ipc_handler rig_empty_handler;
+void rig_stay_on_cpu(int cpu);
+
 /* Becomes the domain with this PKRU. 0 opens every key. */
 static inline void rig_set_pkru(uint32_t pkru)
 {

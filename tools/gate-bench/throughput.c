@@ -26,12 +26,6 @@ static struct {
     uint64_t ticks[WARM_UP_BATCHES + BATCHES];
 } * shared;
 
-static long empty_handler(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge)
-{
-    (void)w0, (void)w1, (void)w2, (void)w3, (void)badge;
-    return 0;
-}
-
 static uint64_t meet(unsigned everybody_so_far)
 {
     for (shared->arrivals++; shared->arrivals < everybody_so_far;)
@@ -41,17 +35,13 @@ static uint64_t meet(unsigned everybody_so_far)
 
 static _Noreturn void work(int cpu, unsigned cpus, bool keeps_time)
 {
-    cpu_set_t one;
-
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* or it might wait for the others for ever */
-    CPU_ZERO(&one);
-    CPU_SET(cpu, &one);
-    if (sched_setaffinity(0, sizeof(one), &one) != 0)
-        err(1, "cannot move to CPU %d", cpu);
+    rig_stay_on_cpu(cpu);
     struct rig_domain client = rig_new_domain();
     struct rig_domain server = rig_new_domain();
     client.ignores_sse_control = true;
-    const struct rig_connection connection = rig_connect(&client, &server, empty_handler, false);
+    const struct rig_connection connection =
+        rig_connect(&client, &server, rig_empty_handler, false);
 
     rig_set_pkru(client.pkru);
     uint64_t start = meet(cpus);
