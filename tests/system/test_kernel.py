@@ -4,7 +4,17 @@ import re
 
 import pytest
 
-from harness import compile_program, guest_cases, run, run_each
+from harness import (
+    BUILD,
+    ROOT,
+    case_names,
+    compile_program,
+    guest_cases,
+    parse_cases,
+    run,
+    run_each,
+)
+from harness.qemu_flags import add_qemu_flags
 
 test_domains = guest_cases("domains")
 test_syscalls_in_ring_3 = guest_cases("syscalls")
@@ -88,6 +98,14 @@ def test_the_scanner_sees_across_a_page_seam(tmp_path):
     assert results["run"].status == 0
     assert results["lift"].status != 0
     assert "MOV to CR3" in results["lift"].stdout
+
+
+def test_interrupts_arrive_on_an_isa_line(monkeypatch, tmp_path):
+    add_qemu_flags(monkeypatch, tmp_path, "-device edu")
+    add = {"/bin/procmgr": BUILD / "tests" / "guest" / "isa_line"}
+    result = run("true", add=add, options=["--accel", "tcg", "--cpus", 2]).check()
+    names = case_names(ROOT / "tests" / "guest" / "isa_line")
+    assert parse_cases(result.stdout) == dict.fromkeys(names)
 
 
 @pytest.mark.parametrize("memory", ["64M", "5G"])

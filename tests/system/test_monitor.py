@@ -1,15 +1,14 @@
 """The monitor: what exits and what does not, the watchdog, and the fallback to ring 3."""
 
-import os
 import re
-import shutil
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import BUILD, chcore, run, run_each
+from harness import BUILD, run, run_each
+from harness.qemu_flags import add_qemu_flags
 
 MACHINES = {
     "tcg": ("svm", ["--accel", "tcg"]),
@@ -132,13 +131,11 @@ def test_keys_that_are_not_enforced_refuse_domains():
         ("-machine pit=off", "watchdog does not fire"),
     ],
 )
-def test_a_machine_that_lacks_something_runs_everything_in_ring_3(tmp_path, flags, reason):
-    qemu = tmp_path / "qemu-system-x86_64"
-    qemu.write_text(f'#!/bin/sh\nexec {shutil.which(qemu.name)} "$@" {flags}\n')
-    qemu.chmod(0o755)
-    path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    result = chcore("run", "--accel", "tcg", "--timeout", 60, "-c", FALLBACK, env=path)
-    check_fallback(result, reason)
+def test_a_machine_that_lacks_something_runs_everything_in_ring_3(
+    monkeypatch, tmp_path, flags, reason
+):
+    add_qemu_flags(monkeypatch, tmp_path, flags)
+    check_fallback(run(FALLBACK, options=["--accel", "tcg", "--cpus", 2]), reason)
 
 
 @pytest.mark.parametrize("cpus", [1, 2])

@@ -1,0 +1,1 @@
+chcore_program(isa_line TEST SOURCES main.c)
