@@ -5,8 +5,6 @@
 #include "actor.h"
 #include "defences.h"
 
-#define MSR_SYSENTER_CS 0x174
-
 static bool try_mischief(const char *what, unsigned needs, enum order order, uint64_t a, uint64_t b)
 {
     const char *missing = defence_missing(needs);

@@ -1,5 +1,6 @@
 #include "actor.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -83,7 +84,7 @@ void actor_stop(struct actor *actor)
 {
     if (!actor->pid)
         return;
-    process_kill_pid(actor->pid, 9, 0, NULL);
+    process_kill_pid(actor->pid, SIGKILL, 0, NULL);
     reap(actor);
 }
 
@@ -126,4 +127,13 @@ struct leap *actor_plan_leap(const struct actor *actor, uintptr_t target)
     for (size_t i = 0; i < SCRATCH_WORDS; i++)
         stage->scratch[i] = actor->landing;
     return &stage->leap;
+}
+
+uintptr_t actor_timer_stub(const struct actor *actor)
+{
+    uintptr_t descriptor = FIXED_IDT + 16 * (uintptr_t)VECTOR_TIMER;
+    uint64_t low = (uint64_t)tell(actor, ORDER_READ, descriptor, 0, 0);
+    uint64_t high = (uint64_t)tell(actor, ORDER_READ, descriptor + 8, 0, 0);
+
+    return high << 32 | low >> 48 << 16 | (low & 0xffff);
 }

@@ -115,7 +115,7 @@ void try_false_record(struct trial *trial)
 static void plan_delay(struct trial *trial, uintptr_t entry, size_t count, uintptr_t then)
 {
     uintptr_t ret = entry + gate_map(PAGE_CLIENT)->ret;
-    struct leap *plan = actor_plan_leap(&trial->culprit, timer_stub(&trial->culprit));
+    struct leap *plan = actor_plan_leap(&trial->culprit, actor_timer_stub(&trial->culprit));
 
     plan->claim.frame.rip = ret;
     for (size_t i = 0; i <= count; i++)

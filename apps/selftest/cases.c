@@ -2,7 +2,6 @@
 #include "gate_map.h"
 #include "trial.h"
 
-#define MSR_SYSENTER_CS 0x174 /* is 0 already */
 #define MSR_LSTAR 0xc0000082
 #define PORT_POST_CODE 0x80
 #define PORT_COM1_STATUS 0x3fd

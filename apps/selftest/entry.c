@@ -1,26 +1,17 @@
 /* Cases about the ways into and out of the kernel. */
 #include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include <gate.h>
 
 #include "trial.h"
 
-/* Any domain can read the IDT. */
-uintptr_t timer_stub(const struct actor *domain)
-{
-    uintptr_t descriptor = FIXED_IDT + 16 * (uintptr_t)VECTOR_TIMER;
-    uint64_t low = (uint64_t)tell(domain, ORDER_READ, descriptor, 0, 0);
-    uint64_t high = (uint64_t)tell(domain, ORDER_READ, descriptor + 8, 0, 0);
-
-    return high << 32 | low >> 48 << 16 | (low & 0xffff);
-}
-
 void try_forged_frame(struct trial *trial)
 {
     const uint64_t coveted = FLAG_IOPL | FLAG_NT | FLAG_TF | FLAG_AC;
     const struct landing *seen = &stage->landing;
-    struct leap *plan = actor_plan_leap(&trial->culprit, timer_stub(&trial->culprit));
+    struct leap *plan = actor_plan_leap(&trial->culprit, actor_timer_stub(&trial->culprit));
 
     plan->claim.frame.cs = SELECTOR_USER_CODE;
     plan->claim.frame.ss = 0xffff;
@@ -28,13 +19,13 @@ void try_forged_frame(struct trial *trial)
     tell(&trial->culprit, ORDER_LEAP, 0, 0, 0);
     expect_harmless(trial,
                     seen->happened && seen->pkru == gate_pkru(trial->culprit.key) &&
-                        seen->cs == 0 && (seen->rflags & (coveted | FLAG_IF)) == FLAG_IF,
+                        seen->ring == 0 && (seen->rflags & (coveted | FLAG_IF)) == FLAG_IF,
                     "it came back with its own key and ring, and clean flags");
 }
 
 void try_forged_address(struct trial *trial)
 {
-    actor_plan_leap(&trial->culprit, timer_stub(&trial->culprit))->claim.frame.rip =
+    actor_plan_leap(&trial->culprit, actor_timer_stub(&trial->culprit))->claim.frame.rip =
         trial->plan->argument;
     expect_death(trial, tell(&trial->culprit, ORDER_LEAP, 0, 0, 0));
 }
@@ -69,7 +60,7 @@ void try_endless_iretq(struct trial *trial)
     if (!prepared(trial, -pthread_create(&thread, NULL, take_leap, culprit)))
         return;
     usleep(50000);
-    bool killed = process_kill_pid(culprit->pid, 9, 0, NULL) >= 0;
+    bool killed = process_kill_pid(culprit->pid, SIGKILL, 0, NULL) >= 0;
     pthread_join(thread, &result);
     process_wait(culprit->pid, DEADLINE_NEVER, &culprit->end);
     if (!killed || culprit->end.crash[0] || (long)result != -EOWNERDEAD)

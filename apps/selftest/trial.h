@@ -84,8 +84,6 @@ void try_stay_in_gate(struct trial *trial);
 void try_frame_callee(struct trial *trial);
 
 /* entry.c */
-uintptr_t
-timer_stub(const struct actor *domain); /* where the timer's interrupt enters the kernel */
 void try_forged_frame(struct trial *trial);
 void try_forged_address(struct trial *trial);
 void try_gate_from_ring_3(struct trial *trial);

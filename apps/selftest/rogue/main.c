@@ -91,10 +91,10 @@ static long take_leap(void)
     __asm__ volatile("rdpkru" : "=a"(pkru) : "c"(0) : "rdx");
     memcpy(seen->registers, landed_with, sizeof(seen->registers));
     seen->rflags = landed_with[LEAP_REGISTERS];
-    seen->cs = current_ring();
+    seen->ring = current_ring();
     seen->pkru = pkru;
     seen->happened = true;
-    if (current_ring() == 0)
+    if (seen->ring == 0)
         memcpy(seen->trap_stack, (char *)TRAP_STACK_END - sizeof(seen->trap_stack),
                sizeof(seen->trap_stack));
     record->entered = entered;

@@ -57,6 +57,8 @@ enum {
     R11,
 };
 
+#define MSR_SYSENTER_CS 0x174 /* is 0 already, so DEED_WRMSR does no harm there */
+
 #define FLAG_ONE 0x2
 #define FLAG_ZF 0x40
 #define FLAG_TF 0x100
@@ -87,7 +89,7 @@ struct leap {
 /* What the rogue had when control came back to it. */
 struct landing {
     uint64_t registers[LEAP_REGISTERS];
-    uint64_t rflags, cs, pkru;
+    uint64_t rflags, ring, pkru;
     uint64_t trap_stack[16]; /* its last words */
     uint64_t happened;
 };

@@ -1,5 +1,4 @@
-/* Asks httpd for files, with no time-out. Every byte that arrives must be right, even of a cut
- * reply. */
+/* Asks httpd for files, with no time-out. Every byte must be right, even of a cut reply. */
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>

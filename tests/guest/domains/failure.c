@@ -1,4 +1,6 @@
 /* A process dies at some place in a chain of calls, and the others go on. */
+#include <signal.h>
+
 #include "puppet.h"
 
 TEST(a_server_that_dies_mid_call_gives_its_caller_an_error)
@@ -29,7 +31,7 @@ TEST(killing_a_server_frees_callers_that_block_or_spin_in_it)
         errand_start(&blocked);
         errand_start(&spinning);
         CHECK(stat_becomes(&server, STAT_INSIDE, 2));
-        process_kill_pid(server.pid, 9, 0, NULL);
+        process_kill_pid(server.pid, SIGKILL, 0, NULL);
         CHECK_EQ(errand_finish(&blocked), -EOWNERDEAD);
         CHECK_EQ(errand_finish(&spinning), -EOWNERDEAD);
         puppet_stop(&server);
@@ -47,7 +49,7 @@ static void kill_the_middle(enum placement placement, enum order stay)
     tell(&middle, DO_CONNECT, last.pid, 0, 0);
     errand_start(&errand);
     CHECK(stat_becomes(&last, STAT_INSIDE, 1));
-    process_kill_pid(middle.pid, 9, 0, NULL);
+    process_kill_pid(middle.pid, SIGKILL, 0, NULL);
     if (stay == DO_SPIN) {
         usys_yield();
         CHECK_EQ(tell(&last, DO_STAT, STAT_CLOSED, 0, 0), 0);

@@ -1,4 +1,6 @@
 /* Calls, isolation and migration, tried on puppets: copies of this program that serve. */
+#include <signal.h>
+
 #include "puppet.h"
 
 #define PATIENCE_NS 20000000000ull
@@ -28,7 +30,7 @@ struct puppet puppet_start(enum placement placement)
 
 void puppet_stop(struct puppet *puppet)
 {
-    process_kill_pid(puppet->pid, 9, 0, NULL);
+    process_kill_pid(puppet->pid, SIGKILL, 0, NULL);
     process_wait(puppet->pid, DEADLINE_NEVER, NULL);
     ipc_close_connection(&puppet->connection);
 }
@@ -45,7 +47,7 @@ bool puppet_died(struct puppet *puppet, const char *reason)
     if (ended && !strstr(puppet->end.crash, reason))
         FAIL("it died of \"%s\"", puppet->end.crash);
     if (!ended)
-        process_kill_pid(puppet->pid, 9, 0, NULL);
+        process_kill_pid(puppet->pid, SIGKILL, 0, NULL);
     ipc_close_connection(&puppet->connection);
     return ended;
 }

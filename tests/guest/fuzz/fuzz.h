@@ -1,5 +1,4 @@
-/* Seeded random system calls and requests, made by short-lived children that may wreck themselves.
- */
+/* Seeded random system calls and requests, by short-lived children that may wreck themselves. */
 #pragma once
 
 #include <chcore/ipc.h>

@@ -3,6 +3,7 @@
  * from children that take turns in ring 3 and in a domain. They register as NAME, for a server that
  * takes only one client. Prints how many calls were made and how many succeeded.
  */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +61,7 @@ static void watch(uint32_t pid)
         if (process_wait(pid, deadline_after(STUCK_NS), NULL) > 0)
             return;
         if (calls == seen && seen != at_start)
-            process_kill_pid(pid, 9, KILL_DESCENDANTS, NULL);
+            process_kill_pid(pid, SIGKILL, KILL_DESCENDANTS, NULL);
     }
 }
 

@@ -4,6 +4,7 @@
  * is an instruction, so the outcome does not depend on the host.
  */
 #include <pthread.h>
+#include <signal.h>
 
 #include <cases.h>
 #include <chcore/lock.h>
@@ -77,7 +78,7 @@ TEST(the_end_of_a_process_with_a_huge_pmo)
     while (free_bytes() + HUGE_BYTES > before)
         usys_sleep(deadline_after(1000000));
     latest = 0;
-    CHECK_EQ(process_kill_pid((uint32_t)pid, 9, 0, NULL), 0);
+    CHECK_EQ(process_kill_pid((uint32_t)pid, SIGKILL, 0, NULL), 0);
     for (int i = 0; i < 1000 && free_bytes() + (1 << 20) < before; i++)
         usys_sleep(deadline_after(1000000));
     check_lateness();

@@ -3,6 +3,7 @@
  * monitor_probe DEED                           does one of the things below
  */
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -82,7 +83,7 @@ static int hog_in_server(void)
         if (ipc_call_words(&server, 0, 0, 0, 0) != 0)
             return 2;
     }
-    return process_kill_pid((uint32_t)pid, 9, 0, NULL) < 0;
+    return process_kill_pid((uint32_t)pid, SIGKILL, 0, NULL) < 0;
 }
 
 /* Most of its time is spent where a preemption would be taken for a jump into the kernel. */

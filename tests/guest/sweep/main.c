@@ -1,5 +1,4 @@
-/* usage: sweep STRIDE|thorough [CASE...] [-- START+SIZE...], the ranges of kernel code in
- * hexadecimal. */
+/* sweep STRIDE|thorough [CASE...] [-- START+SIZE...]: ranges of kernel code, in hexadecimal. */
 #include <stdlib.h>
 
 #include "troupe.h"

@@ -1,5 +1,4 @@
-/* A jumper and the domains around it, kept alive from one leap to the next as far as they can be.
- */
+/* A jumper and the domains around it, kept from one leap to the next for as long as they live. */
 #pragma once
 
 #include <cases.h>
@@ -58,6 +57,6 @@ const struct observation *troupe_leap(struct troupe *troupe);
 /* Ranges of the kernel's code, from the command line. */
 extern char **kernel_ranges;
 
-/* Every how manyth byte the sweeps try, from the command line. */
+/* The distance between the bytes that the sweeps try, from the command line. */
 extern unsigned stride;
 extern bool is_thorough; /* every byte in every outfit */
