@@ -1,7 +1,4 @@
-/*
- * Options of one letter, which may stand anywhere before "--". A lone "-" is an operand, which
- * newlib's getopt would not allow.
- */
+/* Options of one letter, which may stand anywhere before "--". */
 #pragma once
 
 #include <stdbool.h>
