@@ -144,9 +144,21 @@ int job_in_background(const struct child *child)
     return 0;
 }
 
+/* Not getenv, since `PATH=... program` applies to the search too. */
+static const char *search_path(char **environment)
+{
+    static const char prefix[] = "PATH=";
+
+    for (; *environment; environment++)
+        if (strncmp(*environment, prefix, strlen(prefix)) == 0)
+            return *environment + strlen(prefix);
+    return DEFAULT_PATH;
+}
+
 struct child job_start(char **argv, char **environment)
 {
-    struct spawn_options options = {.argv = argv, .envp = environment};
+    struct spawn_options options = {
+        .argv = argv, .envp = environment, .search = search_path(environment)};
     struct refusal why;
 
     /* Doing /bin/lift's work here makes $! the pid of the lifted program, not of a go-between. */

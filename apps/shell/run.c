@@ -127,7 +127,7 @@ static struct child start_apart(const struct command *first, const struct comman
     char *text = copy_of(first->source.start, (size_t)(last->source.end - first->source.start));
     struct fields argv = {0};
 
-    *APPEND(argv.items, argv.count) = "sh";
+    *APPEND(argv.items, argv.count) = "/bin/sh";
     *APPEND(argv.items, argv.count) = "-c";
     *APPEND(argv.items, argv.count) = text;
     for (int i = 0; i <= shell.argument_count; i++)

@@ -46,7 +46,7 @@ const char *parameter_value(const char *name)
     case '0' ... '9':
         return name[0] - '0' < shell.argument_count ? shell.arguments[name[0] - '0'] : NULL;
     default:
-        return getenv(name);
+        return strcmp(name, "PATH") == 0 && !getenv(name) ? DEFAULT_PATH : getenv(name);
     }
 }
 

@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#define DEFAULT_PATH "/bin" /* what $PATH is until it is set */
+
 #define STATUS_USAGE 2
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127

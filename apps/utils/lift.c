@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include <chcore/process.h>
@@ -18,8 +19,10 @@ int main(int argc, char **argv)
     if (argc < 2 || argv[1][0] == '-')
         usage();
 
-    struct spawn_options options = {
-        .program = argv[1], .argv = argv + 1, .placement = PLACEMENT_KERNEL};
+    struct spawn_options options = {.program = argv[1],
+                                    .search = getenv("PATH"),
+                                    .argv = argv + 1,
+                                    .placement = PLACEMENT_KERNEL};
     long pid = process_spawn(&options, &why);
     if (pid < 0) {
         fail("%s: %s", argv[1], why.text);

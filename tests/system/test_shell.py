@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import Console, run, run_each
+from harness import BUILD, Console, run, run_each
 
 FILES = {
     "/etc/system.conf": "",
@@ -12,6 +12,7 @@ FILES = {
     "/t/one": "first\n",
     "/t/two": "second",
     "/t/.hidden": "",
+    "/t/sub/hi": BUILD / "root" / "bin" / "echo",
     "/t/sub/windows.sh": '\ufeff#!/bin/sh\r\necho "$# $1" \\\r\n  end\r\nexit 4',
     "/t/sub/broken.sh": "echo before\n\n(echo a)\necho after\n",
 }
@@ -33,6 +34,13 @@ CASES = {
     "read-only": ("echo a > /t/one; cat /t/one", "sh: /t/one: Read-only file system\nfirst\n", 0),
     "no-input": ("echo a < /t/no", "sh: /t/no: No such file or directory\n", 1),
     "not-found": ("nobody", "sh: nobody: command not found\n", 127),
+    "path": (
+        "sh -c 'PATH=/t/sub:$PATH; hi $PATH; lift hi b; /bin/lift hi'",
+        "/t/sub:/bin\nb\n\n",
+        0,
+    ),
+    "path-once": ("PATH=/t/sub hi a; hi", "a\nsh: hi: command not found\n", 127),
+    "path-without-sh": ("sh -c 'PATH=/t/sub; cd && hi a & wait'", "a\n", 0),
     "directory": ("/t", "sh: /t: Is a directory\n", 126),
     "cd": ("cd /t/sub; cd ..; pwd; cat one; ../bin/echo a; cd", "/t\nfirst\na\n", 0),
     "cd-file": ("cd /t/one", "sh: cd: /t/one: Not a directory\n", 1),
