@@ -170,8 +170,8 @@ def test_a_clean_program_costs_one_scan_and_no_decoding(tmp_path):
         flags = (f'-DSECTION="{section}"', f'-DCONSTANT="{constant}"')
         files[f"/bin/{name}"] = compile_program(tmp_path, name, BULKY, *flags)
     result = run("stopwatch data data clean unclean", add=files, options=["--icount"]).check()
-    _, data, clean, unclean = (int(line) / (1 << 20) for line in result.lines)
-    print(f"instructions a byte: data {data:.1f}, clean {clean:.1f}, unclean {unclean:.1f}")
+    _, data, clean, unclean = map(int, result.lines)
+    print(f"instructions: data {data:,}, clean {clean:,}, unclean {unclean:,}")
     # One pass of the kernel's scanner takes 8 instructions a byte, so a second would not fit.
-    assert 0 < clean - data < 12
+    assert 0 < clean - data < 12 << 20
     assert unclean > 10 * clean

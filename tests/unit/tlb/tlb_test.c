@@ -1,6 +1,6 @@
 /*
  * The PCID decisions against a model of tagged TLBs that keep every translation until it is
- * explicitly dropped. The model's kernel does what arch/roots.c and sched/resume.c do, in their
+ * explicitly dropped. The model's kernel does what mm/roots.c and sched/resume.c do, in their
  * order.
  */
 #include <stdlib.h>
