@@ -4,8 +4,6 @@
  */
 #include <mm/vmspace.h>
 
-#define SEAM_SIDE (SCAN_SEQUENCE_BYTES - 1)
-
 static const uint8_t *code_page(const struct vmspace *vmspace, uintptr_t address)
 {
     uint64_t entry = vmspace_lookup(vmspace, address);
@@ -35,13 +33,13 @@ static void scan_seam(struct vmspace *vmspace, uintptr_t seam)
 {
     const uint8_t *before = code_page(vmspace, seam - PAGE_BYTES);
     const uint8_t *after = code_page(vmspace, seam);
-    uint8_t bytes[2 * SEAM_SIDE];
+    uint8_t bytes[2 * SCAN_SEAM_BYTES];
 
     if (!before || !after)
         return;
-    memcpy(bytes, before + PAGE_BYTES - SEAM_SIDE, SEAM_SIDE);
-    memcpy(bytes + SEAM_SIDE, after, SEAM_SIDE);
-    scan(vmspace, seam - SEAM_SIDE, bytes, sizeof(bytes));
+    memcpy(bytes, before + PAGE_BYTES - SCAN_SEAM_BYTES, SCAN_SEAM_BYTES);
+    memcpy(bytes + SCAN_SEAM_BYTES, after, SCAN_SEAM_BYTES);
+    scan(vmspace, seam - SCAN_SEAM_BYTES, bytes, sizeof(bytes));
 }
 
 static void scan_region(struct vmspace *vmspace, const struct region *region)
