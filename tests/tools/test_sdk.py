@@ -1,5 +1,6 @@
 """The SDK, used as a stranger would: from the tarball, in a path with spaces, and not as root."""
 
+import ast
 import os
 import pwd
 import re
@@ -190,6 +191,13 @@ def test_only_stock_programs_come_along(stranger):
     links = list((build / "symbols").iterdir())
     assert {link.name for link in links} - set(stock) == {"procmgr"}
     assert {link.resolve() for link in links} == set((build / "programs").iterdir())
+
+
+def test_the_sdks_python_code_suits_the_oldest_python_that_it_names(stranger):
+    sources = list((stranger.prefix / "lib").rglob("*.py"))
+    assert any("elftools" in source.parts for source in sources)
+    for source in sources:
+        ast.parse(source.read_bytes(), source, feature_version=(3, 9))
 
 
 def test_doctor_in_the_sdk(stranger):
