@@ -1,13 +1,11 @@
 /*
  * The loopback device: every frame that is sent arrives at once. A call's buffer serves both
- * directions, so the frames go back from where they lie, and the driver keeps no state.
+ * directions, so the frames go back from where they lie, unread, and the driver keeps no state.
  */
 #include <stdio.h>
 
 #include <chcore/proto/netdev.h>
 #include <chcore/service.h>
-
-#define LOOPBACK_MTU NETDEV_MTU_MAX
 
 IPC_SERVER(netdev, NETDEV_CALLS)
 
@@ -15,7 +13,7 @@ long netdev_serve_describe(struct ipc_request *call __unused,
                            const struct ipc_none *request __unused,
                            struct netdev_description *reply)
 {
-    *reply = (struct netdev_description){.mtu = LOOPBACK_MTU, .features = NETDEV_LOCAL};
+    *reply = (struct netdev_description){.mtu = NETDEV_MTU_MAX, .features = NETDEV_LOCAL};
     return 0;
 }
 
@@ -24,12 +22,6 @@ long netdev_serve_exchange(struct ipc_request *call, const struct ipc_none *requ
 {
     if (call->in_length > call->out_capacity)
         return -ENOBUFS;
-    for (size_t offset = 0; offset < call->in_length;) {
-        size_t length = netdev_frame_length(call->payload, call->in_length, offset, LOOPBACK_MTU);
-        if (!length)
-            return -EINVAL;
-        offset += netdev_frame_space(length);
-    }
     call->out_length = call->in_length;
     return 0;
 }
