@@ -1,6 +1,9 @@
 """BSD sockets through the socket, tcpip and loopback servers."""
 
-from harness import BUILD, guest_cases, run
+import os
+import shutil
+
+from harness import BUILD, chcore, guest_cases, run
 
 TO_RING_3 = "migrate socket user && migrate tcpip user && migrate loopback user && "
 
@@ -26,3 +29,22 @@ def test_connections_in_a_row_cost_the_same_and_leak_nothing():
     assert len(later) == 16
     assert max(batch["cost"] for batch in later) < 1.1 * first["cost"]
     assert {batch["resident_bytes"] for batch in later} == {first["resident_bytes"]}
+
+
+def test_the_network_works_on_a_cpu_without_rdrand(tmp_path):
+    emulator = tmp_path / "qemu-system-x86_64"
+    emulator.write_text(f'#!/bin/sh\nexec "{shutil.which(emulator.name)}" "$@" -cpu max,-rdrand\n')
+    emulator.chmod(0o755)
+    arguments = [
+        "run",
+        "--accel",
+        "tcg",
+        "--cpus",
+        1,
+        "--timeout",
+        60,
+        "-c",
+        "httpload --close -n 9",
+    ]
+    result = chcore(*arguments, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    assert "no working RDRAND" in result.check().stderr

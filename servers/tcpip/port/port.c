@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <chcore/secret.h>
+
 #include "arch/cc.h"
 
 /* Each frame allocates and frees a few small blocks, so freed ones are kept, by size. */
@@ -62,11 +64,13 @@ void port_free(void *memory)
     kept[size_class].count++;
 }
 
-/* The kernel does not boot without RDRAND, which fails only while its pool refills. */
-__attribute__((target("rdrnd"))) uint32_t port_random(void)
+/* Each word serves twice, as drawing one is a noticeable part of a connection's cost. */
+uint32_t port_random(void)
 {
-    unsigned value;
-    while (!__builtin_ia32_rdrand32_step(&value))
-        __builtin_ia32_pause();
-    return value;
+    static uint64_t word;
+
+    word >>= 32;
+    if (!word)
+        word = secret_word();
+    return (uint32_t)word;
 }

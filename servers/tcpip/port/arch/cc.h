@@ -14,7 +14,7 @@
 #define lwip_htonl(value) __builtin_bswap32(value)
 #define LWIP_DONT_PROVIDE_BYTEORDER_FUNCTIONS
 
-/* From the CPU's generator, so that a peer cannot predict ports or sequence numbers. */
+/* Secret, so that a peer cannot predict ports or sequence numbers. */
 uint32_t port_random(void);
 #define LWIP_RAND() port_random()
 
