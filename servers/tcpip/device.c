@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include <chcore/clock.h>
 #include <chcore/proto/netdev.h>
 #include <chcore/service.h>
 
@@ -15,7 +16,7 @@
 
 /* A conversation over loopback ends within a few rounds; only a broken driver reaches this. */
 #define SETTLE_ROUNDS 256
-#define SEEK_INTERVAL_NS 250000000
+#define SEEK_INTERVAL_NS (250 * NS_PER_MS)
 
 enum device_state {
     DEVICE_ABSENT,
@@ -172,11 +173,11 @@ static void attach_loopback(void)
 }
 
 /* Its connections end now, so that nobody waits out their retransmissions. Listeners stay. */
-static void detach(struct device *device)
+static void detach_loopback(void)
 {
-    device->state = DEVICE_ABSENT;
-    ipc_close_connection(&device->driver);
-    netif_set_link_down(&device->netif);
+    loopback->state = DEVICE_ABSENT;
+    ipc_close_connection(&loopback->driver);
+    netif_set_link_down(&loopback->netif);
     for (struct tcp_pcb *pcb = tcp_active_pcbs, *next; pcb; pcb = next) {
         next = pcb->next;
         if (devices_own(&pcb->remote_ip))
@@ -203,8 +204,7 @@ static inline void settle(struct device *device)
     }
 }
 
-/* Either device's arrivals can fill the other's batch, which must not outlast this thread's turn.
- */
+/* One device's arrivals can fill the other's batch, which must not outlast this thread's turn. */
 __attribute__((noinline)) void devices_settle(void)
 {
     if (ethernet->batched || ethernet->first_arrived)
@@ -212,7 +212,7 @@ __attribute__((noinline)) void devices_settle(void)
     if (loopback->batched || loopback->first_arrived)
         settle(loopback);
     if (loopback->state == DEVICE_FAILED)
-        detach(loopback);
+        detach_loopback();
     if (ethernet->batched)
         exchange(ethernet);
     devices_are_stirred = loopback->batched || loopback->first_arrived || ethernet->first_arrived;
@@ -246,47 +246,42 @@ void devices_init(void)
     attach_loopback();
 }
 
-static bool seek_ethernet(void)
+/* On a machine without a card, the thread sleeps here for good. */
+static void seek_ethernet(void)
 {
-    bool is_first = devices_end == ethernet;
     struct netdev_description description;
 
     lock_release(&stack_lock);
-    bool is_found = find_driver(ethernet, &description);
-    while (!is_found && !is_first) {
+    while (service_await(ethernet->driver_name) < 0 || !find_driver(ethernet, &description))
         usys_sleep(deadline_after(SEEK_INTERVAL_NS));
-        is_found = find_driver(ethernet, &description);
-    }
     lock_acquire(&stack_lock);
-    if (!is_found)
-        return false;
-    if (is_first) {
+    if (devices_end == ethernet) {
         add_netif(devices_end++);
         ethernet_set_up(&ethernet->netif, send_frame, &loopback->netif);
     }
     attach(ethernet, &description);
     ethernet_attach(&ethernet->netif, description.address);
-    return true;
 }
 
 /* Only this thread closes the connection, so it can wait there without the lock. */
-bool devices_await_frames(void)
+void devices_await_frames(void)
 {
-    if (ethernet->state == DEVICE_ABSENT)
-        return seek_ethernet();
+    if (ethernet->state == DEVICE_ABSENT) {
+        seek_ethernet();
+        return;
+    }
 
     bool is_up = ethernet->state == DEVICE_UP;
     lock_release(&stack_lock);
     if (!is_up || netdev_call_wait(&ethernet->driver, NULL, NULL, NULL) < 0) {
-        usys_sleep(deadline_after(SEEK_INTERVAL_NS));
+        usys_sleep(deadline_after(SEEK_INTERVAL_NS)); /* or a driver that only fails would spin */
         lock_acquire(&stack_lock);
         ethernet->state = DEVICE_ABSENT;
         ipc_close_connection(&ethernet->driver);
-        return true;
+        return;
     }
     lock_acquire(&stack_lock);
     exchange(ethernet);
-    return true;
 }
 
 static struct device *device_towards(const ip_addr_t *host)
@@ -300,17 +295,17 @@ static struct device *device_towards(const ip_addr_t *host)
 
 void devices_check(const ip_addr_t *host)
 {
-    struct device *device = device_towards(host);
     struct netdev_description description;
 
-    if (device && device->state == DEVICE_UP &&
-        netdev_call_describe(&device->driver, NULL, &description, NULL) < 0)
-        detach(device);
+    if (devices_own(host) && loopback->state == DEVICE_UP &&
+        netdev_call_describe(&loopback->driver, NULL, &description, NULL) < 0)
+        detach_loopback();
 }
 
 int devices_reach(const ip_addr_t *host)
 {
-    struct device *device = device_towards(host);
+    const struct device *device = devices_own(host) ? loopback : device_towards(host);
+
     if (!device)
         return -ENETUNREACH;
     if (device == loopback && device->state == DEVICE_ABSENT)

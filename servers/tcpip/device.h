@@ -19,18 +19,18 @@ void devices_settle(void);
 
 /*
  * For the one thread that looks after the Ethernet device, with the lock, which it releases while
- * it waits. Returns when there are frames to settle; false if the machine has no such device.
- * A driver that dies is sought again, and connections see only that frames were lost.
+ * it waits. Returns when there may be frames to settle. It waits for a driver to come, at first and
+ * after each one's death, and connections see only that frames were lost.
  */
-bool devices_await_frames(void);
+void devices_await_frames(void);
 
 /* Whether a driver that keeps frames coming made devices_settle leave some for later. */
 bool devices_have_backlog(void);
 
-/* 0 if there is a way to `host`, for which a lost driver is sought again; ENETDOWN; ENETUNREACH. */
+/* 0 if there is a way to `host`, for which a lost loopback is sought; ENETDOWN; ENETUNREACH. */
 int devices_reach(const ip_addr_t *host);
 
-/* Notices now if the driver towards `host` has died, which otherwise takes a lost frame. */
+/* If `host` is this machine, notices now if loopback has died, which otherwise takes a frame. */
 void devices_check(const ip_addr_t *host);
 
 /* The largest packet that can be sent to `host`, which devices_reach has accepted. */

@@ -238,16 +238,14 @@ static void *timer_thread(void *unused __unused)
 }
 
 /* Frames from a wire come when they like, so a thread waits for them inside the driver. */
-static void *receiver_thread(void *unused __unused)
+static _Noreturn void *receiver_thread(void *unused __unused)
 {
     lock_acquire(&stack_lock);
-    while (devices_await_frames()) {
+    for (;;) {
+        devices_await_frames();
         run_to_rest();
         events_announce();
     }
-    lock_release(&stack_lock);
-    pthread_detach(pthread_self());
-    return NULL;
 }
 
 int main(void)

@@ -56,7 +56,7 @@ long netdev_serve_wait(struct ipc_request *call, const struct ipc_none *request 
 
 int main(void)
 {
-    if (service_register("virtio-net", netdev_dispatch, 0, NULL) >= 0)
+    if (service_register(DRIVER, netdev_dispatch, 0, NULL) >= 0)
         usys_thread_exit();
     return 1;
 }

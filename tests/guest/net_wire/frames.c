@@ -56,34 +56,15 @@ void seal(struct frame *frame)
 
 struct frame arp_request(void)
 {
-    return (struct frame){42,
-                          {GUEST_MAC,
-                           NEIGHBOUR_MAC,
-                           8,
-                           6,
-                           0,
-                           1,
-                           8,
-                           0,
-                           6,
-                           4,
-                           0,
-                           1,
-                           NEIGHBOUR_MAC,
-                           10,
-                           0,
-                           2,
-                           2,
-                           0,
-                           0,
-                           0,
-                           0,
-                           0,
-                           0,
-                           10,
-                           0,
-                           2,
-                           15}};
+    struct frame frame = {.size = 42, .bytes = {GUEST_MAC, NEIGHBOUR_MAC}};
+
+    set_field(&frame, AT_TYPE, 2, ARP);
+    set_field(&frame, AT_IP, 4, 0x00010800);     /* Ethernet and IPv4 */
+    set_field(&frame, AT_IP + 4, 4, 0x06040001); /* the sizes of their addresses, and "request" */
+    memcpy(frame.bytes + AT_IP + 8, (uint8_t[]){NEIGHBOUR_MAC}, NETDEV_ADDRESS_BYTES);
+    set_field(&frame, AT_IP + 14, 4, NEIGHBOUR);
+    set_field(&frame, AT_IP + 24, 4, GUEST);
+    return frame;
 }
 
 static struct frame packet(uint8_t protocol, size_t header_bytes, const char *text)
@@ -135,7 +116,13 @@ struct frame segment(uint16_t port, uint8_t flags, uint32_t sequence, uint32_t a
 
 bool wire_open(void)
 {
-    return service_connect(&wire, "virtio-net", 0) == 0;
+    static bool is_open;
+
+    if (is_open)
+        ipc_close_connection(&wire);
+    arrived_size = 0;
+    is_open = service_connect(&wire, DRIVER, 0) == 0;
+    return is_open;
 }
 
 static void exchange(size_t size)

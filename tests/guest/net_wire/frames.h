@@ -3,10 +3,12 @@
 
 #include <chcore/proto/netdev.h>
 
+#define DRIVER "virtio-net"
 #define MTU 1500
 #define GUEST_MAC 2, 0, 0, 0, 0, 15
 #define GUEST 0x0a00020f
 #define NEIGHBOUR 0x0a000202
+#define ARP 0x0806 /* a frame's type */
 
 enum {
     FIN = 1,
@@ -54,6 +56,7 @@ struct frame segment(uint16_t port, uint8_t flags, uint32_t sequence, uint32_t a
 /* Makes the checksums right again, so that a damaged field is looked at. */
 void seal(struct frame *frame);
 
+/* Connects to the device, afresh if it was connected before. */
 bool wire_open(void);
 void wire_send(const struct frame *frame);
 

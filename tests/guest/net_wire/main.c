@@ -1,5 +1,6 @@
 /* What QEMU's user network would never pass on, sent to tcpip and httpd over a stand-in cable. */
 #include <arpa/inet.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #define PATIENCE_MS 5000
 #define LOCALHOST 0x7f000001
 #define UDP_PORT 7000
+#define OK_LINE "HTTP/1.1 200"
 #define REQUEST "GET /1k.html HTTP/1.0\r\n\r\n"
 
 static uint16_t port = 1024; /* of the connection in hand */
@@ -20,7 +22,7 @@ static struct frame found;
 
 static bool is_arp(const struct frame *frame)
 {
-    return field(frame, AT_TYPE, 2) == 0x0806;
+    return field(frame, AT_TYPE, 2) == ARP;
 }
 
 static bool is_echo_reply(const struct frame *frame)
@@ -41,7 +43,7 @@ static bool is_welcome(const struct frame *frame)
 
 static bool is_page(const struct frame *frame)
 {
-    return is_ours(frame) && memcmp(frame->bytes + AT_TCP_DATA, "HTTP/1.1 200", 12) == 0;
+    return is_ours(frame) && memcmp(frame->bytes + AT_TCP_DATA, OK_LINE, strlen(OK_LINE)) == 0;
 }
 
 static bool is_farewell(const struct frame *frame)
@@ -192,12 +194,13 @@ TEST(time_wait_outlasts_other_connections_and_a_repeated_fin)
     struct frame last = fetch_and_close(1);
 
     CHECK(is_serving());
+    uint16_t last_used = port;
     port = waiting;
     for (int i = 0; i < 2; i++) {
         put(last);
         CHECK(wire_expect(is_ours, PATIENCE_MS, &found) && found.bytes[AT_FLAGS] == ACK);
     }
-    port++; /* is_serving left that one open */
+    port = last_used;
 }
 
 static unsigned below(unsigned limit)
@@ -245,10 +248,63 @@ TEST(survives_malformed_packets)
     CHECK(process_find("tcpip", NULL) == stack && process_find("httpd", NULL) == server);
 }
 
+/* The stack announces its address when it has found the device. */
+static bool await_the_stack(void)
+{
+    return wire_open() && wire_expect(is_arp, PATIENCE_MS, &found);
+}
+
+static bool start_driver(void)
+{
+    return process_spawn(&(struct spawn_options){.program = DRIVER}, NULL) > 0 && await_the_stack();
+}
+
+static int connect_to_port_80(uint32_t host, int flags)
+{
+    struct sockaddr_in to = address_of(host);
+    int fd = socket(AF_INET, SOCK_STREAM | flags, 0);
+
+    to.sin_port = htons(80);
+    (void)connect(fd, (struct sockaddr *)&to, sizeof(to)); /* a failure shows in what follows */
+    return fd;
+}
+
+static bool gets_the_page(int fd)
+{
+    char start[sizeof(OK_LINE)] = "";
+
+    send(fd, REQUEST, strlen(REQUEST), 0);
+    recv(fd, start, strlen(OK_LINE), MSG_WAITALL);
+    close(fd);
+    return strcmp(start, OK_LINE) == 0;
+}
+
+TEST(the_death_of_the_driver_spares_connections_within_the_machine)
+{
+    int local = connect_to_port_80(LOCALHOST, 0);
+
+    REQUIRE(process_kill(DRIVER, SIGKILL, KILL_NO_RESTART, NULL) == 0);
+    close(connect_to_port_80(NEIGHBOUR, SOCK_NONBLOCK));
+    CHECK(gets_the_page(local));
+    CHECK(start_driver());
+}
+
+TEST(its_own_address_is_reached_through_a_new_loopback)
+{
+    REQUIRE(process_kill("loopback", SIGKILL, KILL_AWAIT_RESTART, NULL) == 0);
+    CHECK(gets_the_page(connect_to_port_80(GUEST, 0)));
+}
+
+TEST(finds_a_driver_that_comes_later)
+{
+    REQUIRE(process_kill(DRIVER, SIGKILL, KILL_NO_RESTART, NULL) == 0);
+    REQUIRE(process_kill("tcpip", SIGKILL, KILL_AWAIT_RESTART, NULL) == 0);
+    sleep(30); /* the emulator skips idle time */
+    REQUIRE(start_driver());
+    CHECK(is_serving());
+}
+
 int main(int argc, char **argv)
 {
-    /* The stack announces its address when it has found the device. */
-    if (!wire_open() || !wire_expect(is_arp, PATIENCE_MS, &found))
-        return 1;
-    return run_tests(argc, argv);
+    return await_the_stack() ? run_tests(argc, argv) : 1;
 }
