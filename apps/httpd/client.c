@@ -157,8 +157,7 @@ static bool begin_reply(struct client *client, const struct http_request *reques
     return !client->file_left || read_file(client);
 }
 
-/* One buffer a turn, so that a large file does not keep other clients waiting. False on an error.
- */
+/* One buffer a turn, so that a large file does not keep others waiting. False on an error. */
 static bool transmit(struct client *client, uint64_t now)
 {
     if (!client->unsent.length && !read_file(client))

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include <chcore/clock.h>
 #include <chcore/process.h>
 #include <chcore/service.h>
 
@@ -28,9 +29,9 @@ static void summary(FILE *out)
 
     usys_system_info(&info);
     fprintf(out,
-            "<p>Up for %" PRIu64 " s, with %" PRIu64 " of %" PRIu64 " MiB and %u of %d keys free. "
+            "<p>Up for %llu s, with %" PRIu64 " of %" PRIu64 " MiB and %u of %d keys free. "
             "Gates have carried %" PRIu64 " calls.</p>\n",
-            clock_now() / 1000000000, info.free_bytes >> 20, info.total_bytes >> 20,
+            clock_now() / NS_PER_SECOND, info.free_bytes >> 20, info.total_bytes >> 20,
             (unsigned)info.free_keys, MAX_DOMAINS, info.events.gate_calls);
 }
 

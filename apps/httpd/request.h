@@ -20,8 +20,7 @@ struct http_request {
     size_t head_bytes;  /* how much of the input the head took */
     size_t body_bytes;  /* what follows it, for the server to skip */
     bool is_http_1_0;
-    bool
-        keep_alive; /* the client wants to go on, and it is certain where its next request starts */
+    bool keep_alive; /* the client wants to go on, and where its next request starts is certain */
 };
 
 /*

@@ -6,6 +6,5 @@
 /* Each may hold a file open too, and all of that stays within 1,024 descriptors. */
 #define SERVER_MAX_CLIENTS 500
 
-/* Serves on a non-blocking listener until the network fails, then drops every client and gives the
- * negated error. */
+/* Serves a non-blocking listener until the network fails; then drops all, and gives -errno. */
 int server_run(int listener, uint64_t patience_ms);

@@ -11,13 +11,9 @@
 #define MAX_ROOT_BYTES 1024
 #define SYSTEM_PAGE SITE_DEFAULT_ROOT "/system.html" /* made on demand, unless it is a file */
 #define UTF8 "; charset=utf-8"
-#define TYPE(extension, type)               \
-    {                                       \
-        {extension, sizeof(extension) - 1}, \
-        {                                   \
-            type, sizeof(type) - 1          \
-        }                                   \
-    }
+/* clang-format off */
+#define TYPE(extension, type) {{extension, sizeof(extension) - 1}, {type, sizeof(type) - 1}}
+/* clang-format on */
 
 static const struct {
     struct text extension;

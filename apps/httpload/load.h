@@ -1,7 +1,7 @@
 /*
- * The load generator behind httpload, `bench http` and demo. One thread keeps a request in flight
- * on each of several connections to 127.0.0.1, and checks every reply against the file. Nothing is
- * retried: a request that meets any trouble counts as failed.
+ * The load generator behind httpload, `bench http`, demo and selftest. One thread keeps a request
+ * in flight on each of several connections to 127.0.0.1, and checks every reply against the file.
+ * Nothing is retried: a request that meets any trouble counts as failed.
  */
 #pragma once
 

@@ -1,11 +1,13 @@
 /* httpload: requests one file many times and checks each reply. docs/http.md is its manual. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
+
+#include <chcore/clock.h>
+#include <chcore/json.h>
 
 #include "../httpd/text.h"
 #include "load.h"
-#include "migrator.h"
+#include "placements.h"
 
 #define MAX_COUNT 1000000000000
 
@@ -35,6 +37,8 @@ struct migrations {
     uint64_t every;
     uint64_t completed;
     uint64_t refused;
+    struct placements saved;
+    bool is_moved[WEB_PROCESS_COUNT]; /* from where it was saved */
 };
 
 static bool parse_option(const char *name, const char *value, struct options *options)
@@ -74,33 +78,54 @@ static bool parse_arguments(char **arguments, struct options *options)
     return true;
 }
 
+static bool move_to_other_placement(struct migrations *migrations, enum web_process process)
+{
+    enum placement original = migrations->saved.original[process];
+    bool *is_moved = &migrations->is_moved[process];
+    long moved;
+
+    /* Somebody else may have moved it there meanwhile, and then it goes the other way. */
+    do {
+        enum placement to = *is_moved ? original : other_placement(original);
+        moved = placements_move(&migrations->saved, process, to, NULL);
+        if (moved >= 0)
+            *is_moved = !*is_moved;
+    } while (moved == 0);
+    return moved > 0;
+}
+
 static void migrate_when_due(uint64_t request, void *context)
 {
     struct migrations *migrations = context;
+    uint64_t turn = migrations->completed + migrations->refused;
+
     if (request % migrations->every != 0)
         return;
-    if (migrator_move_next())
+    if (move_to_other_placement(migrations, turn % WEB_PROCESS_COUNT))
         migrations->completed++;
     else
         migrations->refused++;
 }
 
-static double now_seconds(void)
+static void print_json(const struct load_totals *totals, const struct migrations *migrations,
+                       double seconds)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    struct json line = json_begin(stdout);
+
+    json_uint(&line, "requests", totals->requests);
+    json_uint(&line, "failed", totals->failed);
+    json_uint(&line, "migrations", migrations->completed);
+    json_uint(&line, "migrations_refused", migrations->refused);
+    json_uint(&line, "bytes", totals->bytes);
+    json_double(&line, "seconds", seconds);
+    json_end(&line);
 }
 
 static void report(const struct options *options, const struct load_totals *totals,
                    const struct migrations *migrations, double seconds)
 {
     if (options->json)
-        printf("{\"requests\": %" PRIu64 ", \"failed\": %" PRIu64 ", \"migrations\": %" PRIu64
-               ", \"migrations_refused\": %" PRIu64 ", \"bytes\": %" PRIu64
-               ", \"seconds\": %.6f}\n",
-               totals->requests, totals->failed, migrations->completed, migrations->refused,
-               totals->bytes, seconds);
+        print_json(totals, migrations, seconds);
     else
         printf("requests    %" PRIu64 "\nfailed      %" PRIu64 "\nmigrations  %" PRIu64
                "\nbytes       %" PRIu64 "\nseconds     %.3f\n",
@@ -128,7 +153,7 @@ static bool run(const struct options *options)
     };
     struct load *load;
 
-    if (migrations.every && !migrator_start())
+    if (migrations.every && !placements_save(&migrations.saved, "httpload"))
         return false;
     int error = load_create(&plan, &load);
     if (error) {
@@ -136,11 +161,11 @@ static bool run(const struct options *options)
         return false;
     }
 
-    double start = now_seconds();
+    uint64_t start = clock_now();
     struct load_totals totals = *load_run(load, options->requests);
-    double seconds = now_seconds() - start;
+    double seconds = (double)(clock_now() - start) / NS_PER_SECOND;
     load_destroy(load);
-    bool restored = !migrations.every || migrator_restore();
+    bool restored = !migrations.every || placements_restore(&migrations.saved);
 
     report(options, &totals, &migrations, seconds);
     return !totals.failed && !migrations.refused && restored;

@@ -3,11 +3,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include <chcore/clock.h>
+
 #include "socket_file.h"
 
-#define NS_PER_US 1000
 #define US_PER_SECOND 1000000
-#define NS_PER_SECOND 1000000000
 
 enum form {
     FORM_INT,
@@ -74,7 +74,8 @@ static union value decode(enum form form, int64_t number)
 {
     switch (form) {
     case FORM_TIMEVAL:
-        return (union value){.time = {number / NS_PER_SECOND, number % NS_PER_SECOND / NS_PER_US}};
+        return (union value){.time = {(time_t)(number / NS_PER_SECOND),
+                                      (suseconds_t)(number % NS_PER_SECOND / NS_PER_US)}};
     case FORM_LINGER:
         return (union value){.linger = {number != NET_LINGER_OFF, (int)MAX(number, 0)}};
     default:
@@ -89,10 +90,10 @@ static int encode_timeout(struct timeval time, int64_t *ns)
         return -EDOM;
     if (time.tv_sec < 0)
         *ns = 1;
-    else if (time.tv_sec >= INT64_MAX / NS_PER_SECOND)
+    else if ((uint64_t)time.tv_sec >= INT64_MAX / NS_PER_SECOND)
         *ns = 0;
     else
-        *ns = time.tv_sec * NS_PER_SECOND + time.tv_usec * NS_PER_US;
+        *ns = (int64_t)(time.tv_sec * NS_PER_SECOND + time.tv_usec * NS_PER_US);
     return 0;
 }
 

@@ -1,9 +1,9 @@
 /* The calls that open, name, connect and close sockets. */
 #include <sys/param.h>
 
-#include "handler.h"
+#include <chcore/clock.h>
 
-#define NS_PER_SECOND 1000000000ULL
+#include "handler.h"
 
 static long open_socket(badge_t badge, enum net_type type)
 {

@@ -22,8 +22,7 @@ static inline void socket_set_ready(struct socket *socket, uint16_t ready)
         socket_wake(socket, gained);
 }
 
-/* The slow half of socket_await. It also gives 0 if, on waking, there is a `*served` that is not 0.
- */
+/* The slow half of socket_await. It also gives 0 if it wakes to a `*served` that is not 0. */
 int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline, const size_t *served);
 
 /*

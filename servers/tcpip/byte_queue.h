@@ -1,5 +1,4 @@
-/* Bytes that have arrived on a connection, kept in the pbufs that brought them. All zero is empty.
- */
+/* The bytes that have arrived on a connection, in the pbufs that brought them. Zeroed is empty. */
 #pragma once
 
 #include <stdbool.h>

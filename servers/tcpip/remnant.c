@@ -7,8 +7,7 @@
 #define CLOSING_MAX 512
 #define CLOSING_COUNT_INTERVAL 64 /* counting walks every connection, so it is done seldom */
 #define TIME_WAIT_MAX 64
-#define HANDSHAKE_TICKS \
-    (1500 / TCP_SLOW_INTERVAL) /* when others wait; otherwise lwIP allows 20 s */
+#define HANDSHAKE_TICKS (1500 / TCP_SLOW_INTERVAL) /* when others wait; else lwIP allows 20 s */
 
 /* The mark of a remnant, and also what lwIP gives up first when memory runs out. */
 #define REMNANT_PRIORITY TCP_PRIO_MIN

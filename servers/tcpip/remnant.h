@@ -1,6 +1,6 @@
 /*
- * Connections that outlive their sockets. No client's limit counts them, and lwIP searches them
- * linearly, so they have limits of their own: the least recently used go first.
+ * Connections that have no socket, any longer or yet. lwIP searches them linearly, and they hold
+ * ports and places in backlogs, so they have limits of their own: the least recently used go first.
  */
 #pragma once
 

@@ -1,5 +1,7 @@
 #include "timer.h"
 
+#include <chcore/clock.h>
+
 #include <lwip/priv/tcp_priv.h>
 
 #include "device.h"
@@ -7,7 +9,7 @@
 #include "ethernet.h"
 #include "remnant.h"
 
-#define TICK_NS (TCP_TMR_INTERVAL * 1000000ULL)
+#define TICK_NS (TCP_TMR_INTERVAL * NS_PER_MS)
 
 static bool ticking;
 static struct event armed;

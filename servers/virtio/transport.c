@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <chcore/clock.h>
 #include <chcore/service.h>
 
 #define PCI_CAPABILITY_VENDOR 0x09
@@ -19,12 +20,10 @@
 #define STATUS_DEVICE_NEEDS_RESET 64
 
 #define VIRTIO_F_VERSION_1 (1ul << 32)
-#define VIRTIO_F_ACCESS_PLATFORM                                     \
-    (1ul << 33) /* no IOMMU is ever turned on, so this costs nothing \
-                 */
+#define VIRTIO_F_ACCESS_PLATFORM (1ul << 33) /* costs nothing, as no IOMMU is ever turned on */
 
 #define MSIX_VECTOR 0
-#define PAUSE_NS 100000
+#define PAUSE_NS (100 * NS_PER_US)
 #define RESET_PAUSES 50000
 
 struct virtio_pci_cap {

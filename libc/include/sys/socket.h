@@ -1,5 +1,4 @@
-/* BSD sockets: IPv4 TCP and UDP, with Linux's numbers and errors. docs/network.md has the limits.
- */
+/* BSD sockets: IPv4 TCP and UDP, with Linux's numbers and errors. See docs/network.md. */
 #pragma once
 
 #include <sys/time.h>

@@ -1,5 +1,4 @@
-/* How lwIP is configured: its raw API for IPv4, called under one lock, without threads of its own.
- */
+/* lwIP's configuration: its raw API for IPv4, called under one lock, with no thread of its own. */
 #pragma once
 
 #include <chcore/proto/net.h>

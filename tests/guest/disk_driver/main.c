@@ -8,6 +8,7 @@
 
 #include <cases.h>
 
+#include <chcore/clock.h>
 #include <chcore/device.h>
 #include <chcore/process.h>
 #include <chcore/proto/block.h>
@@ -16,7 +17,6 @@
 #define DRIVER "virtio-blk"
 #define BLOCKS 1024
 #define WORDS (BLOCK_BYTES / sizeof(uint32_t))
-#define MS 1000000ULL
 
 static ipc_struct_t disk;
 static uint32_t words[BLOCK_LIST_MAX][WORDS];
@@ -113,7 +113,7 @@ static void *migrate_to_and_fro(void *unused __unused)
         enum placement to = i % 2 ? PLACEMENT_KERNEL : PLACEMENT_USER;
         CHECK_EQ(process_migrate(DRIVER, to, NULL, NULL), 1);
         __atomic_add_fetch(&migrations, 1, __ATOMIC_RELAXED);
-        usys_sleep(deadline_after(MS));
+        usys_sleep(deadline_after(NS_PER_MS));
     }
     return NULL;
 }
@@ -132,7 +132,7 @@ TEST(migrates_while_in_use)
 
 static void *kill_soon(void *unused __unused)
 {
-    usys_sleep(deadline_after(5 * MS));
+    usys_sleep(deadline_after(5 * NS_PER_MS));
     CHECK_EQ(process_kill(DRIVER, SIGKILL, 0, NULL), 0);
     return NULL;
 }

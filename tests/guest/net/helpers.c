@@ -190,8 +190,8 @@ void job_start_blocked(struct job *job, long (*run)(struct job *job), int fd, si
 {
     job_start(job, run, fd, size);
     /* Twice, in case the emulator stood still for the whole of one. */
-    usys_sleep(deadline_after(TIME_TO_BLOCK_MS / 2 * MS));
-    usys_sleep(deadline_after(TIME_TO_BLOCK_MS / 2 * MS));
+    usys_sleep(deadline_after(TIME_TO_BLOCK_MS / 2 * NS_PER_MS));
+    usys_sleep(deadline_after(TIME_TO_BLOCK_MS / 2 * NS_PER_MS));
     CHECK(!job->done);
 }
 

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include <cases.h>
+#include <chcore/clock.h>
 #include <chcore/lock.h>
 
 #define CLOSED_PORT 9
-#define MS 1000000ULL
 #define PATIENCE_MS 20000 /* for what must happen; reached only by a failing case */
 
 #define CHECK_ERROR(call, error)                                                \

@@ -32,7 +32,7 @@ int child_wait(long pid)
 {
     struct process_end end = {.status = -1};
 
-    CHECK_EQ(process_wait(pid, deadline_after(PATIENCE_MS * MS), &end), pid);
+    CHECK_EQ(process_wait(pid, deadline_after(PATIENCE_MS * NS_PER_MS), &end), pid);
     return end.status;
 }
 

@@ -70,8 +70,7 @@ TEST(loopback_migrates_under_blocked_calls)
     block_across_each_way("loopback");
 }
 
-/* Transfers follow one another until every server has gone out and back four times in mid-flight.
- */
+/* Transfers follow one another until each server has gone out and back four times during them. */
 TEST(a_transfer_survives_migrations)
 {
     const size_t size = 4 << 20;
@@ -87,7 +86,7 @@ TEST(a_transfer_survives_migrations)
         job_start(&sender, job_send_pattern, pair.client, size);
         job_start(&receiver, job_receive_pattern, pair.server, 0);
         while (!receiver.done) {
-            usys_sleep(deadline_after(1 * MS));
+            usys_sleep(deadline_after(1 * NS_PER_MS));
             move_to_other_ring(servers[moves++ % SERVER_COUNT]);
             moves_in_flight += !receiver.done;
         }

@@ -61,7 +61,7 @@ TEST(timeouts_end_each_kind_of_wait)
     CHECK_EQ(recv(pair.client, bytes, 3, MSG_WAITALL), 2);
     ssize_t sent = send(pair.client, bytes, sizeof(bytes), 0);
     CHECK(sent > 0 && sent < (ssize_t)sizeof(bytes));
-    CHECK(clock_now() - start >= 4 * (30 * MS));
+    CHECK(clock_now() - start >= 4 * (30 * NS_PER_MS));
     close_pair(pair);
     close(listener);
 }
@@ -83,6 +83,6 @@ TEST(linger_waits_for_the_peer)
     deadline_t start = clock_now();
     CHECK_EQ(job_receive_pattern(&(struct job){.fd = pair.server}), queued);
     CHECK_EQ(job_finish(&closer), 0);
-    CHECK(clock_now() - start < PATIENCE_MS * MS);
+    CHECK(clock_now() - start < PATIENCE_MS * NS_PER_MS);
     close(pair.server);
 }

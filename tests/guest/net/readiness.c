@@ -40,7 +40,7 @@ TEST(poll_waits_out_its_time)
     deadline_t start = clock_now();
 
     CHECK_EQ(poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1, 40), 0);
-    CHECK(clock_now() - start >= 40 * MS);
+    CHECK(clock_now() - start >= 40 * NS_PER_MS);
     close(listener);
 }
 
@@ -66,7 +66,7 @@ TEST(one_byte_goes_to_one_of_two_receivers)
     job_start_blocked(&receivers[0], job_receive_byte, pair.server, 0);
     job_start_blocked(&receivers[1], job_receive_byte, pair.server, 0);
     CHECK_EQ(send(pair.client, "\1", 1, 0), 1);
-    usys_sleep(deadline_after(20 * MS));
+    usys_sleep(deadline_after(20 * NS_PER_MS));
     CHECK_EQ(send(pair.client, "\2", 1, 0), 1);
     CHECK_EQ(job_finish(&receivers[0]) + job_finish(&receivers[1]), 3);
     close_pair(pair);

@@ -19,7 +19,7 @@ TEST(an_idle_connection_needs_no_timer)
     CHECK_EQ(send(pair.client, "x", 1, 0), 1);
     for (int attempt = 0; attempt < 10 && !rested; attempt++) {
         uint64_t before = domain_entries();
-        usys_sleep(deadline_after(600 * MS)); /* more than two ticks */
+        usys_sleep(deadline_after(600 * NS_PER_MS)); /* more than two ticks */
         rested = before && domain_entries() == before;
     }
     CHECK(rested);

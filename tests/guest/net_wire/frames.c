@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include <chcore/clock.h>
 #include <chcore/service.h>
 
-#define MS 1000000ULL
 #define NEIGHBOUR_MAC 2, 0, 0, 0, 0, 2
 
 static ipc_struct_t wire;
@@ -145,7 +145,7 @@ void wire_send(const struct frame *frame)
 
 bool wire_expect(bool (*matches)(const struct frame *), unsigned ms, struct frame *found)
 {
-    for (deadline_t deadline = deadline_after(ms * MS);; exchange(0)) {
+    for (deadline_t deadline = deadline_after(ms * NS_PER_MS);; exchange(0)) {
         while (arrived_seen < arrived_size) {
             const struct netdev_frame *frame = (const void *)(arrived + arrived_seen);
             arrived_seen += netdev_frame_space(frame->length);
@@ -156,6 +156,6 @@ bool wire_expect(bool (*matches)(const struct frame *), unsigned ms, struct fram
         }
         if (clock_now() > deadline)
             return false;
-        usys_sleep(deadline_after(MS));
+        usys_sleep(deadline_after(NS_PER_MS));
     }
 }

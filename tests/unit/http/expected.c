@@ -5,8 +5,7 @@
 
 #define OK "HTTP/1.1 200 OK\r\n"
 
-/* Feeds `reply` in pieces of `step` bytes, as a connection would. Earlier replies are remembered.
- */
+/* Feeds `reply` in pieces of `step` bytes, as a connection would. Earlier ones are remembered. */
 static enum reply_verdict check(const char *reply, size_t step)
 {
     static char file[] = "hello";
