@@ -80,7 +80,7 @@ def test_an_unusable_image_is_one_line(tmp_path):
 
 
 def test_an_image_serves_one_run_at_a_time(image):
-    with Console(options=["--disk", image]) as console:
+    with Console(add=ONLY_THE_DRIVER, options=["--disk", image]) as console:
         assert "in use" in refusal("--disk", image)
         assert "no device" in console.command("virtio-blk")
     run("true", options=["--disk", image]).check()
