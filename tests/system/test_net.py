@@ -1,9 +1,7 @@
 """BSD sockets through the socket, tcpip and loopback servers."""
 
-import os
-import shutil
-
-from harness import BUILD, chcore, guest_cases, run
+from harness import BUILD, guest_cases, run
+from harness.qemu_flags import add_qemu_flags
 
 TO_RING_3 = "migrate socket user && migrate tcpip user && migrate loopback user && "
 
@@ -31,20 +29,7 @@ def test_connections_in_a_row_cost_the_same_and_leak_nothing():
     assert {batch["resident_bytes"] for batch in later} == {first["resident_bytes"]}
 
 
-def test_the_network_works_on_a_cpu_without_rdrand(tmp_path):
-    emulator = tmp_path / "qemu-system-x86_64"
-    emulator.write_text(f'#!/bin/sh\nexec "{shutil.which(emulator.name)}" "$@" -cpu max,-rdrand\n')
-    emulator.chmod(0o755)
-    arguments = [
-        "run",
-        "--accel",
-        "tcg",
-        "--cpus",
-        1,
-        "--timeout",
-        60,
-        "-c",
-        "httpload --close -n 9",
-    ]
-    result = chcore(*arguments, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+def test_the_network_works_on_a_cpu_without_rdrand(monkeypatch, tmp_path):
+    add_qemu_flags(monkeypatch, tmp_path, "-cpu max,-rdrand")
+    result = run("httpload --close -n 9", options=["--accel", "tcg"])
     assert "no working RDRAND" in result.check().stderr

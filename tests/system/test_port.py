@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from harness import ROOT, Console, chcore, run
+from harness import ROOT, Console, chcore, free_port, run
 
 HOST = "127.0.0.1"
 SERVERS = ("virtio-net", "tcpip", "socket")
@@ -20,11 +20,6 @@ BIG = random.Random(1).randbytes(50 << 20)
 PAGE = (ROOT / "apps" / "httpd" / "www" / "1k.html").read_bytes()
 REQUEST = b"GET /1k.html HTTP/1.0\r\n\r\n"
 CURL = ["curl", "--silent", "--show-error", "--fail", "--noproxy", "*", "--max-time", "100"]
-
-
-def free_port():
-    with socket.create_server((HOST, 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Guest:

@@ -90,7 +90,7 @@ TEST(a_killed_clients_sockets_are_closed)
     long child = child_start("block-everywhere", port_of(listener));
     int fd = accept(listener, NULL, NULL);
     CHECK_EQ(recv(fd, &byte, 1, 0), 1);
-    CHECK_ERROR(bind_to(successor, CHILD_PORT), EADDRINUSE);
+    CHECK_FAILS(bind_to(successor, CHILD_PORT), EADDRINUSE);
     child_kill(child);
     CHECK_EQ(recv(fd, &byte, 1, 0), 0);
     CHECK_EQ(bind_to(successor, CHILD_PORT), 0);

@@ -8,11 +8,11 @@ static int open_stream(void)
 
 TEST(socket_refuses_what_does_not_exist)
 {
-    CHECK_ERROR(socket(AF_INET6, SOCK_STREAM, 0), EAFNOSUPPORT);
-    CHECK_ERROR(socket(AF_INET, SOCK_STREAM, IPPROTO_UDP), EPROTONOSUPPORT);
-    CHECK_ERROR(socket(AF_INET, 77, 0), EINVAL);
-    CHECK_ERROR(listen(STDOUT_FILENO, 1), ENOTSOCK);
-    CHECK_ERROR(listen(999, 1), EBADF);
+    CHECK_FAILS(socket(AF_INET6, SOCK_STREAM, 0), EAFNOSUPPORT);
+    CHECK_FAILS(socket(AF_INET, SOCK_STREAM, IPPROTO_UDP), EPROTONOSUPPORT);
+    CHECK_FAILS(socket(AF_INET, 77, 0), EINVAL);
+    CHECK_FAILS(listen(STDOUT_FILENO, 1), ENOTSOCK);
+    CHECK_FAILS(listen(999, 1), EBADF);
 }
 
 TEST(calls_in_the_wrong_state)
@@ -24,18 +24,18 @@ TEST(calls_in_the_wrong_state)
     socklen_t length = sizeof(address);
     char byte;
 
-    CHECK_ERROR(recv(fresh, &byte, 1, 0), ENOTCONN);
-    CHECK_ERROR(send(fresh, "x", 1, 0), EPIPE);
-    CHECK_ERROR(shutdown(fresh, SHUT_RDWR), ENOTCONN);
-    CHECK_ERROR(getpeername(fresh, &address, &length), ENOTCONN);
-    CHECK_ERROR(accept(fresh, NULL, NULL), EINVAL);
-    CHECK_ERROR(recv(listener, &byte, 1, 0), ENOTCONN);
-    CHECK_ERROR(send(listener, "x", 1, 0), EPIPE);
-    CHECK_ERROR(connect_to(listener, 80), EISCONN);
-    CHECK_ERROR(bind_to(listener, 0), EINVAL);
-    CHECK_ERROR(connect_to(pair.client, 80), EISCONN);
-    CHECK_ERROR(listen(pair.client, 1), EINVAL);
-    CHECK_ERROR(send(pair.client, "x", 1, MSG_OOB), EOPNOTSUPP);
+    CHECK_FAILS(recv(fresh, &byte, 1, 0), ENOTCONN);
+    CHECK_FAILS(send(fresh, "x", 1, 0), EPIPE);
+    CHECK_FAILS(shutdown(fresh, SHUT_RDWR), ENOTCONN);
+    CHECK_FAILS(getpeername(fresh, &address, &length), ENOTCONN);
+    CHECK_FAILS(accept(fresh, NULL, NULL), EINVAL);
+    CHECK_FAILS(recv(listener, &byte, 1, 0), ENOTCONN);
+    CHECK_FAILS(send(listener, "x", 1, 0), EPIPE);
+    CHECK_FAILS(connect_to(listener, 80), EISCONN);
+    CHECK_FAILS(bind_to(listener, 0), EINVAL);
+    CHECK_FAILS(connect_to(pair.client, 80), EISCONN);
+    CHECK_FAILS(listen(pair.client, 1), EINVAL);
+    CHECK_FAILS(send(pair.client, "x", 1, MSG_OOB), EOPNOTSUPP);
     close(fresh);
     close(listener);
     close_pair(pair);
@@ -46,13 +46,13 @@ TEST(bad_addresses)
     int fd = open_stream();
     struct sockaddr_in address = loopback_address(80);
 
-    CHECK_ERROR(bind(fd, (struct sockaddr *)&address, 8), EINVAL);
-    CHECK_ERROR(bind(fd, NULL, sizeof(address)), EFAULT);
+    CHECK_FAILS(bind(fd, (struct sockaddr *)&address, 8), EINVAL);
+    CHECK_FAILS(bind(fd, NULL, sizeof(address)), EFAULT);
     address.sin_addr.s_addr = inet_addr("127.0.0.2");
-    CHECK_ERROR(bind(fd, (struct sockaddr *)&address, sizeof(address)), EADDRNOTAVAIL);
-    CHECK_ERROR(connect(fd, (struct sockaddr *)&address, sizeof(address)), ENETUNREACH);
+    CHECK_FAILS(bind(fd, (struct sockaddr *)&address, sizeof(address)), EADDRNOTAVAIL);
+    CHECK_FAILS(connect(fd, (struct sockaddr *)&address, sizeof(address)), ENETUNREACH);
     address.sin_family = AF_INET6;
-    CHECK_ERROR(connect(fd, (struct sockaddr *)&address, sizeof(address)), EAFNOSUPPORT);
+    CHECK_FAILS(connect(fd, (struct sockaddr *)&address, sizeof(address)), EAFNOSUPPORT);
     close(fd);
 }
 
@@ -87,7 +87,7 @@ TEST(a_refused_socket_can_try_again)
     int listener = open_listener(1);
     int fd = open_stream();
 
-    CHECK_ERROR(connect_to(fd, CLOSED_PORT), ECONNREFUSED);
+    CHECK_FAILS(connect_to(fd, CLOSED_PORT), ECONNREFUSED);
     CHECK_EQ(connect_to(fd, port_of(listener)), 0);
     close(fd);
     close(listener);
@@ -99,10 +99,10 @@ TEST(connect_without_blocking)
     int good = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
     int bad = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
 
-    CHECK_ERROR(connect_to(good, port_of(listener)), EINPROGRESS);
+    CHECK_FAILS(connect_to(good, port_of(listener)), EINPROGRESS);
     CHECK_EQ(await_events(good, POLLOUT), POLLOUT);
     CHECK_EQ(get_number(good, SOL_SOCKET, SO_ERROR), 0);
-    CHECK_ERROR(connect_to(bad, CLOSED_PORT), EINPROGRESS);
+    CHECK_FAILS(connect_to(bad, CLOSED_PORT), EINPROGRESS);
     CHECK_EQ(await_events(bad, POLLOUT), POLLOUT | POLLERR | POLLHUP);
     CHECK_EQ(get_number(bad, SOL_SOCKET, SO_ERROR), ECONNREFUSED);
     CHECK_EQ(get_number(bad, SOL_SOCKET, SO_ERROR), 0);
@@ -119,8 +119,8 @@ TEST(a_full_backlog_delays_a_connection)
 
     CHECK_EQ(connect_to(first, port_of(listener)), 0);
     set_timeout(second, SO_SNDTIMEO, 20);
-    CHECK_ERROR(connect_to(second, port_of(listener)), EINPROGRESS);
-    CHECK_ERROR(connect_to(second, port_of(listener)), EALREADY);
+    CHECK_FAILS(connect_to(second, port_of(listener)), EINPROGRESS);
+    CHECK_FAILS(connect_to(second, port_of(listener)), EALREADY);
     CHECK_EQ(events_now(second), 0);
     close(accept(listener, NULL, NULL));
     CHECK_EQ(await_events(second, POLLOUT), POLLOUT);
@@ -137,7 +137,7 @@ TEST(closing_a_listener_resets_its_queue)
 
     CHECK_EQ(connect_to(fd, port_of(listener)), 0);
     close(listener);
-    CHECK_ERROR(recv(fd, &byte, 1, 0), ECONNRESET);
+    CHECK_FAILS(recv(fd, &byte, 1, 0), ECONNRESET);
     close(fd);
 }
 
@@ -169,7 +169,7 @@ TEST(shutdown_ends_a_blocked_accept)
 
     job_start_blocked(&acceptor, job_accept, listener, 0);
     CHECK_EQ(shutdown(listener, SHUT_RDWR), 0);
-    CHECK_ERROR(job_finish(&acceptor), EINVAL);
+    CHECK_FAILS(job_finish(&acceptor), EINVAL);
     close(listener);
 }
 
@@ -182,9 +182,9 @@ TEST(reuse_address_cannot_take_a_port_in_use)
     set_number(listener, SOL_SOCKET, SO_REUSEADDR, 1);
     CHECK_EQ(listen(listener, 1), 0);
     uint16_t port = port_of(listener);
-    CHECK_ERROR(bind_to(rival, port), EADDRINUSE);
+    CHECK_FAILS(bind_to(rival, port), EADDRINUSE);
     set_number(rival, SOL_SOCKET, SO_REUSEADDR, 1);
-    CHECK_ERROR(bind_to(rival, port), EADDRINUSE);
+    CHECK_FAILS(bind_to(rival, port), EADDRINUSE);
 
     /* A server that restarts gets its port back while an old connection is still up. */
     CHECK_EQ(connect_to(client, port), 0);

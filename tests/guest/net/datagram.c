@@ -30,7 +30,7 @@ TEST(datagrams_keep_their_bounds_and_sender)
     struct msghdr message = {.msg_iov = &(struct iovec){text, 2}, .msg_iovlen = 1};
     CHECK_EQ(recvmsg(receiver, &message, 0), 2);
     CHECK_EQ(message.msg_flags, MSG_TRUNC);
-    CHECK_ERROR(recv(receiver, text, sizeof(text), MSG_DONTWAIT), EAGAIN);
+    CHECK_FAILS(recv(receiver, text, sizeof(text), MSG_DONTWAIT), EAGAIN);
     close_pair((struct pair){sender, receiver});
 }
 
@@ -40,8 +40,8 @@ TEST(the_largest_datagram)
     int fd = open_datagram();
 
     pattern_fill(bytes, sizeof(bytes), 0);
-    CHECK_ERROR(send_to_port(fd, bytes, NET_DATAGRAM_MAX + 1, port_of(fd)), EMSGSIZE);
-    CHECK_ERROR(send_to_port(fd, bytes, sizeof(bytes), port_of(fd)), EMSGSIZE);
+    CHECK_FAILS(send_to_port(fd, bytes, NET_DATAGRAM_MAX + 1, port_of(fd)), EMSGSIZE);
+    CHECK_FAILS(send_to_port(fd, bytes, sizeof(bytes), port_of(fd)), EMSGSIZE);
     CHECK_EQ(send_to_port(fd, bytes, NET_DATAGRAM_MAX, port_of(fd)), NET_DATAGRAM_MAX);
     memset(bytes, 0, sizeof(bytes));
     CHECK_EQ(recv(fd, bytes, sizeof(bytes), MSG_DONTWAIT), NET_DATAGRAM_MAX);
@@ -56,7 +56,7 @@ TEST(a_connected_datagram_socket_hears_only_its_peer)
     int stranger = open_datagram();
     struct job receiver;
 
-    CHECK_ERROR(send(fd, "x", 1, 0), EDESTADDRREQ);
+    CHECK_FAILS(send(fd, "x", 1, 0), EDESTADDRREQ);
     CHECK_EQ(connect_to(fd, port_of(peer)), 0);
     job_start_blocked(&receiver, job_receive_byte, fd, 0);
     CHECK_EQ(send_to_port(stranger, "s", 1, port_of(fd)), 1);
@@ -66,7 +66,7 @@ TEST(a_connected_datagram_socket_hears_only_its_peer)
     CHECK_EQ(job_receive_byte(&(struct job){.fd = peer}), 'w');
 
     CHECK_EQ(connect(fd, &(struct sockaddr){.sa_family = AF_UNSPEC}, sizeof(struct sockaddr)), 0);
-    CHECK_ERROR(send(fd, "x", 1, 0), EDESTADDRREQ);
+    CHECK_FAILS(send(fd, "x", 1, 0), EDESTADDRREQ);
     close_pair((struct pair){fd, peer});
     close(stranger);
 }
@@ -78,8 +78,8 @@ TEST(a_datagram_to_a_closed_port_is_refused)
 
     CHECK_EQ(connect_to(fd, CLOSED_PORT), 0);
     CHECK_EQ(send(fd, "x", 1, 0), 1);
-    CHECK_ERROR(recv(fd, &byte, 1, MSG_DONTWAIT), ECONNREFUSED);
-    CHECK_ERROR(recv(fd, &byte, 1, MSG_DONTWAIT), EAGAIN);
+    CHECK_FAILS(recv(fd, &byte, 1, MSG_DONTWAIT), ECONNREFUSED);
+    CHECK_FAILS(recv(fd, &byte, 1, MSG_DONTWAIT), EAGAIN);
     close(fd);
 }
 
@@ -101,8 +101,8 @@ TEST(datagram_sockets_do_not_listen_or_share_ports)
     int fd = open_datagram();
     int rival = socket(AF_INET, SOCK_DGRAM, 0);
 
-    CHECK_ERROR(listen(fd, 1), EOPNOTSUPP);
-    CHECK_ERROR(accept(fd, NULL, NULL), EOPNOTSUPP);
-    CHECK_ERROR(bind_to(rival, port_of(fd)), EADDRINUSE);
+    CHECK_FAILS(listen(fd, 1), EOPNOTSUPP);
+    CHECK_FAILS(accept(fd, NULL, NULL), EOPNOTSUPP);
+    CHECK_FAILS(bind_to(rival, port_of(fd)), EADDRINUSE);
     close_pair((struct pair){fd, rival});
 }

@@ -15,15 +15,6 @@
 #define CLOSED_PORT 9
 #define PATIENCE_MS 20000 /* for what must happen; reached only by a failing case */
 
-#define CHECK_ERROR(call, error)                                                \
-    do {                                                                        \
-        errno = 0;                                                              \
-        long result_ = (call);                                                  \
-        int error_ = errno;                                                     \
-        test_check_equal(__FILE__, __LINE__, #call, result_, -1);               \
-        test_check_equal(__FILE__, __LINE__, "errno of " #call, error_, error); \
-    } while (0)
-
 struct sockaddr_in loopback_address(uint16_t port);
 uint16_t port_of(int fd);
 int bind_to(int fd, uint16_t port);

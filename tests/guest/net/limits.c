@@ -80,7 +80,7 @@ TEST(backlogs_count_towards_the_share)
 
     for (int i = 0; i < FULL; i++)
         listeners[i] = open_listener(SOMAXCONN);
-    CHECK_ERROR(socket(AF_INET, SOCK_STREAM, 0), EMFILE);
+    CHECK_FAILS(socket(AF_INET, SOCK_STREAM, 0), EMFILE);
     for (int i = 0; i < FULL; i++)
         close(listeners[i]);
     close_pair(open_pair());
@@ -96,7 +96,7 @@ TEST(accept_without_a_descriptor_loses_no_connection)
     CHECK_EQ(connect_to(client, port_of(listener)), 0);
     while ((copies[count] = dup(client)) >= 0)
         count++;
-    CHECK_ERROR(accept(listener, NULL, NULL), EMFILE);
+    CHECK_FAILS(accept(listener, NULL, NULL), EMFILE);
     while (count)
         close(copies[--count]);
     REQUIRE(events_now(listener) == POLLIN);

@@ -37,11 +37,11 @@ TEST(bad_options)
     int one = 1;
     struct timeval time = {.tv_usec = 1000000};
 
-    CHECK_ERROR(setsockopt(fd, SOL_SOCKET, 999, &one, sizeof(one)), ENOPROTOOPT);
-    CHECK_ERROR(setsockopt(fd, SOL_SOCKET, SO_ERROR, &one, sizeof(one)), ENOPROTOOPT);
-    CHECK_ERROR(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &one, sizeof(one)), ENOPROTOOPT);
-    CHECK_ERROR(setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &one, sizeof(one)), EINVAL);
-    CHECK_ERROR(setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &time, sizeof(time)), EDOM);
+    CHECK_FAILS(setsockopt(fd, SOL_SOCKET, 999, &one, sizeof(one)), ENOPROTOOPT);
+    CHECK_FAILS(setsockopt(fd, SOL_SOCKET, SO_ERROR, &one, sizeof(one)), ENOPROTOOPT);
+    CHECK_FAILS(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &one, sizeof(one)), ENOPROTOOPT);
+    CHECK_FAILS(setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &one, sizeof(one)), EINVAL);
+    CHECK_FAILS(setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &time, sizeof(time)), EDOM);
     close(fd);
 }
 
@@ -55,8 +55,8 @@ TEST(timeouts_end_each_kind_of_wait)
     set_timeout(listener, SO_RCVTIMEO, 30);
     set_timeout(pair.client, SO_RCVTIMEO, 30);
     set_timeout(pair.client, SO_SNDTIMEO, 30);
-    CHECK_ERROR(accept(listener, NULL, NULL), EAGAIN);
-    CHECK_ERROR(recv(pair.client, bytes, 1, 0), EAGAIN);
+    CHECK_FAILS(accept(listener, NULL, NULL), EAGAIN);
+    CHECK_FAILS(recv(pair.client, bytes, 1, 0), EAGAIN);
     CHECK_EQ(send(pair.server, "ab", 2, 0), 2);
     CHECK_EQ(recv(pair.client, bytes, 3, MSG_WAITALL), 2);
     ssize_t sent = send(pair.client, bytes, sizeof(bytes), 0);

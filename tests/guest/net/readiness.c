@@ -80,9 +80,9 @@ TEST(non_blocking_mode_can_be_switched)
     char byte;
 
     CHECK_EQ(fcntl(listener, F_SETFL, O_NONBLOCK), 0);
-    CHECK_ERROR(accept(listener, NULL, NULL), EAGAIN);
+    CHECK_FAILS(accept(listener, NULL, NULL), EAGAIN);
     CHECK_EQ(fcntl(pair.server, F_SETFL, O_NONBLOCK), 0);
-    CHECK_ERROR(read(pair.server, &byte, 1), EAGAIN);
+    CHECK_FAILS(read(pair.server, &byte, 1), EAGAIN);
     CHECK_EQ(fcntl(pair.server, F_SETFL, 0), 0);
     job_start_blocked(&receiver, job_receive_byte, pair.server, 0);
     CHECK_EQ(write(pair.client, "x", 1), 1);

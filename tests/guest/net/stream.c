@@ -15,7 +15,7 @@ TEST(bytes_travel_both_ways)
     CHECK_EQ(recv(pair.client, text, sizeof(text), 0), 4);
     CHECK_STR(text, "pong");
     CHECK_EQ(send(pair.client, "", 0, 0), 0);
-    CHECK_ERROR(recv(pair.server, text, 1, MSG_DONTWAIT), EAGAIN);
+    CHECK_FAILS(recv(pair.server, text, 1, MSG_DONTWAIT), EAGAIN);
     close_pair(pair);
 }
 
@@ -114,7 +114,7 @@ TEST(half_close_leaves_the_other_direction)
     char byte;
 
     CHECK_EQ(shutdown(pair.client, SHUT_WR), 0);
-    CHECK_ERROR(send(pair.client, "x", 1, 0), EPIPE);
+    CHECK_FAILS(send(pair.client, "x", 1, 0), EPIPE);
     CHECK_EQ(recv(pair.server, &byte, 1, 0), 0);
     CHECK_EQ(send(pair.server, "y", 1, 0), 1);
     CHECK_EQ(shutdown(pair.server, SHUT_WR), 0);
@@ -122,7 +122,7 @@ TEST(half_close_leaves_the_other_direction)
     CHECK_EQ(recv(pair.client, &byte, 1, 0), 0);
     CHECK_EQ(get_number(pair.client, SOL_SOCKET, SO_ERROR), 0);
     CHECK_EQ(get_number(pair.server, SOL_SOCKET, SO_ERROR), 0);
-    CHECK_ERROR(shutdown(pair.client, 3), EINVAL);
+    CHECK_FAILS(shutdown(pair.client, 3), EINVAL);
     close_pair(pair);
 }
 
@@ -145,9 +145,9 @@ TEST(reset_is_reported_once_after_the_data)
     CHECK_EQ(send(pair.client, "x", 1, 0), 1);
     close_abruptly(pair.client);
     CHECK_EQ(recv(pair.server, &byte, 1, 0), 1);
-    CHECK_ERROR(recv(pair.server, &byte, 1, 0), ECONNRESET);
+    CHECK_FAILS(recv(pair.server, &byte, 1, 0), ECONNRESET);
     CHECK_EQ(recv(pair.server, &byte, 1, 0), 0);
-    CHECK_ERROR(send(pair.server, "x", 1, 0), EPIPE);
+    CHECK_FAILS(send(pair.server, "x", 1, 0), EPIPE);
     close(pair.server);
 }
 
@@ -159,7 +159,7 @@ TEST(close_with_unread_data_resets_a_blocked_sender)
     fill_up(pair.client);
     job_start_blocked(&sender, job_send_pattern, pair.client, 1 << 20);
     close(pair.server);
-    CHECK_ERROR(job_finish(&sender), ECONNRESET);
+    CHECK_FAILS(job_finish(&sender), ECONNRESET);
     close(pair.client);
 }
 
@@ -169,7 +169,7 @@ TEST(writing_to_a_closed_peer_breaks_the_pipe)
 
     close(pair.server);
     CHECK_EQ(send(pair.client, "x", 1, 0), 1);
-    CHECK_ERROR(send(pair.client, "x", 1, 0), EPIPE);
+    CHECK_FAILS(send(pair.client, "x", 1, 0), EPIPE);
     close(pair.client);
 }
 

@@ -40,8 +40,8 @@ TEST(nothing_gets_through_without_loopback)
     job_start_blocked(&receiver, job_receive_byte, pair.server, 0);
     enum placement placement = kill_server("loopback");
     send(pair.client, "x", 1, 0);
-    CHECK_ERROR(job_finish(&receiver), ENETDOWN);
-    CHECK_ERROR(connect_to(fd, port_of(listener)), ENETDOWN);
+    CHECK_FAILS(job_finish(&receiver), ENETDOWN);
+    CHECK_FAILS(connect_to(fd, port_of(listener)), ENETDOWN);
 
     start_server("loopback", placement);
     CHECK_EQ(connect_to(fd, port_of(listener)), 0);
@@ -68,11 +68,11 @@ static enum placement kill_under_blocked_calls(const char *name, int *stale)
     enum placement placement = kill_server(name);
 
     for (int i = 0; i < 3; i++)
-        CHECK_ERROR(job_finish(&calls[i]), ENETDOWN);
+        CHECK_FAILS(job_finish(&calls[i]), ENETDOWN);
     for (int i = 0; i < 2; i++)
         CHECK_EQ(job_finish(&polls[i]), POLLIN | POLLERR | POLLHUP);
     CHECK_EQ(get_number(idle.client, SOL_SOCKET, SO_ERROR), ENETDOWN);
-    CHECK_ERROR(socket(AF_INET, SOCK_STREAM, 0), ENETDOWN);
+    CHECK_FAILS(socket(AF_INET, SOCK_STREAM, 0), ENETDOWN);
     close_pair(idle);
     close_pair(stalled);
     *stale = listener;
@@ -85,7 +85,7 @@ TEST(killing_tcpip_fails_blocked_calls)
 
     start_server("tcpip", kill_under_blocked_calls("tcpip", &stale));
     check_the_network_works();
-    CHECK_ERROR(accept(stale, NULL, NULL), ENETDOWN);
+    CHECK_FAILS(accept(stale, NULL, NULL), ENETDOWN);
     CHECK_EQ(close(stale), 0);
 }
 
@@ -96,7 +96,7 @@ TEST(killing_socket_fails_blocked_calls)
     int stale;
 
     enum placement placement = kill_under_blocked_calls("socket", &stale);
-    CHECK_ERROR(accept(stale, NULL, NULL), ENETDOWN);
+    CHECK_FAILS(accept(stale, NULL, NULL), ENETDOWN);
     close_pair((struct pair){stale, listener});
 
     /* The stack has let go of the dead server's ports. */
@@ -114,7 +114,7 @@ TEST(a_stale_socket_never_stands_for_a_new_one)
     struct pair fresh = open_pair();
     struct pollfd fds[] = {{stale.client, POLLIN, 0}, {fresh.server, POLLIN, 0}};
 
-    CHECK_ERROR(send(stale.client, "?", 1, 0), ENETDOWN);
+    CHECK_FAILS(send(stale.client, "?", 1, 0), ENETDOWN);
     CHECK_EQ(poll(fds, 2, 0), 1);
     CHECK(fds[0].revents & POLLERR);
     CHECK_EQ(send(fresh.client, "x", 1, 0), 1);

@@ -56,7 +56,7 @@ TEST(time_wait_holds_only_the_latest_connections)
     int fd = socket(AF_INET, SOCK_STREAM, 0);
 
     close_pair(pair);
-    CHECK_ERROR(bind_to(fd, port), EADDRINUSE);
+    CHECK_FAILS(bind_to(fd, port), EADDRINUSE);
     for (int i = 0; i < 64; i++)
         close_pair(open_pair());
     CHECK_EQ(bind_to(fd, port), 0);
