@@ -5,6 +5,9 @@
 
 #define TRANSFER_BLOCKS (DEVICE_LIST_MAX + 1) /* a transfer need not begin where a block does */
 
+/* For a loop over blocks: in a function with VOLUME_ENTER, gcc keeps the variables in memory. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 /* Ends each use of a file's blocks. */
 static void let_go(struct volume *volume, const uint32_t *blocks, uint32_t count)
 {
@@ -16,8 +19,8 @@ static void let_go(struct volume *volume, const uint32_t *blocks, uint32_t count
         cache_drop(volume, blocks[i]);
 }
 
-static long read_bytes(struct volume *volume, struct inode inode, unsigned char *bytes, size_t size,
-                       uint64_t offset)
+OUT_OF_LINE static long read_bytes(struct volume *volume, struct inode inode, unsigned char *bytes,
+                                   size_t size, uint64_t offset)
 {
     uint32_t blocks[TRANSFER_BLOCKS];
     size_t within = offset % DISK_BLOCK;
@@ -93,8 +96,8 @@ static struct buffer *writable(struct volume *volume, struct inode inode, uint64
     return buffer;
 }
 
-static size_t write_bytes(struct volume *volume, struct inode inode, const unsigned char *bytes,
-                          size_t size, uint64_t offset)
+OUT_OF_LINE static size_t write_bytes(struct volume *volume, struct inode inode,
+                                      const unsigned char *bytes, size_t size, uint64_t offset)
 {
     uint32_t blocks[TRANSFER_BLOCKS];
     uint32_t count = 0;
