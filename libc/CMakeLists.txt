@@ -9,8 +9,9 @@ target_compile_definitions(chcore_libc PRIVATE _GNU_SOURCE)
 file(GLOB primitives CONFIGURE_DEPENDS memory/*.c string/*.c)
 set_source_files_properties(${primitives} PROPERTIES COMPILE_OPTIONS -fno-builtin)
 
-# newlib has regular expressions and fnmatch, but builds them only for systems that it knows.
-set(borrowed fnmatch regcomp regerror regexec regfree)
-list(TRANSFORM borrowed REPLACE ".+" ${CHCORE_NEWLIB_SOURCE}/newlib/libc/posix/\\0.c)
+# newlib has these, but builds them only for systems that it knows.
+set(borrowed posix/fnmatch posix/regcomp posix/regerror posix/regexec posix/regfree
+    unix/basename unix/dirname)
+list(TRANSFORM borrowed REPLACE ".+" ${CHCORE_NEWLIB_SOURCE}/newlib/libc/\\0.c)
 target_sources(chcore_libc PRIVATE ${borrowed})
 set_source_files_properties(${borrowed} PROPERTIES COMPILE_OPTIONS -w)

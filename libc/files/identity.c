@@ -1,5 +1,6 @@
 /* There is one user, root, who owns every file. */
 #include <fcntl.h>
+#include <grp.h>
 #include <pwd.h>
 #include <stdbool.h>
 #include <string.h>
@@ -16,6 +17,8 @@ static struct passwd root = {
     .pw_dir = "/",
     .pw_shell = "/bin/sh",
 };
+
+static struct group root_group = {.gr_name = "root", .gr_passwd = "", .gr_mem = (char *[]){NULL}};
 
 uid_t getuid(void)
 {
@@ -45,6 +48,16 @@ struct passwd *getpwuid(uid_t user)
 struct passwd *getpwnam(const char *name)
 {
     return strcmp(name, root.pw_name) == 0 ? &root : NULL;
+}
+
+struct group *getgrgid(gid_t group)
+{
+    return group == root_group.gr_gid ? &root_group : NULL;
+}
+
+struct group *getgrnam(const char *name)
+{
+    return strcmp(name, root_group.gr_name) == 0 ? &root_group : NULL;
 }
 
 static int keep_owner(uid_t user, gid_t group)

@@ -7,7 +7,7 @@
  * has the name now:
  *
  *     static struct link_source kv = LINK_SOURCE("kv", 0);
- *     long result = LINK_CALL(&kv, NULL, kv_call_get(connection, &key, &stat, NULL));
+ *     long result = LINK_CALL(&kv, NULL, kv_call_get(connection, &key, &value, NULL));
  *
  * Any thread may use a source or a link. The connection closes with the last reference.
  */

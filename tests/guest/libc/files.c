@@ -1,5 +1,7 @@
 #include <dirent.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -136,6 +138,43 @@ TEST(working_directory)
     char *allocated = getcwd(NULL, 0);
     CHECK_STR(allocated, "/");
     free(allocated);
+}
+
+static const char *matches(const char *pattern, int flags)
+{
+    static char text[200];
+    glob_t found;
+
+    text[0] = '\0';
+    int result = glob(pattern, flags, NULL, &found);
+    CHECK_EQ(result, found.gl_pathc ? 0 : GLOB_NOMATCH);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        strlcat(text, found.gl_pathv[i], sizeof(text));
+        strlcat(text, " ", sizeof(text));
+    }
+    globfree(&found);
+    return text;
+}
+
+TEST(glob_finds_paths)
+{
+    glob_t found = {.gl_offs = 1};
+
+    CHECK_STR(matches("/fixture/*", GLOB_MARK), "/fixture/deep/ /fixture/digits /fixture/empty ");
+    CHECK_STR(matches("/dev/*t*", 0), "/dev/tty ");
+    CHECK_STR(matches("fix?ure/*/", 0), "fixture/deep/ ");
+    CHECK_STR(matches("/fixture/[c-d]*/../\\empty", 0),
+              "/fixture/deep/../empty /fixture/digits/../empty "); /* ".." is only text */
+    CHECK_STR(matches("/fixture/\\empty", GLOB_NOESCAPE), "");
+    CHECK_STR(matches("/fixture/*/*/*", 0), "");
+    CHECK_STR(matches("", 0), "");
+    CHECK_STR(matches("/missing/*", GLOB_NOCHECK), "/missing/* ");
+    REQUIRE(glob("/fixture/e*", GLOB_DOOFFS, NULL, &found) == 0);
+    REQUIRE(glob(DIGITS_FILE, GLOB_DOOFFS | GLOB_APPEND, NULL, &found) == 0);
+    CHECK(found.gl_pathc == 2 && !found.gl_pathv[0] && !found.gl_pathv[3]);
+    CHECK_STR(basename(found.gl_pathv[1]), "empty");
+    CHECK_STR(dirname(found.gl_pathv[2]), "/fixture");
+    globfree(&found);
 }
 
 TEST(bytes_in_place)

@@ -1,4 +1,5 @@
 #include <fnmatch.h>
+#include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -101,7 +102,8 @@ TEST(one_user_and_no_symbolic_links)
     char text[8];
 
     CHECK_STR(getpwuid(geteuid())->pw_name, "root");
-    CHECK(!getpwnam("guest"));
+    CHECK_STR(getgrgid(getegid())->gr_name, "root");
+    CHECK(!getpwnam("guest") && !getgrnam("guest"));
     CHECK_EQ(fchown(STDIN_FILENO, getuid(), -1), 0);
     CHECK_FAILS(chown("/bin/sh", 1, 0), EINVAL);
     CHECK_FAILS(readlink("/bin/sh", text, sizeof(text)), EINVAL);
