@@ -11,6 +11,7 @@ from chcore_tools.base.paths import BUILD, ROOT
 from .cases import case_names, guest_cases, parse_cases
 from .console import Console
 from .host import CHCORE, Result, chcore, compile_program, free_port, run, run_each
+from .qemu_flags import add_qemu_flags
 
 __all__ = [
     "BUILD",
@@ -18,6 +19,7 @@ __all__ = [
     "ROOT",
     "Console",
     "Result",
+    "add_qemu_flags",
     "case_names",
     "chcore",
     "compile_program",

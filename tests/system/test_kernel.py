@@ -7,6 +7,7 @@ import pytest
 from harness import (
     BUILD,
     ROOT,
+    add_qemu_flags,
     case_names,
     compile_program,
     guest_cases,
@@ -14,7 +15,6 @@ from harness import (
     run,
     run_each,
 )
-from harness.qemu_flags import add_qemu_flags
 
 test_domains = guest_cases("domains")
 test_syscalls_in_ring_3 = guest_cases("syscalls")

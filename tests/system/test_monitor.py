@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import BUILD, run, run_each
-from harness.qemu_flags import add_qemu_flags
+from harness import BUILD, add_qemu_flags, run, run_each
 
 MACHINES = {
     "tcg": ("svm", ["--accel", "tcg"]),

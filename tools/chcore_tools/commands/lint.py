@@ -1,4 +1,7 @@
-"""Check the format of the code, and run clang-tidy, ruff, mypy and shellcheck on it."""
+"""Check the format of the code, and run clang-tidy, ruff, mypy and shellcheck on it.
+
+For the whole tree, also check that no folders depend on each other in a cycle.
+"""
 
 from __future__ import annotations
 
@@ -43,7 +46,7 @@ def _jobs(files: list[Path], programs: Path, reformat: bool) -> Iterator[process
     if c:
         yield ["clang-format", *(["-i"] if reformat else ["--dry-run", "--Werror"]), *c]
     if python:
-        yield [programs / "ruff", "format", "-q", *([] if reformat else ["--diff"]), *python]
+        yield [programs / "ruff", "format", *([] if reformat else ["--diff"]), *python]
     if reformat:
         return
     if python:
@@ -74,8 +77,10 @@ def main(argv: list[str]) -> int:
     programs = builder.set_up(["lint"])["CHCORE_PYTHON"].parent
     files = _chosen(options.files)
     if not options.format and any(path.suffix == ".c" for path in files):
-        builder.build()  # clang-tidy needs the compile commands and the generated headers
+        builder.build()  # for the compile commands, the generated headers and the objects
     jobs = list(_jobs(files, programs, options.format))
+    if not options.files and not options.format:
+        jobs.insert(0, [sys.executable, paths.TOOL, "check-cycles"])
     failures = 0
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
     try:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import process
+from ..base.errors import ToolError
 from . import compiled
 
 _INCLUDE = re.compile(r'^[ \t]*[#.][ \t]*include[ \t]*([<"])([^>"]+)[>"]', re.MULTILINE)
@@ -60,12 +61,19 @@ def includes(units: list[compiled.Unit], files: set[Path]) -> Iterator[Use]:
                 pending.append((header, folders))
 
 
+def _parsed(file: Path) -> ast.Module:
+    try:
+        return ast.parse(file.read_bytes())
+    except SyntaxError as error:
+        raise ToolError(f"{file}:{error.lineno}: {error.msg}; mend that first") from None
+
+
 def imports(files: set[Path]) -> Iterator[Use]:
     """An absolute import is looked for in every folder that holds a top-level package."""
     packages = {file.parent for file in files if file.name == "__init__.py"}
     roots = {package.parent for package in packages} - packages
     for file in (file for file in files if file.suffix == ".py"):
-        for node in ast.walk(ast.parse(file.read_bytes(), file)):
+        for node in ast.walk(_parsed(file)):
             if not isinstance(node, (ast.Import, ast.ImportFrom)):
                 continue
             level, module = getattr(node, "level", 0), getattr(node, "module", None) or ""
