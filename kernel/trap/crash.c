@@ -23,7 +23,7 @@ static void follow_frames(struct cap_group *group, const struct trap_frame *fram
     }
 }
 
-void crash(struct cap_group *group, int status, const char *format, ...)
+void crash_at(struct cap_group *group, int status, uintptr_t address, const char *format, ...)
 {
     const struct trap_frame *frame = &this_cpu->thread->frame;
     char placement[24] = "user";
@@ -36,7 +36,7 @@ void crash(struct cap_group *group, int status, const char *format, ...)
         format_text(placement, sizeof(placement), "kernel, key %u", group->key);
     log_line("%s (pid %u, placed %s) crashed at 0x%lx: %s", group->name, group->pid, placement,
              frame->iret.rip, group->crash.reason);
-    trace(TRACE_FAULT, group, true, frame->iret.rip, frame->iret.rip);
+    trace(TRACE_FAULT, group, true, address, frame->iret.rip);
     follow_frames(group, frame);
     cap_group_kill(group, status);
 }
@@ -73,13 +73,14 @@ static void crash_on_key(struct cap_group *group, const char *access, uintptr_t 
     const char *owner = domain_with_key(key) ? domain_with_key(key)->name : "the kernel";
 
     if (group->key)
-        crash(group, STATUS_MEMORY,
-              "protection-key fault: %s (key %u) tried to %s 0x%lx, which belongs to %s (key %u)",
-              group->name, group->key, access, address, owner, key);
+        crash_at(
+            group, STATUS_MEMORY, address,
+            "protection-key fault: %s (key %u) tried to %s 0x%lx, which belongs to %s (key %u)",
+            group->name, group->key, access, address, owner, key);
     else
-        crash(group, STATUS_MEMORY,
-              "protection-key fault: its own PKRU forbids it to %s 0x%lx (key %u)", access, address,
-              key);
+        crash_at(group, STATUS_MEMORY, address,
+                 "protection-key fault: its own PKRU forbids it to %s 0x%lx (key %u)", access,
+                 address, key);
 }
 
 static const char *explain(const struct cap_group *group, uintptr_t address, uint64_t error)
@@ -103,10 +104,11 @@ void crash_on_page_fault(struct cap_group *group, uintptr_t address)
     const char *access = error & FAULT_FETCH ? "run" : error & FAULT_WRITE ? "write" : "read";
 
     if (address == group->base + SLOT_LOST_THREAD)
-        crash(group, STATUS_MEMORY, "its call record no longer says where a call returns to");
+        crash_at(group, STATUS_MEMORY, address,
+                 "its call record no longer says where a call returns to");
     else if (error & FAULT_KEY)
         crash_on_key(group, access, address);
     else
-        crash(group, STATUS_MEMORY, "page fault: tried to %s 0x%lx, %s", access, address,
-              explain(group, address, error));
+        crash_at(group, STATUS_MEMORY, address, "page fault: tried to %s 0x%lx, %s", access,
+                 address, explain(group, address, error));
 }

@@ -12,8 +12,10 @@ enum {
     STATUS_MEMORY = 128 + 11,
 };
 
-/* In each, the current thread's frame says where it was. */
-__attribute__((format(printf, 3, 4))) void crash(struct cap_group *group, int status,
-                                                 const char *format, ...);
+/* In each, the current thread's frame says where it was. `address` is what it tried to reach. */
+__attribute__((format(printf, 4, 5))) void crash_at(struct cap_group *group, int status,
+                                                    uintptr_t address, const char *format, ...);
+#define crash(group, status, ...) \
+    crash_at(group, status, this_cpu->thread->frame.iret.rip, __VA_ARGS__)
 void crash_on_exception(struct cap_group *group);
 void crash_on_page_fault(struct cap_group *group, uintptr_t address);

@@ -72,7 +72,7 @@ static void handle_page_fault(struct cap_group *group, uint64_t error)
     if (!sched_safe_point())
         resume();
     if (result == -ENOMEM)
-        crash(group, STATUS_KILLED, "out of memory at 0x%lx", address);
+        crash_at(group, STATUS_KILLED, address, "out of memory at 0x%lx", address);
     else
         crash_on_page_fault(group, address);
     resume();

@@ -89,3 +89,5 @@ def test_a_trace_nests_a_chain_of_calls_on_one_track(events):
 def test_a_trace_shows_faults(events):
     names = {event["name"] for event in events if event.get("cat") == "fault"}
     assert {"mine crashed", "page fault in httpd"} <= names
+    (crash,) = [event["args"] for event in events if event["name"] == "mine crashed"]
+    assert crash["address"] == "0x10" != crash["instruction"]
