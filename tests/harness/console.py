@@ -7,7 +7,9 @@ import pexpect
 
 from .host import CHCORE, TIMEOUT, run_arguments
 
-PROMPT = r"\$ $"
+# The kernel's log shares the terminal, so lines of it may follow the prompt.
+PROMPT = r"\$ (?=(chcore: [^\n]*\n)*$)"
+_ECHO = r"(?m)^(?!chcore: )[^\n]*\n"
 
 
 class Console:
@@ -47,7 +49,7 @@ class Console:
     def command(self, line):
         """Types a line, and gives what it printed."""
         self.terminal.send(line + "\r")
-        self.terminal.expect("\n")
+        self.terminal.expect(_ECHO)
         return self.prompt()
 
     def wait(self):
