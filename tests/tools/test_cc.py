@@ -67,6 +67,15 @@ def test_the_target_is_not_linux_and_its_types_are_wide(cc):
     cc(source, "-fsyntax-only").check()
 
 
+def test_the_machine_that_it_names_is_not_linux():
+    assert chcore("cc", "-dumpmachine").check().stdout == "x86_64-elf\n"
+
+
+@pytest.mark.parametrize("flags", [["-dumpdir", "aux-"], ["-dumpbase", "aux"]], ids=" ".join)
+def test_an_option_that_looks_like_a_query_still_compiles_for_chcore(cc, flags):
+    cc("#ifndef __chcore__\n#error\n#endif\n" + EMPTY, *flags).check()
+
+
 @pytest.mark.parametrize("header", ["linux/futex.h", "gnu/libc-version.h"])
 def test_the_hosts_headers_are_out_of_reach(cc, header):
     assert "No such file" in cc(f"#include <{header}>", "-c").stderr

@@ -10,6 +10,7 @@ from pathlib import Path
 from . import paths, process
 
 COMPILER = "gcc"
+MACHINE = "x86_64-elf"  # as configure scripts know it
 
 # The host's compiler, told that the target is not Linux. Some distributions turn the stack
 # protector (which reads FS), fortification and CET on by default, so each is turned off by name.

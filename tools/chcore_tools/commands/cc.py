@@ -20,7 +20,8 @@ from ..binaries import refusals
 from ..setup import builder
 
 _STOP_BEFORE_LINKING = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}
-_QUERIES = ("--version", "-dump", "-print-", "--print-")
+# Not -dumpdir or -dumpbase, which are options of a compilation.
+_QUERIES = ("--version", "-dumpversion", "-dumpfullversion", "-dumpspecs", "-print-", "--print-")
 # gcc writes nothing for these, so a file with the output's name is not ours to judge or remove.
 _DRY_RUNS = {"-###", "-Wl,--version", "-Wl,--help"}
 # Every program is static already, and libc holds the threads. gcc takes these to mean glibc.
@@ -108,6 +109,9 @@ def main(argv: list[str]) -> int:
         return 0
     if argv == ["--toolchain-file"]:
         print(paths.TOOLCHAIN_FILE)
+        return 0
+    if "-dumpmachine" in argv:  # makefiles choose their platform's code by it
+        print(target.MACHINE)
         return 0
     if argv == ["-v"] or any(word.startswith(_QUERIES) for word in argv):
         return subprocess.run([target.COMPILER, *argv], check=False).returncode

@@ -12,9 +12,8 @@ from ..base import target
 from ..base.errors import say
 from . import cache
 
-_HOST = "x86_64-elf"
 _OPTIONS = (
-    f"--host={_HOST}",
+    f"--host={target.MACHINE}",
     "--disable-multilib",
     "--disable-dependency-tracking",
     "--disable-newlib-supplied-syscalls",
@@ -78,7 +77,7 @@ def _install(source: Path, prefix: Path) -> None:
     with tempfile.TemporaryDirectory(dir=prefix if plain else None) as work:
         _compile(source, Path(work))
         for name in ("include", "lib"):
-            shutil.move(Path(work, _HOST, name), prefix / name)
+            shutil.move(Path(work, target.MACHINE, name), prefix / name)
 
 
 def build(source: Path) -> Path:
