@@ -44,11 +44,12 @@ MISTAKES = [
 
 
 @pytest.mark.parametrize(("words", "message"), MISTAKES, ids=[m[1] for m in MISTAKES])
-def test_mistake(words, message):
-    result = chcore(*words)
+def test_mistake(words, message, tmp_path):
+    result = chcore(*words, env={"CHCORE_DEPS": tmp_path})
     assert (result.status, result.stdout) == (2, "")
     assert message in result.stderr
     assert result.stderr.count("\n") == 1
+    assert not any(tmp_path.iterdir()), "set-up began"
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -74,6 +74,9 @@ def main(argv: list[str]) -> int:
     parser.add_argument("files", nargs="*", metavar="FILE", help="files or folders (default: all)")
     options = parser.parse_args(argv)
 
+    for name in options.files:  # before set-up, which may be long
+        if not os.path.exists(name):
+            raise UsageError(f"{name} is not a file or folder; check the path")
     programs = builder.set_up(["lint"])["CHCORE_PYTHON"].parent
     files = _chosen(options.files)
     if not options.format and any(path.suffix == ".c" for path in files):
