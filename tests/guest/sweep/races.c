@@ -8,6 +8,7 @@
 
 #define BETWEEN_MOVES_NS 2000000 /* so that most calls go through the gate */
 #define ROUNDS 4
+#define MOST_ROUNDS 100
 #define CALLS 300
 #define MESSAGE_BYTES 64
 
@@ -51,7 +52,11 @@ static void race(enum role role, bool with_migration)
 
     caller_index = thread_index();
     moves = 0;
-    for (int round = 0; round < ROUNDS; round++) {
+    /* A scribble may shut the process or kill it before any call gets in. That shows nothing. */
+    for (int round = 0, telling = 0; telling < ROUNDS; round++) {
+        unsigned answered_before = answered;
+
+        REQUIRE(round < MOST_ROUNDS);
         REQUIRE(troupe_start(&troupe, role, PAGE_CLIENT) && make_call() >= 0);
         is_over = stage->stop = false;
         stage->scribbles = 0;
@@ -70,9 +75,9 @@ static void race(enum role role, bool with_migration)
         actor_stop(&troupe.jumper);
         actor_stop(&troupe.client);
         actor_stop(&troupe.server);
+        telling += answered > answered_before;
     }
     printf("# %u calls answered, %u failed; %u migrations\n", answered, failed, moves);
-    CHECK(answered > 0);
 }
 
 TEST(a_client_rewrites_its_record_and_buffer_during_calls)
