@@ -51,7 +51,8 @@ def made_up():
         ("`user-kernel`, instructions", "not measured"),
         ("keepalive-kernel", "met"),
         ("close-kernel", "missed"),
-        ("`insert-kernel`, instructions", "met"),
+        ("`insert-kernel`, instructions over Linux's", "met"),
+        ("`insert-kernel`, instructions over `user`'s", "met"),
         ("`insert-kernel`, estimated", "missed"),
     ],
 )
