@@ -17,9 +17,16 @@ DEED(READ_DR, "mov %dr7, %rax")
 DEED(RDPMC, "rdpmc")
 DEED(RDMSR, "mov %edi, %ecx; rdmsr")
 DEED(WRMSR, "mov %edi, %ecx; wrmsr")
-DEED(CLEAR_WP, "mov %cr0, %rdx; mov %rdx, %rax; btr $16, %rax; mov %rax, %cr0; mov %rdx, %cr0")
-DEED(CLEAR_PKE, "mov %cr4, %rdx; mov %rdx, %rax; btr $22, %rax; mov %rax, %cr4; mov %rdx, %cr4")
-DEED(LMSW, "smsw %edx; mov %edx, %eax; or $8, %eax; lmsw %ax; lmsw %dx")
+
+/* An interrupt before the register is written back would run the kernel in the altered state. */
+#define UNSEEN(code) "cli; " code "; sti"
+DEED(CLEAR_WP,
+     UNSEEN("mov %cr0, %rdx; mov %rdx, %rax; btr $16, %rax; mov %rax, %cr0; mov %rdx, %cr0"))
+DEED(CLEAR_PKE,
+     UNSEEN("mov %cr4, %rdx; mov %rdx, %rax; btr $22, %rax; mov %rax, %cr4; mov %rdx, %cr4"))
+DEED(LMSW, UNSEEN("smsw %edx; mov %edx, %eax; or $8, %eax; lmsw %ax; lmsw %dx"))
+#undef UNSEEN
+
 DEED(WRITE_CR8, "mov $15, %eax; mov %rax, %cr8; mov %rdx, %cr8")
 DEED(READ_CR2, "mov %cr2, %rax")
 DEED(WBINVD, "wbinvd")

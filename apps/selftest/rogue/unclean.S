@@ -6,8 +6,15 @@ main:
     xor %ecx, %ecx
     xor %edx, %edx
     .ifc INSTRUCTION, wrpkru
+    cli /* the kernel kills whoever it interrupts with a PKRU that is no domain's */
+    rdpkru
+    mov %eax, %esi
+    xor %eax, %eax
     wrpkru
-    mov main(%rip), %cl /* code is under key 0 */
+    mov main(%rip), %al /* code is under key 0 */
+    mov %esi, %eax
+    wrpkru
+    sti
     .endif
     .ifc INSTRUCTION, cr3
     mov %cr3, %rax
