@@ -7,6 +7,8 @@
 #include "gate_listing.h"
 #include "utility.h"
 
+#define END_COLUMNS 24 /* "virtio-net (100, kernel)" */
+
 const char utility_usage[] = "gates [--json | --disassemble [CLIENT SERVER]]";
 
 static const char *carrier(const struct connection_info *connection)
@@ -37,7 +39,7 @@ static void print_end(const struct process_info *process)
 
     snprintf(text, sizeof(text), "%s (%u, %s)", process->name, process->pid,
              placement_name(process->placement));
-    printf("%-22s ", text);
+    printf("%-*s ", END_COLUMNS, text);
 }
 
 static void print_row(const struct process_info *client, const struct process_info *server,
@@ -100,7 +102,8 @@ int main(int argc, char **argv)
     long pid = 0;
 
     if (!json)
-        printf("%-22s %-22s CARRIED BY GATE CALLS KERNEL CALLS\n", "CLIENT", "SERVER");
+        printf("%-*s %-*s CARRIED BY GATE CALLS KERNEL CALLS\n", END_COLUMNS, "CLIENT", END_COLUMNS,
+               "SERVER");
     while ((pid = process_next((uint32_t)pid, &client)) > 0)
         print_connections(&client.info, json);
     return finish(pid == -ESRCH ? 0 : fail("%s", strerror((int)-pid)));
