@@ -64,6 +64,7 @@ struct cpu {
     uintptr_t stepped_from; /* while the thread is stepped through a gate: its last address */
     uint32_t interruptions; /* and how many other traps it has taken there */
     deadline_t timer_due;   /* DEADLINE_NEVER while the timer is not set */
+    deadline_t turn_began;  /* of `thread` */
     deadline_t last_sample;
     uint64_t uncharged_ns; /* see trap/sample.h */
     struct event_counts events;

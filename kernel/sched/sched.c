@@ -63,9 +63,15 @@ void sched_tick(void)
     if (cpu->thread)
         cpu->uncharged_ns += MIN(now - cpu->last_sample, SLICE_NS);
     cpu->last_sample = now;
-    cpu->must_schedule = true;
     cpu->must_balance = true;
+
+    /* A domain can hold a tick back past its own turn. That must not end the next thread's. */
+    bool is_left_over = cpu->thread && cpu->timer_due <= cpu->turn_began;
     cpu->timer_due = DEADLINE_NEVER;
+    if (is_left_over)
+        clock_interrupt_by(wait_expire(now), now);
+    else
+        cpu->must_schedule = true;
     if (cpu->thread)
         clock_interrupt_by(now + SLICE_NS, now);
 }
@@ -162,6 +168,7 @@ void sched_choose(void)
         if (list_is_empty(&queue->threads))
             idle(queue, next_due, now);
         run_next(queue);
+        this_cpu->turn_began = now;
     }
     clock_interrupt_by(MIN(next_due, now + SLICE_NS), now);
 }

@@ -91,6 +91,13 @@ def test_the_watchdog_preempts_and_reports_but_does_not_kill(machine, deed):
     assert "the watchdog preempted monitor_probe" in machine[deed].stderr
 
 
+@pytest.mark.parametrize("until", ["watchdog", "yield"])
+def test_a_tick_held_back_does_not_end_the_next_threads_turn(until):
+    command = f"lift monitor_probe hold-ticks-back {until}"
+    result = run(command, programs=["monitor_probe"], options=["--icount"]).check()
+    assert result.lines == ["20"]
+
+
 def test_without_the_monitor_the_same_instructions_get_through():
     deeds = " && ".join(f"lift monitor_probe {deed}" for deed in REFUSED)
     options = {"monitor": "off", "domains": "unconfined"}

@@ -3,6 +3,7 @@
  * monitor_probe DEED                           does one of the things below
  */
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -86,6 +87,42 @@ static int hog_in_server(void)
     return process_kill_pid((uint32_t)pid, SIGKILL, 0, NULL) < 0;
 }
 
+static volatile uint64_t neighbour_steps;
+
+static void *take_steps(void *unused)
+{
+    for (;;)
+        neighbour_steps++;
+    return unused;
+}
+
+/* On one CPU: prints in how many of 20 turns the next thread ran, after this one held a tick back.
+ */
+static int hold_ticks_back(bool yields)
+{
+    pthread_t neighbour;
+    int turns = 0;
+
+    if (pthread_create(&neighbour, NULL, take_steps, NULL) != 0)
+        return 1;
+    while (!neighbour_steps)
+        usys_yield();
+    for (int i = 0; i < 20; i++) {
+        __asm__ volatile("cli");
+        uint64_t before = neighbour_steps;
+        if (yields) {
+            for (deadline_t end = clock_now() + 5 * MS; clock_now() < end;)
+                continue;
+            usys_yield();
+        } else {
+            wait_for_watchdog(0, 0, 0, 0, 0);
+        }
+        turns += neighbour_steps != before;
+    }
+    printf("%d\n", turns);
+    return 0;
+}
+
 /* Most of its time is spent where a preemption would be taken for a jump into the kernel. */
 static int enter_often(void)
 {
@@ -124,6 +161,8 @@ int main(int argc, char **argv)
         return hog(argv[2][0]);
     if (!strcmp(argv[1], "hog-in-server"))
         return hog_in_server();
+    if (!strcmp(argv[1], "hold-ticks-back") && argc > 2)
+        return hold_ticks_back(!strcmp(argv[2], "yield"));
     if (!strcmp(argv[1], "enter-often"))
         return enter_often();
     if (!strcmp(argv[1], "serve") && service_register("hogged", wait_for_watchdog, 0, NULL) >= 0)
