@@ -3,7 +3,7 @@
 int lock_wait(struct lock *lock, deadline_t deadline)
 {
     /* Whoever takes the lock here leaves it marked, since other waiters may remain. */
-    while (__atomic_exchange_n(&lock->state, LOCK_CONTENDED, __ATOMIC_ACQUIRE) != LOCK_FREE) {
+    while (__atomic_exchange_n(&lock->state, LOCK_CONTENDED, __ATOMIC_ACQUIRE) & LOCK_HELD) {
         if (usys_futex_wait(&lock->state, LOCK_CONTENDED, deadline, 0) == -ETIMEDOUT)
             return -ETIMEDOUT;
     }
@@ -12,7 +12,11 @@ int lock_wait(struct lock *lock, deadline_t deadline)
 
 void lock_wake(struct lock *lock)
 {
-    __atomic_store_n(&lock->state, LOCK_FREE, __ATOMIC_RELEASE);
+    uint32_t only_marked = LOCK_CONTENDED - LOCK_HELD;
+
+    /* The lock is free already, so another thread may have taken it. Then the mark stays too. */
+    __atomic_compare_exchange_n(&lock->state, &only_marked, LOCK_FREE, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
     usys_futex_wake(&lock->state, 1);
 }
 

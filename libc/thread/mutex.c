@@ -39,7 +39,7 @@ int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attrib
 
 int pthread_mutex_destroy(pthread_mutex_t *mutex)
 {
-    return __atomic_load_n(&mutex->__lock, __ATOMIC_RELAXED) == LOCK_FREE ? 0 : EBUSY;
+    return __atomic_load_n(&mutex->__lock, __ATOMIC_RELAXED) & LOCK_HELD ? EBUSY : 0;
 }
 
 int pthread_mutex_trylock(pthread_mutex_t *mutex)
@@ -92,7 +92,10 @@ int pthread_mutex_unlock(pthread_mutex_t *mutex)
     if (--mutex->__depth)
         return 0;
     set_owner(mutex, 0, 0);
-    lock_release(lock_of(mutex));
+    /* In one step, unlike lock_release: the next owner may free the mutex at once. */
+    struct lock *lock = lock_of(mutex);
+    if (__atomic_exchange_n(&lock->state, LOCK_FREE, __ATOMIC_RELEASE) == LOCK_CONTENDED)
+        usys_futex_wake(&lock->state, 1);
     return 0;
 }
 

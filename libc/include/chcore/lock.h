@@ -36,6 +36,7 @@ static inline void lock_acquire(struct lock *lock)
         lock_wait(lock, DEADLINE_NEVER);
 }
 
+/* It may touch the lock after another thread has taken it, so the lock must outlive the call. */
 static inline void lock_release(struct lock *lock)
 {
     if (__builtin_expect(__atomic_sub_fetch(&lock->state, 1, __ATOMIC_RELEASE) != LOCK_FREE, 0))
