@@ -85,7 +85,7 @@ TEST(busy_threads_spread_from_one_cpu_over_all)
 }
 
 static struct {
-    volatile long *page;
+    volatile long *volatile page;
     volatile long round;
     volatile long read;
 } handoff;
