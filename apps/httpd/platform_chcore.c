@@ -8,6 +8,7 @@
 
 void platform_announce_ready(void)
 {
+    process_renounce();
     service_ready();
 }
 

@@ -157,8 +157,10 @@ static const char *search_path(char **environment)
 
 struct child job_start(char **argv, char **environment)
 {
-    struct spawn_options options = {
-        .argv = argv, .envp = environment, .search = search_path(environment)};
+    struct spawn_options options = {.argv = argv,
+                                    .envp = environment,
+                                    .search = search_path(environment),
+                                    .in_background = shell.starting_background};
     struct refusal why;
 
     /* Doing /bin/lift's work here makes $! the pid of the lifted program, not of a go-between. */

@@ -144,8 +144,10 @@ static int run_in_background(const struct command *first, const struct command *
     struct child child = {.status = 1};
 
     jobs_collect();
+    shell.starting_background = true;
     if (redirect_from_null(&saved))
         child = start_apart(first, last);
+    shell.starting_background = false;
     redirect_undo(&saved);
     return job_in_background(&child);
 }

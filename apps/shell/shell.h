@@ -16,6 +16,7 @@ struct shell {
     char **arguments;     /* $0, $1... */
     int argument_count;
     bool interactive;
+    bool starting_background;
     bool interrupted; /* by Ctrl-C: the rest of the line, or of the profile, is dropped */
 };
 

@@ -22,6 +22,7 @@ static void print_json(const struct process_entry *entry)
         json_null(&line, "key");
     json_uint(&line, "restarts", entry->restarts);
     json_bool(&line, "pinned", entry->pinned);
+    json_bool(&line, "admin", entry->admin);
     json_uint(&line, "memory_bytes", info->resident_bytes);
     json_uint(&line, "parent", entry->parent);
     json_uint(&line, "threads", info->threads);

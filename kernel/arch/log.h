@@ -3,4 +3,8 @@
 
 #include <lib/base.h>
 
+/* Returns when the line and all earlier output have been sent: the machine may be about to stop. */
 __attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
+
+/* For a line that any process can provoke. It never waits, and is dropped if the queue is full. */
+__attribute__((format(printf, 1, 2))) void log_report(const char *format, ...);

@@ -21,7 +21,18 @@
 #define LSR_NO_DEVICE 0xff
 #define FIFO_BYTES 16
 
-static uint16_t log_port = COM1;
+#define QUEUE_BYTES 4096
+#define BEHIND_BYTES 256
+
+struct port {
+    uint16_t address;
+    size_t queued; /* these two count from boot */
+    size_t sent;
+    char queue[QUEUE_BYTES];
+};
+
+static struct port ports[] = {{.address = COM1}, {.address = COM2}};
+static struct port *port_of[] = {[SERIAL_CONSOLE] = ports, [SERIAL_LOG] = ports};
 static bool adds_return = true;
 
 static void init_port(uint16_t port, uint8_t interrupts)
@@ -40,42 +51,59 @@ void serial_init(void)
     adds_return = !boot_option_is("console=raw");
     init_port(COM1, IER_RECEIVED);
     if (boot_option_is("log=com2")) {
-        log_port = COM2;
+        port_of[SERIAL_LOG] = &ports[1];
         init_port(COM2, 0);
     }
 }
 
-static void wait_until_empty(uint16_t port)
+static bool is_ready(const struct port *port)
 {
-    while (!(inb(port + UART_LSR) & LSR_EMPTY))
+    return inb(port->address + UART_LSR) & LSR_EMPTY;
+}
+
+static bool send(struct port *port)
+{
+    while (port->sent < port->queued && is_ready(port))
+        for (int i = 0; i < FIFO_BYTES && port->sent < port->queued; i++)
+            outb(port->address + UART_DATA, (uint8_t)port->queue[port->sent++ % QUEUE_BYTES]);
+    return port->sent < port->queued;
+}
+
+bool serial_send(void)
+{
+    bool is_left = send(port_of[SERIAL_CONSOLE]);
+
+    return send(port_of[SERIAL_LOG]) || is_left;
+}
+
+void serial_flush(void)
+{
+    while (serial_send() || !is_ready(port_of[SERIAL_CONSOLE]) || !is_ready(port_of[SERIAL_LOG]))
         continue;
 }
 
-static void write_port(uint16_t port, const char *bytes, size_t size)
+void serial_write(enum serial_stream stream, const char *bytes, size_t size)
 {
+    struct port *port = port_of[stream];
+
+    if (port->queued - port->sent + 2 * size > QUEUE_BYTES) /* a byte can become two */
+        size = 0;
     for (size_t i = 0; i < size; i++) {
-        if (i % (FIFO_BYTES / 2) == 0) /* a byte can become two */
-            wait_until_empty(port);
         if (bytes[i] == '\n' && adds_return)
-            outb(port + UART_DATA, '\r');
-        outb(port + UART_DATA, (uint8_t)bytes[i]);
+            port->queue[port->queued++ % QUEUE_BYTES] = '\r';
+        port->queue[port->queued++ % QUEUE_BYTES] = bytes[i];
     }
-    wait_until_empty(port); /* the machine may be about to go off */
+    send(port);
 }
 
-void serial_write_console(const char *bytes, size_t size)
+bool serial_is_behind(enum serial_stream stream)
 {
-    write_port(COM1, bytes, size);
-}
-
-void serial_write_log(const char *bytes, size_t size)
-{
-    write_port(log_port, bytes, size);
+    return send(port_of[stream]) && port_of[stream]->queued - port_of[stream]->sent > BEHIND_BYTES;
 }
 
 uint16_t serial_log_port(void)
 {
-    return log_port;
+    return port_of[SERIAL_LOG]->address;
 }
 
 int serial_read_console(void)

@@ -188,8 +188,8 @@ void confine_preempted(void)
         return;
     quiet_until = now + REPORT_EVERY_NS;
     last_pid = thread->group->pid;
-    log_line("the watchdog preempted %s (pid %u), which ran with interrupts off",
-             thread->group->name, last_pid);
+    log_report("the watchdog preempted %s (pid %u), which ran with interrupts off",
+               thread->group->name, last_pid);
 }
 
 void confine_describe(struct monitor_info *info)

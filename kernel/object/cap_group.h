@@ -49,6 +49,7 @@ struct cap_group {
     int exit_status;
     struct crash_report crash;
     uint64_t cpu_ns;
+    deadline_t log_paid_at;         /* when the lines that it has logged stop counting against it */
     uint64_t spin_limit_ns;         /* 0: none */
     struct migration_cost prepared; /* spent towards its next move */
     struct chore burial;

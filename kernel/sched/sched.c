@@ -1,5 +1,6 @@
 #include <arch/clock.h>
 #include <arch/entry.h>
+#include <arch/serial.h>
 #include <mm/chore.h>
 #include <sched/sched.h>
 #include <sched/wait.h>
@@ -157,6 +158,8 @@ void sched_choose(void)
     queue->is_idle = !current && list_is_empty(&queue->threads);
     deadline_t next_due = wait_expire(now);
     queue->is_idle = false;
+    if (unlikely(serial_send()))
+        next_due = MIN(next_due, now + SERIAL_POLL_NS);
 
     if (cpu_count > 1 && (this_cpu->must_balance || (!current && list_is_empty(&queue->threads))))
         balance(queue);

@@ -10,7 +10,7 @@
 
 long sys_pci_space(struct pci_space *space)
 {
-    TRY(require_system_right());
+    TRY(require_own_right(RIGHT_SYSTEM));
     return acpi.pci.bus_count ? copy_out(caller(), space, &acpi.pci, sizeof(*space)) : -ENODEV;
 }
 
@@ -18,7 +18,7 @@ long sys_pmo_create_device(uint64_t physical, size_t size)
 {
     uint64_t limit = 1ul << (cpuid(CPUID_ADDRESS_SIZES).eax & 0xff);
 
-    TRY(require_system_right());
+    TRY(require_own_right(RIGHT_SYSTEM));
     if (!size || !IS_ALIGNED(physical | size, PAGE_BYTES) || physical >= limit ||
         size > MIN(limit - physical, SLOT_BYTES))
         return -EINVAL;
@@ -33,7 +33,7 @@ long sys_pmo_create_device(uint64_t physical, size_t size)
 
 long sys_pmo_create_dma(size_t size, uint64_t *physical)
 {
-    TRY(require_system_right());
+    TRY(require_own_right(RIGHT_SYSTEM));
     if (!size || size > DMA_MAX_BYTES)
         return -EINVAL;
     TRY(user_check(caller(), physical, sizeof(*physical), true));
@@ -49,7 +49,7 @@ long sys_irq_create_msi(struct msi_message *message)
 {
     struct irq *irq;
 
-    TRY(require_system_right());
+    TRY(require_own_right(RIGHT_SYSTEM));
     TRY(user_check(caller(), message, sizeof(*message), true));
     TRY(cap_next_free(&caller()->caps));
     TRY(irq_create_msi(&irq));
@@ -62,7 +62,7 @@ long sys_irq_create(uint32_t line)
 {
     struct irq *irq;
 
-    TRY(require_system_right());
+    TRY(require_own_right(RIGHT_SYSTEM));
     TRY(irq_create(line, &irq));
     return cap_install(&caller()->caps, irq, RIGHT_READ);
 }

@@ -36,7 +36,7 @@ long sys_cap_group_create(const char *name, size_t name_length, cap_t on_death)
     struct notification *notification = NULL;
     struct cap_group *group;
 
-    TRY(require_system_right());
+    TRY(require_own_right(RIGHT_SYSTEM));
     TRY(copy_in(caller(), text, name, MIN(name_length, sizeof(text) - 1)));
     if (on_death != -1)
         TRY(lookup(on_death, &notification_type, RIGHT_WRITE, &notification));
@@ -121,6 +121,17 @@ long sys_cap_group_limit_spin(cap_t group, uint64_t ns)
 
     TRY(lookup_live_group(group, RIGHT_PLACE, &target));
     target->spin_limit_ns = ns;
+    return 0;
+}
+
+long sys_cap_group_permit(cap_t group, uint32_t rights)
+{
+    struct cap_group *target;
+
+    TRY(lookup_live_group(group, RIGHT_PLACE, &target));
+    if (rights & ~(RIGHT_AUDIT | RIGHT_CONSOLE))
+        return -EINVAL;
+    target->caps.slots[CAP_SELF].rights = OWN_RIGHTS | rights;
     return 0;
 }
 

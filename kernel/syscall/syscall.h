@@ -30,7 +30,7 @@ static inline long lookup(cap_t cap, const struct object_type *type, uint32_t ri
     return cap_lookup(&caller()->caps, cap, type, rights, object);
 }
 
-static inline long require_system_right(void)
+static inline long require_own_right(uint32_t right)
 {
-    return caller()->caps.slots[CAP_SELF].rights & RIGHT_SYSTEM ? 0 : -EPERM;
+    return caller()->caps.slots[CAP_SELF].rights & right ? 0 : -EPERM;
 }

@@ -1,4 +1,5 @@
 /* The console, the log and the machine as a whole. */
+#include <arch/clock.h>
 #include <arch/log.h>
 #include <arch/power.h>
 #include <arch/serial.h>
@@ -8,10 +9,15 @@
 #include <domain/confine.h>
 #include <domain/placement.h>
 #include <ipc/connect.h>
+#include <sched/wait.h>
 #include <syscall/syscall.h>
 
-#define CONSOLE_CHUNK 64 /* 6 ms of a real serial line, with interrupts off */
+#define CONSOLE_CHUNK 64
 #define LONGEST_LOG_TEXT 320
+
+/* A process may log a hundred lines at once, and from then on a hundred a second. */
+#define LOG_LINE_NS (10 * NS_PER_MS)
+#define LOG_BURST_NS (100 * LOG_LINE_NS)
 
 #define CANARY 0x5afe0fca7a21e500
 
@@ -22,13 +28,22 @@ long sys_nop(void)
     return 0;
 }
 
+static long retry_after(uint64_t ns)
+{
+    long result = wait_on(NULL, clock_now() + ns, WAIT_THEN_RETRY);
+
+    return result ? result : RETRY;
+}
+
 long sys_console_write(const void *bytes, size_t size)
 {
     char chunk[CONSOLE_CHUNK];
 
     size = MIN(size, sizeof(chunk));
     TRY(copy_in(caller(), chunk, bytes, size));
-    serial_write_console(chunk, size);
+    if (serial_is_behind(SERIAL_CONSOLE))
+        return retry_after(SERIAL_POLL_NS);
+    serial_write(SERIAL_CONSOLE, chunk, size);
     return (long)size;
 }
 
@@ -36,6 +51,7 @@ long sys_console_read(void *bytes, size_t size, deadline_t deadline)
 {
     char chunk[CONSOLE_CHUNK];
 
+    TRY(require_own_right(RIGHT_CONSOLE));
     size = MIN(size, sizeof(chunk));
     TRY(user_check(caller(), bytes, size, true));
     long pending = console_wait_input(deadline);
@@ -53,12 +69,20 @@ long sys_console_wait_break(uint64_t seen, deadline_t deadline)
 
 long sys_log(const char *text, size_t size)
 {
+    struct cap_group *group = caller();
     char line[LONGEST_LOG_TEXT];
+    deadline_t now = clock_now();
 
     size = MIN(size, sizeof(line));
-    TRY(copy_in(caller(), line, text, size));
+    TRY(copy_in(group, line, text, size));
+    if (serial_is_behind(SERIAL_LOG))
+        return retry_after(SERIAL_POLL_NS);
+    /* procmgr reports on behalf of all the others, who would wait with it. */
+    if (group->log_paid_at > now + LOG_BURST_NS && require_own_right(RIGHT_SYSTEM))
+        return retry_after(LOG_LINE_NS);
+    group->log_paid_at = MAX(group->log_paid_at, now) + LOG_LINE_NS;
     /* The brackets keep a process from passing for the kernel, whatever it is named. */
-    log_line("[%s] %.*s", caller()->name, (int)(size - (size && line[size - 1] == '\n')), line);
+    log_report("[%s] %.*s", group->name, (int)(size - (size && line[size - 1] == '\n')), line);
     return (long)size;
 }
 
@@ -100,12 +124,13 @@ long sys_monitor_info(struct monitor_info *info)
 
 long sys_system_audit(void)
 {
+    TRY(require_own_right(RIGHT_AUDIT));
     world_stop(); /* no CPU is then using its way out of the kernel */
     return (long)audit_system();
 }
 
 long sys_power_off(int status)
 {
-    TRY(require_system_right());
+    TRY(require_own_right(RIGHT_SYSTEM));
     power_off(status);
 }

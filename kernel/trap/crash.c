@@ -34,8 +34,8 @@ void crash_at(struct cap_group *group, int status, uintptr_t address, const char
     va_end(arguments);
     if (group->key)
         format_text(placement, sizeof(placement), "kernel, key %u", group->key);
-    log_line("%s (pid %u, placed %s) crashed at 0x%lx: %s", group->name, group->pid, placement,
-             frame->iret.rip, group->crash.reason);
+    log_report("%s (pid %u, placed %s) crashed at 0x%lx: %s", group->name, group->pid, placement,
+               frame->iret.rip, group->crash.reason);
     trace(TRACE_FAULT, group, true, address, frame->iret.rip);
     follow_frames(group, frame);
     cap_group_kill(group, status);

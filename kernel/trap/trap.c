@@ -131,8 +131,8 @@ static _Noreturn void stop_jumper(struct thread *thread, const char *deed)
         thread->group = holder;
         crash(holder, STATUS_ILLEGAL, "%s", deed);
     } else {
-        log_line("a thread of %s (pid %u) %s at 0x%lx; the records disagree, so its call fails",
-                 thread->home->name, thread->home->pid, deed, thread->frame.iret.rip);
+        log_report("a thread of %s (pid %u) %s at 0x%lx; the records disagree, so its call fails",
+                   thread->home->name, thread->home->pid, deed, thread->frame.iret.rip);
         unwind_calls(thread, NULL, -EOWNERDEAD);
     }
     resume();

@@ -82,15 +82,15 @@ SYSCALL(ipc_accept_cap, uint32_t, endpoint, uint32_t, position)
 
 /* Each gives the bytes moved, which may be fewer than asked. Input is raw, without echo. */
 SYSCALL(console_write, const void *, bytes, size_t, size)
-/* EINTR: Ctrl-C, which also drops pending input. With size 0, waits until there is input. */
+/* Needs CONSOLE. EINTR: Ctrl-C, which also drops pending input. Size 0 only waits for input. */
 SYSCALL(console_read, void *, bytes, size_t, size, deadline_t, deadline)
 /* Waits until the count of Ctrl-Cs since boot is not `seen`, and gives it. */
 SYSCALL(console_wait_break, uint64_t, seen, deadline_t, deadline)
-/* One line in the kernel's log, under the process's name. */
+/* One line in the kernel's log, under the process's name. One that logs a lot is made to wait. */
 SYSCALL(log, const char *, text, size_t, size)
 
 SYSCALL(system_info, struct system_info *, info)
-/* Walks the live page tables against the isolation rules; logs and gives the count of breaches. */
+/* Checks the live page tables (needs AUDIT); logs and gives the count of breaches. */
 SYSCALL(system_audit)
 /* Needs SYSTEM. */
 SYSCALL(power_off, int, status)
@@ -126,3 +126,6 @@ SYSCALL(trace_call, uint64_t, word)
 SYSCALL(trace_return, long, result)
 /* The gate of one of the group's endpoints, written afresh with 0 for its tokens; or ENOENT. */
 SYSCALL(cap_group_gate, cap_t, group, uint32_t, endpoint, struct gate_pages *, pages)
+
+/* Sets which of AUDIT and CONSOLE the group's CAP_SELF has (needs PLACE). */
+SYSCALL(cap_group_permit, cap_t, group, uint32_t, rights)

@@ -30,7 +30,9 @@ enum {
     RIGHT_MANAGE = 1 << 3,  /* fill, start, inspect and kill a cap_group */
     RIGHT_PLACE = 1 << 4,   /* choose a cap_group's placement */
     RIGHT_SYSTEM = 1 << 5,  /* on CAP_SELF: create processes, reach devices, power off */
-    RIGHTS_ALL = (1 << 6) - 1,
+    RIGHT_AUDIT = 1 << 6,   /* on CAP_SELF: pause every CPU for system_audit */
+    RIGHT_CONSOLE = 1 << 7, /* on CAP_SELF: take the console's input */
+    RIGHTS_ALL = (1 << 8) - 1,
 };
 
 /* Memory. */

@@ -1,5 +1,9 @@
 #include <chcore/ipc.h>
 
+#include <chcore/start.h>
+
+#include "ipc/procmgr.h"
+
 static ipc_handler *traced_handler;
 
 static long trace_and_handle(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge)
@@ -10,7 +14,7 @@ static long trace_and_handle(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3,
     return result;
 }
 
-long ipc_register_server(ipc_handler *handler, uint32_t flags)
+static long register_handler(ipc_handler *handler, uint32_t flags)
 {
     if (!process_page()->is_tracing)
         return usys_ipc_register_server((uintptr_t)handler, flags);
@@ -21,6 +25,15 @@ long ipc_register_server(ipc_handler *handler, uint32_t flags)
     if (error)
         traced_handler = NULL;
     return error;
+}
+
+long ipc_register_server(ipc_handler *handler, uint32_t flags)
+{
+    long result = flags & IPC_KEEP_AUTHORITY || is_first_process()
+                      ? 0
+                      : PROCMGR_CALL(renounce, NULL, NULL, NULL);
+
+    return result < 0 ? result : register_handler(handler, flags & ~IPC_KEEP_AUTHORITY);
 }
 
 long ipc_register_client(ipc_struct_t *connection, cap_t server, uint32_t flags)

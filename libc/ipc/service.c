@@ -17,14 +17,15 @@ long service_register(const char *name, ipc_handler *handler, uint32_t flags, co
 {
     /* The kernel takes a handler once, but a refused name may be followed by another try. */
     static ipc_handler *registered;
-    struct procmgr_register request = {0};
+    struct procmgr_register request = {.keeps_authority = (flags & IPC_KEEP_AUTHORITY) != 0};
 
     if (!copy_text(request.name, sizeof(request.name), name))
         return -EINVAL;
     if (clients && (!*clients || !copy_text(request.clients, sizeof(request.clients), clients)))
         return -EINVAL;
     if (!registered || registered != handler) {
-        long result = ipc_register_server(handler, flags);
+        /* procmgr takes the authority as it gives the name, so a refusal changes nothing. */
+        long result = ipc_register_server(handler, flags | IPC_KEEP_AUTHORITY);
         if (result < 0)
             return result;
         registered = handler;

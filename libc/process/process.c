@@ -155,6 +155,11 @@ long process_gate(uint32_t pid, uint32_t connection, struct gate_pages *pages)
     return PROCMGR_CALL(gate, &request, NULL, &payload);
 }
 
+long process_renounce(void)
+{
+    return PROCMGR_CALL(renounce, NULL, NULL, NULL);
+}
+
 long system_power_off(int status)
 {
     struct procmgr_status request = {status};

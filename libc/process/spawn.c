@@ -39,7 +39,9 @@ static long ask_procmgr(const char *path, cap_t pmo, size_t size,
                         const struct spawn_options *options, const struct bequest *bequest,
                         struct procmgr_verdict *verdict)
 {
-    struct procmgr_spawn_file request = {.spawn.placement = options->placement, .size = size};
+    struct procmgr_spawn_file request = {
+        .spawn = {.placement = options->placement, .in_background = options->in_background},
+        .size = size};
     const ipc_struct_t *procmgr = service_get(&procmgr_service);
 
     if (!procmgr)

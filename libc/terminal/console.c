@@ -64,7 +64,7 @@ static long await_line(deadline_t deadline)
         if (result == -EINTR)
             line_discard(&line);
         if (result < 0)
-            return result;
+            return result == -EPERM ? -EIO : result; /* as POSIX has it for a background job */
     }
     return 0;
 }
@@ -181,6 +181,8 @@ static int console_poll(struct poll_entry *entries, size_t count, deadline_t dea
         lock_acquire(&line_lock);
         result = await_line(deadline);
         lock_release(&line_lock);
+        if (result == -EIO)
+            result = 0; /* a read would not wait either */
         events |= result == 0 ? POLLIN : 0;
     } else if (deadline != DEADLINE_NOW) {
         result = usys_sleep(deadline);

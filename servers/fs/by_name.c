@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <chcore/process.h>
+
 #include "handle.h"
 #include "status.h"
 
@@ -165,8 +167,12 @@ long fs_serve_sync_all(struct ipc_request *call __unused, const struct ipc_none 
     return mounts_checkpoint();
 }
 
-long fs_serve_page_cache(struct ipc_request *call __unused, const struct fs_value *request,
+long fs_serve_page_cache(struct ipc_request *call, const struct fs_value *request,
                          struct ipc_none *reply __unused)
 {
+    struct process_entry client;
+
+    if (process_describe(badge_pid(call->badge), &client) < 0 || !client.admin)
+        return -EPERM;
     return mounts_set_page_cache(request->value != 0);
 }

@@ -33,6 +33,7 @@ static long describe_next(uint32_t after, struct process_entry *entry)
         entry->restarts = p->unit ? p->unit->starts - 1 : 0;
         entry->migrations = p->migrations;
         entry->pinned = p->pinned;
+        entry->admin = p->admin;
         strlcpy(entry->service, p->service, sizeof(entry->service));
         return p->pid;
     }

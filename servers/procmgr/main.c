@@ -23,7 +23,7 @@ static long become_server(void)
     struct process *self = table_add(PROCMGR_PID);
 
     self->group = CAP_SELF;
-    self->admin = true;
+    self->admin = self->has_console = true;
     self->ready = true;
     strlcpy(self->name, PROCMGR_NAME, sizeof(self->name));
     strlcpy(self->service, PROCMGR_NAME, sizeof(self->service));

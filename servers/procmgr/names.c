@@ -1,6 +1,7 @@
 /* Servers' names: who may take one, who may connect to it, and how long a client waits for it. */
 #include <string.h>
 
+#include "authority.h"
 #include "reaper.h"
 #include "units.h"
 
@@ -21,6 +22,8 @@ static long take_name(struct process *caller, const struct procmgr_register *req
         return -EPERM;
     if (table_server(request->name))
         return -EEXIST;
+    if (!request->keeps_authority)
+        authority_renounce(caller);
     strlcpy(caller->service, request->name, sizeof(caller->service));
     strlcpy(caller->clients, request->clients, sizeof(caller->clients));
     caller->ready = true;

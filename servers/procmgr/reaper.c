@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "authority.h"
 #include "report.h"
 #include "units.h"
 
@@ -35,6 +36,8 @@ static void release_children(const struct process *parent)
         child->detached = true;
         if (child->ended)
             table_remove(child);
+        else
+            authority_orphan(child);
     }
 }
 

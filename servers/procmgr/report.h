@@ -21,4 +21,6 @@ long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_f
 /* Adds function names to the crash that the kernel has logged. */
 void log_backtrace(const struct process_info *info, struct elf_file file);
 
-#define NOT_ADMIN "not permitted: a program from /etc/system.conf needs the option `admin` for this"
+#define NOT_ADMIN                                                                            \
+    "not permitted: a program from /etc/system.conf needs the option `admin` for this, and " \
+    "any other server must register with IPC_KEEP_AUTHORITY"

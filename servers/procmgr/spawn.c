@@ -4,6 +4,7 @@
 
 #include <chcore/start.h>
 
+#include "authority.h"
 #include "loader.h"
 #include "placer.h"
 #include "reaper.h"
@@ -64,14 +65,18 @@ static long start(const struct spawn_order *order, struct program program, const
     if (!process)
         return refuse(why, -EAGAIN, "the table of processes is full");
 
+    /* The kernel must know its rights before its first instruction, so this cannot wait. */
+    process->group = loaded->group;
+    if (order->unit)
+        authority_set(process, order->unit->entry->admin, order->unit->entry->admin);
+    else
+        authority_set(process, parent->admin, parent->has_console && !order->in_background);
     result = start_group(loaded, order->placement);
     if (result < 0) {
         table_remove(process);
         return refuse_placement(why, result, loaded->group, program.file, &loaded->obstacle);
     }
     process->parent = parent->pid;
-    process->group = loaded->group;
-    process->admin = parent->admin;
     process->pinned = process->standing.in_kernel = order->placement == PLACEMENT_KERNEL;
     process->started = clock_now();
     process->program = program;
@@ -153,6 +158,7 @@ static bool take_order(struct spawn_order *order, char path[PROCMGR_PATH_BYTES],
         .path = path,
         .name = request->name,
         .placement = request->placement,
+        .in_background = request->in_background != 0,
         .parent = badge_pid(call->badge),
         .start_block = (const char *)call->payload + PROCMGR_PATH_BYTES,
         .start_block_size = call->in_length - PROCMGR_PATH_BYTES,

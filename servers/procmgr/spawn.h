@@ -7,6 +7,7 @@ struct spawn_order {
     const char *path;
     const char *name; /* NULL or empty: the file's */
     enum placement placement;
+    bool in_background;
     uint32_t parent;
     struct unit *unit;       /* when start-up is running a line of system.conf */
     const void *start_block; /* spawn_own makes its own */

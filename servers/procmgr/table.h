@@ -27,8 +27,9 @@ struct process {
     uint32_t parent;
     cap_t group; /* closed once it has ended */
     bool ended;
-    bool detached;      /* nobody will wait for it */
-    bool admin;         /* may manage every process */
+    bool detached; /* nobody will wait for it */
+    bool admin;    /* authority.h says what these two allow, and changes them */
+    bool has_console;
     bool ready;         /* has said so, or has registered */
     bool catches_break; /* deals with Ctrl-C itself */
     bool has_inherited; /* has taken its descriptors from their servers */

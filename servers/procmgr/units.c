@@ -5,6 +5,7 @@
 
 #include <chcore/bootfs.h>
 
+#include "authority.h"
 #include "devices.h"
 #include "report.h"
 #include "spawn.h"
@@ -35,7 +36,6 @@ static void occupy(struct unit *unit, struct process *process)
     unit->process = process;
     unit->starts++;
     process->unit = unit;
-    process->admin = unit->entry->admin;
     process->pinned = unit->pinned;
     usys_cap_group_limit_spin(process->group, unit->entry->spin_limit_ns);
 }
@@ -58,6 +58,7 @@ void units_adopt(struct process *process)
         return;
     unit->placement = process->standing.in_kernel ? PLACEMENT_KERNEL : PLACEMENT_USER;
     unit->restart.failures = 0;
+    authority_set(process, unit->entry->admin, process->has_console);
     occupy(unit, process);
 }
 

@@ -31,7 +31,10 @@ typedef struct ipc_msg {
 
 typedef long ipc_handler(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge);
 
-/* Makes this process a server. `flags`: IPC_KEEP_REGISTERS, IPC_REPORT_CLOSED. */
+/* A server that is an admin (<chcore/process.h>) stays one only if it registers with this flag. */
+#define IPC_KEEP_AUTHORITY (1U << 16)
+
+/* Makes this process a server. `flags`: IPC_KEEP_REGISTERS, IPC_REPORT_CLOSED, or the one above. */
 long ipc_register_server(ipc_handler *handler, uint32_t flags);
 
 /* Connects to the server whose cap_group is `server`. `flags`: IPC_KEEP_REGISTERS. */

@@ -6,8 +6,9 @@
  * wrong, in words fit for a message; `why` may be NULL. A `target` is a pid in decimal, a server's
  * name, or the name of exactly one live process; NULL is the caller.
  *
- * Whatever the shell starts may manage any process. A program started by /etc/system.conf may kill
- * only itself and its descendants and place nothing, unless it is marked `admin` there (EPERM).
+ * Whatever the shell starts is an *admin*, and may manage any process, until it becomes a server.
+ * A program started by /etc/system.conf is one only if it is marked `admin` there. Any other
+ * process may kill only itself and its descendants, and can place nothing (EPERM).
  */
 #pragma once
 
@@ -34,6 +35,7 @@ struct spawn_options {
     const struct spawn_fd *fds; /* changes to what it inherits: all without FD_CLOEXEC */
     size_t fd_count;
     const char *search; /* directories with colons between them, as in PATH; NULL: /bin */
+    bool in_background; /* it may not read the console, even if the caller may */
 };
 
 /* Gives the pid. A placement that is refused is an error, and nothing runs. */
@@ -95,6 +97,7 @@ struct process_entry {
     uint32_t restarts;
     uint32_t migrations;
     bool pinned;
+    bool admin;
     char service[PROCESS_NAME_BYTES]; /* the name it has registered, or empty */
 };
 
@@ -110,6 +113,13 @@ long process_connection(uint32_t pid, uint32_t from, struct connection_info *inf
 
 /* That connection's gate, with 0 for its tokens; ENOENT if the kernel carries it. */
 long process_gate(uint32_t pid, uint32_t connection, struct gate_pages *pages);
+
+/*
+ * Stops being an admin, with all descendants, as registering a server does. It is for a program
+ * that serves in some other way, such as over the network. The option `admin` in system.conf
+ * outranks it.
+ */
+long process_renounce(void);
 
 /* Returns only if it is refused. */
 long system_power_off(int status);

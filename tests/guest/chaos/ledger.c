@@ -61,7 +61,7 @@ static long note(uint64_t job, uint64_t kind, uint64_t number, uint64_t w3 __unu
 
 long ledger_open(void)
 {
-    return service_register(ledger.name, note, 0, NULL);
+    return service_register(ledger.name, note, IPC_KEEP_AUTHORITY, NULL);
 }
 
 struct account ledger_read(enum job job)

@@ -173,7 +173,7 @@ static long serve_nothing(uint64_t a __unused, uint64_t b __unused, uint64_t c _
 
 int main(int argc, char **argv)
 {
-    long error = service_register("fs", serve_nothing, 0, NULL);
+    long error = service_register("fs", serve_nothing, IPC_KEEP_AUTHORITY, NULL);
 
     if (error >= 0)
         error = service_connect(&disk, DRIVER, 0);

@@ -72,7 +72,7 @@ int main(int argc, char **argv)
     uint64_t seed = strtoull(argv[2], NULL, 10);
     if (!strcmp(argv[3], "child"))
         return be_child(argv[1], seed, argv[4]);
-    if (service_register("fuzz", count, 0, NULL))
+    if (service_register("fuzz", count, IPC_KEEP_AUTHORITY, NULL))
         return 1;
 
     for (int child = 0; calls < strtoull(argv[3], NULL, 10) && child < MOST_CHILDREN; child++) {

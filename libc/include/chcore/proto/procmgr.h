@@ -23,6 +23,7 @@ struct procmgr_verdict {
 /* The payload is the program's absolute path in PROCMGR_PATH_BYTES, then the start block. */
 struct procmgr_spawn {
     uint32_t placement;
+    uint32_t in_background;
     char name[PROCESS_NAME_BYTES]; /* empty: the program's file name */
 };
 
@@ -86,6 +87,7 @@ struct procmgr_name {
 struct procmgr_register {
     char name[PROCESS_NAME_BYTES];
     char clients[PROCMGR_CLIENTS_BYTES]; /* empty: anybody */
+    uint32_t keeps_authority;
 };
 
 struct procmgr_status {
@@ -116,28 +118,29 @@ struct procmgr_signals {
  * Capabilities in answers, from position 0: `lookup`, the server's cap_group; `claim_device`, the
  * DMA memory and the irq; `device_bar`, the registers.
  */
-#define PROCMGR_CALLS(CALL)                                                  \
-    CALL(procmgr, spawn, struct procmgr_spawn, struct procmgr_verdict)       \
-    CALL(procmgr, wait, struct procmgr_wait, struct process_end)             \
-    CALL(procmgr, find, struct procmgr_target, struct procmgr_verdict)       \
-    CALL(procmgr, kill, struct procmgr_kill, struct procmgr_verdict)         \
-    CALL(procmgr, catch_break, struct ipc_none, struct ipc_none)             \
-    CALL(procmgr, migrate, struct procmgr_migrate, struct procmgr_migrated)  \
-    CALL(procmgr, next, struct procmgr_cursor, struct process_entry)         \
-    CALL(procmgr, connection, struct procmgr_cursor, struct connection_info) \
-    CALL(procmgr, register, struct procmgr_register, struct ipc_none)        \
-    CALL(procmgr, ready, struct ipc_none, struct ipc_none)                   \
-    CALL(procmgr, lookup, struct procmgr_name, struct ipc_none)              \
-    CALL(procmgr, inherited, struct ipc_none, struct ipc_none)               \
-    CALL(procmgr, await_inherited, struct procmgr_wait, struct ipc_none)     \
-    CALL(procmgr, set_signals, struct procmgr_signals, struct ipc_none)      \
-    CALL(procmgr, await_signal, struct ipc_none, struct ipc_none)            \
-    CALL(procmgr, power_off, struct procmgr_status, struct ipc_none)         \
-    CALL(procmgr, claim_device, struct procmgr_claim, struct procmgr_device) \
-    CALL(procmgr, device_bar, struct procmgr_bar, struct ipc_none)           \
-    CALL(procmgr, placement, struct procmgr_mode, struct procmgr_verdict)    \
-    CALL(procmgr, gate, struct procmgr_cursor, struct ipc_none)              \
-    CALL(procmgr, await_name, struct procmgr_name, struct ipc_none)          \
-    CALL(procmgr, spawn_file, struct procmgr_spawn_file, struct procmgr_verdict)
+#define PROCMGR_CALLS(CALL)                                                      \
+    CALL(procmgr, spawn, struct procmgr_spawn, struct procmgr_verdict)           \
+    CALL(procmgr, wait, struct procmgr_wait, struct process_end)                 \
+    CALL(procmgr, find, struct procmgr_target, struct procmgr_verdict)           \
+    CALL(procmgr, kill, struct procmgr_kill, struct procmgr_verdict)             \
+    CALL(procmgr, catch_break, struct ipc_none, struct ipc_none)                 \
+    CALL(procmgr, migrate, struct procmgr_migrate, struct procmgr_migrated)      \
+    CALL(procmgr, next, struct procmgr_cursor, struct process_entry)             \
+    CALL(procmgr, connection, struct procmgr_cursor, struct connection_info)     \
+    CALL(procmgr, register, struct procmgr_register, struct ipc_none)            \
+    CALL(procmgr, ready, struct ipc_none, struct ipc_none)                       \
+    CALL(procmgr, lookup, struct procmgr_name, struct ipc_none)                  \
+    CALL(procmgr, inherited, struct ipc_none, struct ipc_none)                   \
+    CALL(procmgr, await_inherited, struct procmgr_wait, struct ipc_none)         \
+    CALL(procmgr, set_signals, struct procmgr_signals, struct ipc_none)          \
+    CALL(procmgr, await_signal, struct ipc_none, struct ipc_none)                \
+    CALL(procmgr, power_off, struct procmgr_status, struct ipc_none)             \
+    CALL(procmgr, claim_device, struct procmgr_claim, struct procmgr_device)     \
+    CALL(procmgr, device_bar, struct procmgr_bar, struct ipc_none)               \
+    CALL(procmgr, placement, struct procmgr_mode, struct procmgr_verdict)        \
+    CALL(procmgr, gate, struct procmgr_cursor, struct ipc_none)                  \
+    CALL(procmgr, await_name, struct procmgr_name, struct ipc_none)              \
+    CALL(procmgr, spawn_file, struct procmgr_spawn_file, struct procmgr_verdict) \
+    CALL(procmgr, renounce, struct ipc_none, struct ipc_none)
 
 IPC_INTERFACE(procmgr, PROCMGR_CALLS)

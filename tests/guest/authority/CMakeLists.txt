@@ -1,0 +1,1 @@
+chcore_program(authority TEST SOURCES main.c)
