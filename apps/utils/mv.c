@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,12 +22,13 @@ static int refuse(const char *from, const char *to)
 /* Neither the source nor what the target replaces goes until the whole copy is durable. */
 static int move_across(const char *from, const char *to)
 {
+    char copy[PATH_MAX + 1];
     char unfinished[2 * PATH_MAX];
 
     if (access(from, W_OK) < 0)
         return refuse(from, to);
-    /* Beside the target, which need not exist: ".." is resolved as text. */
-    snprintf(unfinished, sizeof(unfinished), "%s/../.mv-%d", to, getpid());
+    strlcpy(copy, to, sizeof(copy));
+    snprintf(unfinished, sizeof(unfinished), "%s/.mv-%d", dirname(copy), getpid());
     if (tree_copy(from, unfinished, true) || (rename(unfinished, to) < 0 && refuse(from, to))) {
         if (access(unfinished, F_OK) == 0)
             tree_remove(unfinished);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -68,23 +69,31 @@ static int copy_directory(const char *from, const char *to, mode_t mode, bool ke
     return failed;
 }
 
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* Whether `path`, which need not exist, is that file or lies below it. */
 static bool is_within(const char *path, const struct stat *file)
 {
+    char copy[CHILD_PATH_BYTES];
     char above[2 * PATH_MAX];
-    struct stat root;
     struct stat status;
+    struct stat below = {0};
+    bool exists = stat(path, &status) == 0;
 
-    stat("/", &root);
-    strlcpy(above, path, sizeof(above));
-    do {
-        if (stat(above, &status) < 0)
-            continue;
-        if (status.st_dev == file->st_dev && status.st_ino == file->st_ino)
+    if (!S_ISDIR(file->st_mode))
+        return exists && is_same(&status, file);
+    strlcpy(copy, path, sizeof(copy));
+    strlcpy(above, exists && S_ISDIR(status.st_mode) ? copy : dirname(copy), sizeof(above));
+    /* The root is its own parent. */
+    for (; stat(above, &status) == 0 && !is_same(&status, &below); below = status) {
+        if (is_same(&status, file))
             return true;
-        if (status.st_dev == root.st_dev && status.st_ino == root.st_ino)
+        if (strlcat(above, "/..", sizeof(above)) >= sizeof(above))
             break;
-    } while (S_ISDIR(file->st_mode) && strlcat(above, "/..", sizeof(above)) < sizeof(above));
+    }
     return false;
 }
 

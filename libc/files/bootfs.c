@@ -7,7 +7,6 @@
 #include "files/boot_file.h"
 #include "files/boot_image.h"
 #include "files/boot_names.h"
-#include "files/directory.h"
 #include "files/null.h"
 #include "terminal/console.h"
 
@@ -36,6 +35,15 @@ static int refuse_creation(const char *path)
 
     int at = find(parent);
     return at < 0 ? at : -EROFS;
+}
+
+static int bootfs_enter(struct location *location, bool parent)
+{
+    int at = path_end_in_slash(location->text) ? find(location->text) : -ENAMETOOLONG;
+
+    if (at >= 0 && parent)
+        path_strip(location->text);
+    return at < 0 ? at : 0;
 }
 
 static int bootfs_open(const struct location *location, int flags, mode_t mode __unused,
@@ -108,6 +116,7 @@ static int bootfs_rename_or_link(const struct location *from, const struct locat
 
 const struct filesystem bootfs = {
     .read_only = true,
+    .enter = bootfs_enter,
     .open = bootfs_open,
     .stat = bootfs_stat,
     .usage = bootfs_usage,
@@ -130,13 +139,18 @@ int bootfs_import(const struct fd_description *description, struct file **file)
     return boot_file_open((uint32_t)at, description->flags, offset, file);
 }
 
+static int find_as_given(const char *path)
+{
+    struct location location;
+    int error = mount_locate_in_boot_image(path, &location);
+
+    return error < 0 ? error : find(location.path);
+}
+
 int bootfs_file(const char *path, const void **bytes, size_t *size)
 {
-    char absolute[PATH_BYTES];
-    int at = working_directory_resolve(absolute, path);
+    int at = find_as_given(path);
 
-    if (at >= 0)
-        at = find(absolute);
     if (at < 0)
         return at;
 
@@ -169,10 +183,8 @@ static void walk(uint32_t directory, char *path, size_t length, bootfs_visitor *
 int bootfs_walk(const char *directory, bootfs_visitor *visit, void *context)
 {
     char path[PATH_BYTES];
-    int at = working_directory_resolve(path, directory);
+    int at = find_as_given(directory);
 
-    if (at >= 0)
-        at = find(path);
     if (at < 0)
         return at;
     walk((uint32_t)at, path, 0, visit, context);

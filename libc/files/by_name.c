@@ -98,6 +98,8 @@ static int remove_name(const char *path, bool directory)
     struct location at;
     int result = mount_locate(path, &at);
 
+    if (result == 0 && at.ending != PATH_END)
+        result = !directory ? -EISDIR : at.ending == PATH_DOT ? -EINVAL : -ENOTEMPTY;
     return (int)posix_result(result < 0 ? result : at.filesystem->remove(&at, directory));
 }
 
@@ -131,6 +133,8 @@ int _rename_r(struct _reent *reent __unused, const char *from, const char *to)
     struct location target;
     int result = locate_both(from, to, &source, &target);
 
+    if (result == 0 && (source.ending != PATH_END || target.ending != PATH_END))
+        result = -EBUSY;
     return (int)posix_result(result < 0 ? result : source.filesystem->rename(&source, &target));
 }
 

@@ -1,10 +1,15 @@
-/* The process's working directory. */
+/*
+ * The process's working directory. In the boot image, where nothing is ever renamed, it is a path.
+ * On a volume it is the mount point and an origin, which follows the directory wherever it goes.
+ */
 #pragma once
+
+#include <chcore/proto/fs.h>
 
 #include "files/path.h"
 
-/* path_normalize, from the working directory. */
-int working_directory_resolve(char result[PATH_BYTES], const char *path);
+/* Gives the length of `text`, which ends in a slash. */
+size_t working_directory_get(char text[PATH_BYTES], struct fs_origin *origin);
 
-/* Takes an absolute path without asking whether it exists. Gives 0 or a negated errno. */
-int working_directory_set(const char *path);
+/* Takes an absolute path with no "..", without asking whether it exists. Gives 0 or -EINVAL. */
+int working_directory_inherit(const char *text, const struct fs_origin *origin);

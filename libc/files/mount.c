@@ -1,5 +1,7 @@
 #include "files/mount.h"
 
+#include <string.h>
+
 #include "files/bootfs.h"
 #include "files/directory.h"
 #include "files/served.h"
@@ -25,26 +27,71 @@ static const char *below(const char *point, const char *path)
     return !*path || *path == '/' ? path : NULL;
 }
 
-int mount_locate(const char *path, struct location *location)
+#define MOUNT_COUNT (sizeof(mounts) / sizeof(*mounts))
+
+/* `at->text` has `length` bytes. */
+static inline void choose_mount(const struct mount *first, struct location *at, size_t length)
 {
-    int length = working_directory_resolve(location->absolute, path);
+    for (const struct mount *mount = first;; mount++) {
+        const struct filesystem *filesystem = mount->filesystem;
+        const char *rest = below(mount->point, at->text);
 
-    if (length < 0)
-        return length;
-    location->lasting_name = *path == '/' ? path : NULL;
-    for (size_t i = 0; i < sizeof(mounts) / sizeof(*mounts); i++) {
-        const struct filesystem *filesystem = mounts[i].filesystem;
-        const char *rest = below(mounts[i].point, location->absolute);
-
-        if (rest && *mounts[i].point)
-            location->lasting_name = NULL;
-        if (rest && (!filesystem->is_present || filesystem->is_present(mounts[i].volume))) {
-            location->filesystem = filesystem;
-            location->volume = mounts[i].volume;
-            location->path = rest;
-            location->length = (size_t)(location->absolute + length - rest);
-            return 0;
+        if (!rest)
+            continue;
+        if (*mount->point)
+            at->lasting_name = NULL;
+        /* With an origin, the text would name some other file of the boot image. */
+        if (at->origin.inode || !filesystem->is_present || filesystem->is_present(mount->volume)) {
+            at->filesystem = filesystem;
+            at->volume = mount->volume;
+            at->path = rest;
+            at->length = (size_t)(at->text + length - rest);
+            return;
         }
     }
-    return -ENOENT;
+}
+
+/*
+ * What comes before a "..", or before a last ".", must be a directory, and only its file system
+ * knows that directory's parent. So the path is resolved in stretches, each of which ends at one.
+ */
+static int locate(const struct mount *first, const char *path, struct location *at)
+{
+    size_t length = 1;
+
+    if (!path || !*path)
+        return path ? -ENOENT : -EFAULT;
+    at->lasting_name = *path == '/' ? path : NULL;
+    at->ending = PATH_END;
+    at->origin = (struct fs_origin){0};
+    at->text[0] = '/';
+    if (*path != '/')
+        length = working_directory_get(at->text, &at->origin);
+    if (at->origin.inode && !*first->point)
+        return -ENOENT;
+    for (;;) {
+        int stop = path_append(at->text, &length, &path);
+        if (stop < 0)
+            return stop;
+        choose_mount(first, at, length);
+        if (stop == PATH_END)
+            return 0;
+
+        int error = at->filesystem->enter(at, stop == PATH_DOT_DOT);
+        if (error < 0)
+            return error;
+        length = strlen(at->text);
+        if (!*path)
+            at->ending = stop;
+    }
+}
+
+int mount_locate(const char *path, struct location *location)
+{
+    return locate(mounts, path, location);
+}
+
+int mount_locate_in_boot_image(const char *path, struct location *location)
+{
+    return locate(&mounts[MOUNT_COUNT - 1], path, location);
 }

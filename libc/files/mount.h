@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 
 #include <chcore/fd.h>
+#include <chcore/proto/fs.h>
 
 #include "files/path.h"
 
@@ -13,16 +14,18 @@
 
 struct location {
     const struct filesystem *filesystem;
-    uint32_t volume; /* which of that kind */
+    uint32_t volume;         /* which of that kind */
+    struct fs_origin origin; /* the directory that `path` starts at; all zero for the mount point */
     /*
-     * The end of `absolute`, after the mount point: so it is empty, or starts with a slash, and
-     * ends in one if only a directory will do.
+     * The end of `text`, after the mount point: so it is empty, or starts with a slash, and ends in
+     * one if only a directory will do.
      */
     const char *path;
     size_t length;
     /* The path as given, if it is absolute and below no mount point but the root; or NULL. */
     const char *lasting_name;
-    char absolute[PATH_BYTES];
+    enum path_stop ending; /* whether the path as given ends in "." or ".." */
+    char text[PATH_BYTES]; /* an absolute path, unless there is an origin */
 };
 
 /* Errors are negated. Two locations are on the same volume. */
@@ -30,6 +33,11 @@ struct filesystem {
     bool read_only;
     /* If not, the mount point is the boot image's directory. NULL for always. */
     bool (*is_present)(uint32_t volume);
+    /*
+     * Checks that `at` is a directory, and sets its `text` and `origin` to what will go on meaning
+     * that directory, or its parent. The text then ends in a slash.
+     */
+    int (*enter)(struct location *at, bool parent);
     /* `flags` are all of open()'s. The file's own flags are open_file_flags(flags). */
     int (*open)(const struct location *at, int flags, mode_t mode, struct file **file);
     /* `status` and `usage` arrive zeroed. */
@@ -43,6 +51,9 @@ struct filesystem {
 
 /* Resolves a path as a program gave it. Gives 0 or a negated errno. */
 int mount_locate(const char *path, struct location *location);
+
+/* The same, as if nothing were mounted. It calls no server. */
+int mount_locate_in_boot_image(const char *path, struct location *location);
 
 /* Opens a file for libc's own use, with no descriptor and no effect on the process's locks. */
 static inline int location_open_briefly(const struct location *at, int access, struct file **file)

@@ -3,43 +3,55 @@
 #include <errno.h>
 #include <string.h>
 
-int path_normalize(char result[PATH_BYTES], const char *directory, const char *path)
+int path_append(char text[PATH_BYTES], size_t *length, const char **path)
 {
-    size_t length = 1; /* between components, the result ends in a slash */
+    enum path_stop stop = PATH_END;
+    const char *next = *path;
+    size_t end = *length;
 
-    if (!*path)
-        return -ENOENT;
-    result[0] = '/';
-    if (*path != '/') {
-        length = strlen(directory);
-        memcpy(result, directory, length + 1);
-        if (result[length - 1] != '/')
-            result[length++] = '/';
-    }
+    while (*next && stop != PATH_DOT_DOT) {
+        const char *name = next;
+        while (*next && *next != '/')
+            next++;
 
-    for (;; path++) {
-        const char *name = path;
-        while (*path && *path != '/')
-            path++;
-
-        size_t size = (size_t)(path - name);
-        if (size == 2 && name[0] == '.' && name[1] == '.') {
-            length -= length > 1;
-            while (result[length - 1] != '/')
-                length--;
-        } else if (size > 1 || (size == 1 && name[0] != '.')) {
-            if (size > PATH_NAME_MAX || length + size >= PATH_BYTES)
+        size_t size = (size_t)(next - name);
+        if (name[0] == '.' && size <= 2 && next[-1] == '.') {
+            stop = size == 1 ? PATH_DOT : PATH_DOT_DOT;
+        } else if (size) {
+            size_t with_slash = size + (*next == '/');
+            if (size > PATH_NAME_MAX || end + with_slash >= PATH_BYTES)
                 return -ENAMETOOLONG;
-            memcpy(result + length, name, size);
-            length += size;
-            if (*path)
-                result[length++] = '/';
+            memcpy(text + end, name, with_slash);
+            end += with_slash;
+            stop = PATH_END;
         }
-        if (!*path)
-            break;
+        while (*next == '/')
+            next++;
     }
-    if (length >= PATH_BYTES)
-        return -ENAMETOOLONG;
-    result[length] = '\0';
-    return (int)length;
+    text[end] = '\0';
+    *length = end;
+    *path = next;
+    return stop;
+}
+
+void path_strip(char *text)
+{
+    size_t length = strlen(text);
+
+    length -= length > 1;
+    while (text[length - 1] != '/')
+        length--;
+    text[length] = '\0';
+}
+
+bool path_end_in_slash(char text[PATH_BYTES])
+{
+    size_t length = strlen(text);
+
+    if (text[length - 1] == '/')
+        return true;
+    if (length == PATH_BYTES - 1)
+        return false;
+    memcpy(text + length, "/", sizeof("/"));
+    return true;
 }

@@ -83,9 +83,37 @@ static int finish_opening(struct served_file *self, long handle, struct file **f
     return 0;
 }
 
+static int served_enter(struct location *at, bool parent)
+{
+    struct fs_named request = {at->volume, parent ? FS_PARENT : 0, 0, at->origin};
+    bool is_origin = at->length <= 1;
+    bool leaves_volume = parent && is_origin && !at->origin.inode;
+
+    if (!is_origin || (parent && !leaves_volume)) {
+        long result = CALL_WITH_PATH(NULL, find_origin, at, &request, &at->origin);
+        if (result < 0)
+            return (int)result;
+    }
+    memcpy(at->text + (at->path - at->text), "/", sizeof("/"));
+    at->length = 1;
+    if (leaves_volume)
+        path_strip(at->text);
+    return 0;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the call writes to `path` */
+long served_origin_path(const struct location *at, char *path, size_t capacity)
+{
+    struct fs_named request = {.volume = at->volume, .origin = at->origin};
+    struct ipc_payload payload = {.out = path, .out_capacity = capacity};
+    long result = CALL(NULL, fs_call_path_of(connection, &request, NULL, &payload));
+
+    return result < 0 ? result : (long)payload.out_length;
+}
+
 static int served_open(const struct location *at, int flags, mode_t mode, struct file **file)
 {
-    struct fs_named request = {at->volume, open_flags(flags), mode};
+    struct fs_named request = {at->volume, open_flags(flags), mode, at->origin};
     struct served_file *self = new_file(at->volume, flags);
 
     if (!self)
@@ -134,7 +162,7 @@ void served_describe(uint32_t volume, const struct fs_status *from, struct stat 
 
 static int served_stat(const struct location *at, struct stat *status)
 {
-    struct fs_named request = {.volume = at->volume};
+    struct fs_named request = {.volume = at->volume, .origin = at->origin};
     struct fs_status reply = {0};
     long result = CALL_WITH_PATH(NULL, look_up, at, &request, &reply);
 
@@ -159,14 +187,15 @@ static int served_usage(const struct location *at, struct statvfs *usage)
 
 static int served_make_directory(const struct location *at, mode_t mode)
 {
-    struct fs_named request = {.volume = at->volume, .permissions = mode};
+    struct fs_named request = {.volume = at->volume, .permissions = mode, .origin = at->origin};
 
     return (int)CALL_WITH_PATH(NULL, make_directory, at, &request, NULL);
 }
 
 static int served_remove(const struct location *at, bool directory)
 {
-    struct fs_named request = {.volume = at->volume, .flags = directory ? FS_DIRECTORY : 0};
+    struct fs_named request = {
+        .volume = at->volume, .flags = directory ? FS_DIRECTORY : 0, .origin = at->origin};
 
     return (int)CALL_WITH_PATH(NULL, remove, at, &request, NULL);
 }
@@ -182,7 +211,7 @@ static struct ipc_payload two_paths(char buffer[2 * PATH_BYTES], const struct lo
 static int served_rename(const struct location *from, const struct location *to)
 {
     char buffer[2 * PATH_BYTES];
-    struct fs_named request = {.volume = from->volume};
+    struct fs_two_named request = {{.volume = from->volume, .origin = from->origin}, to->origin};
     struct ipc_payload paths = two_paths(buffer, from, to);
 
     return (int)CALL(NULL, fs_call_rename(connection, &request, NULL, &paths));
@@ -191,7 +220,7 @@ static int served_rename(const struct location *from, const struct location *to)
 static int served_link(const struct location *from, const struct location *to)
 {
     char buffer[2 * PATH_BYTES];
-    struct fs_named request = {.volume = from->volume};
+    struct fs_two_named request = {{.volume = from->volume, .origin = from->origin}, to->origin};
     struct ipc_payload paths = two_paths(buffer, from, to);
 
     return (int)CALL(NULL, fs_call_link(connection, &request, NULL, &paths));
@@ -199,6 +228,7 @@ static int served_link(const struct location *from, const struct location *to)
 
 const struct filesystem served_filesystem = {
     .is_present = served_is_present,
+    .enter = served_enter,
     .open = served_open,
     .stat = served_stat,
     .usage = served_usage,

@@ -29,6 +29,9 @@ static inline long served_result(long result)
 
 extern const struct file_ops served_file_ops;
 
+/* Writes the path from the mount point to the location's origin, with no NUL. Gives its length. */
+long served_origin_path(const struct location *at, char *path, size_t capacity);
+
 int served_import(const struct fd_description *description, struct file **file);
 void served_describe(uint32_t volume, const struct fs_status *from, struct stat *status);
 

@@ -42,5 +42,6 @@ int tree_add_archive(struct tree *tree, const void *archive, size_t size);
 
 void tree_clear(struct tree *tree);
 
-/* Gives the node of a path from path_normalize, -ENOENT or -ENOTDIR. The tree is not empty. */
+/* Gives the node of an absolute path from path_append, -ENOENT or -ENOTDIR. The tree is not empty.
+ */
 int tree_find(const struct tree *tree, const char *path);

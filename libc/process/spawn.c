@@ -8,6 +8,7 @@
 #include <chcore/start.h>
 
 #include "files/bootfs.h"
+#include "files/directory.h"
 #include "process/bequest.h"
 #include "process/program.h"
 #include "process/verdict.h"
@@ -22,15 +23,16 @@ static long build_payload(char *area, const char *path, const struct spawn_optio
                           const struct bequest *bequest)
 {
     char *const only_name[] = {(char *)options->program, NULL};
+    struct start_block *block = (struct start_block *)(area + PROCMGR_PATH_BYTES);
     char directory[PATH_BYTES];
+    struct fs_origin origin;
 
-    if (!getcwd(directory, sizeof(directory)))
-        return -errno;
+    working_directory_get(directory, &origin);
     strlcpy(area, path, PROCMGR_PATH_BYTES);
     long size = start_block_build(
-        (struct start_block *)(area + PROCMGR_PATH_BYTES), START_BLOCK_MAX, directory,
-        options->argv ? options->argv : only_name, options->envp ? options->envp : environ,
-        bequest->descriptors, bequest->count);
+        block, START_BLOCK_MAX, directory, options->argv ? options->argv : only_name,
+        options->envp ? options->envp : environ, bequest->descriptors, bequest->count);
+    block->origin = origin;
     return size < 0 ? size : PROCMGR_PATH_BYTES + size;
 }
 
@@ -70,12 +72,12 @@ static long start(const char *path, const struct spawn_options *options,
     if (result < 0)
         return result;
     if (at.filesystem == &bootfs)
-        return ask_procmgr(at.absolute, -1, 0, options, bequest, verdict);
+        return ask_procmgr(at.text, -1, 0, options, bequest, verdict);
 
     cap_t pmo = program_read(&at, &size);
     if (pmo < 0)
         return pmo;
-    result = ask_procmgr(at.absolute, pmo, size, options, bequest, verdict);
+    result = ask_procmgr(at.text, pmo, size, options, bequest, verdict);
     usys_cap_close(pmo);
     return result;
 }

@@ -83,7 +83,7 @@ static _Noreturn void run_with_block(const struct start_block *block)
 
     char *text = memcpy(argv + pointers, start_block_strings(block), bytes);
     umask(block->creation_mask);
-    if (working_directory_set(text) < 0)
+    if (working_directory_inherit(text, &block->origin) < 0)
         cannot_start("cannot start: the working directory is not a valid absolute path");
     for (size_t i = 0; i < pointers; i++) {
         if (i == block->argument_count || i == pointers - 1) {

@@ -11,12 +11,17 @@ _Static_assert(FS_WRITE == VOLUME_WRITE << 1 && FS_CREATE == VOLUME_CREATE << 1 
                    FS_EXCLUSIVE == VOLUME_EXCLUSIVE << 1 && FS_TRUNCATE == VOLUME_TRUNCATE << 1 &&
                    FS_DIRECTORY == VOLUME_DIRECTORY << 1,
                "open passes its flags on by a shift");
+_Static_assert(sizeof(struct fs_origin) == sizeof(struct volume_bookmark) &&
+                   offsetof(struct volume_bookmark, inode) == 0,
+               "an origin is a bookmark");
 
 /* A call, with private copies of its one or two paths. */
 struct named_call {
     const struct fs_named *request;
     badge_t badge;
     void *reply;
+    uint32_t origin;
+    uint32_t second_origin;
     const char *second;
     char path[2 * (FS_PATH_MAX + 1)];
 };
@@ -40,14 +45,28 @@ static long copy_paths(struct named_call *named, const struct ipc_request *call,
     return first > FS_PATH_MAX || second > FS_PATH_MAX ? -ENAMETOOLONG : 0;
 }
 
-/* Checks the call's `count` paths, and runs `act` inside the mount. */
-__attribute__((always_inline)) static inline long serve(named_action *act, int count,
+static long follow(struct mount *mount, const struct fs_origin *origin, uint32_t *inode)
+{
+    struct volume_bookmark mark;
+
+    *inode = DISK_ROOT;
+    if (!origin->inode)
+        return 0;
+    memcpy(&mark, origin, sizeof(mark));
+    *inode = mark.inode;
+    return volume_follow(mount->volume, &mark);
+}
+
+/* Checks the call's paths, and runs `act` inside the mount. `second` is NULL if there is one path.
+ */
+__attribute__((always_inline)) static inline long serve(named_action *act,
                                                         const struct ipc_request *call,
-                                                        const struct fs_named *request, void *reply)
+                                                        const struct fs_named *request,
+                                                        const struct fs_origin *second, void *reply)
 {
     struct named_call named;
     struct mount *mount;
-    long error = copy_paths(&named, call, count);
+    long error = copy_paths(&named, call, second ? 2 : 1);
 
     if (error == 0)
         error = mount_enter(request->volume, &mount);
@@ -56,7 +75,10 @@ __attribute__((always_inline)) static inline long serve(named_action *act, int c
     named.request = request;
     named.badge = call->badge;
     named.reply = reply;
-    return mount_leave(mount, act(mount, &named));
+    error = follow(mount, &request->origin, &named.origin);
+    if (second && error >= 0)
+        error = follow(mount, second, &named.second_origin);
+    return mount_leave(mount, error < 0 ? error : act(mount, &named));
 }
 
 static long open_path(struct mount *mount, const struct named_call *named)
@@ -69,7 +91,8 @@ static long open_path(struct mount *mount, const struct named_call *named)
     struct open_file *file = malloc(sizeof(*file));
     if (!file)
         return -ENOMEM;
-    result = volume_open(mount->volume, named->path, request->flags >> 1, request->permissions);
+    result = volume_open(mount->volume, named->origin, named->path, request->flags >> 1,
+                         request->permissions);
     if (result < 0) {
         free(file);
         return result;
@@ -81,7 +104,7 @@ static long open_path(struct mount *mount, const struct named_call *named)
 static long look_up(struct mount *mount, const struct named_call *named)
 {
     struct disk_inode inode;
-    long number = volume_lookup(mount->volume, named->path, &inode);
+    long number = volume_lookup(mount->volume, named->origin, named->path, &inode);
 
     if (number <= 0)
         return number;
@@ -91,12 +114,14 @@ static long look_up(struct mount *mount, const struct named_call *named)
 
 static long make_directory(struct mount *mount, const struct named_call *named)
 {
-    return volume_make_directory(mount->volume, named->path, named->request->permissions);
+    return volume_make_directory(mount->volume, named->origin, named->path,
+                                 named->request->permissions);
 }
 
 static long remove_path(struct mount *mount, const struct named_call *named)
 {
-    int result = volume_remove(mount->volume, named->path, named->request->flags & FS_DIRECTORY);
+    int result = volume_remove(mount->volume, named->origin, named->path,
+                               named->request->flags & FS_DIRECTORY);
 
     /* SQLite commits by removing its journal, and by default does not sync after that. */
     return result == 0 && named->request->volume == FS_DATA ? volume_sync(mount->volume) : result;
@@ -104,46 +129,89 @@ static long remove_path(struct mount *mount, const struct named_call *named)
 
 static long rename_path(struct mount *mount, const struct named_call *named)
 {
-    return volume_rename(mount->volume, named->path, named->second);
+    return volume_rename(mount->volume, named->origin, named->path, named->second_origin,
+                         named->second);
 }
 
 static long link_path(struct mount *mount, const struct named_call *named)
 {
-    return volume_link(mount->volume, named->path, named->second);
+    return volume_link(mount->volume, named->origin, named->path, named->second_origin,
+                       named->second);
+}
+
+static long find_origin(struct mount *mount, const struct named_call *named)
+{
+    struct disk_inode inode;
+    struct volume_bookmark mark;
+    long number = volume_lookup(mount->volume, named->origin, named->path, &inode);
+
+    if (number <= 0)
+        return number;
+    if ((inode.mode & DISK_TYPE_MASK) == DISK_DIRECTORY && named->request->flags & FS_PARENT)
+        number = inode.parent;
+    if (number == DISK_ROOT)
+        return 0; /* the reply starts as all zero */
+
+    int error = volume_make_bookmark(mount->volume, (uint32_t)number, &mark);
+    if (error == 0)
+        memcpy(named->reply, &mark, sizeof(mark));
+    return error;
+}
+
+static long path_of(struct mount *mount, const struct named_call *named)
+{
+    struct ipc_request *call = named->reply;
+    long length = volume_path_of(mount->volume, named->origin, call->payload, call->out_capacity);
+
+    call->out_length = length < 0 ? 0 : (size_t)length;
+    return length;
 }
 
 long fs_serve_open(struct ipc_request *call, const struct fs_named *request, struct ipc_none *reply)
 {
-    return serve(open_path, 1, call, request, reply);
+    return serve(open_path, call, request, NULL, reply);
 }
 
 long fs_serve_look_up(struct ipc_request *call, const struct fs_named *request,
                       struct fs_status *reply)
 {
-    return serve(look_up, 1, call, request, reply);
+    return serve(look_up, call, request, NULL, reply);
 }
 
 long fs_serve_make_directory(struct ipc_request *call, const struct fs_named *request,
                              struct ipc_none *reply)
 {
-    return serve(make_directory, 1, call, request, reply);
+    return serve(make_directory, call, request, NULL, reply);
 }
 
 long fs_serve_remove(struct ipc_request *call, const struct fs_named *request,
                      struct ipc_none *reply)
 {
-    return serve(remove_path, 1, call, request, reply);
+    return serve(remove_path, call, request, NULL, reply);
 }
 
-long fs_serve_rename(struct ipc_request *call, const struct fs_named *request,
+long fs_serve_rename(struct ipc_request *call, const struct fs_two_named *request,
                      struct ipc_none *reply)
 {
-    return serve(rename_path, 2, call, request, reply);
+    return serve(rename_path, call, &request->first, &request->second, reply);
 }
 
-long fs_serve_link(struct ipc_request *call, const struct fs_named *request, struct ipc_none *reply)
+long fs_serve_link(struct ipc_request *call, const struct fs_two_named *request,
+                   struct ipc_none *reply)
 {
-    return serve(link_path, 2, call, request, reply);
+    return serve(link_path, call, &request->first, &request->second, reply);
+}
+
+long fs_serve_find_origin(struct ipc_request *call, const struct fs_named *request,
+                          struct fs_origin *reply)
+{
+    return serve(find_origin, call, request, NULL, reply);
+}
+
+long fs_serve_path_of(struct ipc_request *call, const struct fs_named *request,
+                      struct ipc_none *reply __unused)
+{
+    return serve(path_of, call, request, NULL, call);
 }
 
 long fs_serve_usage(struct ipc_request *call __unused, const struct fs_named *request,

@@ -9,7 +9,8 @@
 
 static long copy_file(struct volume *volume, const struct bootfs_entry *entry)
 {
-    long inode = volume_open(volume, entry->path, VOLUME_WRITE | VOLUME_CREATE, entry->mode);
+    long inode =
+        volume_open(volume, DISK_ROOT, entry->path, VOLUME_WRITE | VOLUME_CREATE, entry->mode);
     long result = 0;
 
     if (inode < 0)
@@ -19,15 +20,16 @@ static long copy_file(struct volume *volume, const struct bootfs_entry *entry)
             volume_write(volume, inode, (const char *)entry->bytes + at, entry->size - at, &at);
     volume_close(volume, inode);
     if (result < 0)
-        volume_remove(volume, entry->path, false);
+        volume_remove(volume, DISK_ROOT, entry->path, false);
     return result;
 }
 
 static void copy(void *volume, const struct bootfs_entry *entry)
 {
     char line[256];
-    long result = S_ISDIR(entry->mode) ? volume_make_directory(volume, entry->path, entry->mode)
-                                       : copy_file(volume, entry);
+    long result = S_ISDIR(entry->mode)
+                      ? volume_make_directory(volume, DISK_ROOT, entry->path, entry->mode)
+                      : copy_file(volume, entry);
 
     if (result < 0)
         usys_log(line, snprintf(line, sizeof(line), "cannot copy %.120s from the boot image: %.60s",

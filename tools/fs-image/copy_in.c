@@ -101,14 +101,15 @@ static void copy_entry(struct image *image, const char *source, const char *targ
     bool is_file = S_ISREG(status.st_mode);
     const char *earlier = is_file && status.st_nlink > 1 ? earlier_name(&status, target) : NULL;
     if (earlier) {
-        image_must(image, volume_link(volume, earlier, target), source);
+        image_must(image, volume_link(volume, DISK_ROOT, earlier, DISK_ROOT, target), source);
         return;
     }
     if (!is_file)
-        image_must(image, volume_make_directory(volume, target, status.st_mode), source);
+        image_must(image, volume_make_directory(volume, DISK_ROOT, target, status.st_mode), source);
 
     uint32_t inode = image_must(
-        image, volume_open(volume, target, is_file ? VOLUME_CREATE : 0, status.st_mode), source);
+        image, volume_open(volume, DISK_ROOT, target, is_file ? VOLUME_CREATE : 0, status.st_mode),
+        source);
     if (is_file)
         copy_bytes(image, source, inode);
     else

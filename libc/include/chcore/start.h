@@ -9,6 +9,7 @@
 #pragma once
 
 #include <chcore/fd.h>
+#include <chcore/proto/fs.h>
 
 /*
  * A child's first given capability is procmgr's cap_group (RIGHT_CONNECT), and a read-only pmo for
@@ -36,6 +37,8 @@ struct start_block {
     uint32_t environment_count;
     uint32_t creation_mask; /* the builder's umask */
     uint32_t descriptor_count;
+    /* Unless this is all zero it is the working directory, and the string is its mount point. */
+    struct fs_origin origin;
     struct start_descriptor descriptors[];
 };
 

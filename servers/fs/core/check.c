@@ -96,6 +96,7 @@ static void check_entry(struct volume *volume, uint32_t directory, uint32_t offs
     names_add(&volume->names, place.slot);
     volume->inodes.nodes[directory].entries++;
     volume->inodes.nodes[entry->inode].names_seen++;
+    volume->inodes.nodes[entry->inode].name_offset = offset;
 }
 
 static void check_directory(struct volume *volume, uint32_t number, uint32_t blocks)

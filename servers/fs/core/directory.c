@@ -163,6 +163,7 @@ int directory_set(struct volume *volume, const struct place *place, uint32_t ino
 
     struct buffer *buffer = directory_block(volume, slot.directory, slot.offset);
     struct disk_entry *entry = (struct disk_entry *)(buffer->bytes + slot.offset % DISK_BLOCK);
+    volume->inodes.nodes[inode].name_offset = slot.offset;
     entry->inode = inode;
     entry->type = is_directory ? DIRECTORY_TYPE : FILE_TYPE;
     entry->length = (uint8_t)place->name.length;

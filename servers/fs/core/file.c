@@ -210,13 +210,26 @@ int volume_set_attributes(struct volume *volume, uint32_t number, const uint32_t
     return 0;
 }
 
+/* A directory that has lost its name keeps its parent open, so closing it may close that too. */
+OUT_OF_LINE static void collect_closed(struct volume *volume, uint32_t number)
+{
+    do {
+        cache_make_room(volume);
+
+        struct inode inode = inode_get(volume, number);
+        uint32_t parent = inode_is_directory(inode) ? inode.disk->parent : 0;
+        if (inode.disk->links || log_begin(volume) < 0)
+            return;
+        inode_collect(volume, number);
+        number = parent;
+    } while (number && --volume->inodes.nodes[number].opens == 0);
+}
+
 int volume_close(struct volume *volume, uint32_t number)
 {
     if (--volume->inodes.nodes[number].opens)
         return 0;
     VOLUME_ENTER(volume);
-    cache_make_room(volume);
-    if (!inode_get(volume, number).disk->links && log_begin(volume) == 0)
-        inode_collect(volume, number);
+    collect_closed(volume, number);
     return 0;
 }

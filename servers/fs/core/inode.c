@@ -83,8 +83,10 @@ void inode_create(struct volume *volume, uint32_t mode, uint32_t parent)
 {
     struct inodes *inodes = &volume->inodes;
     struct inode inode = inode_get(volume, inodes->first_free);
+    struct node *node = &inodes->nodes[inodes->first_free];
 
-    inodes->first_free = inodes->nodes[inodes->first_free].next_free;
+    inodes->first_free = node->next_free;
+    node->birth = ++inodes->births;
     inodes->files++;
     *inode.disk = (struct disk_inode){.mode = mode, .links = 1, .parent = parent};
     log_change(volume, inode.buffer, inode.disk, sizeof(*inode.disk));

@@ -3,19 +3,27 @@
 #include "directory.h"
 
 struct target {
-    struct place place; /* the root's is in no directory */
+    struct place place; /* the origin's is in no directory, and so cannot be removed or renamed */
     bool wants_directory;
 };
 
+static bool is_removed(struct volume *volume, uint32_t directory)
+{
+    cache_make_room(volume);
+    return !inode_get(volume, directory).disk->links;
+}
+
 /* Succeeds if the last name's directory exists. Only `target->place.inode` tells if the name does.
  */
-static int walk(struct volume *volume, const char *path, struct target *target)
+static int walk(struct volume *volume, uint32_t origin, const char *path, struct target *target)
 {
     struct place *place = &target->place;
 
-    *target = (struct target){.place = {.inode = DISK_ROOT, .is_directory = true}};
+    *target = (struct target){.place = {.inode = origin, .is_directory = true}};
     if (*path && *path != '/')
         return -EINVAL;
+    if (origin != DISK_ROOT && *path && path[1] && is_removed(volume, origin))
+        return -ENOENT;
     while (*path) {
         struct name name = {++path, 0};
 
@@ -41,27 +49,21 @@ static int walk(struct volume *volume, const char *path, struct target *target)
     return 0;
 }
 
-static int walk_to_existing(struct volume *volume, const char *path, struct target *target)
+static int walk_to_existing(struct volume *volume, uint32_t origin, const char *path,
+                            struct target *target)
 {
-    int error = walk(volume, path, target);
+    int error = walk(volume, origin, path, target);
 
     return error == 0 && !target->place.inode ? -ENOENT : error;
 }
 
-static int walk_both(struct volume *volume, const char *from, struct target *source, const char *to,
-                     struct target *target)
-{
-    int error = walk_to_existing(volume, from, source);
-
-    return error ? error : walk(volume, to, target);
-}
-
-long volume_lookup(struct volume *volume, const char *path, struct disk_inode *status)
+long volume_lookup(struct volume *volume, uint32_t origin, const char *path,
+                   struct disk_inode *status)
 {
     struct target target;
 
     VOLUME_ENTER(volume);
-    int error = walk_to_existing(volume, path, &target);
+    int error = walk_to_existing(volume, origin, path, &target);
     if (error)
         return error;
     *status = *inode_get(volume, target.place.inode).disk;
@@ -101,13 +103,13 @@ static long open_existing(struct volume *volume, const struct place *place, unsi
     return place->inode;
 }
 
-static long find_or_create(struct volume *volume, const char *path, unsigned flags,
+static long find_or_create(struct volume *volume, uint32_t origin, const char *path, unsigned flags,
                            uint32_t permissions)
 {
     struct target target;
 
     VOLUME_ENTER(volume);
-    int error = walk(volume, path, &target);
+    int error = walk(volume, origin, path, &target);
     if (error)
         return error;
     if (target.place.inode)
@@ -119,9 +121,10 @@ static long find_or_create(struct volume *volume, const char *path, unsigned fla
     return create(volume, &target.place, DISK_FILE, permissions);
 }
 
-long volume_open(struct volume *volume, const char *path, unsigned flags, uint32_t permissions)
+long volume_open(struct volume *volume, uint32_t origin, const char *path, unsigned flags,
+                 uint32_t permissions)
 {
-    long number = find_or_create(volume, path, flags, permissions);
+    long number = find_or_create(volume, origin, path, flags, permissions);
     int error = number > 0 && flags & VOLUME_TRUNCATE ? volume_truncate(volume, number, 0) : 0;
 
     if (error)
@@ -131,12 +134,13 @@ long volume_open(struct volume *volume, const char *path, unsigned flags, uint32
     return number;
 }
 
-int volume_make_directory(struct volume *volume, const char *path, uint32_t permissions)
+int volume_make_directory(struct volume *volume, uint32_t origin, const char *path,
+                          uint32_t permissions)
 {
     struct target target;
 
     VOLUME_ENTER(volume);
-    long result = walk(volume, path, &target);
+    long result = walk(volume, origin, path, &target);
     if (result == 0 && target.place.inode)
         return -EEXIST;
     if (result == 0)
@@ -149,7 +153,7 @@ static int check_removal(struct volume *volume, const struct place *place, bool 
 {
     if (place->is_directory != directory)
         return directory ? -ENOTDIR : -EISDIR;
-    if (place->inode == DISK_ROOT)
+    if (!place->slot.directory)
         return -EBUSY;
     inode_get(volume, place->inode); /* which checks the number */
     return volume->inodes.nodes[place->inode].entries ? -ENOTEMPTY : 0;
@@ -161,15 +165,18 @@ static void count_links(struct volume *volume, uint32_t number, int change)
 
     inode.disk->links += change;
     inode_changed(volume, inode);
+    /* Its ".." must go on meaning the same directory, until volume_close. */
+    if (inode_is_directory(inode) && volume->inodes.nodes[number].opens)
+        volume->inodes.nodes[inode.disk->parent].opens++;
     inode_collect(volume, number);
 }
 
-int volume_remove(struct volume *volume, const char *path, bool directory)
+int volume_remove(struct volume *volume, uint32_t origin, const char *path, bool directory)
 {
     struct target target;
 
     VOLUME_ENTER(volume);
-    int error = walk_to_existing(volume, path, &target);
+    int error = walk_to_existing(volume, origin, path, &target);
     if (error == 0)
         error = check_removal(volume, &target.place, directory);
     if (error == 0)
@@ -181,31 +188,35 @@ int volume_remove(struct volume *volume, const char *path, bool directory)
     return 0;
 }
 
-/* A directory has one path, so the text tells. */
-static bool is_below(const char *path, const char *directory, const struct place *place)
+static bool is_within(struct volume *volume, uint32_t directory, uint32_t ancestor)
 {
-    size_t length = (size_t)(place->name.text + place->name.length - directory);
-
-    return strncmp(path, directory, length) == 0 && path[length] == '/';
+    while (directory > DISK_ROOT && directory != ancestor) {
+        directory = inode_get(volume, directory).disk->parent;
+        cache_make_room(volume);
+    }
+    return directory == ancestor;
 }
 
-int volume_rename(struct volume *volume, const char *from, const char *to)
+int volume_rename(struct volume *volume, uint32_t from_origin, const char *from, uint32_t to_origin,
+                  const char *to)
 {
     struct target source;
     struct target target;
     const struct place *old = &source.place;
 
     VOLUME_ENTER(volume);
-    int error = walk_both(volume, from, &source, to, &target);
+    int error = walk_to_existing(volume, from_origin, from, &source);
+    if (error == 0)
+        error = walk(volume, to_origin, to, &target);
     if (error)
         return error;
-    if (old->inode == DISK_ROOT)
+    if (!old->slot.directory)
         return -EBUSY;
     if (old->inode == target.place.inode)
         return 0;
     if (target.wants_directory && !old->is_directory)
         return -ENOTDIR;
-    if (is_below(to, from, old))
+    if (old->is_directory && is_within(volume, target.place.slot.directory, old->inode))
         return -EINVAL;
     if (target.place.inode)
         error = check_removal(volume, &target.place, old->is_directory);
@@ -226,13 +237,16 @@ int volume_rename(struct volume *volume, const char *from, const char *to)
     return 0;
 }
 
-int volume_link(struct volume *volume, const char *from, const char *to)
+int volume_link(struct volume *volume, uint32_t from_origin, const char *from, uint32_t to_origin,
+                const char *to)
 {
     struct target source;
     struct target target;
 
     VOLUME_ENTER(volume);
-    int error = walk_both(volume, from, &source, to, &target);
+    int error = walk_to_existing(volume, from_origin, from, &source);
+    if (error == 0)
+        error = walk(volume, to_origin, to, &target);
     if (error)
         return error;
     if (target.place.inode)

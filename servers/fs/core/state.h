@@ -76,7 +76,9 @@ struct node {
     uint32_t entries;
     uint32_t opens;
     uint32_t next_free;
-    uint32_t names_seen; /* by the check */
+    uint32_t names_seen;  /* by the check */
+    uint32_t name_offset; /* of a directory's entry in its parent */
+    int64_t birth;        /* inodes.births when it was made; 0 if that was before the mount */
 };
 
 struct inodes {
@@ -85,6 +87,9 @@ struct inodes {
     uint32_t count; /* in the blocks that are in use */
     uint32_t first_free;
     uint32_t files;
+    /* The count starts at the time of the mount, and so above that of every earlier mount. */
+    int64_t births;
+    int64_t births_at_mount;
 };
 
 struct name_slot {

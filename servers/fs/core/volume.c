@@ -86,6 +86,7 @@ struct volume *volume_mount(struct device *device, volume_clock *clock,
     if (volume) {
         volume->device = device;
         volume->clock = clock;
+        volume->inodes.births = volume->inodes.births_at_mount = clock();
         if (start(volume) == 0)
             return volume;
     }

@@ -7,7 +7,8 @@
  * changed nothing. The exception is EIO: the device failed or gave nonsense, volume_failure says
  * which, and the volume writes nothing more.
  *
- * A path is empty or "/" for the root, or else is names with a slash before each. A last slash asks
+ * A path starts at a directory, its `origin`: DISK_ROOT, or what volume_follow has just given. It
+ * is empty or "/" for that directory, or else is names with a slash before each. A last slash asks
  * for a directory. An empty name, "." and ".." give EINVAL.
  */
 #pragma once
@@ -61,7 +62,8 @@ struct volume_usage {
 struct volume_usage volume_usage(const struct volume *volume);
 
 /* Gives the path's inode, which stays that file's until the next change, and fills `status`. */
-long volume_lookup(struct volume *volume, const char *path, struct disk_inode *status);
+long volume_lookup(struct volume *volume, uint32_t origin, const char *path,
+                   struct disk_inode *status);
 
 enum {
     VOLUME_WRITE = 1 << 0,
@@ -72,13 +74,40 @@ enum {
 };
 
 /* Gives an inode that stays that file's, with or without a name, until volume_close. */
-long volume_open(struct volume *volume, const char *path, unsigned flags, uint32_t permissions);
+long volume_open(struct volume *volume, uint32_t origin, const char *path, unsigned flags,
+                 uint32_t permissions);
 int volume_close(struct volume *volume, uint32_t inode);
 
-int volume_make_directory(struct volume *volume, const char *path, uint32_t permissions);
-int volume_remove(struct volume *volume, const char *path, bool directory);
-int volume_rename(struct volume *volume, const char *from, const char *to);
-int volume_link(struct volume *volume, const char *from, const char *to);
+int volume_make_directory(struct volume *volume, uint32_t origin, const char *path,
+                          uint32_t permissions);
+int volume_remove(struct volume *volume, uint32_t origin, const char *path, bool directory);
+int volume_rename(struct volume *volume, uint32_t from_origin, const char *from, uint32_t to_origin,
+                  const char *to);
+int volume_link(struct volume *volume, uint32_t from_origin, const char *from, uint32_t to_origin,
+                const char *to);
+
+/*
+ * A bookmark leads to one directory however that is renamed, and never to another that gets its
+ * name or its inode. The volume keeps no record of it, so it may be copied, dropped, or kept for a
+ * later mount.
+ */
+struct volume_bookmark {
+    uint32_t inode;
+    uint32_t name_hash;
+    int64_t births; /* the volume's count when the bookmark was made */
+    int64_t access_ns;
+};
+
+int volume_make_bookmark(struct volume *volume, uint32_t directory, struct volume_bookmark *mark);
+
+/*
+ * Gives the directory's inode. ENOENT: it was removed, and is not open. ESTALE: the bookmark is of
+ * an earlier mount, and the directory that has its inode cannot be shown to be the same.
+ */
+long volume_follow(struct volume *volume, const struct volume_bookmark *mark);
+
+/* Writes a directory's path from the root, with no NUL, and gives its length. ENOENT if removed. */
+long volume_path_of(struct volume *volume, uint32_t directory, char *path, size_t capacity);
 
 int volume_status(struct volume *volume, uint32_t inode, struct disk_inode *status);
 long volume_read(struct volume *volume, uint32_t inode, void *bytes, size_t size, uint64_t offset);

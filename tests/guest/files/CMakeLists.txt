@@ -1,1 +1,2 @@
-chcore_program(files TEST SOURCES basics.c locks.c main.c programs.c requests.c restart.c)
+chcore_program(files TEST SOURCES
+    basics.c directories.c locks.c main.c programs.c requests.c restart.c)

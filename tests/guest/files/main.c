@@ -55,6 +55,8 @@ static int play(const char *role)
 
     if (strcmp(role, "write") == 0)
         result = (int)write(STDOUT_FILENO, "child ", 6);
+    else if (strcmp(role, "create") == 0)
+        result = creat("by-child", 0644);
     else if (strcmp(role, "try-byte-0") == 0)
         result = set_lock(STDOUT_FILENO, F_SETLK, F_WRLCK, 0, 1);
     else if (strcmp(role, "hold-10-then-wait-for-0") == 0)

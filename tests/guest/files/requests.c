@@ -6,7 +6,8 @@
 
 #define PATH(text) (&(struct ipc_payload){.in = (text), .in_length = sizeof(text) - 1})
 
-static const struct fs_named creating = {FS_TMP, FS_READ | FS_WRITE | FS_CREATE, 0644};
+static const struct fs_named creating = {
+    .volume = FS_TMP, .flags = FS_READ | FS_WRITE | FS_CREATE, .permissions = 0644};
 
 TEST(a_handle_works_only_for_its_owner_and_only_once)
 {
@@ -46,7 +47,9 @@ TEST(malformed_requests_are_refused)
     CHECK_EQ(fs_call_open(&fs, &creating, NULL, PATH("//a")), -EINVAL);
     CHECK_EQ(fs_call_open(&fs, &creating, NULL, PATH("/a\0b")), -EINVAL);
     CHECK_EQ(fs_call_open(&fs, &creating, NULL, PATH(endless)), -ENAMETOOLONG);
-    CHECK_EQ(fs_call_rename(&fs, &creating, NULL, PATH("/only-one")), -EINVAL);
+    CHECK_EQ(
+        fs_call_rename(&fs, &(struct fs_two_named){.first = creating}, NULL, PATH("/only-one")),
+        -EINVAL);
     CHECK_EQ(fs_call_open(&fs, &(struct fs_named){.volume = FS_VOLUMES}, NULL, NULL), -EINVAL);
 
     close(make_file("/tmp/raw", ""));

@@ -163,8 +163,7 @@ TEST(glob_finds_paths)
     CHECK_STR(matches("/fixture/*", GLOB_MARK), "/fixture/deep/ /fixture/digits /fixture/empty ");
     CHECK_STR(matches("/dev/*t*", 0), "/dev/tty ");
     CHECK_STR(matches("fix?ure/*/", 0), "fixture/deep/ ");
-    CHECK_STR(matches("/fixture/[c-d]*/../\\empty", 0),
-              "/fixture/deep/../empty /fixture/digits/../empty "); /* ".." is only text */
+    CHECK_STR(matches("/fixture/[c-d]*/../\\empty", 0), "/fixture/deep/../empty ");
     CHECK_STR(matches("/fixture/\\empty", GLOB_NOESCAPE), "");
     CHECK_STR(matches("/fixture/*/*/*", 0), "");
     CHECK_STR(matches("", 0), "");

@@ -223,7 +223,7 @@ TEST(a_failing_disk_gives_eio_and_stays_consistent)
         if (volume && result < 0) {
             CHECK(strstr(volume_failure(volume), "Input/output error"));
             CHECK_EQ(volume_sync(volume), -EIO);
-            CHECK_EQ(volume_remove(volume, "/old", false), -EIO);
+            CHECK_EQ(volume_remove(volume, DISK_ROOT, "/old", false), -EIO);
         }
         volume_free(volume);
         volume = disk_mount(disk);

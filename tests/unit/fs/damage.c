@@ -27,8 +27,8 @@ static struct sample make_sample(void)
     struct disk_super *super = disk_block(disk, DISK_SUPER_AT);
     long last = 0;
 
-    volume_make_directory(volume, "/outer", 0755);
-    volume_make_directory(volume, "/outer/inner", 0755);
+    volume_make_directory(volume, DISK_ROOT, "/outer", 0755);
+    volume_make_directory(volume, DISK_ROOT, "/outer/inner", 0755);
     put_file(volume, "/f1", "small", 5);
     put_file(volume, "/f2", bytes, sizeof(bytes));
     while (last < DISK_INODES_PER_BLOCK) {
@@ -144,8 +144,8 @@ TEST(random_damage_is_refused_or_harmless)
         refused += !volume;
         CHECK(volume || disk->writes == 0);
         if (volume) {
-            volume_remove(volume, "/f2", false);
-            volume_rename(volume, "/outer/inner", "/moved");
+            volume_remove(volume, DISK_ROOT, "/f2", false);
+            volume_rename(volume, DISK_ROOT, "/outer/inner", DISK_ROOT, "/moved");
             CHECK(put_file(volume, "/new", "new", 3) == 3 && volume_sync(volume) == 0);
             volume_free(volume);
             volume = disk_mount(disk);

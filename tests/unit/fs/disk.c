@@ -147,7 +147,8 @@ struct volume *disk_mount(struct disk *disk)
 
 long put_file(struct volume *volume, const char *path, const void *bytes, size_t size)
 {
-    long inode = volume_open(volume, path, VOLUME_WRITE | VOLUME_CREATE | VOLUME_TRUNCATE, 0644);
+    long inode =
+        volume_open(volume, DISK_ROOT, path, VOLUME_WRITE | VOLUME_CREATE | VOLUME_TRUNCATE, 0644);
     long result = inode;
 
     for (uint64_t at = 0; at < size && result >= 0;)
@@ -161,7 +162,7 @@ bool file_holds(struct volume *volume, const char *path, const void *bytes, size
 {
     static unsigned char piece[VOLUME_IO_MAX];
     struct disk_inode status;
-    long inode = volume_lookup(volume, path, &status);
+    long inode = volume_lookup(volume, DISK_ROOT, path, &status);
 
     if (inode < 0 || status.size != size)
         return false;

@@ -41,11 +41,11 @@ TEST(a_file_larger_than_the_cache_fills_the_disk_and_gives_it_back)
     uint32_t free_before = volume_usage(volume).free_blocks;
     CHECK_EQ(put_file(volume, "/large", words, size), -ENOSPC);
     CHECK_EQ(volume_usage(volume).free_blocks, 0);
-    CHECK(volume_lookup(volume, "/large", &status) > 0 && status.size > 45 * MIB);
+    CHECK(volume_lookup(volume, DISK_ROOT, "/large", &status) > 0 && status.size > 45 * MIB);
     CHECK(file_holds(volume, "/large", words, status.size));
     volume = remount(volume, disk);
     CHECK(file_holds(volume, "/large", words, status.size));
-    CHECK_EQ(volume_remove(volume, "/large", false), 0);
+    CHECK_EQ(volume_remove(volume, DISK_ROOT, "/large", false), 0);
     CHECK_EQ(volume_usage(volume).free_blocks, free_before);
     CHECK(put_file(volume, "/again", words + 1, status.size) > 0);
     CHECK(file_holds(volume, "/kept", "kept", 4));
@@ -57,7 +57,7 @@ TEST(a_sparse_file_reaches_a_tebibyte)
 {
     struct disk *disk = disk_formatted(DISK_LEAST_BLOCKS);
     struct volume *volume = disk_mount(disk);
-    long inode = volume_open(volume, "/sparse", VOLUME_CREATE, 0644);
+    long inode = volume_open(volume, DISK_ROOT, "/sparse", VOLUME_CREATE, 0644);
     uint64_t at = DISK_FILE_MAX - 2;
     char bytes[4];
 
@@ -76,13 +76,13 @@ TEST(removing_a_scattered_file_is_one_transaction)
 {
     struct disk *disk = disk_formatted(16384);
     struct volume *volume = disk_mount(disk);
-    long inode = volume_open(volume, "/scattered", VOLUME_CREATE, 0644);
+    long inode = volume_open(volume, DISK_ROOT, "/scattered", VOLUME_CREATE, 0644);
     uint32_t free_before = volume_usage(volume).free_blocks;
 
     for (uint64_t i = 0; i < 6000; i++)
         CHECK_EQ(volume_write(volume, inode, "x", 1, &(uint64_t){i * 4 * MIB}), 1);
     volume = remount(volume, disk);
-    CHECK_EQ(volume_remove(volume, "/scattered", false), 0);
+    CHECK_EQ(volume_remove(volume, DISK_ROOT, "/scattered", false), 0);
     disk->writes = 0;
     CHECK_EQ(volume_sync(volume), 0);
     CHECK_EQ(disk->writes, 1);
@@ -109,16 +109,16 @@ TEST(a_directory_takes_every_inode_and_reuses_its_gaps)
     for (unsigned i = 0; i < count; i++)
         CHECK(put_file(volume, numbered(i), "", 0) > 0);
     CHECK_EQ(put_file(volume, "/one more", "", 0), -ENOSPC);
-    volume_lookup(volume, "/", &before);
+    volume_lookup(volume, DISK_ROOT, "/", &before);
     for (unsigned i = 0; i < count; i += 3)
-        CHECK_EQ(volume_remove(volume, numbered(i), false), 0);
+        CHECK_EQ(volume_remove(volume, DISK_ROOT, numbered(i), false), 0);
     for (int pass = 0; pass < 2; pass++, volume = remount(volume, disk)) {
         for (unsigned i = 0; i < count; i++)
-            CHECK_EQ(volume_lookup(volume, numbered(i), &status) > 0, i % 3 != 0);
+            CHECK_EQ(volume_lookup(volume, DISK_ROOT, numbered(i), &status) > 0, i % 3 != 0);
     }
     for (unsigned i = 0; i < count; i += 3)
         CHECK(put_file(volume, numbered(i), "", 0) > 0);
-    volume_lookup(volume, "/", &status);
+    volume_lookup(volume, DISK_ROOT, "/", &status);
     CHECK(status.size < before.size * 11 / 10);
     finish(volume, disk);
 }
@@ -131,8 +131,8 @@ TEST(a_file_that_was_open_without_a_name_is_freed_at_mount)
     put_file(volume, "/orphan", "bytes", 5);
 
     struct volume_usage with = volume_usage(volume);
-    volume_open(volume, "/orphan", 0, 0);
-    volume_remove(volume, "/orphan", false);
+    volume_open(volume, DISK_ROOT, "/orphan", 0, 0);
+    volume_remove(volume, DISK_ROOT, "/orphan", false);
     CHECK_EQ(volume_usage(volume).free_blocks, with.free_blocks);
     volume = remount(volume, disk);
     CHECK_EQ(volume_usage(volume).free_blocks, with.free_blocks + 1);
@@ -170,7 +170,7 @@ TEST(a_read_only_disk_is_read_with_its_log_and_never_written)
     volume = remount(volume, disk);
     CHECK(file_holds(volume, "/file", "logged", 6));
     CHECK_EQ(put_file(volume, "/file", "", 0), -EROFS);
-    CHECK_EQ(volume_remove(volume, "/file", false), -EROFS);
+    CHECK_EQ(volume_remove(volume, DISK_ROOT, "/file", false), -EROFS);
     CHECK_EQ(volume_checkpoint(volume), 0);
     CHECK_EQ(disk->writes, 0);
     finish(volume, disk);

@@ -90,7 +90,7 @@ static bool node_matches(struct comparison *with, unsigned node, size_t length)
 {
     const struct model_node *expected = &with->model->nodes[node];
     struct disk_inode status;
-    long inode = volume_lookup(with->volume, with->path, &status);
+    long inode = volume_lookup(with->volume, DISK_ROOT, with->path, &status);
     unsigned listed = 0;
 
     if (inode < 0 || status.links != expected->links ||

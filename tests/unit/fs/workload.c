@@ -100,7 +100,7 @@ static void reopen(struct workload *work, unsigned which)
     if (!expected && nodes[*path.slot].is_directory)
         expected = -EISDIR;
 
-    long inode = volume_open(work->volume, path.text, flags, 0644);
+    long inode = volume_open(work->volume, DISK_ROOT, path.text, flags, 0644);
     if (!succeeded(work, inode, expected))
         return;
     if (!*path.slot)
@@ -154,7 +154,7 @@ static void make_directory(struct workload *work)
     int expected = path.error ? path.error : *path.slot ? -EEXIST : 0;
 
     if (free_node(work) &&
-        succeeded(work, volume_make_directory(work->volume, path.text, 0755), expected))
+        succeeded(work, volume_make_directory(work->volume, DISK_ROOT, path.text, 0755), expected))
         create(work, path.slot, true);
 }
 
@@ -184,7 +184,7 @@ static void remove_name(struct workload *work)
 
     if (!expected)
         expected = removal_error(&work->model.nodes[*path.slot], directory);
-    if (succeeded(work, volume_remove(work->volume, path.text, directory), expected))
+    if (succeeded(work, volume_remove(work->volume, DISK_ROOT, path.text, directory), expected))
         unlink_slot(work, path.slot);
 }
 
@@ -212,7 +212,8 @@ static void rename_or_link(struct workload *work, bool is_link)
     else if (!expected)
         expected = rename_error(nodes, node, &to);
 
-    int result = (is_link ? volume_link : volume_rename)(work->volume, from.text, to.text);
+    int result = (is_link ? volume_link : volume_rename)(work->volume, DISK_ROOT, from.text,
+                                                         DISK_ROOT, to.text);
     if (!succeeded(work, result, expected) || *to.slot == node)
         return;
     if (*to.slot)

@@ -1,10 +1,11 @@
 /*
  * The file-system server's interface, which libc's files under /tmp and /data are built on.
  *
- * A path is the payload, without a NUL: the part after the mount point, as libc normalizes it.
- * Where a call takes two, a NUL separates them. A handle works only on the connection that got it
- * (EBADF), is closed when that connection goes, and is never given out twice. ENODEV: the volume
- * has no device. EIO: the volume was refused or has failed, and the kernel's log says why.
+ * A path is the payload, without a NUL: names with a slash before each, and no "." or "..". It
+ * starts at an origin. Where a call takes two, a NUL separates them. A handle works only on the
+ * connection that got it (EBADF), is closed when that connection goes, and is never given out
+ * twice. ENODEV: the volume has no device. EIO: the volume was refused or has failed, and the
+ * kernel's log says why.
  */
 #pragma once
 
@@ -30,12 +31,29 @@ enum {
     FS_TRUNCATE = 1 << 4,
     FS_DIRECTORY = 1 << 5,
     FS_KEEP_LOCKS = 1 << 6, /* closing this handle does not release its owner's locks */
+    FS_PARENT = 1 << 7,     /* for find_origin: the directory's parent instead */
+};
+
+/*
+ * A directory, whatever its name. All zero is the volume's root; find_origin gives the others. The
+ * server holds nothing for an origin, so any client may use it, also after the server's restart.
+ * ENOENT: the directory has been removed. ESTALE: a restarted server cannot recognize it.
+ */
+struct fs_origin {
+    uint32_t inode;
+    uint32_t proof[5];
 };
 
 struct fs_named {
     uint32_t volume;
     uint32_t flags;
     uint32_t permissions;
+    struct fs_origin origin;
+};
+
+struct fs_two_named {
+    struct fs_named first;
+    struct fs_origin second;
 };
 
 /* Offsets that stand for the open file's own, which is kept for handles that share it. */
@@ -124,7 +142,7 @@ struct fs_usage {
  * `open` and `adopt` give a handle, `seek` the offset, and `write` replies where it ended. `share`
  * sets the open file's own offset, unless given FS_AT_OWN, and replies with a secret. With that and
  * the handle, while it is open, another client can `adopt` the open file. `sync_all` also empties
- * the logs; `page_cache` takes 0 or 1.
+ * the logs; `page_cache` takes 0 or 1. `path_of` answers with the origin's path from the root.
  */
 #define FS_CALLS(CALL)                                              \
     CALL(fs, open, struct fs_named, struct ipc_none)                \
@@ -143,9 +161,11 @@ struct fs_usage {
     CALL(fs, look_up, struct fs_named, struct fs_status)            \
     CALL(fs, make_directory, struct fs_named, struct ipc_none)      \
     CALL(fs, remove, struct fs_named, struct ipc_none)              \
-    CALL(fs, rename, struct fs_named, struct ipc_none)              \
-    CALL(fs, link, struct fs_named, struct ipc_none)                \
+    CALL(fs, rename, struct fs_two_named, struct ipc_none)          \
+    CALL(fs, link, struct fs_two_named, struct ipc_none)            \
     CALL(fs, usage, struct fs_named, struct fs_usage)               \
     CALL(fs, sync_all, struct ipc_none, struct ipc_none)            \
-    CALL(fs, page_cache, struct fs_value, struct ipc_none)
+    CALL(fs, page_cache, struct fs_value, struct ipc_none)          \
+    CALL(fs, find_origin, struct fs_named, struct fs_origin)        \
+    CALL(fs, path_of, struct fs_named, struct ipc_none)
 IPC_INTERFACE(fs, FS_CALLS)
