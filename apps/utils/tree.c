@@ -46,7 +46,7 @@ static int copy_file(const char *from, const char *to, mode_t mode)
     return failed;
 }
 
-static int copy_directory(const char *from, const char *to, mode_t mode, bool keeps_times)
+static int copy_directory(const char *from, const char *to, mode_t mode, bool preserves)
 {
     struct listing listing;
     struct stat status;
@@ -63,7 +63,7 @@ static int copy_directory(const char *from, const char *to, mode_t mode, bool ke
 
         snprintf(source, sizeof(source), "%s/%s", from, listing.names[i]);
         snprintf(target, sizeof(target), "%s/%s", to, listing.names[i]);
-        failed |= tree_copy(source, target, keeps_times);
+        failed |= tree_copy(source, target, preserves);
     }
     listing_free(&listing);
     return failed;
@@ -97,7 +97,7 @@ static bool is_within(const char *path, const struct stat *file)
     return false;
 }
 
-int tree_copy(const char *from, const char *to, bool keeps_times)
+int tree_copy(const char *from, const char *to, bool preserves)
 {
     struct stat status;
 
@@ -107,12 +107,15 @@ int tree_copy(const char *from, const char *to, bool keeps_times)
         return fail("cannot copy %s onto itself, %s", from, to);
 
     mode_t mode = status.st_mode & ACCESSPERMS;
-    if (S_ISDIR(status.st_mode) ? copy_directory(from, to, mode, keeps_times)
+    if (S_ISDIR(status.st_mode) ? copy_directory(from, to, mode, preserves)
                                 : copy_file(from, to, mode))
         return 1;
 
     struct timespec times[] = {status.st_atim, status.st_mtim};
-    return keeps_times && utimensat(AT_FDCWD, to, times, 0) < 0 ? fail_on(to) : 0;
+    if (preserves &&
+        (chmod(to, status.st_mode & ALLPERMS) < 0 || utimensat(AT_FDCWD, to, times, 0) < 0))
+        return fail_on(to);
+    return 0;
 }
 
 int tree_remove(const char *path)

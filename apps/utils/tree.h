@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
-/* A new file gets its source's permissions. With `keeps_times` it gets its times too. */
-int tree_copy(const char *from, const char *to, bool keeps_times);
+/* A new file gets its source's permissions, less the umask. `preserves` keeps them all, and times.
+ */
+int tree_copy(const char *from, const char *to, bool preserves);
 int tree_remove(const char *path);

@@ -84,7 +84,33 @@ static ssize_t total_size(const struct iovec *parts, int count)
     return (ssize_t)total;
 }
 
-/* One read, as a second might block or take another datagram. So it gives GATHER_BYTES at most. */
+/* Whether a short read means the end, so that reading on can neither block nor take too much. */
+static bool has_offset(int fd)
+{
+    struct file *file = fd_get(fd);
+    bool result = file && file->ops->read_at;
+
+    if (file)
+        file_put(file);
+    return result;
+}
+
+static ssize_t read_each(int fd, const struct iovec *parts, int count)
+{
+    ssize_t done = 0;
+
+    for (int i = 0; i < count; i++) {
+        ssize_t size = read(fd, parts[i].iov_base, parts[i].iov_len);
+        if (size < 0)
+            return done ? done : size;
+        done += size;
+        if ((size_t)size < parts[i].iov_len)
+            break;
+    }
+    return done;
+}
+
+/* A stream gets one read, since a second might block or take another datagram. */
 ssize_t readv(int fd, const struct iovec *parts, int count)
 {
     char buffer[GATHER_BYTES];
@@ -92,6 +118,8 @@ ssize_t readv(int fd, const struct iovec *parts, int count)
 
     if (size < 0)
         return size;
+    if (size > GATHER_BYTES && has_offset(fd))
+        return read_each(fd, parts, count);
     size = read(fd, buffer, size < GATHER_BYTES ? size : GATHER_BYTES);
     for (ssize_t done = 0; done < size; parts++) {
         size_t piece =
@@ -118,6 +146,18 @@ static ssize_t write_each(int fd, const struct iovec *parts, int count)
     return done;
 }
 
+static ssize_t write_large(int fd, const struct iovec *parts, int count)
+{
+    struct file *file = get_unless(fd, O_RDONLY);
+
+    if (!file)
+        return posix_failure(-EBADF);
+    if (file->ops->write_parts)
+        return finish(file, file->ops->write_parts(file, parts, count));
+    file_put(file);
+    return write_each(fd, parts, count);
+}
+
 /* Whatever could be one datagram is one write. */
 ssize_t writev(int fd, const struct iovec *parts, int count)
 {
@@ -126,7 +166,7 @@ ssize_t writev(int fd, const struct iovec *parts, int count)
     if (size < 0)
         return size;
     if (size > GATHER_BYTES)
-        return write_each(fd, parts, count);
+        return write_large(fd, parts, count);
 
     char buffer[size + 1];
     char *end = buffer;
@@ -158,11 +198,24 @@ int fstat(int fd, struct stat *status)
     return (int)finish(file, file->ops->fstat ? file->ops->fstat(file, status) : -ENOSYS);
 }
 
+static int change_flags(struct file *file, int mask, int flags)
+{
+    return (file->ops->change_flags ? file->ops->change_flags : file_change_flags)(file, mask,
+                                                                                   flags);
+}
+
+static int get_flags(struct file *file)
+{
+    int flags = change_flags(file, 0, 0);
+
+    return flags < 0 ? flags : flags & (O_ACCMODE | SETTABLE_FLAGS);
+}
+
 static int set_flags(struct file *file, int mask, int flags)
 {
-    __atomic_or_fetch(&file->flags, flags & mask, __ATOMIC_RELAXED);
-    __atomic_and_fetch(&file->flags, flags | ~mask, __ATOMIC_RELAXED);
-    return 0;
+    int result = change_flags(file, mask, flags);
+
+    return result < 0 ? result : 0;
 }
 
 static int control(int fd, struct file *file, int command, uintptr_t argument)
@@ -179,7 +232,7 @@ static int control(int fd, struct file *file, int command, uintptr_t argument)
     case F_SETFD:
         return fd_set_flags(fd, (int)argument);
     case F_GETFL:
-        return file->flags & (O_ACCMODE | SETTABLE_FLAGS);
+        return get_flags(file);
     case F_SETFL:
         return set_flags(file, SETTABLE_FLAGS, (int)argument);
     default:

@@ -3,9 +3,11 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "files/boot_image.h"
+#include "files/served.h"
 
 #define BOOT_DEVICE 1
 #define STAT_BLOCK_BYTES 512
@@ -22,6 +24,8 @@ struct boot_file {
     struct lock lock; /* of the offset */
     uint32_t node;
     off_t offset;
+    /* NULL until a child inherits the file. From then on, this has the offset for both. */
+    struct file *shared;
 };
 
 /* The last one closed, for the next open: a web server opens a file for each request. */
@@ -68,12 +72,31 @@ static inline ssize_t boot_read_at(struct file *file, void *bytes, size_t size, 
     return (ssize_t)size;
 }
 
+/* One seek claims the bytes, so no two processes get the same. A second returns any excess. */
+__attribute__((noinline)) static ssize_t read_shared(struct boot_file *self, void *bytes,
+                                                     size_t size)
+{
+    struct file *shared = self->shared;
+    off_t claimed = (off_t)MIN(size, node_of(&self->file)->size);
+    off_t end = shared->ops->seek(shared, claimed, SEEK_CUR);
+
+    if (end < 0)
+        return end;
+
+    ssize_t result =
+        end < claimed ? -EPROTO : boot_read_at(&self->file, bytes, claimed, end - claimed);
+    if (result >= 0 && result < claimed)
+        shared->ops->seek(shared, result - claimed, SEEK_CUR);
+    return result;
+}
+
 static ssize_t boot_read(struct file *file, void *bytes, size_t size)
 {
     struct boot_file *self = (struct boot_file *)file;
 
     lock_acquire(&self->lock);
-    ssize_t result = boot_read_at(file, bytes, size, self->offset);
+    ssize_t result = self->shared ? read_shared(self, bytes, size)
+                                  : boot_read_at(file, bytes, size, self->offset);
     if (result > 0)
         self->offset += result;
     lock_release(&self->lock);
@@ -86,9 +109,13 @@ static off_t boot_seek(struct file *file, off_t offset, int whence)
 
     if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END)
         return -EINVAL;
+    if (whence == SEEK_END && __builtin_add_overflow(offset, node_of(file)->size, &offset))
+        return -EOVERFLOW;
     lock_acquire(&self->lock);
-    off_t base = whence == SEEK_END ? node_of(file)->size : 0;
-    if (__builtin_add_overflow(whence == SEEK_CUR ? self->offset : base, offset, &offset))
+    if (self->shared)
+        offset =
+            self->shared->ops->seek(self->shared, offset, whence == SEEK_CUR ? SEEK_CUR : SEEK_SET);
+    else if (whence == SEEK_CUR && __builtin_add_overflow(self->offset, offset, &offset))
         offset = -EOVERFLOW;
     else if (offset < 0)
         offset = -EINVAL;
@@ -149,20 +176,37 @@ static int boot_fstat(struct file *file, struct stat *status)
 
 static int boot_close(struct file *file)
 {
-    struct boot_file *old = __atomic_exchange_n(&spare, (struct boot_file *)file, __ATOMIC_ACQ_REL);
+    struct boot_file *self = (struct boot_file *)file;
 
+    if (self->shared)
+        file_put(self->shared);
+
+    struct boot_file *old = __atomic_exchange_n(&spare, self, __ATOMIC_ACQ_REL);
     if (old)
         free(old);
     return 0;
 }
 
-/* Every process indexes the same archives, so a node's number means the same in the child. */
+/*
+ * Every process indexes the same archives, so a node's number means the same in the child. Without
+ * `fs` nobody can keep an offset for both, and the child gets a copy. So does one of a directory.
+ */
 static int boot_export(struct file *file, struct fd_description *description)
 {
-    description->kind = FD_KIND_BOOT_FILE;
-    description->words[0] = ((struct boot_file *)file)->node;
-    description->words[1] = boot_seek(file, 0, SEEK_CUR);
-    return 0;
+    struct boot_file *self = (struct boot_file *)file;
+    int result = 0;
+
+    lock_acquire(&self->lock);
+    if (!self->shared && S_ISREG(node_of(file)->mode))
+        result = served_open_offset(self->offset, &self->shared);
+    if (self->shared)
+        result = self->shared->ops->export(self->shared, description);
+    else
+        description->words[0] = self->offset;
+    description->kind = self->shared ? FD_KIND_SHARED_BOOT_FILE : FD_KIND_BOOT_FILE;
+    description->words[BOOT_WORD_NODE] = self->node;
+    lock_release(&self->lock);
+    return result == -EIO || result == -ENODEV ? 0 : result;
 }
 
 static const struct file_ops boot_file_ops = {
@@ -175,7 +219,7 @@ static const struct file_ops boot_file_ops = {
     .export = boot_export,
 };
 
-int boot_file_open(uint32_t node, int flags, off_t offset, struct file **file)
+int boot_file_open(uint32_t node, int flags, struct file **file)
 {
     struct boot_file *self = __atomic_exchange_n(&spare, NULL, __ATOMIC_ACQ_REL);
 
@@ -183,8 +227,25 @@ int boot_file_open(uint32_t node, int flags, off_t offset, struct file **file)
         self = malloc(sizeof(*self));
     if (!self)
         return -ENOMEM;
-    *self = (struct boot_file){.node = node, .offset = offset};
+    *self = (struct boot_file){.node = node};
     file_init(&self->file, &boot_file_ops, flags);
     *file = &self->file;
     return 0;
+}
+
+int boot_file_import(uint32_t node, const struct fd_description *description, struct file **file)
+{
+    struct fd_description offset = *description;
+    int result = boot_file_open(node, description->flags, file);
+
+    if (result < 0)
+        return result;
+    offset.words[BOOT_WORD_NODE] = 0;
+    if (description->kind == FD_KIND_SHARED_BOOT_FILE)
+        result = served_import(&offset, &((struct boot_file *)*file)->shared);
+    else if (boot_seek(*file, (off_t)description->words[0], SEEK_SET) < 0)
+        result = -EINVAL;
+    if (result < 0)
+        file_put(*file);
+    return result;
 }

@@ -7,11 +7,14 @@
 
 struct tree boot_image;
 
-/* Devices and mount points. */
+/* Devices and mount points. `run --add` refuses these names: see emulator/guest_files.py. */
 static const struct cpio_entry fixtures[] = {
     {.name = "dev/console", .mode = DEVICE_MODE, .size = FD_KIND_CONSOLE},
     {.name = "dev/null", .mode = DEVICE_MODE, .size = FD_KIND_NULL},
+    {.name = "dev/random", .mode = DEVICE_MODE, .size = FD_KIND_RANDOM},
     {.name = "dev/tty", .mode = DEVICE_MODE, .size = FD_KIND_CONSOLE},
+    {.name = "dev/urandom", .mode = DEVICE_MODE, .size = FD_KIND_RANDOM},
+    {.name = "dev/zero", .mode = DEVICE_MODE, .size = FD_KIND_ZERO},
     {.name = "data", .mode = MOUNT_POINT_MODE},
     {.name = "tmp", .mode = MOUNT_POINT_MODE},
 };

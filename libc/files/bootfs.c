@@ -7,7 +7,7 @@
 #include "files/boot_file.h"
 #include "files/boot_image.h"
 #include "files/boot_names.h"
-#include "files/null.h"
+#include "files/device_file.h"
 #include "terminal/console.h"
 
 static int find(const char *path)
@@ -62,15 +62,15 @@ static int bootfs_open(const struct location *location, int flags, mode_t mode _
         return -ENOTDIR;
     if (S_ISCHR(node->mode) && node->size == FD_KIND_CONSOLE)
         return console_open(open_file_flags(flags), file);
-    if (S_ISCHR(node->mode) && node->size == FD_KIND_NULL)
-        return null_open(open_file_flags(flags), file);
+    if (S_ISCHR(node->mode))
+        return device_file_open(node->size, open_file_flags(flags), file);
     if (!is_file_or_directory(node))
         return -ENOTSUP;
     if ((flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC)
         return S_ISDIR(node->mode) ? -EISDIR : -EROFS;
     if (location->lasting_name)
         boot_names_add(location->lasting_name, at);
-    return boot_file_open(at, open_file_flags(flags), 0, file);
+    return boot_file_open(at, open_file_flags(flags), file);
 }
 
 static int bootfs_stat(const struct location *location, struct stat *status)
@@ -128,15 +128,14 @@ const struct filesystem bootfs = {
 
 int bootfs_import(const struct fd_description *description, struct file **file)
 {
-    uint64_t at = description->words[0];
-    off_t offset = (off_t)description->words[1];
+    uint64_t at = description->words[BOOT_WORD_NODE];
     int result = boot_image_load();
 
     if (result < 0)
         return result;
-    if (at >= boot_image.count || offset < 0 || !is_file_or_directory(&boot_image.nodes[at]))
+    if (at >= boot_image.count || !is_file_or_directory(&boot_image.nodes[at]))
         return -EINVAL;
-    return boot_file_open((uint32_t)at, description->flags, offset, file);
+    return boot_file_import((uint32_t)at, description, file);
 }
 
 static int find_as_given(const char *path)

@@ -1,4 +1,6 @@
 /* The POSIX calls that take a path and go to its file system. */
+#include "files/by_name.h"
+
 #include <reent.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -18,14 +20,26 @@ static int open_file(const char *path, int flags, mode_t mode, struct file **fil
     struct location at;
 
     if (node >= 0)
-        return boot_file_open(node, open_file_flags(flags), 0, file);
+        return boot_file_open(node, open_file_flags(flags), file);
     int result = (flags & O_ACCMODE) == O_ACCMODE ? -EINVAL : mount_locate(path, &at);
-    return result < 0 ? result : at.filesystem->open(&at, flags & ~OPEN_BRIEFLY, mode, file);
+    return result < 0 ? result : at.filesystem->open(&at, flags, mode, file);
+}
+
+static inline int open_descriptor(const char *path, int flags, mode_t mode)
+{
+    struct file *file = NULL;
+    int result = open_file(path, flags, mode, &file);
+
+    return result < 0 ? result : fd_install(file, flags & O_CLOEXEC);
+}
+
+int open_for_child(const char *path, int flags, mode_t mode)
+{
+    return open_descriptor(path, flags | O_CLOEXEC | OPEN_BRIEFLY, mode & ~creation_mask());
 }
 
 int open(const char *path, int flags, ...)
 {
-    struct file *file = NULL;
     mode_t mode = 0;
 
     if (flags & O_CREAT) {
@@ -34,11 +48,7 @@ int open(const char *path, int flags, ...)
         mode = va_arg(arguments, mode_t) & ~creation_mask();
         va_end(arguments);
     }
-
-    int result = open_file(path, flags, mode, &file);
-    if (result == 0)
-        result = fd_install(file, flags & O_CLOEXEC);
-    return (int)posix_result(result);
+    return (int)posix_result(open_descriptor(path, flags & ~OPEN_BRIEFLY, mode));
 }
 
 int creat(const char *path, mode_t mode)

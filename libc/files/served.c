@@ -66,7 +66,8 @@ static struct served_file *new_file(uint32_t volume, int flags)
     struct served_file *self = malloc(sizeof(*self));
 
     if (self) {
-        *self = (struct served_file){.volume = volume, .syncs_writes = flags & O_SYNC};
+        *self = (struct served_file){
+            .volume = volume, .syncs_writes = flags & O_SYNC, .keeps_locks = flags & OPEN_BRIEFLY};
         file_init(&self->file, &served_file_ops, open_file_flags(flags));
     }
     return self;
@@ -119,6 +120,17 @@ static int served_open(const struct location *at, int flags, mode_t mode, struct
     if (!self)
         return -ENOMEM;
     return finish_opening(self, CALL_WITH_PATH(&self->link, open, at, &request, NULL), file);
+}
+
+/* Any open file has an offset, and the root of /tmp is always there to be opened. */
+int served_open_offset(off_t offset, struct file **file)
+{
+    struct location root = {.filesystem = &served_filesystem, .volume = FS_TMP, .path = ""};
+    int result = location_open_briefly(&root, O_RDONLY, file);
+
+    if (result == 0)
+        ((struct served_file *)*file)->offset = offset;
+    return result;
 }
 
 int served_import(const struct fd_description *description, struct file **file)

@@ -14,6 +14,7 @@ struct served_file {
     uint64_t handle;
     uint32_t volume;
     bool syncs_writes;
+    bool keeps_locks; /* it was opened with OPEN_BRIEFLY */
     /* The rest is under this. */
     struct lock lock;
     bool is_shared; /* with another process; `offset` is then the server's, but for a directory */
@@ -31,6 +32,10 @@ extern const struct file_ops served_file_ops;
 
 /* Writes the path from the mount point to the location's origin, with no NUL. Gives its length. */
 long served_origin_path(const struct location *at, char *path, size_t capacity);
+
+/* Opens a file whose only use is its offset, which starts as given. EIO, ENODEV: there is no /tmp.
+ */
+int served_open_offset(off_t offset, struct file **file);
 
 int served_import(const struct fd_description *description, struct file **file);
 void served_describe(uint32_t volume, const struct fs_status *from, struct stat *status);

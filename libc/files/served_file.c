@@ -65,15 +65,22 @@ static inline ssize_t write_pieces(struct served_file *self, const void *bytes, 
         *end = reply.value;
     }
 
-    int error = self->syncs_writes ? served_sync(&self->file) : 0;
-    return error < 0 ? error : (ssize_t)done;
+    return (ssize_t)done;
+}
+
+/* Follows each write that a program makes, and passes its result on. */
+static inline ssize_t finish_write(struct served_file *self, ssize_t result)
+{
+    int error = result >= 0 && self->syncs_writes ? served_sync(&self->file) : 0;
+
+    return error < 0 ? error : result;
 }
 
 static ssize_t served_write_at(struct file *file, const void *bytes, size_t size, off_t offset)
 {
     off_t end;
 
-    return write_pieces(served(file), bytes, size, offset, &end);
+    return finish_write(served(file), write_pieces(served(file), bytes, size, offset, &end));
 }
 
 static off_t own_offset(const struct served_file *self)
@@ -93,13 +100,86 @@ static ssize_t served_read(struct file *file, void *bytes, size_t size)
     return result;
 }
 
-static ssize_t served_write(struct file *file, const void *bytes, size_t size)
+/* With the lock held. The server knows whether a shared file appends. */
+static inline ssize_t write_on(struct served_file *self, const void *bytes, size_t size)
+{
+    bool appends = !self->is_shared && self->file.flags & O_APPEND;
+
+    return write_pieces(self, bytes, size, appends ? FS_AT_END : own_offset(self), &self->offset);
+}
+
+static long set_turn(const struct served_file *self, bool is_ours)
+{
+    struct fs_handle request = {self->handle, is_ours};
+
+    return served_result(fs_call_turn(&self->link->connection, &request, NULL, NULL));
+}
+
+/* With the lock held. */
+static ssize_t write_in_one_turn(struct served_file *self, const struct iovec *parts, int count)
+{
+    ssize_t result = set_turn(self, true);
+    ssize_t done = 0;
+
+    if (result < 0)
+        return result;
+    for (int i = 0; i < count; i++) {
+        result = write_on(self, parts[i].iov_base, parts[i].iov_len);
+        done += result > 0 ? result : 0;
+        if (result != (ssize_t)parts[i].iov_len)
+            break;
+    }
+    set_turn(self, false);
+    return done ? done : result;
+}
+
+static ssize_t served_write_parts(struct file *file, const struct iovec *parts, int count)
 {
     struct served_file *self = served(file);
 
     lock_acquire(&self->lock);
-    off_t offset = file->flags & O_APPEND ? FS_AT_END : own_offset(self);
-    ssize_t result = write_pieces(self, bytes, size, offset, &self->offset);
+    ssize_t result = write_in_one_turn(self, parts, count);
+    lock_release(&self->lock);
+    return finish_write(self, result);
+}
+
+static ssize_t served_write(struct file *file, const void *bytes, size_t size)
+{
+    struct served_file *self = served(file);
+
+    if (size > FS_TRANSFER_MAX)
+        return served_write_parts(file, &(struct iovec){(void *)bytes, size}, 1);
+    lock_acquire(&self->lock);
+    ssize_t result = write_on(self, bytes, size);
+    lock_release(&self->lock);
+    return finish_write(self, result);
+}
+
+static uint32_t to_modes(int flags)
+{
+    return (flags & O_APPEND ? FS_APPEND : 0) | (flags & O_NONBLOCK ? FS_NONBLOCK : 0);
+}
+
+/* With the lock held. Changes the flags that the server keeps, and takes ours from its answer. */
+static int change_shared_flags(struct served_file *self, int mask, int flags)
+{
+    struct fs_modes request = {self->handle, to_modes(mask), to_modes(flags)};
+    long modes = served_result(fs_call_modes(&self->link->connection, &request, NULL, NULL));
+
+    if (modes < 0)
+        return (int)modes;
+    return file_change_flags(&self->file, O_APPEND | O_NONBLOCK,
+                             (modes & FS_APPEND ? O_APPEND : 0) |
+                                 (modes & FS_NONBLOCK ? O_NONBLOCK : 0));
+}
+
+static int served_change_flags(struct file *file, int mask, int flags)
+{
+    struct served_file *self = served(file);
+
+    lock_acquire(&self->lock);
+    int result = self->is_shared ? change_shared_flags(self, mask, flags)
+                                 : file_change_flags(file, mask, flags);
     lock_release(&self->lock);
     return result;
 }
@@ -186,7 +266,9 @@ static int served_export(struct file *file, struct fd_description *description)
     lock_acquire(&self->lock);
     struct fs_handle request = {self->handle, own_offset(self)};
     long result = fs_call_share(&self->link->connection, &request, &secret, NULL);
-    self->is_shared |= result == 0;
+    if (result == 0 && !self->is_shared)
+        result = change_shared_flags(self, O_APPEND | O_NONBLOCK, file->flags);
+    self->is_shared |= result >= 0;
     lock_release(&self->lock);
 
     description->kind = FD_KIND_SERVED_FILE;
@@ -195,7 +277,7 @@ static int served_export(struct file *file, struct fd_description *description)
     description->words[2] = self->volume;
     description->words[3] = self->syncs_writes;
     /* The child gets a descriptor that is stale too: an old one must not stop every spawn. */
-    return served_result(result) == -ESTALE ? 0 : (int)result;
+    return result >= 0 || served_result(result) == -ESTALE ? 0 : (int)result;
 }
 
 const struct file_ops served_file_ops = {
@@ -213,4 +295,6 @@ const struct file_ops served_file_ops = {
     .change = served_change,
     .drop_descriptor = served_drop_descriptor,
     .export = served_export,
+    .write_parts = served_write_parts,
+    .change_flags = served_change_flags,
 };

@@ -78,6 +78,7 @@ void served_drop_descriptor(struct file *file)
 {
     struct flock all = {.l_type = F_UNLCK, .l_whence = SEEK_SET};
 
-    if (__atomic_load_n(&has_ever_locked, __ATOMIC_RELAXED))
+    if (__atomic_load_n(&has_ever_locked, __ATOMIC_RELAXED) &&
+        !((struct served_file *)file)->keeps_locks)
         served_fcntl(file, F_SETLK, (uintptr_t)&all);
 }

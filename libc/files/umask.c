@@ -1,6 +1,6 @@
 #include "files/umask.h"
 
-static mode_t mask;
+static mode_t mask = S_IWGRP | S_IWOTH;
 
 mode_t creation_mask(void)
 {

@@ -2,5 +2,5 @@
 
 #include <sys/stat.h>
 
-/* The permissions that new files do not get. It is 0 in the first process, and is inherited. */
+/* The permissions that new files do not get. It is 022 in the first process, and is inherited. */
 mode_t creation_mask(void);

@@ -12,6 +12,8 @@
 #include <chcore/process.h>
 #include <chcore/start.h>
 
+#include "files/by_name.h"
+
 #define MAX_ACTIONS 32
 
 enum action_kind {
@@ -127,19 +129,28 @@ static struct spawn_fd *find_change(struct plan *plan, int fd)
     return NULL;
 }
 
+/* Such a descriptor is not the program's, so for the child its number is not open. */
+static bool was_opened(const struct plan *plan, int fd)
+{
+    for (size_t i = 0; i < plan->opened_count; i++)
+        if (plan->opened[i] == fd)
+            return true;
+    return false;
+}
+
 static int plan_action(struct plan *plan, const struct action *action)
 {
     int parent = -1;
 
     if (action->kind == ACTION_OPEN) {
-        parent = open(action->path, action->flags | O_CLOEXEC, action->mode);
+        parent = open_for_child(action->path, action->flags, action->mode);
         if (parent < 0)
-            return errno;
+            return -parent;
         plan->opened[plan->opened_count++] = parent;
     } else if (action->kind == ACTION_DUP) {
         const struct spawn_fd *earlier = find_change(plan, action->source);
         parent = earlier ? earlier->parent : action->source;
-        if (fcntl(parent, F_GETFD) < 0)
+        if (fcntl(parent, F_GETFD) < 0 || (!earlier && was_opened(plan, parent)))
             return EBADF;
     }
     struct spawn_fd *change = find_change(plan, action->fd);

@@ -5,7 +5,7 @@
 
 #include "fd/table.h"
 #include "files/bootfs.h"
-#include "files/null.h"
+#include "files/device_file.h"
 #include "files/served.h"
 #include "ipc/procmgr.h"
 #include "pipe/pipe.h"
@@ -23,8 +23,11 @@ static int open_described(const struct fd_description *description, struct file 
     case FD_KIND_CONSOLE:
         return console_open(description->flags, file);
     case FD_KIND_NULL:
-        return null_open(description->flags, file);
+    case FD_KIND_ZERO:
+    case FD_KIND_RANDOM:
+        return device_file_open(description->kind, description->flags, file);
     case FD_KIND_BOOT_FILE:
+    case FD_KIND_SHARED_BOOT_FILE:
         return bootfs_import(description, file);
     case FD_KIND_SERVED_FILE:
         return served_import(description, file);

@@ -6,6 +6,7 @@
 
 #include "handle.h"
 #include "status.h"
+#include "turn.h"
 
 _Static_assert(FS_TRANSFER_MAX == VOLUME_IO_MAX, "a short transfer must mean the end or no space");
 
@@ -18,6 +19,26 @@ static struct open_file *enter(const struct ipc_request *call, uint64_t id, uint
     const struct handle *handle = handle_find(*mount, call->badge, id);
     if (handle && (handle->file->flags & access) == access)
         return handle->file;
+    mount_leave(*mount, 0);
+    return NULL;
+}
+
+/* Like `enter`, for a change of the file's bytes, which waits until no other handle has the turn.
+ */
+static inline struct handle *enter_to_write(const struct ipc_request *call, uint64_t id,
+                                            struct mount **mount)
+{
+    struct handle *handle;
+
+    *mount = handle_enter(id);
+    /* The handle may be closed during a wait. */
+    while ((handle = handle_find(*mount, call->badge, id)) && handle->file->flags & FS_WRITE) {
+        const struct handle *holder = turn_holder(*mount, handle->file->inode);
+        if (!holder || holder == handle)
+            return handle;
+        if (turn_wait(*mount) < 0)
+            break;
+    }
     mount_leave(*mount, 0);
     return NULL;
 }
@@ -60,12 +81,13 @@ long fs_serve_write(struct ipc_request *call, const struct fs_handle *request, s
     if (request->value < FS_AT_END)
         return -EINVAL;
 
-    struct open_file *file = enter(call, request->handle, FS_WRITE, &mount);
-    if (!file)
+    const struct handle *handle = enter_to_write(call, request->handle, &mount);
+    if (!handle)
         return -EBADF;
 
+    struct open_file *file = handle->file;
     uint64_t at = request->value == FS_AT_OWN ? file->offset : request->value;
-    if (request->value == FS_AT_END)
+    if (request->value == FS_AT_END || (request->value == FS_AT_OWN && file->flags & FS_APPEND))
         at = VOLUME_APPEND;
 
     long size = volume_write(mount->volume, file->inode, call->payload, call->in_length, &at);
@@ -73,6 +95,34 @@ long fs_serve_write(struct ipc_request *call, const struct fs_handle *request, s
         file->offset = (int64_t)at;
     end->value = (int64_t)at;
     return mount_leave(mount, size);
+}
+
+long fs_serve_turn(struct ipc_request *call, const struct fs_handle *request,
+                   struct ipc_none *reply __unused)
+{
+    struct mount *mount;
+    struct handle *handle = enter_to_write(call, request->handle, &mount);
+
+    if (!handle)
+        return -EBADF;
+    if (request->value)
+        turn_take(mount, handle);
+    else
+        turn_end(mount, handle);
+    return mount_leave(mount, 0);
+}
+
+long fs_serve_modes(struct ipc_request *call, const struct fs_modes *request,
+                    struct ipc_none *reply __unused)
+{
+    struct mount *mount;
+    struct open_file *file = enter(call, request->handle, 0, &mount);
+    uint32_t mask = request->mask & (FS_APPEND | FS_NONBLOCK);
+
+    if (!file)
+        return -EBADF;
+    file->flags = (file->flags & ~mask) | (request->flags & mask);
+    return mount_leave(mount, file->flags);
 }
 
 static long seek(struct volume *volume, struct open_file *file, const struct fs_seek *request)
@@ -157,10 +207,10 @@ long fs_serve_truncate(struct ipc_request *call, const struct fs_handle *request
     if (request->value < 0)
         return -EINVAL;
 
-    struct open_file *file = enter(call, request->handle, FS_WRITE, &mount);
-    if (!file)
+    const struct handle *handle = enter_to_write(call, request->handle, &mount);
+    if (!handle)
         return -EBADF;
-    return mount_leave(mount, volume_truncate(mount->volume, file->inode, request->value));
+    return mount_leave(mount, volume_truncate(mount->volume, handle->file->inode, request->value));
 }
 
 long fs_serve_set_attributes(struct ipc_request *call, const struct fs_attributes *request,
@@ -215,5 +265,6 @@ long fs_serve_adopt(struct ipc_request *call, const struct fs_handle *request,
 
     if (handle && request->value && handle->file->secret == (uint64_t)request->value)
         result = handle_check_room(mount, call->badge);
-    return mount_leave(mount, result < 0 ? result : handle_add(mount, call->badge, handle->file));
+    return mount_leave(mount,
+                       result < 0 ? result : handle_add(mount, call->badge, handle->file, false));
 }

@@ -6,6 +6,7 @@
 
 #include "handle.h"
 #include "status.h"
+#include "turn.h"
 
 _Static_assert(FS_WRITE == VOLUME_WRITE << 1 && FS_CREATE == VOLUME_CREATE << 1 &&
                    FS_EXCLUSIVE == VOLUME_EXCLUSIVE << 1 && FS_TRUNCATE == VOLUME_TRUNCATE << 1 &&
@@ -81,11 +82,25 @@ __attribute__((always_inline)) static inline long serve(named_action *act,
     return mount_leave(mount, error < 0 ? error : act(mount, &named));
 }
 
+/* Whether opening the path would truncate a file in the middle of another's write. */
+static bool would_cut_a_write(struct mount *mount, const struct named_call *named)
+{
+    struct disk_inode inode;
+
+    if (!mount->turns || !(named->request->flags & FS_TRUNCATE))
+        return false;
+
+    long number = volume_lookup(mount->volume, named->origin, named->path, &inode);
+    return number > 0 && turn_holder(mount, (uint32_t)number);
+}
+
 static long open_path(struct mount *mount, const struct named_call *named)
 {
     const struct fs_named *request = named->request;
     long result = handle_check_room(mount, named->badge);
 
+    if (would_cut_a_write(mount, named))
+        return turn_wait(mount) < 0 ? -ECANCELED : -EAGAIN;
     if (result < 0)
         return result;
     struct open_file *file = malloc(sizeof(*file));
@@ -97,8 +112,9 @@ static long open_path(struct mount *mount, const struct named_call *named)
         free(file);
         return result;
     }
-    *file = (struct open_file){.inode = (uint32_t)result, .flags = request->flags};
-    return handle_add(mount, named->badge, file);
+    *file = (struct open_file){.inode = (uint32_t)result,
+                               .flags = request->flags & (FS_READ | FS_WRITE)};
+    return handle_add(mount, named->badge, file, request->flags & FS_KEEP_LOCKS);
 }
 
 static long look_up(struct mount *mount, const struct named_call *named)
@@ -169,7 +185,13 @@ static long path_of(struct mount *mount, const struct named_call *named)
 
 long fs_serve_open(struct ipc_request *call, const struct fs_named *request, struct ipc_none *reply)
 {
-    return serve(open_path, call, request, NULL, reply);
+    long result;
+
+    /* After a wait even the origin may have gone, so the call starts again. */
+    do
+        result = serve(open_path, call, request, NULL, reply);
+    while (result == -EAGAIN);
+    return result;
 }
 
 long fs_serve_look_up(struct ipc_request *call, const struct fs_named *request,
@@ -227,6 +249,12 @@ long fs_serve_usage(struct ipc_request *call __unused, const struct fs_named *re
     *reply = (struct fs_usage){usage.blocks, usage.free_blocks, usage.inodes, usage.free_inodes,
                                mount->disk.device.read_only};
     return mount_leave(mount, 0);
+}
+
+long fs_serve_last_sync(struct ipc_request *call __unused, const struct ipc_none *request __unused,
+                        struct ipc_none *reply __unused)
+{
+    return mounts_last_checkpoint();
 }
 
 long fs_serve_sync_all(struct ipc_request *call __unused, const struct ipc_none *request __unused,

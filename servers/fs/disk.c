@@ -19,6 +19,7 @@ static void *window(struct device *device)
 static int outcome(struct disk *disk, long result)
 {
     disk->has_failed |= result < 0;
+    disk->has_died |= result == -EOWNERDEAD;
     return result >= 0 ? 0 : result < -__ELASTERROR ? -EIO : (int)result;
 }
 
@@ -59,7 +60,7 @@ long disk_connect(struct disk *disk, const char *service)
         disk_disconnect(disk);
         return result;
     }
-    disk->has_failed = false;
+    disk->has_failed = disk->has_died = false;
     disk->device = (struct device){
         .blocks = info.blocks,
         .read_only = info.flags & BLOCK_READ_ONLY,

@@ -9,6 +9,7 @@ struct disk {
     struct device device;
     ipc_struct_t connection;
     bool has_failed; /* some call on this connection has */
+    bool has_died;   /* its server */
 };
 
 /* Gives 0, or an error of service_connect or of the server. */

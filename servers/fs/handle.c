@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "turn.h"
+
 /* An id is serial * ID_STEP + place in the table * FS_VOLUMES + volume. */
 #define ID_STEP ((uint64_t)MOUNT_HANDLES * FS_VOLUMES)
 
@@ -22,14 +24,14 @@ long handle_check_room(const struct mount *mount, badge_t owner)
     return handles->first_free || handles->ever_used < MOUNT_HANDLES ? 0 : -ENFILE;
 }
 
-long handle_add(struct mount *mount, badge_t owner, struct open_file *file)
+long handle_add(struct mount *mount, badge_t owner, struct open_file *file, bool keeps_locks)
 {
     struct handles *handles = &mount->handles;
     struct handle *handle = handles->first_free;
     uint64_t serial = __atomic_add_fetch(&last_serial, 1, __ATOMIC_RELAXED);
 
     if (handle)
-        handles->first_free = handle->next_free;
+        handles->first_free = handle->next;
     else
         handle = &handles->table[handles->ever_used++];
     handles->counts[badge_endpoint(owner)]++;
@@ -38,6 +40,7 @@ long handle_add(struct mount *mount, badge_t owner, struct open_file *file)
         .id = serial * ID_STEP + (handle - handles->table) * FS_VOLUMES + (mount - mounts),
         .owner = owner,
         .file = file,
+        .keeps_locks = keeps_locks,
     };
     return (long)handle->id;
 }
@@ -63,11 +66,12 @@ long handle_close(struct mount *mount, struct handle *handle)
     struct handles *handles = &mount->handles;
     struct open_file *file = handle->file;
 
-    if (!(file->flags & FS_KEEP_LOCKS))
+    turn_end(mount, handle);
+    if (!handle->keeps_locks)
         ranges_release_file(&mount->ranges, handle->owner, file->inode);
     event_broadcast(&mount->ranges_changed);
     handles->counts[badge_endpoint(handle->owner)]--;
-    *handle = (struct handle){.next_free = handles->first_free};
+    *handle = (struct handle){.next = handles->first_free};
     handles->first_free = handle;
     if (--file->references)
         return 0;

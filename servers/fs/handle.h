@@ -16,7 +16,8 @@ struct handle {
     uint64_t id; /* 0 while it is free */
     badge_t owner;
     struct open_file *file;
-    struct handle *next_free;
+    struct handle *next; /* among the free ones, or among those that have a turn */
+    bool keeps_locks;    /* when it is closed */
 };
 
 bool handles_prepare(struct handles *handles);
@@ -25,7 +26,7 @@ bool handles_prepare(struct handles *handles);
 long handle_check_room(const struct mount *mount, badge_t owner);
 
 /* Gives the new handle's id. */
-long handle_add(struct mount *mount, badge_t owner, struct open_file *file);
+long handle_add(struct mount *mount, badge_t owner, struct open_file *file, bool keeps_locks);
 
 /* Locks the mount that `id` belongs to, whether or not it is a handle. */
 struct mount *handle_enter(uint64_t id);

@@ -41,6 +41,7 @@ static void report(const struct mount *mount, const char *what, const char *reas
 static long attach(struct mount *mount)
 {
     char reason[VOLUME_REASON_BYTES];
+    bool had_died = mount->disk.has_died;
     long error = disk_connect(&mount->disk, places[mount - mounts].service);
 
     if (error == -ENOENT || error == -ENODEV)
@@ -62,6 +63,10 @@ static long attach(struct mount *mount)
         disk_disconnect(&mount->disk);
         return -EIO;
     }
+    /* The system has recovered from a driver's death. A disk that gave an error is another matter.
+     */
+    if (had_died)
+        mount->has_lost_changes = false;
     if (is_new)
         seed_volume(mount->volume, places[FS_TMP].point);
     volume_set_page_cache(mount->volume, !__atomic_load_n(&without_page_cache, __ATOMIC_RELAXED));
@@ -112,8 +117,11 @@ static long for_each_volume(int (*act)(struct volume *))
 
     for (struct mount *mount = mounts; mount < mounts + FS_VOLUMES; mount++) {
         lock_acquire(&mount->lock);
+        bool had_changes = mount->volume && volume_needs_sync(mount->volume);
         mount->sync_is_due = false;
-        long result = mount_leave(mount, mount->volume ? act(mount->volume) : 0);
+        long result = mount->volume ? act(mount->volume) : 0;
+        mount->has_lost_changes |= result < 0 && had_changes;
+        mount_leave(mount, result);
         first = first ? first : result;
     }
     return first;
@@ -122,6 +130,12 @@ static long for_each_volume(int (*act)(struct volume *))
 long mounts_checkpoint(void)
 {
     return for_each_volume(volume_checkpoint);
+}
+
+long mounts_last_checkpoint(void)
+{
+    mounts_checkpoint();
+    return __atomic_load_n(&mounts[FS_DATA].has_lost_changes, __ATOMIC_RELAXED) ? -EIO : 0;
 }
 
 static int apply_cache_setting(struct volume *volume)

@@ -25,11 +25,14 @@ struct mount {
     struct volume *volume; /* NULL unless it is mounted */
     bool is_refused;
     bool sync_is_due;
+    bool has_lost_changes; /* in a sync that no open file asked for */
     struct disk disk;
     struct handles handles;
     struct ranges ranges;
     struct lock_waiter *waiters;
     struct event ranges_changed;
+    struct handle *turns; /* those that are in the middle of a write */
+    struct event turn_ended;
 };
 
 extern struct mount mounts[FS_VOLUMES];
@@ -47,4 +50,8 @@ long mount_enter(uint32_t volume, struct mount **mount);
 long mount_leave(struct mount *mount, long result);
 
 long mounts_checkpoint(void);
+
+/* The same for power-off, when only /data matters, and an earlier loss is an error too. */
+long mounts_last_checkpoint(void);
+
 long mounts_set_page_cache(bool enabled);

@@ -8,6 +8,7 @@
 
 #include <sys/stat.h>
 #include <sys/types.h>
+#include <sys/uio.h>
 
 #include <chcore/lock.h>
 #include <chcore/posix.h>
@@ -30,10 +31,13 @@ struct poll_entry {
 enum fd_kind {
     FD_KIND_CONSOLE = 1,
     FD_KIND_NULL,
+    FD_KIND_ZERO,
+    FD_KIND_RANDOM,
     FD_KIND_BOOT_FILE,
     /* From here on a server keeps the file, and the parent holds it until the child has it. */
     FD_KIND_PIPE,
     FD_KIND_SERVED_FILE,
+    FD_KIND_SHARED_BOOT_FILE, /* the server keeps only its offset */
 };
 
 static inline bool fd_kind_has_server(uint32_t kind)
@@ -101,12 +105,27 @@ struct file_ops {
 
     /* Sets `kind` and `words` for a child to import. [ENOTSUP] */
     int (*export)(struct file *file, struct fd_description *description);
+
+    /* A writev of over 64 KiB, which no other writer may come between. [a write for each part] */
+    ssize_t (*write_parts)(struct file *file, const struct iovec *parts, int count);
+    /*
+     * For a kind whose O_APPEND and O_NONBLOCK other processes share. It sets those in `mask` as
+     * they are in `flags`, and gives all of the file's flags. [each process has its own]
+     */
+    int (*change_flags)(struct file *file, int mask, int flags);
 };
 
 /* The caller holds the one reference. */
 static inline void file_init(struct file *file, const struct file_ops *ops, int flags)
 {
     *file = (struct file){.ops = ops, .references = 1, .flags = flags};
+}
+
+/* Sets the flags in `mask` as they are in `flags`, in this process, and gives all the file's. */
+static inline int file_change_flags(struct file *file, int mask, int flags)
+{
+    __atomic_or_fetch(&file->flags, flags & mask, __ATOMIC_RELAXED);
+    return __atomic_and_fetch(&file->flags, flags | ~mask, __ATOMIC_RELAXED);
 }
 
 /* Drops a reference. Gives the result of `close` if it was the last, and otherwise 0. */

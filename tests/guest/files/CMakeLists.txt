@@ -1,2 +1,2 @@
 chcore_program(files TEST SOURCES
-    basics.c directories.c locks.c main.c programs.c requests.c restart.c)
+    basics.c directories.c locks.c main.c programs.c requests.c sharing.c restart.c)

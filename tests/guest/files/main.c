@@ -55,6 +55,10 @@ static int play(const char *role)
 
     if (strcmp(role, "write") == 0)
         result = (int)write(STDOUT_FILENO, "child ", 6);
+    else if (strcmp(role, "read-3") == 0)
+        result = (int)read(STDOUT_FILENO, (char[3]){0}, 3);
+    else if (strcmp(role, "set-append") == 0)
+        result = fcntl(STDOUT_FILENO, F_SETFL, O_APPEND);
     else if (strcmp(role, "create") == 0)
         result = creat("by-child", 0644);
     else if (strcmp(role, "try-byte-0") == 0)

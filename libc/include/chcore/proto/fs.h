@@ -32,6 +32,9 @@ enum {
     FS_DIRECTORY = 1 << 5,
     FS_KEEP_LOCKS = 1 << 6, /* closing this handle does not release its owner's locks */
     FS_PARENT = 1 << 7,     /* for find_origin: the directory's parent instead */
+    /* These two belong to a shared open file, and only `modes` sets them. */
+    FS_APPEND = 1 << 8,   /* a write at FS_AT_OWN goes to the end */
+    FS_NONBLOCK = 1 << 9, /* it is only kept */
 };
 
 /*
@@ -67,6 +70,12 @@ struct fs_handle {
 
 struct fs_value {
     int64_t value;
+};
+
+struct fs_modes {
+    uint64_t handle;
+    uint32_t mask; /* of the flags to set or clear */
+    uint32_t flags;
 };
 
 struct fs_seek {
@@ -143,6 +152,13 @@ struct fs_usage {
  * sets the open file's own offset, unless given FS_AT_OWN, and replies with a secret. With that and
  * the handle, while it is open, another client can `adopt` the open file. `sync_all` also empties
  * the logs; `page_cache` takes 0 or 1. `path_of` answers with the origin's path from the root.
+ * `modes` gives the flags as they are afterwards.
+ *
+ * A write that needs several calls comes between `turn` with 1 and with 0. Meanwhile, whoever would
+ * write or truncate the file through another handle waits. Closing the handle also ends its turn.
+ *
+ * `last_sync` is for power-off. It fails if changes to /data are lost now, or were lost earlier
+ * with no program to be told.
  */
 #define FS_CALLS(CALL)                                              \
     CALL(fs, open, struct fs_named, struct ipc_none)                \
@@ -167,5 +183,8 @@ struct fs_usage {
     CALL(fs, sync_all, struct ipc_none, struct ipc_none)            \
     CALL(fs, page_cache, struct fs_value, struct ipc_none)          \
     CALL(fs, find_origin, struct fs_named, struct fs_origin)        \
-    CALL(fs, path_of, struct fs_named, struct ipc_none)
+    CALL(fs, path_of, struct fs_named, struct ipc_none)             \
+    CALL(fs, modes, struct fs_modes, struct ipc_none)               \
+    CALL(fs, turn, struct fs_handle, struct ipc_none)               \
+    CALL(fs, last_sync, struct ipc_none, struct ipc_none)
 IPC_INTERFACE(fs, FS_CALLS)
