@@ -1,9 +1,4 @@
 # Zydis needs no C library, so one build of it serves procmgr, the host tool and the tests.
-find_path(CHCORE_ZYCORE_HEADERS Zycore/Types.h REQUIRED)
-# A folder that holds Zycore's headers and none of Linux's.
-file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
-file(CREATE_LINK ${CHCORE_ZYCORE_HEADERS}/Zycore ${CMAKE_CURRENT_BINARY_DIR}/include/Zycore SYMBOLIC)
-
 set(zydis_sources Decoder DecoderData Encoder EncoderData Register SharedData Utils
     Formatter FormatterATT FormatterBase FormatterBuffer FormatterIntel Mnemonic String)
 list(TRANSFORM zydis_sources REPLACE ".+" ${CHCORE_ZYDIS_SOURCE}/src/\\0.c)
@@ -12,7 +7,7 @@ target_compile_options(zydis PRIVATE ${CHCORE_ABI_FLAGS} -O2 -ffreestanding -w)
 target_compile_definitions(zydis PUBLIC ZYAN_NO_LIBC ZYDIS_STATIC_BUILD ZYCORE_STATIC_BUILD)
 target_include_directories(zydis PRIVATE ${CHCORE_ZYDIS_SOURCE}/src)
 target_include_directories(zydis SYSTEM PUBLIC
-    ${CHCORE_ZYDIS_SOURCE}/include ${CMAKE_CURRENT_BINARY_DIR}/include)
+    ${CHCORE_ZYDIS_SOURCE}/include ${CHCORE_ZYCORE_SOURCE}/include)
 
 # Whatever links `rewriter` compiles these with its own flags: ChCore's, the host's, or sanitizers.
 add_library(rewriter INTERFACE)

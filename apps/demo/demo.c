@@ -184,6 +184,7 @@ int main(int argc, char **argv)
     }
     if (!placements_restore(&web) || !passed)
         return 1;
-    puts("\nEvery step passed. Try: ps, gates, migrate tcpip user, httpload, selftest, help");
+    puts("\nBuilt with " LIBRARY_VERSIONS ".");
+    puts("Every step passed. Try: ps, gates, migrate tcpip user, httpload, selftest, help");
     return 0;
 }

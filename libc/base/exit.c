@@ -1,6 +1,6 @@
 /*
- * The end of a program. newlib's exit() would not do: it flushes only if the global reent has been
- * used, which no thread here does, and it closes stdin, whose lock a blocked reader holds for ever.
+ * The end of a program. newlib's exit() would not do: it closes stdin, whose lock a blocked reader
+ * holds for ever.
  */
 #include "base/exit.h"
 
@@ -17,18 +17,19 @@ extern destructor *const __fini_array_start[] HIDDEN, *const __fini_array_end[] 
 
 /* Weak, so that a program that uses neither atexit nor stdio links neither. */
 void __call_exitprocs(int status, void *library) __attribute__((weak));
-int _fwalk(struct _reent *reent, int (*visit)(FILE *)) __attribute__((weak));
-#pragma weak fflush
+#pragma weak _fwalk_sglue
+#pragma weak __sglue
+#pragma weak _fflush_r
 
-static int flush_if_writing(FILE *stream)
+static int flush_if_writing(struct _reent *reent, FILE *stream)
 {
-    return stream->_flags & __SWR ? fflush(stream) : 0;
+    return stream->_flags & __SWR ? _fflush_r(reent, stream) : 0;
 }
 
 void stdio_flush_output(void)
 {
-    if (_fwalk)
-        _fwalk(_GLOBAL_REENT, flush_if_writing);
+    if (_fwalk_sglue)
+        _fwalk_sglue(_GLOBAL_REENT, flush_if_writing, &__sglue);
 }
 
 void exit(int status)

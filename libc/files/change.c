@@ -105,12 +105,12 @@ static int set_times(struct file *file, const struct timespec *times)
     return apply(file, &change);
 }
 
-int futimens(int fd, const struct timespec *times)
+int futimens(int fd, const struct timespec times[2])
 {
     return set_times(get(fd), times);
 }
 
-int utimensat(int directory, const char *path, const struct timespec *times, int flags)
+int utimensat(int directory, const char *path, const struct timespec times[2], int flags)
 {
     if (flags & ~AT_SYMLINK_NOFOLLOW)
         return (int)posix_failure(-EINVAL);
@@ -119,7 +119,7 @@ int utimensat(int directory, const char *path, const struct timespec *times, int
     return set_times(open_briefly(path, O_RDONLY), times);
 }
 
-int utimes(const char *path, const struct timeval *times)
+int utimes(const char *path, const struct timeval times[2])
 {
     struct timespec exact[2];
 

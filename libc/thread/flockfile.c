@@ -7,7 +7,7 @@ void __sinit(struct _reent *reent);
 static _LOCK_T lock_of(FILE *stream)
 {
     /* The standard streams get their locks on first use. */
-    if (!_REENT->__sdidinit)
+    if (!_REENT->__cleanup)
         __sinit(_REENT);
     return stream->_lock;
 }

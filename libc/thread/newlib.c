@@ -73,7 +73,6 @@ struct __lock {
     uint32_t depth;
 };
 
-struct __lock __lock___sinit_recursive_mutex;
 struct __lock __lock___sfp_recursive_mutex;
 struct __lock __lock___atexit_recursive_mutex;
 struct __lock __lock___at_quick_exit_mutex;

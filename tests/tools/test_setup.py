@@ -1,33 +1,24 @@
-"""Set-up, on small local stand-ins for the libraries and for apt. Nothing here uses the network."""
+"""Set-up's cache and packages, with stand-ins for apt and pip's index."""
 
 import os
 import shutil
 import signal
 import subprocess
 import sys
-import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from chcore_tools.base import paths
 from chcore_tools.base.errors import ToolError
-from chcore_tools.setup import apt_source, cache, libraries, packages
-
-LIBRARY = libraries.Library("toy", "toy", "src/toy.c")
+from chcore_tools.setup import apt, cache, packages, python_env
+from harness import chcore, free_port
 
 
 @pytest.fixture(autouse=True)
 def deps(tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "DEPS", tmp_path / "deps")
     return paths.DEPS
-
-
-@pytest.fixture
-def tree(tmp_path):
-    (tmp_path / "toy-1.0" / "src").mkdir(parents=True)
-    (tmp_path / "toy-1.0" / "src" / "toy.c").write_text("int toy;")
-    return tmp_path / "toy-1.0"
 
 
 @pytest.fixture
@@ -78,42 +69,6 @@ def test_a_failed_step_names_its_cause_and_keeps_its_log(deps):
     assert (deps / "logs" / "compiling-toy.log").read_text().endswith("end\n")
 
 
-def test_a_local_folder_or_tarball_replaces_the_download(tree, tmp_path, monkeypatch):
-    monkeypatch.setenv("CHCORE_TOY_SOURCE", str(tree))
-    assert libraries.source(LIBRARY) == tree
-
-    with tarfile.open(tmp_path / "toy.tar.gz", "w:gz") as tarball:
-        tarball.add(tree, tree.name)
-    monkeypatch.setenv("CHCORE_TOY_SOURCE", tarball.name)
-    assert (libraries.source(LIBRARY) / "src" / "toy.c").read_text() == "int toy;"
-
-
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [("absent", "does not exist"), ("src", "has no src/toy.c"), ("src/toy.c", "tar failed")],
-)
-def test_a_wrong_local_source_is_refused(tree, monkeypatch, name, message):
-    monkeypatch.setenv("CHCORE_TOY_SOURCE", str(tree / name))
-    with pytest.raises(ToolError, match=message):
-        libraries.source(LIBRARY)
-
-
-def test_a_failed_download_says_why_and_what_else_to_do(fake_program):
-    fake_program("apt-get", "echo 'E: the mirror is down'; exit 100")
-    with pytest.raises(ToolError, match=r"the mirror is down.*CHCORE_TOY_SOURCE"):
-        libraries.source(LIBRARY)
-
-
-def test_sources_are_derived_from_the_distributions_entries_only():
-    lines = "deb [arch=amd64] file:/a noble-security main # x\n# deb file:/b noble main\n"
-    assert apt_source.one_line_sources(lines + "deb file:/c vendor main\n", "noble") == (
-        "deb-src [arch=amd64] file:/a noble-security main \n"
-    )
-    ours = "URIs: file:/a\nSuites: noble noble-updates"
-    stanzas = f"Types: deb\n{ours}\n\nTypes: deb\nURIs: file:/c\nSuites: vendor\n"
-    assert apt_source.deb822_sources(stanzas, "noble") == f"Types: deb-src\n{ours}\n\n"
-
-
 @pytest.mark.parametrize("user", [0, 1000])
 def test_only_missing_packages_are_installed_with_sudo_if_need_be(
     fake_program, monkeypatch, capfd, user
@@ -133,5 +88,48 @@ def test_only_missing_packages_are_installed_with_sudo_if_need_be(
 def test_without_sudo_the_command_to_run_is_given(fake_program, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     fake_program("dpkg-query", "exit 1")
+    fake_program("apt-get", "exit 1")
     with pytest.raises(ToolError, match="apt-get install ovmf"):
         packages.ensure(["uefi"])
+
+
+@pytest.mark.parametrize(
+    "install",
+    [lambda _: packages.ensure(["uefi"]), lambda folder: apt.fetch_binary("ovmf", folder)],
+    ids=["installed", "unpacked"],
+)
+def test_a_failed_update_is_named_as_the_cause(fake_program, monkeypatch, tmp_path, install):
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    fake_program("dpkg-query", "exit 1")
+    fake_program(
+        "apt-get",
+        "case $* in *update) echo 'W: Failed to fetch x  Certificate verification failed' >&2;;\n"
+        "*) echo 'E: Unable to locate package ovmf' >&2; exit 100;; esac",
+    )
+    with pytest.raises(ToolError, match=r"Unable to locate.*Certificate verification failed"):
+        install(tmp_path)
+
+
+def test_an_index_that_pip_cannot_reach_is_named_as_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_INDEX_URL", f"https://127.0.0.1:{free_port()}/simple")
+    monkeypatch.setenv("PIP_RETRIES", "0")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.delenv("PIP_EXTRA_INDEX_URL", raising=False)
+    (tmp_path / "wanted.txt").write_text("toy==1.0\n")
+    with pytest.raises(ToolError, match="Connection refused"):
+        python_env.install(sys.executable, tmp_path / "wanted.txt", tmp_path)
+
+
+def test_without_apt_doctor_names_each_tool_that_is_lacking(tmp_path):
+    lacking = {"tclsh", "mformat", "patch"}
+    for group in ("compile", "build", "run"):
+        for name in (name for names in packages.GROUPS[group].values() for name in names):
+            if "/" not in name and name not in lacking:
+                (tmp_path / name).symlink_to(shutil.which(name))
+    result = chcore("doctor", "--json", env={"PATH": tmp_path})
+    missing = [row["detail"] for row in result.json() if row["state"] == "missing"]
+    assert (result.status, missing) == (
+        1,
+        ["`make` needs tclsh, patch, mformat; install your system's tcl, patch, mtools"],
+    )

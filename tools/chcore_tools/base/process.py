@@ -37,6 +37,9 @@ def cause(text: str) -> str:
     """The line of a failed program's output that most likely says why it failed."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     errors = [line for line in lines if re.search(r"^E: |\berror:|FAILURE", line, re.IGNORECASE)]
+    # pip takes an index that it cannot read for an empty one, and then blames the package.
+    if any("No matching distribution" in line for line in errors):
+        errors[:0] = [line for line in lines if line.startswith("Could not fetch URL")]
     return errors[0] if errors else lines[-1] if lines else "no message"
 
 
@@ -48,6 +51,18 @@ def output(command: Command, stdin: str = "") -> str:
     if result.returncode != 0:
         raise ToolError(f"{Path(command[0]).name} failed: {cause(result.stderr)}")
     return result.stdout
+
+
+def attempt(command: Command) -> str:
+    """What a command says on both of its streams, whether or not it succeeds."""
+    result = subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
+    )
+    return result.stdout.decode(errors="replace")
 
 
 def step(what: str, command: Command, cwd: Path, logs: Path) -> None:

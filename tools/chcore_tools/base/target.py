@@ -19,6 +19,7 @@ ABI_FLAGS = (
     "-fPIE",
     "-mno-red-zone",
     "-fno-stack-protector",
+    "-fstack-clash-protection",
     "-fcf-protection=none",
     "-fno-omit-frame-pointer",
     "-fno-asynchronous-unwind-tables",

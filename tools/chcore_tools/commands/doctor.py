@@ -9,7 +9,6 @@ from __future__ import annotations
 import json
 import platform
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -29,35 +28,33 @@ class Finding(NamedTuple):
 class Need(NamedTuple):
     group: str  # of packages
     purpose: str
-    programs: tuple[str, ...] = ()
     is_required: bool = False
 
 
 _SDK_NEEDS = (
-    Need("compile", "`cc`", ("gcc", "ld", "objdump"), is_required=True),
-    Need("run", "`run`", ("qemu-system-x86_64",), is_required=True),
-    Need("debug", "`gdb`", ("gdb",)),
+    Need("compile", "`cc`", is_required=True),
+    Need("run", "`run`", is_required=True),
+    Need("debug", "`gdb`"),
     Need("uefi", "`--firmware uefi`"),
-    Need("bochs", "`--accel bochs`", ("bochs",)),
+    Need("bochs", "`--accel bochs`"),
 )
 _CHECKOUT_NEEDS = (
-    Need("build", "`make`", ("cmake", "ninja", "xorriso"), is_required=True),
-    Need("lint", "`make lint`", ("clang-format", "clang-tidy", "shellcheck")),
+    Need("build", "`make`", is_required=True),
+    *(Need(group, "`make test`") for group in ("clients", "porting", "model", "git")),
+    Need("eval", "`make eval`"),
+    Need("lint", "`make lint`"),
 )
 
 
 def _software(need: Need) -> Finding:
-    names = list(packages.GROUPS[need.group])
     state = "missing" if need.is_required else "note"
-    has_dpkg = shutil.which("dpkg-query")
-    if has_dpkg and (absent := packages.absent(names)):
+    if packages.has_apt() and (absent := packages.absent(list(packages.GROUPS[need.group]))):
         advice = f"as root, run: apt-get install {' '.join(absent)}"
         return Finding(need.group, state, f"{need.purpose} needs packages; {advice}")
-    if lost := [name for name in need.programs if not shutil.which(name)]:
+    if lost := packages.lacking(need.group):
+        names = dict.fromkeys(packages.PROVIDERS[name] for name in lost)
         advice = f"install your system's {', '.join(names)}"
         return Finding(need.group, state, f"{need.purpose} needs {', '.join(lost)}; {advice}")
-    if not has_dpkg and not need.programs:
-        return Finding(need.group, "note", f"{need.purpose} needs {names[0]}; check that by hand")
     return Finding(need.group, "ok", f"{need.purpose} has what it needs")
 
 

@@ -77,7 +77,7 @@ def main(argv: list[str]) -> int:
     for name in options.files:  # before set-up, which may be long
         if not os.path.exists(name):
             raise UsageError(f"{name} is not a file or folder; check the path")
-    programs = builder.set_up(["lint"])["CHCORE_PYTHON"].parent
+    programs = builder.set_up(["lint", "git"])["CHCORE_PYTHON"].parent
     files = _chosen(options.files)
     if not options.format and any(path.suffix == ".c" for path in files):
         builder.build()  # for the compile commands, the generated headers and the objects

@@ -9,7 +9,7 @@ from ..base.arguments import Parser
 from ..base.errors import ToolError, say
 from ..setup import builder, linux
 
-_PACKAGES = ("run", "uefi", "bochs", "clients", "porting", "debug", "model")
+_PACKAGES = ("run", "uefi", "bochs", "clients", "porting", "debug", "model", "git")
 
 
 def main(argv: list[str]) -> int:

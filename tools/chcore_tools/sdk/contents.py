@@ -17,7 +17,7 @@ from ..setup import python_env
 from . import licences
 
 SOURCES = (
-    *("README.md", "LICENSE", "docs", "examples", "tools"),
+    *("README.md", "CHANGELOG.md", "LICENSE", "docs", "examples", "tools"),
     *("boot", "kernel", "gates", "monitor", "rewriter", "libc", "servers", "apps"),
 )
 

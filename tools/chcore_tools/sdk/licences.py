@@ -7,21 +7,15 @@ from pathlib import Path
 
 from ..base import process, target
 from ..base.errors import ToolError, say
-from ..setup import libraries
+from ..setup import manifest
 
 _COMMON = Path("/usr/share/common-licenses")
-_LICENCE_NAMES = ("COPYING.NEWLIB", "COPYING", "LICENSE*", "debian/copyright", "doc/readme.html")
 
 _INDEX = """\
 ChCore's own licence is ../LICENSE. Each folder here has the terms of third-party code.
 
-newlib      the C library, and so every program
+{sources}
 libgcc      every program
-lwip        the server tcpip
-zydis       procmgr and the host's rewriter
-zycore      likewise (headers only)
-sqlite      sqlite3, speedtest1 and bench
-lua         lua
 grub        the boot loader in chcore.iso, unchanged from the distribution's source package grub2
 pyelftools  the chcore command
 common      texts that the others refer to as /usr/share/common-licenses
@@ -30,22 +24,18 @@ GRUB is under the GPL: whoever passes this SDK on must also offer GRUB's source.
 """
 
 
-def _of_source(source: Path) -> list[Path]:
-    return [path for name in _LICENCE_NAMES for path in sorted(source.glob(name))]
-
-
 def _of_package(name: str) -> list[Path]:
     return [Path("/usr/share/doc", name, "copyright")]
 
 
 def collect(folder: Path, found: dict[str, Path], python: Path) -> None:
     gcc = process.output([target.COMPILER, "-dumpversion"]).strip().split(".")[0]
-    fetched = {library.name: _of_source(found[library.variable]) for library in libraries.LIBRARIES}
+    sources = manifest.read()
+    fetched = {source.name: [found[source.variable] / source.licence] for source in sources}
     fetched["pyelftools"] = list(python.glob("pyelftools-*/**/LICENSE"))
     # A slim system may have been installed without its documentation.
     installed = {
         "libgcc": _of_package(f"libgcc-{gcc}-dev"),
-        "zycore": _of_package("libzycore-dev"),
         "grub": _of_package("grub-common"),
         "common": sorted(_COMMON.glob("*")),
     }
@@ -58,4 +48,5 @@ def collect(folder: Path, found: dict[str, Path], python: Path) -> None:
         (folder / name).mkdir(parents=True)
         for text in texts:
             shutil.copyfile(text, folder / name / text.name)
-    (folder / "README").write_text(_INDEX)
+    rows = "\n".join(f"{source.name:12}{source.used_in}" for source in sources)
+    (folder / "README").write_text(_INDEX.format(sources=rows))

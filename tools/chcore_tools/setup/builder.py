@@ -17,13 +17,14 @@ from . import libraries, packages, python_env
 
 def set_up(groups: Iterable[str] = ()) -> dict[str, Path]:
     """Install what building and the given groups of packages need. Returns where it is."""
-    packages.ensure(["build", *groups])
+    packages.ensure(["compile", "build", *groups])
     python = python_env.ensure() / "python"
     return {"CHCORE_PYTHON": python, "CHCORE_DEPS": paths.DEPS, **libraries.ensure()}
 
 
 def _settings(found: dict[str, Path]) -> str:
     variables: dict[str, Sequence[str | Path]] = {name: [path] for name, path in found.items()}
+    variables["CHCORE_LIBRARY_VERSIONS"] = [libraries.versions()]
     variables["CHCORE_ABI_FLAGS"] = target.ABI_FLAGS
     variables["CHCORE_LINK_FLAGS"] = target.LINK_FLAGS
     variables["CHCORE_OWN_HEADERS"] = target.own_headers()

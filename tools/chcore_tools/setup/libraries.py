@@ -1,8 +1,8 @@
-"""The third-party libraries. To add one, add a row to LIBRARIES.
+"""Turns each source of the manifest into a patched tree, and builds those that CMake does not.
 
-CMake finds a library's source in `CHCORE_<NAME>_SOURCE`, and what its recipe built, if it has
-one, in `CHCORE_<NAME>_PREFIX`. An environment variable named like the former gives a local
-tarball or folder to use in place of the distribution's source package.
+CMake finds a tree in `CHCORE_<NAME>_SOURCE`, and what its recipe built, if it has one, in
+`CHCORE_<NAME>_PREFIX`. An environment variable named like the former gives a local tarball or
+folder to use in place of the pinned one.
 """
 
 from __future__ import annotations
@@ -10,83 +10,99 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-from ..base import process
-from ..base.errors import ToolError, say
-from . import apt_source, cache, newlib, sqlite
+from ..base import paths, process
+from ..base.errors import ToolError
+from . import cache, download, manifest, newlib, sqlite
+from .manifest import Source
+
+PATCHES = paths.ROOT / "tools" / "patches"
+
+# From the source to an installed prefix.
+_RECIPES: dict[str, Callable[[Path], Path]] = {"newlib": newlib.build, "sqlite": sqlite.build}
 
 
-@dataclass(frozen=True)
-class Library:
-    name: str
-    package: str  # the distribution's source package
-    landmark: str  # a file by which to know the top of its source tree
-    build: Callable[[Path], Path] | None = None  # from the source to an installed prefix
-
-    @property
-    def variable(self) -> str:
-        return f"CHCORE_{self.name.upper()}_SOURCE"
-
-
-LIBRARIES = (
-    Library("newlib", "newlib", "newlib/configure.host", newlib.build),
-    Library("lwip", "lwip", "src/core/tcp.c"),
-    Library("zydis", "zydis", "src/Decoder.c"),
-    Library("sqlite", "sqlite3", "src/sqliteInt.h", sqlite.build),
-    Library("lua", "lua5.4", "src/lua.c"),
-)
-
-
-def _top(library: Library, folder: Path, origin: str) -> Path:
+def _top(source: Source, folder: Path, origin: Path) -> Path:
     """Tarballs usually wrap their tree in one more folder."""
     for candidate in (folder, *sorted(folder.iterdir())):
-        if (candidate / library.landmark).is_file():
+        if (candidate / source.landmark).is_file():
             return candidate
-    raise ToolError(f"{origin} is not {library.name}'s source: it has no {library.landmark}")
+    raise ToolError(f"{origin} is not {source.title}'s source: it has no {source.landmark}")
 
 
-def _from_tarball(library: Library, tarball: Path) -> Path:
-    def unpack(folder: Path) -> None:
-        say(f"unpacking {library.name} from {tarball}")
-        process.output(["tar", "--no-same-owner", "-xf", tarball, "-C", folder])
-        _top(library, folder, str(tarball))
-
-    status = tarball.stat()
-    recipe = f"{tarball} {status.st_size} {status.st_mtime_ns}"
-    return _top(library, cache.entry(f"{library.name}-source", recipe, unpack), str(tarball))
+def _our_patches(source: Source) -> list[Path]:
+    return sorted((PATCHES / source.name).glob("*.patch"))
 
 
-def _from_mirror(library: Library) -> Path:
-    def fetch(folder: Path) -> None:
-        say(f"fetching {library.name}")
+def _patched(source: Source, recipe: object, get: Callable[[], tuple[Path, list[Path]]]) -> Path:
+    """`get` gives a tarball or folder, and the patches that go before ours."""
+
+    def make(folder: Path) -> None:
+        origin, fixes = get()
+        unpacked, tree = folder / "unpacked", folder / "source"
+        if origin.is_dir():
+            shutil.copytree(origin, unpacked, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        else:
+            unpacked.mkdir()
+            process.output(["tar", "--no-same-owner", "-xf", origin, "-C", unpacked])
+        _top(source, unpacked, origin).rename(tree)
+        shutil.rmtree(unpacked, ignore_errors=True)
+        for patch in (*fixes, *_our_patches(source)):
+            try:
+                process.output(["patch", "-p1", "--force", "-d", tree, "-i", patch])
+            except ToolError:
+                wanted = f"{source.title} {source.version} as its makers published it"
+                raise ToolError(f"{patch} does not apply to {origin}; it is for {wanted}") from None
+
+    ours = [patch.read_bytes() for patch in _our_patches(source)]
+    return cache.entry(f"{source.name}-source", repr((recipe, ours)), make) / "source"
+
+
+def _pinned(source: Source) -> Path:
+    def get() -> tuple[Path, list[Path]]:
         try:
-            apt_source.fetch(library.package, folder / "source")
+            return download.tarball(source), download.fixes(source)
         except ToolError as error:
-            shutil.rmtree(folder)
-            advice = f"{library.variable} can name a local tarball or folder instead"
-            raise ToolError(f"{error}; {advice}") from None
+            raise ToolError(f"{error}, or {source.variable} a local tarball or folder") from None
 
-    folder = cache.entry(f"{library.name}-source", library.package, fetch)
-    return _top(library, folder, f"the package {library.package}")
+    return _patched(source, (source.tarball, source.fixes), get)
 
 
-def source(library: Library) -> Path:
-    given = os.environ.get(library.variable)
-    if not given:
-        return _from_mirror(library)
+def _local(source: Source, given: str) -> Path:
     path = Path(given).resolve()
     if not path.exists():
-        raise ToolError(f"{library.variable} names {given}, which does not exist")
-    return _top(library, path, given) if path.is_dir() else _from_tarball(library, path)
+        raise ToolError(f"{source.variable} names {given}, which does not exist")
+    if path.is_dir():
+        path = _top(source, path, path)
+        if not _our_patches(source):
+            return path
+    # We patch a copy, which has to be made again whenever the user edits the original.
+    parts = [part for part in (path, *sorted(path.rglob("*"))) if part.is_file()]
+    states = ((part, part.stat()) for part in parts if ".git" not in part.relative_to(path).parts)
+    recipe = [(str(part), state.st_size, state.st_mtime_ns) for part, state in states]
+    return _patched(source, recipe, lambda: (path, []))
+
+
+def tree(source: Source) -> Path:
+    given = os.environ.get(source.variable)
+    return _local(source, given) if given else _pinned(source)
+
+
+def versions() -> str:
+    """What the build is made of, as one line."""
+    return ", ".join(
+        f"{source.title} {'(a local copy)' if os.environ.get(source.variable) else source.version}"
+        for source in manifest.read()
+    )
 
 
 def ensure() -> dict[str, Path]:
     """Fetch and build what is missing. Returns the variables for CMake."""
     # Everything is fetched before anything is built, so that a failure shows without a wait.
-    found = {library.variable: source(library) for library in LIBRARIES}
-    for library in LIBRARIES:
-        if library.build:
-            found[f"CHCORE_{library.name.upper()}_PREFIX"] = library.build(found[library.variable])
+    sources = manifest.read()
+    found = {source.variable: tree(source) for source in sources}
+    for source in sources:
+        if recipe := _RECIPES.get(source.name):
+            found[f"CHCORE_{source.name.upper()}_PREFIX"] = recipe(found[source.variable])
     return found

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ..base import process
 from ..base.errors import ToolError, say
-from . import apt_source, cache
+from . import apt, cache
 
 _VARIABLE = "CHCORE_LINUX_PACKAGE"
 _KERNEL = "linux-image-amd64"
@@ -66,7 +66,7 @@ def _unpack_kernel(package: Path, folder: Path) -> None:
 def _fetch_kernel(folder: Path) -> None:
     say("fetching Debian's Linux kernel, to run in an emulator")
     try:
-        package = apt_source.fetch_binary(_KERNEL, folder, through_metapackage=True)
+        package = apt.fetch_binary(_KERNEL, folder, through_metapackage=True)
     except ToolError as error:
         raise ToolError(f"{error}; {_VARIABLE} can name a local .deb instead") from None
     _unpack_kernel(package, folder)
@@ -75,7 +75,7 @@ def _fetch_kernel(folder: Path) -> None:
 
 def _fetch_busybox(folder: Path) -> None:
     say("fetching BusyBox")
-    package = apt_source.fetch_binary("busybox-static", folder)
+    package = apt.fetch_binary("busybox-static", folder)
     process.output(["dpkg-deb", "--extract", package, folder / "tree"])
     next((folder / "tree").glob("**/bin/busybox")).rename(folder / "busybox")
 

@@ -23,7 +23,6 @@ _OPTIONS = (
     "--enable-newlib-io-long-double",
     "--enable-newlib-io-c99-formats",
     "--enable-newlib-io-pos-args",
-    "--enable-newlib-global-stdio-streams",
 )
 _CFLAGS = ("-O2", "-g", "-ffreestanding", "-DGETREENT_PROVIDED", *target.ABI_FLAGS)
 
@@ -65,7 +64,8 @@ def _compile(source: Path, work: Path) -> None:
     compiler = " ".join([target.COMPILER, *_CFLAGS, *(f"-isystem {path}" for path in folders)])
     tools = [f"CC={compiler}", "CFLAGS=", "CPPFLAGS=", "AR=ar", "AS=as", "RANLIB=ranlib"]
     configure = [str(tree / "newlib" / "configure"), f"--prefix={work}", *_OPTIONS, *tools]
-    cache.step("configuring newlib", [*configure, "READELF=readelf"], objects)
+    configure += ["READELF=readelf", f"CC_FOR_BUILD={target.COMPILER}"]
+    cache.step("configuring newlib", configure, objects)
     cache.step("compiling newlib", ["make", f"-j{len(os.sched_getaffinity(0))}"], objects)
     cache.step("installing newlib", ["make", "install"], objects)
 

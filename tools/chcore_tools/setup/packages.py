@@ -7,37 +7,52 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
+from ..base import process
 from ..base.errors import ToolError, say
+from . import apt
 
-GROUPS = {
-    "build": (
-        *("gcc", "libc6-dev", "binutils", "make", "cmake", "ninja-build", "tcl"),
-        *("python3-venv", "ca-certificates", "dpkg-dev", "patch", "xz-utils", "libzycore-dev"),
-        *("grub-common", "grub-pc-bin", "grub-efi-amd64-bin", "xorriso", "mtools"),
-    ),
-    "compile": ("gcc", "binutils"),
-    "run": ("qemu-system-x86",),
-    "bochs": ("bochs", "bochs-term", "bochsbios", "vgabios"),
-    "uefi": ("ovmf",),
-    "model": ("spin",),
-    "eval": ("e2fsprogs",),
-    "clients": ("curl", "apache2-utils"),
-    "porting": ("autoconf",),
-    "debug": ("gdb",),
-    "lint": ("clang-format", "clang-tidy", "shellcheck", "git"),
+# Each package, with the programs and files for which we want it. On a host without apt, those
+# are all that we can look for.
+GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
+    "compile": {
+        "gcc": ("gcc", "gcc-nm"),
+        "binutils": ("ld", "ar", "nm", "objcopy", "objdump", "readelf", "strip"),
+    },
+    "build": {
+        "libc6-dev": ("/usr/include/stdio.h",),
+        "make": ("make",),
+        "cmake": ("cmake",),
+        "ninja-build": ("ninja",),
+        "tcl": ("tclsh",),
+        "python3-venv": (),
+        "ca-certificates": (),
+        "patch": ("patch",),
+        "tar": ("tar",),
+        "gzip": ("gzip",),
+        "xz-utils": ("xz",),
+        "grub-common": ("grub-mkrescue",),
+        "grub-pc-bin": ("/usr/lib/grub/i386-pc",),
+        "grub-efi-amd64-bin": ("/usr/lib/grub/x86_64-efi",),
+        "xorriso": ("xorriso",),
+        "mtools": ("mformat", "mcopy"),
+    },
+    "run": {"qemu-system-x86": ("qemu-system-x86_64",)},
+    "bochs": {"bochs": ("bochs",), "bochs-term": (), "bochsbios": (), "vgabios": ()},
+    "uefi": {"ovmf": ("/usr/share/ovmf/OVMF.fd",)},
+    "model": {"spin": ("spin",)},
+    "eval": {"e2fsprogs": ("mke2fs",)},
+    "clients": {"curl": ("curl",), "apache2-utils": ("ab",)},
+    "porting": {"autoconf": ("autoconf",)},
+    "debug": {"gdb": ("gdb",)},
+    "git": {"git": ("git",)},
+    "lint": {name: (name,) for name in ("clang-format", "clang-tidy", "shellcheck")},
+    "chroot": {"debootstrap": ("debootstrap",), "debian-archive-keyring": ()},
 }
 
-# The package of each program that the tool starts, for the message when one is not there.
 PROVIDERS = {
-    **{name: name for name in ("gcc", "make", "cmake", "gdb", "bochs", "tar", *GROUPS["lint"])},
-    **dict.fromkeys(("objdump", "nm", "ar", "strip"), "binutils"),
-    "dpkg-source": "dpkg-dev",
-    "gcc-nm": "gcc",
-    "grub-mkrescue": "grub-common",
-    "mke2fs": "e2fsprogs",
-    "ninja": "ninja-build",
-    "qemu-system-x86_64": "qemu-system-x86",
+    need: package for group in GROUPS.values() for package, needs in group.items() for need in needs
 }
 
 
@@ -45,28 +60,40 @@ def lack_of(program: str) -> str:
     return f"{program} is not on the PATH; install the package {PROVIDERS[program]}"
 
 
+def _which(program: str) -> str | None:
+    return shutil.which(program) or shutil.which(program, path="/usr/sbin:/sbin")
+
+
 def find(program: str) -> str:
     """For a program that we do not start as our own child, whose absence would be obscure."""
-    found = shutil.which(program) or shutil.which(program, path="/usr/sbin:/sbin")
+    found = _which(program)
     if not found:
         raise ToolError(lack_of(program))
     return found
 
 
+def has_apt() -> bool:
+    return bool(shutil.which("apt-get") and shutil.which("dpkg-query"))
+
+
+def lacking(group: str) -> list[str]:
+    """The group's programs and files that are not there."""
+    needs = (need for needs in GROUPS[group].values() for need in needs)
+    return [need for need in needs if not (Path(need).exists() if "/" in need else _which(need))]
+
+
 def absent(wanted: list[str]) -> list[str]:
-    """Those that are not installed. This needs dpkg."""
+    """The packages that are not installed. This needs dpkg."""
     if not wanted:
         return []
     query = ["dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *wanted]
-    listing = subprocess.run(query, capture_output=True, text=True, check=False).stdout
-    return [name for name in wanted if f"{name} installed" not in listing.splitlines()]
+    listing = process.attempt(query).splitlines()
+    return [name for name in wanted if f"{name} installed" not in listing]
 
 
 def ensure(groups: Iterable[str]) -> None:
-    """Without dpkg there is no telling what is installed; a missing tool is named when used."""
-    if not shutil.which("dpkg-query"):
-        return
-    missing = absent([name for group in groups for name in GROUPS[group]])
+    """Without apt nothing is installed; a missing tool is named when it is used."""
+    missing = absent([name for group in groups for name in GROUPS[group]]) if has_apt() else []
     if not missing:
         return
     names = " ".join(missing)
@@ -75,9 +102,18 @@ def ensure(groups: Iterable[str]) -> None:
     if sudo and not shutil.which("sudo"):
         raise ToolError(f"packages are missing and there is no sudo; {advice}")
     say(f"installing missing packages{' with sudo' if sudo else ''}: {names}")
-    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
+    apt_get = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
     # One unreachable source fails the update, yet the packages may well come from another.
-    subprocess.run([*apt, "update"], stdout=sys.stderr, check=False)
-    install = [*apt, "-o", "DPkg::Lock::Timeout=300", "install", "-y", "--no-install-recommends"]
-    if subprocess.run([*install, *missing], stdout=sys.stderr, check=False).returncode != 0:
-        raise ToolError(f"apt-get could not install the packages; {advice}")
+    update = process.attempt([*apt_get, "update"])
+    install = [*apt_get, "-o", "DPkg::Lock::Timeout=300", "install", "-y"]
+    result = subprocess.run(
+        [*install, "--no-install-recommends", *missing],
+        stdout=sys.stderr,
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if result.returncode != 0:
+        cause = process.cause(result.stderr) + apt.update_failure(update)
+        raise ToolError(f"apt-get could not install the packages: {cause}; {advice}")

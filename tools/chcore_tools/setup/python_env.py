@@ -17,13 +17,18 @@ _REQUIREMENTS = {
 _SYSTEM_PYTHON = Path("/usr/bin/python3")
 
 
+def install(python: Path, requirements: Path, cwd: Path) -> None:
+    # Only at this verbosity does pip say why it could not read an index.
+    pip = [str(python), "-m", "pip", "--disable-pip-version-check", "-vv"]
+    cache.step("installing Python packages", [*pip, "install", "-r", requirements], cwd)
+
+
 def _create(requirements: Path, folder: Path) -> None:
     say(f"making a Python environment from {requirements.name}")
     # The distribution's interpreter, so that the result does not depend on who ran set-up first.
     python = _SYSTEM_PYTHON if _SYSTEM_PYTHON.exists() else sys.executable
     cache.step("making the Python environment", [python, "-m", "venv", folder], folder)
-    pip = [str(folder / "bin" / "python"), "-m", "pip", "--disable-pip-version-check"]
-    cache.step("installing Python packages", [*pip, "install", "-r", requirements], folder)
+    install(folder / "bin" / "python", requirements, folder)
 
 
 def ensure(name: str = "python") -> Path:
