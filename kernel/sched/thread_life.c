@@ -1,6 +1,8 @@
 #include <mm/heap.h>
 #include <object/area.h>
 #include <object/offer.h>
+#include <object/user_memory.h>
+#include <sched/futex.h>
 #include <sched/sched.h>
 #include <sched/thread_life.h>
 #include <sched/wait.h>
@@ -49,6 +51,22 @@ long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
     return 0;
 }
 
+/* Tells each process that asked. A private futex is named by its address. */
+static void send_end_notices(uint32_t index)
+{
+    const uint32_t one = 1;
+
+    for (size_t slot = 1; slot <= MAX_PROCESSES; slot++) {
+        struct cap_group *group = cap_groups[slot];
+        if (!group || !group->records[index] || !cap_group_is_alive(group))
+            continue;
+        struct end_notice notice = group->records[index]->end_notice;
+        if (!copy_out(group, notice.flag, &one, sizeof(one)) &&
+            !copy_out(group, notice.bell, &one, sizeof(one)))
+            futex_wake((uintptr_t)notice.bell, 1);
+    }
+}
+
 void thread_end(struct thread *thread)
 {
     world_stop();
@@ -62,6 +80,7 @@ void thread_end(struct thread *thread)
         thread_index_limit--;
 
     offers_withdraw(thread, NULL);
+    send_end_notices(thread->index);
     area_clear_everywhere(thread->index);
     wait_wake_all(&thread->joiners, 0);
     thread->home->thread_count--;

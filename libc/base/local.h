@@ -1,6 +1,7 @@
 /*
- * What libc keeps for each thread, at AREA_LOCAL. A thread that comes in by a call gets no set-up
- * and no destructor, so all zero is a valid state and nothing here has to be freed for it.
+ * What libc keeps for each thread, at AREA_LOCAL. A thread that comes in by a call gets no set-up,
+ * so all zero is a valid state. The kernel empties the area when the thread ends, so whatever has
+ * to be freed for such a thread must hang on a key with a destructor.
  */
 #pragma once
 
@@ -19,6 +20,7 @@ struct thread_local_state {
     struct _reent reent; /* only its errno is valid until __getreent has run */
     pthread_t self;      /* if pthread_create made this thread */
     bool is_main;
+    struct key_value *moved_keys; /* used instead of `keys` once they are on the heap */
     struct key_value keys[PTHREAD_KEYS_MAX];
 };
 

@@ -65,7 +65,7 @@ int pthread_condattr_setclock(pthread_condattr_t *attributes, clockid_t clock);
 
 int pthread_once(pthread_once_t *once, void (*function)(void));
 
-/* Destructors do not run for a thread that came in by a call: it ends in another process. */
+/* For a thread that came in by a call, another thread runs the destructors just after it ends. */
 int pthread_key_create(pthread_key_t *key, void (*destructor)(void *));
 int pthread_key_delete(pthread_key_t key);
 void *pthread_getspecific(pthread_key_t key);

@@ -1,8 +1,12 @@
 /* Thread-specific data. A generation count keeps a new key from showing a deleted one's values. */
+#include <stdlib.h>
+#include <string.h>
+
 #include <chcore/lock.h>
 
 #include "base/local.h"
 #include "thread/teardown.h"
+#include "thread/visit.h"
 
 static struct key {
     uint64_t generation; /* odd while the key exists */
@@ -14,6 +18,45 @@ static struct lock keys_lock;
 static bool exists(pthread_key_t key)
 {
     return key < PTHREAD_KEYS_MAX && keys[key].generation & 1;
+}
+
+static struct key_value *own_values(void)
+{
+    struct thread_local_state *local = thread_local_state();
+
+    return local->moved_keys ? local->moved_keys : local->keys;
+}
+
+/* The values of a thread that will not end by pthread_exit, kept where they outlast its area. */
+struct visitor_values {
+    struct visit visit;
+    struct key_value keys[PTHREAD_KEYS_MAX];
+};
+
+/* The destructors see the values as their own thread's, and may read and set them as usual. */
+static void destroy_visitor_values(struct visit *visit)
+{
+    struct visitor_values *values = (struct visitor_values *)visit;
+
+    thread_local_state()->moved_keys = values->keys;
+    thread_keys_destroy();
+    thread_local_state()->moved_keys = NULL;
+    free(values);
+}
+
+static bool ensure_destructors_run(void)
+{
+    struct thread_local_state *local = thread_local_state();
+
+    if (local->self || local->is_main || local->moved_keys)
+        return true;
+    struct visitor_values *values = malloc(sizeof(*values));
+    if (!values || !visit_watch(&values->visit, destroy_visitor_values)) {
+        free(values);
+        return false;
+    }
+    local->moved_keys = memcpy(values->keys, local->keys, sizeof(local->keys));
+    return true;
 }
 
 int pthread_key_create(pthread_key_t *result, void (*destructor)(void *))
@@ -47,7 +90,7 @@ void *pthread_getspecific(pthread_key_t key)
     if (key >= PTHREAD_KEYS_MAX)
         return NULL;
 
-    const struct key_value *entry = &thread_local_state()->keys[key];
+    const struct key_value *entry = &own_values()[key];
     return entry->generation == keys[key].generation ? entry->value : NULL;
 }
 
@@ -55,13 +98,15 @@ int pthread_setspecific(pthread_key_t key, const void *value)
 {
     if (!exists(key))
         return EINVAL;
-    thread_local_state()->keys[key] = (struct key_value){keys[key].generation, (void *)value};
+    if (value && keys[key].destructor && !ensure_destructors_run())
+        return ENOMEM;
+    own_values()[key] = (struct key_value){keys[key].generation, (void *)value};
     return 0;
 }
 
 static bool destroy(pthread_key_t key)
 {
-    struct key_value *entry = &thread_local_state()->keys[key];
+    struct key_value *entry = &own_values()[key];
     void *value = entry->value;
 
     if (!value)

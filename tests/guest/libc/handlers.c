@@ -17,12 +17,31 @@ enum {
     CONVERT,
     WAIT_FOR_EVER,
     WAIT_STATE,
+    KEEP_VALUE,
+    VALUES_DESTROYED,
 };
 
 static struct lock lock;
 static struct event never;
 static long wait_state; /* 1 while waiting, and then the wait's result */
-static pthread_key_t key;
+static pthread_key_t key, owning_key;
+static long destroyed; /* the sum of the values */
+
+static void destroy_value(void *value)
+{
+    /* The thread's other values are still to be seen. */
+    if (pthread_getspecific(key) == value && !pthread_getspecific(owning_key))
+        __atomic_add_fetch(&destroyed, (long)value, __ATOMIC_RELAXED);
+}
+
+/* Gives the value that the thread had before. */
+static long keep_value(void *value)
+{
+    void *before = pthread_getspecific(owning_key);
+
+    return pthread_setspecific(key, value) || pthread_setspecific(owning_key, value) ? -1
+                                                                                     : (long)before;
+}
 
 /* Gives 0, or the number of the step that went wrong. */
 static long use_libc(int mark)
@@ -53,6 +72,10 @@ static long handler(uint64_t operation, uint64_t mark, uint64_t w2, uint64_t w3,
         return use_libc((int)mark);
     if (operation == CONVERT)
         return snprintf(NULL, 0, "%.0f", strtod("1.2345678901234567890123e300", NULL));
+    if (operation == KEEP_VALUE)
+        return keep_value((void *)mark);
+    if (operation == VALUES_DESTROYED)
+        return __atomic_load_n(&destroyed, __ATOMIC_RELAXED);
     lock_acquire(&lock);
     if (operation == WAIT_FOR_EVER) {
         wait_state = 1;
@@ -65,7 +88,9 @@ static long handler(uint64_t operation, uint64_t mark, uint64_t w2, uint64_t w3,
 
 void serve_handlers(void)
 {
-    if (pthread_key_create(&key, NULL) != 0 || service_register(SERVER, handler, 0, NULL) < 0)
+    if (pthread_key_create(&key, NULL) != 0 ||
+        pthread_key_create(&owning_key, destroy_value) != 0 ||
+        service_register(SERVER, handler, 0, NULL) < 0)
         exit(1);
     pthread_exit(NULL);
 }
@@ -104,6 +129,41 @@ TEST(handler_threads_have_their_own_state)
         REQUIRE(pid > 0);
         run_team(call_use_libc);
         run_team(call_use_libc);
+        stop_server(pid);
+    }
+}
+
+static void *call_keep_value(void *mark)
+{
+    CHECK_EQ(ipc_call_words(&connection, KEEP_VALUE, 1000, 0, 0), 0);
+    CHECK_EQ(ipc_call_words(&connection, KEEP_VALUE, (uintptr_t)mark, 0, 0), 1000);
+    return NULL;
+}
+
+static long destroyed_on_reaching(long sum)
+{
+    deadline_t deadline = deadline_after(20000 * MS);
+
+    while (ipc_call_words(&connection, VALUES_DESTROYED, 0, 0, 0) < sum && clock_now() < deadline)
+        usleep(1000);
+    return ipc_call_words(&connection, VALUES_DESTROYED, 0, 0, 0);
+}
+
+TEST(a_visitors_values_are_destroyed_once_when_it_ends)
+{
+    const long team_sum = TEAM * (TEAM + 1) / 2;
+
+    for (int placement = PLACEMENT_USER; placement <= PLACEMENT_KERNEL; placement++) {
+        long pid = start_server(placement);
+        REQUIRE(pid > 0);
+        run_team(call_keep_value);
+        CHECK_EQ(destroyed_on_reaching(team_sum), team_sum);
+
+        call_keep_value((void *)500); /* This thread lives on, and so must its value. */
+        for (int i = 0; i < 20; i++)
+            join_thread(start_thread(call_keep_value, (void *)1));
+        CHECK_EQ(destroyed_on_reaching(team_sum + 20), team_sum + 20);
+        CHECK_EQ(ipc_call_words(&connection, KEEP_VALUE, 0, 0, 0), 500);
         stop_server(pid);
     }
 }
