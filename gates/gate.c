@@ -3,6 +3,7 @@
 #include <scan.h>
 
 #include "templates.h"
+#include "x87.h"
 
 #define INT3 0xcc
 #define KERNEL_PKRU 0
@@ -49,12 +50,15 @@ static void emit(struct writer *out, const struct gate_template *from)
     for (unsigned i = from->first_hole; i < from->end_hole; i++) {
         const struct gate_hole *hole = &gate_holes[i];
         size_t end = out->used + hole->end - from->start;
-        uint64_t value = out->fields[hole->field];
+        uint64_t value = hole->field == FIELD_ALWAYS_FNINIT ? x87_keeps_old_pointers()
+                                                            : out->fields[hole->field];
 
         if (hole->kind == HOLE_RELATIVE)
             value -= out->address + end;
         if (hole->kind == HOLE_64)
             __builtin_memcpy(out->page + end - 8, &value, 8);
+        else if (hole->kind == HOLE_8)
+            out->page[end - 1] = (uint8_t)value;
         else
             __builtin_memcpy(out->page + end - 4, &value, 4);
     }
@@ -89,6 +93,8 @@ static void describe(const struct gate_connection *connection, uint64_t *fields)
 {
     const struct gate_end *client = &connection->client;
     const struct gate_end *server = &connection->server;
+    /* A gate that changes no key clears no register either. */
+    uintptr_t entry = server->entry + (crossings.call->wrpkrus ? 0 : size_of(&template_reset_x87));
 
     fields[FIELD_INDEX] = connection->index_word;
     fields[FIELD_CLIENT_RECORDS] = client->records;
@@ -97,8 +103,8 @@ static void describe(const struct gate_connection *connection, uint64_t *fields)
     fields[FIELD_SERVER_RECORDS] = server->records;
     fields[FIELD_SERVER_LINK] = server->endpoint + 1;
     fields[FIELD_SERVER_PKRU] = server->pkru;
-    fields[FIELD_SERVER_ENTRY] = server->entry;
-    fields[FIELD_ENTRY_TO_RECORDS] = server->records - server->entry;
+    fields[FIELD_SERVER_ENTRY] = entry;
+    fields[FIELD_ENTRY_TO_RECORDS] = server->records - entry;
     fields[FIELD_COUNTER] = RECORD_CALLS + sizeof(uint64_t) * server->endpoint;
     fields[FIELD_BADGE] = connection->badge_word;
     fields[FIELD_HANDLER] = connection->handler_word;
@@ -161,6 +167,7 @@ static struct writer begin_server(void *page, const struct gate_end *end, const 
 {
     struct writer out = begin(page, end->entry, fields);
 
+    emit(&out, &template_reset_x87);
     emit(&out, &template_run_handler);
     emit(&out, &template_take_result);
     return out;
@@ -250,5 +257,5 @@ size_t gate_syscall_last_jump(void)
 
 size_t gate_server_tail(void)
 {
-    return size_of(&template_run_handler);
+    return size_of(&template_reset_x87) + size_of(&template_run_handler);
 }

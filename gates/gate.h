@@ -3,10 +3,11 @@
  * scanner, so the kernel and the host's benchmark run the same output.
  *
  * A connection has an entry page in each end's slot. The client calls its page with four words in
- * rdi, rsi, r8 and r9, and gets the result in rdi; only rsp and the control words survive. The
- * server's page runs the handler and sends the result back. Each page comes as a gate, for two
- * domains, or as a stub that asks the kernel. The server's also comes as a reply gate, for a domain
- * whose client is in ring 3. They differ only from gate_server_tail() on, or from 0 in a client's.
+ * rdi, rsi, r8 and r9, and gets the result in rdi; only rsp, the control words and the exception
+ * flags survive. The server's page runs the handler and sends the result back. Each page comes as a
+ * gate, for two domains, or as a stub that asks the kernel. The server's also comes as a reply
+ * gate, for a domain whose client is in ring 3. They differ only from gate_server_tail() on, or
+ * from 0 in a client's.
  *
  * Every function that writes a page writes all of it, and returns false if the page must not be
  * used: RDRAND failed, or the page holds a forbidden sequence other than its own WRPKRUs.
@@ -31,7 +32,7 @@
  * Where a server's page has its reply gate, which begins with CLI. No other page has code in this
  * range, so the monitor can tell from an address that interrupts are off for an honest reason.
  */
-#define REPLY_GATE 0x180
+#define REPLY_GATE 0x200
 #define REPLY_GATE_BYTES 0x80
 
 /* Every address is where the code will find the thing, and all but `pkru` lie within 2 GiB. */

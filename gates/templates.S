@@ -78,14 +78,56 @@ template_\name:
     .set wrpkrus, wrpkrus + 1
 .endm
 
-/* The client's control words wait below its return address. Nothing else writes there. */
-#define SAVED_SSE_CONTROL -4(%rsp)
-#define SAVED_X87_CONTROL -8(%rsp)
+/*
+ * Leaves nothing of the other side in the x87 unit but its control word. This runs on arrival,
+ * before the first instruction of the process's own, so it serves every carrier and relies on
+ * nothing that the other side did. `own_word` is any 16 bits of the arriving side's memory.
+ *
+ * FNINIT costs more than both WRPKRUs together, so it runs only if the status word holds something,
+ * or on a CPU where the last load would not replace the data pointer and the opcode.
+ */
+.macro RESET_X87 own_word
+    fnstsw %ax
+    FILL HOLE_8, FIELD_ALWAYS_FNINIT, or $1, %ax
+    jz .Lquiet\@
+    fninit
+    xor %eax, %eax
+.Lquiet\@:
+    emms
+    .rept 7
+    fldz /* An emptied register keeps its bits, and under QEMU MMX writes only 64 of the 80. */
+    .endr
+    filds \own_word
+    emms
+.endm
 
-.macro RESTORE_CALLER
+/*
+ * The client's control words and exception flags wait below its return address, where nothing else
+ * writes. The x87's are laid out as FLDENV wants them.
+ */
+#define SAVED_SSE_CONTROL -4(%rsp)
+#define SAVED_X87_CONTROL -32(%rsp)
+#define SAVED_X87_STATUS -28(%rsp)
+#define SAVED_X87_TAGS -24(%rsp)
+#define SAVED_X87_OPCODE -16(%rsp)
+
+.macro RESTORE_CONTROL
     cld
     fldcw SAVED_X87_CONTROL
     ldmxcsr SAVED_SSE_CONTROL
+.endm
+
+/* Exception flags are sticky across a function call in C, so the caller gets its own back. */
+.macro RESTORE_CALLER
+    RESET_X87 SAVED_X87_CONTROL
+    RESTORE_CONTROL
+    cmpb $0, SAVED_X87_STATUS
+    jne .Lflags\@
+    ret
+.Lflags\@:
+    movq $0xffff, SAVED_X87_TAGS /* all empty, and no instruction pointer */
+    movq $0, SAVED_X87_OPCODE    /* and no data pointer */
+    fldenv SAVED_X87_CONTROL
     ret
 .endm
 
@@ -103,12 +145,14 @@ template_\name:
 TEMPLATE save_control
     stmxcsr SAVED_SSE_CONTROL
     fnstcw SAVED_X87_CONTROL
+    fnstsw SAVED_X87_STATUS
 END save_control
 
 /* STMXCSR is the slowest instruction here but WRPKRU, and few programs need it. */
 TEMPLATE save_x87_control
     movl $SSE_CONTROL_DEFAULT, SAVED_SSE_CONTROL
     fnstcw SAVED_X87_CONTROL
+    fnstsw SAVED_X87_STATUS
 END save_x87_control
 
 /* In both syscall pages: where the kernel ends a call that it carries. */
@@ -142,7 +186,6 @@ TEMPLATE call
     FILL HOLE_RELATIVE, FIELD_CLIENT_RECORDS, lea WIDE(%rip), %rax
     mov %rsp, RECORD_STACK(%rax, %r10)
     FILL HOLE_32, FIELD_CLIENT_LINK, movl $WIDE, RECORD_WAITING(%rax, %r10)
-    emms /* empties the x87 stack, and raises a pending exception on this side */
     SWITCH FIELD_TOKEN_IN, FIELD_SERVER_PKRU, 1f
     FILL HOLE_64, FIELD_SERVER_ENTRY, movabs $WIDER, %rax
     FILL HOLE_32, FIELD_ENTRY_TO_RECORDS, lea WIDE(%rax, %r10), %rsp
@@ -160,9 +203,14 @@ TEMPLATE call
 3:  ud2
 END call
 
+/* The head of a server's entry, however the call came. rsp points at the record. */
+TEMPLATE reset_x87
+    RESET_X87 RECORD_X87_CONTROL(%rsp)
+END reset_x87
+
 /*
- * The head of a server's entry, however the call came. rsp points at the record. The badge and the
- * handler are read from a table, because as immediates they could spell a forbidden instruction.
+ * This follows. The badge and the handler are read from a table, because as immediates they could
+ * spell a forbidden instruction.
  */
 TEMPLATE run_handler
     cld
@@ -188,14 +236,12 @@ END take_result
 TEMPLATE return
     TAKE_TOKEN FIELD_TOKEN_OUT
     LEAVE_SERVER
-    emms
     RESUME_CLIENT 1f
 1:  ud2
 END return
 
 /* Stands in for a server's stub, and like one can be started again. The gate is further on. */
 TEMPLATE reply_head
-    emms
     FILL HOLE_RELATIVE, FIELD_REPLY_GATE, {disp32} jmp .
 END reply_head
 
@@ -270,7 +316,8 @@ END out_of_kernel
     FILL HOLE_64, FIELD_CLIENT_RECORDS, movabs $WIDER, %rax
     movl $0, RECORD_WAITING(%rax, %r10)
     mov RECORD_STACK(%rax, %r10), %rsp
-    RESTORE_CALLER
+    RESTORE_CONTROL
+    ret
 .endm
 
 TEMPLATE direct_call

@@ -4,6 +4,7 @@
 #define HOLE_64 0       /* the value */
 #define HOLE_32 1       /* its low half */
 #define HOLE_RELATIVE 2 /* its distance from the end of the hole */
+#define HOLE_8 3        /* its low byte */
 
 #define FIELD_TOKEN_IN 0  /* into the server, or into the kernel */
 #define FIELD_TOKEN_OUT 1 /* and back */
@@ -27,7 +28,8 @@
 #define FIELD_DOMAIN_ID 19
 #define FIELD_SERVER_ENDPOINT 20
 #define FIELD_REPLY_GATE 21
-#define FIELD_COUNT 22
+#define FIELD_ALWAYS_FNINIT 22
+#define FIELD_COUNT 23
 
 #ifndef __ASSEMBLER__
 
@@ -53,9 +55,10 @@ extern const struct gate_hole gate_holes[];
 
 extern const struct gate_template template_save_control, template_save_x87_control,
     template_restore_caller, template_clear_vectors, template_clear_caller, template_clear_callee,
-    template_call, template_run_handler, template_take_result, template_return, template_reply_head,
-    template_reply, template_stub, template_syscall_ring3, template_syscall_head,
-    template_into_kernel, template_out_of_kernel, template_direct_call, template_direct_return,
-    template_direct_reply, template_direct_into_kernel, template_direct_out_of_kernel;
+    template_call, template_reset_x87, template_run_handler, template_take_result, template_return,
+    template_reply_head, template_reply, template_stub, template_syscall_ring3,
+    template_syscall_head, template_into_kernel, template_out_of_kernel, template_direct_call,
+    template_direct_return, template_direct_reply, template_direct_into_kernel,
+    template_direct_out_of_kernel;
 
 #endif

@@ -3,7 +3,8 @@
 set(gates ${CMAKE_SOURCE_DIR}/gates)
 set(folders ${CMAKE_CURRENT_SOURCE_DIR} ${gates} ${CMAKE_SOURCE_DIR}/rewriter)
 chcore_library(rogue_control SOURCES actor.c gate_map.c defences.c
-    ${gates}/gate.c ${gates}/token.c ${gates}/templates.S ${CMAKE_SOURCE_DIR}/rewriter/scan.c)
+    ${gates}/gate.c ${gates}/token.c ${gates}/x87.c ${gates}/templates.S
+    ${CMAKE_SOURCE_DIR}/rewriter/scan.c)
 target_include_directories(rogue_control PUBLIC ${folders})
 
 chcore_program(selftest SOURCES main.c cases.c trial.c traffic.c memory.c calls.c entry.c privilege.c

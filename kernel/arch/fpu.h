@@ -26,21 +26,8 @@ static inline void fpu_save(struct fpu_state *state)
     __asm__ volatile("fxsave64 %0" : "=m"(*state));
 }
 
+/* On AMD CPUs and under QEMU, FXRSTOR alone would leave the last thread's x87 pointers in place. */
 static inline void fpu_load(const struct fpu_state *state)
 {
-    __asm__ volatile("fxrstor64 %0" : : "m"(*state));
-}
-
-/* Before another process gets this thread: no full x87 stack, and no exception waiting to fire. */
-static inline void fpu_disarm(void)
-{
-    enum {
-        X87_ERROR_SUMMARY = 0x80
-    };
-    uint16_t status;
-
-    __asm__ volatile("fnstsw %0" : "=a"(status));
-    if (unlikely(status & X87_ERROR_SUMMARY))
-        __asm__ volatile("fnclex");
-    __asm__ volatile("emms");
+    __asm__ volatile("fninit; fxrstor64 %0" : : "m"(*state));
 }

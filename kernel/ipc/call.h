@@ -33,7 +33,6 @@ static ALWAYS_INLINE void call_server(struct thread *thread, struct cap_group *c
     theirs->entered = connection->server.link;
     __atomic_fetch_add(&connection->kernel_calls, 1, __ATOMIC_RELAXED);
     thread->group = server;
-    fpu_disarm();
     resume_at(server, connection->server.entry, area_base(server, index) + AREA_RECORD, a, b, c, d);
 }
 
@@ -58,7 +57,6 @@ static ALWAYS_INLINE void return_to_client(struct thread *thread, struct cap_gro
     struct cap_group *client = caller->group;
     struct call_record *theirs = client->records[index];
     struct call_record *ours = server->records[index];
-    fpu_disarm();
     ours->entered = LINK_NONE;
     resume_client(thread, client, theirs, result);
 }

@@ -2,6 +2,7 @@
 add_library(gate_rig INTERFACE)
 target_sources(gate_rig INTERFACE rig.c
     ${CMAKE_SOURCE_DIR}/gates/gate.c ${CMAKE_SOURCE_DIR}/gates/token.c
+    ${CMAKE_SOURCE_DIR}/gates/x87.c
     ${CMAKE_SOURCE_DIR}/gates/templates.S ${CMAKE_SOURCE_DIR}/rewriter/scan.c)
 target_include_directories(gate_rig INTERFACE . ${CMAKE_SOURCE_DIR}/rewriter)
 target_compile_definitions(gate_rig INTERFACE _GNU_SOURCE)

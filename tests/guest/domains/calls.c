@@ -1,5 +1,6 @@
 /* One client API in all four combinations of placements. */
 #include "puppet.h"
+#include "residue.h"
 
 long call_after(uintptr_t entry, uint64_t order, void (*first)(void));
 void make_a_mess(void);
@@ -110,6 +111,64 @@ static void check_state(const struct puppet *server)
 TEST(neither_side_inherits_flags_or_floating_point_state)
 {
     in_every_combination(check_state);
+}
+
+static void check_residue(const struct puppet *server)
+{
+    for (enum residue_way way = 0; way < RESIDUE_WAYS; way++) {
+        residue_leave(way);
+        long own = residue_found();
+        reset_control_words();
+        CHECK(own & FOUND_VALUE);
+
+        residue_leave(way);
+        long by_server = tell(server, DO_FIND_RESIDUE, 0, 0, 0);
+        long kept = residue_found();
+        reset_control_words();
+        CHECK_EQ(by_server, 0);
+        CHECK_EQ(kept & FOUND_FLAGS, own & FOUND_FLAGS);
+
+        tell(server, DO_LEAVE_RESIDUE, way, 0, 0);
+        CHECK_EQ(residue_found(), 0);
+    }
+}
+
+TEST(no_x87_value_flag_or_pointer_crosses_and_a_caller_keeps_its_flags)
+{
+    in_every_combination(check_residue);
+}
+
+TEST(a_server_that_crashes_leaves_nothing_in_the_x87_unit)
+{
+    for_each_placement(placement) {
+        struct puppet server = puppet_start(placement);
+
+        place_self(placement);
+        reset_control_words();
+        long result = tell(&server, DO_LEAVE_RESIDUE, RESIDUE_INEXACT, true, 0);
+        CHECK_EQ(residue_found(), 0);
+        CHECK_EQ(result, -EOWNERDEAD);
+        CHECK(puppet_died(&server, ""));
+    }
+    place_self(PLACEMENT_USER);
+}
+
+static void look_for_residue(long *found)
+{
+    *found = residue_found();
+    usys_thread_exit();
+}
+
+TEST(a_new_thread_finds_nothing_in_the_x87_unit)
+{
+    long found = -1;
+
+    residue_leave(RESIDUE_INEXACT);
+    cap_t thread = (cap_t)usys_thread_create((uintptr_t)look_for_residue, (uintptr_t)&found);
+    CHECK_EQ(usys_thread_join(thread, DEADLINE_NEVER), 0);
+    usys_cap_close(thread);
+    reset_control_words();
+    CHECK_EQ(found, 0);
 }
 
 TEST(a_chain_cannot_enter_a_process_twice)

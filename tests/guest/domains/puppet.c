@@ -4,6 +4,7 @@
 #include <record.h>
 
 #include "puppet.h"
+#include "residue.h"
 
 static volatile uint64_t secret = SECRET;
 static long stats[STAT_COUNT];
@@ -150,6 +151,13 @@ static long obey(uint64_t order, uint64_t a, uint64_t b, uint64_t c, badge_t bad
         return set_record((uint32_t)a, (uint32_t)b, c);
     case DO_EXIT_THREAD:
         return usys_thread_exit();
+    case DO_FIND_RESIDUE:
+        return residue_found();
+    case DO_LEAVE_RESIDUE:
+        residue_leave((enum residue_way)a);
+        if (b)
+            __builtin_trap();
+        return 0;
     }
     return -ENOSYS;
 }

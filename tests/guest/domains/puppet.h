@@ -35,6 +35,8 @@ enum order {
     DO_CHECK_HEAP,
     DO_SET_RECORD, /* this thread's: waiting = w1, entered = w2; then crashes if w3 */
     DO_EXIT_THREAD,
+    DO_FIND_RESIDUE,  /* gives residue_found() */
+    DO_LEAVE_RESIDUE, /* in the way w1; then crashes if w2 */
 };
 
 enum stat {
