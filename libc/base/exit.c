@@ -32,6 +32,20 @@ void stdio_flush_output(void)
         _fwalk_sglue(_GLOBAL_REENT, flush_if_writing, &__sglue);
 }
 
+/*
+ * Moves a file's offset back over what the stream has read ahead, for whoever shares that offset.
+ * fflush would do it too, but under the lock that a blocked reader holds.
+ */
+static int give_back_input(struct _reent *reent, FILE *stream)
+{
+    /* While `_ub` holds bytes from ungetc, `_r` counts those, and `_ur` the rest. */
+    long unread = stream->_r + (stream->_ub._base ? stream->_ur : 0);
+
+    if (stream->_flags & __SRD && unread > 0 && stream->_seek)
+        stream->_seek(reent, stream->_cookie, -unread, SEEK_CUR);
+    return 0;
+}
+
 void exit(int status)
 {
     if (__call_exitprocs)
@@ -39,6 +53,8 @@ void exit(int status)
     for (destructor *const *entry = __fini_array_end; entry != __fini_array_start;)
         (*--entry)();
     stdio_flush_output();
+    if (_fwalk_sglue)
+        _fwalk_sglue(_GLOBAL_REENT, give_back_input, &__sglue);
     _exit(status);
 }
 

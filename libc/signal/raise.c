@@ -1,20 +1,24 @@
 /* Taking a signal's action, on the calling thread. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <chcore/posix.h>
+#include <chcore/proto/procmgr.h>
 
 #include "signal/fatal.h"
 #include "signal/state.h"
-
-#define STATUS_SIGNALLED 128
 
 struct signal_state signals;
 
 static bool is_ignored_by_default(int number)
 {
     return number == SIGCHLD || number == SIGCONT || number == SIGURG || number == SIGWINCH;
+}
+
+static _Noreturn void die_of(int number)
+{
+    usys_cap_group_kill(CAP_SELF, PROCMGR_STATUS_RAISED + number);
+    __builtin_trap();
 }
 
 static void run_handler(int number, const struct sigaction *action)
@@ -42,7 +46,7 @@ void signals_deliver_pending(void)
         if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
             run_handler(number, &action);
         else if (action.sa_handler == SIG_DFL && !is_ignored_by_default(number))
-            _exit(STATUS_SIGNALLED + number);
+            die_of(number);
     }
     lock_release(&signals.lock);
 }
@@ -72,7 +76,7 @@ bool signal_restarts_reads(void)
 void abort(void)
 {
     (void)raise(SIGABRT);
-    _exit(STATUS_SIGNALLED + SIGABRT);
+    die_of(SIGABRT);
 }
 
 void libc_fatal(const char *reason)

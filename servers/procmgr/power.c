@@ -5,9 +5,13 @@
 #include <chcore/proto/fs.h>
 
 #include "report.h"
-#include "table.h"
+#include "units.h"
 
 #define SYNC_SECONDS 60
+#define STATUS_FILES_LOST 74 /* EX_IOERR of <sysexits.h> */
+#define DISK_DRIVER "virtio-blk"
+
+static long sync_result = -ETIMEDOUT; /* until there is an answer */
 
 static void sync_files(void)
 {
@@ -18,15 +22,24 @@ static void sync_files(void)
     long result = fs ? ipc_register_client(&connection, fs->group, 0) : -ENOENT;
     lock_release(&table_lock);
     if (result == 0)
-        result = fs_call_sync_all(&connection, NULL, NULL, NULL);
-    if (result < 0 && result != -ENOENT)
-        log_line("files may be lost: cannot sync: %s", strerror((int)-result));
+        result = fs_call_last_sync(&connection, NULL, NULL, NULL);
+    __atomic_store_n(&sync_result, result, __ATOMIC_RELAXED);
 }
 
 static void sync_thread(uintptr_t unused __unused)
 {
     sync_files();
     usys_thread_exit();
+}
+
+/* Whether the system was set up with files that are meant to outlast it. */
+static bool has_disk(void)
+{
+    lock_acquire(&table_lock);
+    const struct unit *driver = unit_named(DISK_DRIVER);
+    bool result = driver && driver->starts && unit_named(FS_SERVICE);
+    lock_release(&table_lock);
+    return result;
 }
 
 long power_off(int status)
@@ -36,9 +49,16 @@ long power_off(int status)
 
     if (thread < 0)
         sync_files();
-    else if (usys_thread_join((cap_t)thread, deadline_after(SYNC_SECONDS * NS_PER_SECOND)) ==
-             -ETIMEDOUT)
-        log_line("files may be lost: fs did not sync in %d seconds", SYNC_SECONDS);
+    else
+        usys_thread_join((cap_t)thread, deadline_after(SYNC_SECONDS * NS_PER_SECOND));
+
+    /* EIO is the server's own word that it has lost something. */
+    long result = __atomic_load_n(&sync_result, __ATOMIC_RELAXED);
+    if (result == -EIO || (result < 0 && has_disk())) {
+        log_line("files may be lost: cannot sync: %s",
+                 result == -ENOENT ? "fs is not running" : strerror((int)-result));
+        status = status ? status : STATUS_FILES_LOST;
+    }
     return usys_power_off(status);
 }
 

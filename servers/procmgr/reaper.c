@@ -16,12 +16,15 @@ cap_t reaper_notification(void)
 static void record_end(struct process *process, const struct process_info *info)
 {
     struct process_end *end = &process->end;
+    int64_t raised = (int64_t)info->exit_status - PROCMGR_STATUS_RAISED;
 
     end->status = info->exit_status & 0xff;
     if (info->crash.reason[0]) {
         strlcpy(end->crash, info->crash.reason, sizeof(end->crash));
         end->signal = end->status - SIGNAL_STATUS;
         log_backtrace(info, process->program.file);
+    } else if (raised > 0 && raised < PROCMGR_SIGNALS) {
+        end->signal = (int32_t)raised;
     } else if (end->status != SIGNAL_STATUS + end->signal) {
         end->signal = 0; /* it had ended by itself when the kill came */
     }

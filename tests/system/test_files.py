@@ -119,6 +119,11 @@ COMMANDS = {
         128 + 15,
         "",
     ),
+    "head_leaves_the_rest": (
+        "echo a > l; echo b >> l; sh -c 'head -n 1; echo -; cat' < l",
+        0,
+        "a\n-\nb\n",
+    ),
     "sha256sum": (
         "cd added; sha256sum " + " ".join(map(str, SAMPLES)),
         0,

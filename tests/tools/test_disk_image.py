@@ -57,6 +57,23 @@ def test_a_tree_comes_back_as_it_went_in(tmp_path):
     assert (tmp_path / "out" / "linked").read_text() == "mine"
 
 
+@pytest.mark.parametrize(("mask", "modes"), [(0, [0o775, 0o664]), (0o027, [0o750, 0o640])])
+def test_extract_obeys_the_umask_and_never_lets_all_write(tmp_path, mask, modes):
+    names = ["folder", "folder/file"]
+    (tmp_path / "in" / "folder").mkdir(parents=True)
+    (tmp_path / "in" / "folder" / "file").touch()
+    for name, mode in zip(names, [0o777, 0o666]):
+        (tmp_path / "in" / name).chmod(mode)
+    chcore("mkfs", tmp_path / "disk.img", "--size", "1M", "--from", tmp_path / "in").check()
+    (tmp_path / "out").mkdir()
+    before = os.umask(mask)
+    try:
+        chcore("extract", tmp_path / "disk.img", tmp_path / "out").check()
+    finally:
+        os.umask(before)
+    assert [(tmp_path / "out" / name).stat().st_mode & 0o777 for name in names] == modes
+
+
 def test_mkfs_replaces_a_file_only_when_told_and_only_with_a_whole_image(tmp_path):
     source, image = tmp_path / "source", tmp_path / "disk.img"
     source.mkdir()

@@ -7,7 +7,6 @@
 #include "image.h"
 
 #define AFTER_DOTS 2
-#define HARMLESS_PERMISSIONS 0777
 
 struct found {
     uint32_t inode; /* 0 at the directory's end */
@@ -16,6 +15,7 @@ struct found {
 };
 
 static char **first_names; /* by inode, of the files that have several */
+static mode_t allowed;     /* the permissions that a copy may have */
 
 static void copy_bytes(struct image *image, uint32_t inode, uint64_t size, const char *target)
 {
@@ -65,7 +65,7 @@ static void copy_entry(struct image *image, uint32_t inode, const char *target)
     }
 
     struct timespec times[] = {to_timespec(status.access_ns), to_timespec(status.modify_ns)};
-    host_must(chmod(target, status.mode & HARMLESS_PERMISSIONS), target);
+    host_must(chmod(target, status.mode & allowed), target);
     host_must(utimensat(AT_FDCWD, target, times, 0), target);
 }
 
@@ -94,6 +94,11 @@ static void copy_entries(struct image *image, uint32_t inode, const char *target
 
 void copy_out(struct image *image, const char *directory)
 {
+    /* The guest has one user, so its permissions must not let the host's other users write. */
+    mode_t mask = umask(0);
+
+    umask(mask);
+    allowed = ACCESSPERMS & ~mask & ~S_IWOTH;
     first_names = calloc(volume_usage(image->volume).inodes + DISK_ROOT, sizeof(char *));
     if (!first_names)
         die("out of memory");

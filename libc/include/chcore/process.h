@@ -43,7 +43,7 @@ long process_spawn(const struct spawn_options *options, struct refusal *why);
 
 struct process_end {
     int32_t status;                 /* 0 to 255; 128 plus `signal` if that is set */
-    int32_t signal;                 /* 0 unless it was killed or crashed */
+    int32_t signal;                 /* 0 unless a signal ended it, or it crashed */
     char crash[CRASH_REASON_BYTES]; /* empty unless it crashed */
 };
 

@@ -48,6 +48,17 @@ int set_lock(int fd, int command, int type, off_t start, off_t length)
     return fcntl(fd, command, &(struct flock){.l_type = type, .l_start = start, .l_len = length});
 }
 
+static int read_two_by_stream(const char *ending)
+{
+    FILE *stream = fdopen(STDOUT_FILENO, "r");
+
+    if (!stream || fread((char[3]){0}, 1, 3, stream) != 3 || ungetc('?', stream) == EOF)
+        return -1;
+    if (strcmp(ending, "exit") == 0)
+        return 0;
+    _exit((strcmp(ending, "close") == 0 ? fclose : fflush)(stream) == 0 ? 0 : errno);
+}
+
 /* The status is 0 or errno. */
 static int play(const char *role)
 {
@@ -59,6 +70,8 @@ static int play(const char *role)
         result = (int)read(STDOUT_FILENO, (char[3]){0}, 3);
     else if (strcmp(role, "set-append") == 0)
         result = fcntl(STDOUT_FILENO, F_SETFL, O_APPEND);
+    else if (strncmp(role, "stream-", 7) == 0)
+        result = read_two_by_stream(role + 7);
     else if (strcmp(role, "create") == 0)
         result = creat("by-child", 0644);
     else if (strcmp(role, "try-byte-0") == 0)

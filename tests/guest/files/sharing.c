@@ -126,6 +126,21 @@ TEST(a_child_shares_the_offset_of_a_boot_file)
     close(fd);
 }
 
+TEST(a_stream_gives_back_what_it_has_read_ahead)
+{
+    static const char *const roles[] = {"stream-exit", "stream-flush", "stream-close"};
+    int fds[] = {make_file("ahead", "0123456789"), open(BOOT_FILE, O_RDONLY | O_CLOEXEC)};
+
+    for (size_t i = 0; i < 2; i++) {
+        CHECK_EQ(lseek(fds[i], 0, SEEK_SET), 0);
+        for (size_t role = 0; role < 3; role++) {
+            CHECK_EQ(status_of(start_role(roles[role], fds[i])), 0);
+            CHECK_EQ(lseek(fds[i], 0, SEEK_CUR), 2 * (role + 1));
+        }
+        close(fds[i]);
+    }
+}
+
 static int status_with_action(const char *role, const char *path)
 {
     char *const argv[] = {"files", "--role", (char *)role, NULL};
@@ -150,12 +165,14 @@ TEST(a_file_opened_for_a_child_costs_the_parent_no_lock)
     CHECK_EQ(status_with_action("try-byte-0", "locked"), 0);
 }
 
-TEST(new_files_are_not_writable_by_others)
+TEST(new_files_are_not_writable_by_others_unless_asked)
 {
     struct stat status;
 
     CHECK_EQ(close(creat("masked", 0666)) | stat("masked", &status), 0);
     CHECK_EQ(status.st_mode, S_IFREG | 0644);
+    CHECK_EQ(chmod("masked", 0666) | system("cp -p masked copy") | stat("copy", &status), 0);
+    CHECK_EQ(status.st_mode, S_IFREG | 0666);
 }
 
 TEST(devices_give_zeros_and_random_bytes)

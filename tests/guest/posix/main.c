@@ -94,6 +94,13 @@ static int play(const char *role)
             write(STDOUT_FILENO, bytes, sizeof(bytes));
     } else if (strcmp(role, "crash") == 0) {
         __builtin_trap();
+    } else if (strcmp(role, "abort") == 0) {
+        signal(SIGABRT, SIG_IGN);
+        abort();
+    } else if (strcmp(role, "raise") == 0) {
+        kill(getpid(), SIGINT);
+    } else if (strcmp(role, "exit-like-a-signal") == 0) {
+        _exit(256 + 128 + SIGINT);
     } else if (strcmp(role, "leave-by-thread") == 0) {
         catch_and_ignore();
         pthread_exit(NULL);

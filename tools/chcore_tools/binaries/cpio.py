@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -29,9 +29,11 @@ def _entry(inode: int, name: str, mode: int, data: bytes) -> bytes:
     return _padded(header + encoded) + _padded(data)
 
 
-def archive(files: Mapping[str, File]) -> bytes:
-    """Pack files, given by absolute path. Each directory gets an entry before its contents."""
-    folders = {str(parent) for path in files for parent in PurePosixPath(path).parents} - {"/"}
+def archive(files: Mapping[str, File], directories: Iterable[str] = ()) -> bytes:
+    """Pack files and directories, given by absolute path, with every directory above them."""
+    folders = set(directories)
+    folders |= {str(up) for path in (*files, *folders) for up in PurePosixPath(path).parents}
+    folders.discard("/")
     for path in folders & files.keys():
         raise UsageError(f"{path} cannot be both a file and a directory in the guest")
     entries = [(folder, stat.S_IFDIR | 0o755, b"") for folder in sorted(folders)]

@@ -17,7 +17,7 @@ def main(argv: list[str]) -> int:
 
     with disk_image.held(options.image):
         disk_image.operate(options.image, "fsck", options.image)  # a bad image leaves no DIR
-        options.directory.mkdir(parents=True, exist_ok=True)
+        options.directory.mkdir(mode=0o775, parents=True, exist_ok=True)
         summary = disk_image.operate(options.image, "extract", options.image, options.directory)
     print(f"{options.image}: {summary}")
     return 0

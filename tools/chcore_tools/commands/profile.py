@@ -25,7 +25,7 @@ from . import run
 def _programs(added: Sequence[str], memory: int, folder: Path) -> list[places.Image]:
     """The user's own programs come first, since they may replace stock ones."""
     images: list[places.Image] = []
-    for guest, file in guest_files.collect(added, memory).items():
+    for guest, file in guest_files.collect(added, memory).files.items():
         copy = folder / str(len(images))
         copy.write_bytes(file.data)
         if file.data.startswith(b"\x7fELF"):

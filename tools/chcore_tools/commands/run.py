@@ -119,11 +119,16 @@ def main(argv: list[str]) -> int:
 
 
 def boot(options: argparse.Namespace, machine: Machine) -> int:
-    files = guest_files.collect(options.add, options.memory)
+    given = guest_files.collect(options.add, options.memory, has_disk=machine.disk is not None)
+    files = given.files
     commands = _commands(options)
     boot_options: dict[str, str] = {}
     if commands is not None:
-        files["/etc/commands"] = cpio.File(commands + b"\n")
+        if commands and "/etc/commands" in files:
+            raise UsageError(
+                "--add: the commands to run would replace /etc/commands; give only one"
+            )
+        files.setdefault("/etc/commands", cpio.File(commands + b"\n"))
         boot_options.update(console="raw", log="com2")
     elif options.demo:
         invitation = (
@@ -131,7 +136,7 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
         )
         files.setdefault("/etc/profile", cpio.File(f"demo\n{invitation}".encode()))
     boot_options.update(options.boot_option)
-    archive = cpio.archive(files)
+    archive = cpio.archive(files, given.folders)
 
     backend = backends.choose(options.accel, machine)
     defaults = {"clock": backend.clock(machine), **dict(backend.TRAITS.boot_options)}

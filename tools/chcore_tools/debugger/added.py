@@ -24,6 +24,7 @@ def announced(port: int | None, requests: Iterable[str]) -> Iterator[None]:
         posixpath.basename(guest): str(host.resolve())
         for request in (requests if port else ())
         for host, guest in guest_files.expand(request)
+        if not host.is_dir()
     }
     if not port or not programs:
         yield

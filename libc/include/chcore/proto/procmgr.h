@@ -14,6 +14,12 @@
 #define PROCMGR_CLIENTS_BYTES 128
 #define PROCMGR_SIGNALS 32
 
+/*
+ * A process that ends itself because of a signal gives the kernel this status plus the signal's
+ * number. exit() cannot give it, and its low byte is what a shell shows: 128 plus that number.
+ */
+#define PROCMGR_STATUS_RAISED (256 + 128)
+
 /* A failed call delivers no reply, so a call that can explain itself succeeds and answers this. */
 struct procmgr_verdict {
     int64_t result;

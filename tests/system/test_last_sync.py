@@ -1,0 +1,50 @@
+"""However a run ends, the disk has what was written to it, or the status says that it has not."""
+
+import subprocess
+
+import pytest
+
+from harness import chcore, run
+from harness.host import run_arguments
+
+FILES_LOST = 74
+
+# QEMU's writes fail for blocks that hold this word, as they would on a host's full disk.
+FAILING_WRITES = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+ssize_t pwrite64(int fd, const void *bytes, size_t size, off64_t offset)
+{
+    if (!memmem(bytes, size, "doomed", 6))
+        return ((__typeof__(pwrite64) *)dlsym(RTLD_NEXT, "pwrite64"))(fd, bytes, size, offset);
+    errno = ENOSPC;
+    return -1;
+}
+"""
+
+
+@pytest.fixture
+def image(tmp_path):
+    chcore("mkfs", tmp_path / "disk.img", "--size", "8M").check()
+    return tmp_path / "disk.img"
+
+
+@pytest.mark.parametrize("server", ["virtio-blk", "fs"])
+def test_a_last_sync_that_cannot_be_made_is_not_status_0(image, server):
+    result = run(f"echo lost > /data/note; kill --no-restart {server}", options=["--disk", image])
+    assert result.status == FILES_LOST
+    assert "files may be lost" in result.stderr
+
+
+def test_changes_that_an_earlier_sync_lost_are_not_forgotten(image, tmp_path):
+    library = tmp_path / "failing.so"
+    compiler = ["gcc", "-shared", "-fPIC", "-xc", "-", "-o", library]
+    subprocess.run(compiler, input=FAILING_WRITES, text=True, check=True)
+    commands = "w=doo; echo ${w}med > /data/note; sync; ls /data"
+    with run_arguments(options=["--disk", image]) as arguments:
+        result = chcore(*arguments, "-c", commands, env={"LD_PRELOAD": library})
+    assert (result.status, result.lines) == (FILES_LOST, ["sync: I/O error"])
