@@ -2,8 +2,10 @@
 
 #include <elf.h>
 #include <stdio.h>
+#include <string.h>
 
 #define NAME_BYTES 64
+#define LIBC_PREFIX "__chcore_" /* which the build puts before the names in libc's source */
 
 static bool section_header(struct elf_file file, const Elf64_Ehdr *header, size_t index,
                            Elf64_Shdr *section)
@@ -74,6 +76,7 @@ bool elf_symbolize(struct elf_file file, uint64_t address, char *text, size_t si
     }
     if (name[0] == '\0')
         return false;
-    snprintf(text, size, "%s+0x%lx", name, (unsigned long)(address - symbol.st_value));
+    size_t skipped = strncmp(name, LIBC_PREFIX, strlen(LIBC_PREFIX)) ? 0 : strlen(LIBC_PREFIX);
+    snprintf(text, size, "%s+0x%lx", name + skipped, (unsigned long)(address - symbol.st_value));
     return true;
 }

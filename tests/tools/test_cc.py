@@ -19,6 +19,15 @@ static void *choose(void) { return one; }
 int chosen(void) __attribute__((ifunc("choose")));
 int main(void) { return chosen(); }
 """
+NESTED = """
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    int compare(const void *a, const void *b) { return argc; }
+    qsort(argv, argc, sizeof(*argv), compare);
+}
+"""
+ALIGNED = "_Alignas(4 << 20) char block[1]; int main(int n, char **v) { return block[n]; }"
 
 
 @pytest.fixture
@@ -51,6 +60,22 @@ def test_objects_assembly_and_archives_link(cc, tmp_path):
     source = "int seven(void); int main(void) { return seven(); }"
     assert "undefined reference to `seven'" in cc(source).stderr
     cc(source, "-L.", "-lseven").check()
+
+
+def test_main_may_come_from_a_partial_link_in_an_archive(cc, tmp_path):
+    source = '#include <stdio.h>\nint seven(void); int main(void) { puts("a"); return seven(); }'
+    cc(source, "-r", "-o", "main.o").check()
+    cc("int seven(void) { return 7; }", "main.o", "-nostdlib", "-Wl,-r", "-o", "both.o").check()
+    with (tmp_path / "both.o").open("rb") as file:
+        elf = ELFFile(file)
+        (puts,) = elf.get_section_by_name(".symtab").get_symbol_by_name("puts")
+        assert (elf["e_type"], puts["st_shndx"]) == ("ET_REL", "SHN_UNDEF")
+    subprocess.run(["ar", "rc", "libapp.a", "both.o"], cwd=tmp_path, check=True)
+    chcore("cc", "-L.", "-lapp", "-ldl", "-lrt", "-lutil", cwd=tmp_path).check()
+
+
+def test_a_nested_function_that_is_only_called_needs_no_trampoline(cc):
+    cc("int main(int n, char **v) { int twice(void) { return 2 * n; } return twice(); }").check()
 
 
 def test_the_target_is_not_linux_and_its_types_are_wide(cc):
@@ -89,6 +114,9 @@ REFUSED = {
     "-mfma": (EMPTY, ["-mfma"], "AVX"),
     "target attribute": (AVX_FUNCTION, ["-O2", "-o", "x"], "vaddss in twice"),
     "ifunc": (IFUNC, [], "ifunc"),
+    "trampoline": (NESTED, ["-w"], "main takes the address of a nested function"),
+    "trampoline object": (NESTED, ["-O2", "-c"], "trampoline on the stack"),
+    "alignment": (ALIGNED, [], "alignment of 4194304 bytes"),
     "-shared": (EMPTY, ["-shared"], "no shared libraries"),
     "-no-pie": (EMPTY, ["-no-pie"], "any address"),
     "-mred-zone": (EMPTY, ["-mred-zone"], "below the stack pointer"),

@@ -92,7 +92,7 @@ endfunction()
 function(chcore_add_sysroot)
     add_custom_command(OUTPUT ${CHCORE_LIBC} VERBATIM COMMENT "Joining libc and newlib"
         COMMAND ${CHCORE_TOOL} make-sysroot
-            $<TARGET_FILE:chcore_libc> ${CHCORE_NEWLIB_PREFIX}/lib ${CHCORE_SYSROOT}/lib
+            $<TARGET_FILE:chcore_libc> ${CHCORE_NEWLIB_PREFIX} ${CHCORE_SYSROOT}/lib
         DEPENDS chcore_libc ${CHCORE_STEPS}/make_sysroot.py)
     add_custom_target(sysroot ALL DEPENDS ${CHCORE_LIBC})
 endfunction()

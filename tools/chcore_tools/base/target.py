@@ -11,6 +11,7 @@ from . import paths, process
 
 COMPILER = "gcc"
 MACHINE = "x86_64-elf"  # as configure scripts know it
+LIBC_PREFIX = "__chcore_"  # of the C library's symbols; whatever prints one leaves it out
 
 # The host's compiler, told that the target is not Linux. Some distributions turn the stack
 # protector (which reads FS), fortification and CET on by default, so each is turned off by name.
@@ -32,12 +33,13 @@ ABI_FLAGS = (
     "-D__DYNAMIC_REENT__",
 )
 
-# With separate-code no data shares a page with code, so data is never executable.
+# With separate-code no data shares a page with code, so data is never executable. Only libc
+# calls `main`, and libc comes last, so without --undefined no archive would be searched for it.
 LINK_FLAGS = (
     "-nostdlib",
     "-static-pie",
     "-Wl,-z,text,-z,separate-code,-z,noexecstack,-z,norelro,-z,max-page-size=4096",
-    "-Wl,--gc-sections,--build-id=none,--require-defined=_start",
+    "-Wl,--gc-sections,--build-id=none,--require-defined=_start,--undefined=main",
 )
 
 

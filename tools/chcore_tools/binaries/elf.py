@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..base.errors import ToolError
 from ..setup import python_env
 
+_SHF_ALLOC = 0x2
 _SHF_EXECINSTR = 0x4
 _SHF_TLS = 0x400
 
@@ -60,6 +61,13 @@ def symbols(path: Path) -> list[tuple[int, str]]:
 def uses_thread_local_storage(path: Path) -> bool:
     with _opened(path) as elf:
         return any(section["sh_flags"] & _SHF_TLS for section in elf.iter_sections())
+
+
+def greatest_alignment(path: Path) -> tuple[int, str]:
+    """The most bytes that any loaded section is aligned to, and that section's name."""
+    with _opened(path) as elf:
+        loaded = (section for section in elf.iter_sections() if section["sh_flags"] & _SHF_ALLOC)
+        return max(((section["sh_addralign"], section.name) for section in loaded), default=(1, ""))
 
 
 def uses_indirect_functions(path: Path) -> bool:

@@ -11,6 +11,11 @@ from . import elf
 
 _NO_AVX = "ChCore saves only x87 and SSE state, and leaves AVX turned off"
 _NO_TLS = "FS is not switched between processes; use pthread_key_create()"
+_NO_TRAMPOLINE = (
+    "gcc would build a trampoline on the stack, and stacks are never executable; "
+    "make it an ordinary function"
+)
+_IMAGE_ALIGNMENT = 2 << 20  # SLOT_IMAGE
 
 _OPTIONS = (
     (r"--?shared|-Wl,(.*,)?--?shared(,.*)?", "there are no shared libraries; use an archive"),
@@ -27,6 +32,10 @@ _OPTIONS = (
 _AVX_INSTRUCTION = re.compile(
     r"^\s*[0-9a-f]+:\t(?:\{\w+\} )?(?!ver[rw]\b|vm(?!ov|ul|ax|in|ask|psad))([vk][a-z0-9]+)\b"
 )
+# gcc stores `movabs $CHAIN, %r10` and then `jmp *%r11` as immediates. The object's request for an
+# executable stack is no guide: assembly that merely lacks the note makes the same request.
+_TRAMPOLINE_LOAD = re.compile(r"\$0xf*ba49,")
+_TRAMPOLINE_JUMP = re.compile(r"\$0xf*90e3ff49,")
 _SYMBOL = re.compile(r"^[0-9a-f]+ <(.*)>:$")
 
 
@@ -43,15 +52,22 @@ def check_options(words: list[str]) -> None:
             raise ToolError(f"{' '.join(machine)} turns on AVX: {_NO_AVX}; add -mno-avx")
 
 
-def _avx_use(path: Path) -> str | None:
+def _check_code(path: Path) -> None:
     """Finds what options do not show: target attributes, assembly, and foreign objects."""
-    function = "?"
+    function, loads_static_chain = "?", False
     for line in process.output(["objdump", "-d", "--no-show-raw-insn", path]).splitlines():
         if symbol := _SYMBOL.match(line):
-            function = symbol[1]
+            function, loads_static_chain = symbol[1], False
         elif instruction := _AVX_INSTRUCTION.match(line):
-            return f"{instruction[1]} in {function}"
-    return None
+            use = f"{instruction[1]} in {function}"
+            raise ToolError(f"{path}: AVX is not supported ({use}): {_NO_AVX}")
+        elif _TRAMPOLINE_LOAD.search(line):
+            loads_static_chain = True
+        elif loads_static_chain and _TRAMPOLINE_JUMP.search(line):
+            raise ToolError(
+                f"{path}: {function} takes the address of a nested function, which is not "
+                f"supported: {_NO_TRAMPOLINE}"
+            )
 
 
 def check_product(path: Path) -> None:
@@ -61,7 +77,12 @@ def check_product(path: Path) -> None:
             return
     if elf.uses_thread_local_storage(path):
         raise ToolError(f"{path}: __thread and _Thread_local are not supported: {_NO_TLS}")
-    if use := _avx_use(path):
-        raise ToolError(f"{path}: AVX is not supported ({use}): {_NO_AVX}")
+    _check_code(path)
+    alignment, section = elf.greatest_alignment(path)
+    if alignment > _IMAGE_ALIGNMENT:
+        raise ToolError(
+            f"{path}: an alignment of {alignment} bytes (in {section}) is not supported: "
+            f"a program is loaded at a multiple of only {_IMAGE_ALIGNMENT}; use aligned_alloc()"
+        )
     if elf.uses_indirect_functions(path):
         raise ToolError(f"{path}: ifunc and target_clones are not supported: nothing resolves them")

@@ -1,7 +1,8 @@
 """Compile and link a ChCore program from .c and .S files. The arguments are gcc's.
 
 The result is a static PIE linked with ChCore's libc. What a program cannot have is refused with
-the reason: thread-local variables, AVX, shared libraries, and libraries built for Linux.
+the reason: thread-local variables, AVX, pointers to nested functions, alignments above 2 MiB,
+shared libraries, and libraries built for Linux.
 
 `chcore-cc` is the same as one word, for `./configure --host=x86_64-elf CC=chcore-cc`.
 `chcore cc --toolchain-file` prints the path to give CMake as CMAKE_TOOLCHAIN_FILE.
@@ -9,6 +10,7 @@ the reason: thread-local variables, AVX, shared libraries, and libraries built f
 
 from __future__ import annotations
 
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -26,7 +28,8 @@ _QUERIES = ("--version", "-dumpversion", "-dumpfullversion", "-dumpspecs", "-pri
 _DRY_RUNS = {"-###", "-Wl,--version", "-Wl,--help"}
 # Every program is static already, and libc holds the threads. gcc takes these to mean glibc.
 _REDUNDANT = {"-static", "-static-pie", "-pie", "-pthread", "-rdynamic"}
-_PARTS_OF_LIBC = {"c", "m", "pthread", "rt", "gcc"}
+_PARTS_OF_LIBC = {"c", "m", "pthread", "rt", "dl", "util", "gcc"}
+_PARTIAL_LINK = re.compile(r"-r|-Wl,(.*,)?(-r|--relocatable)(,.*)?")
 _SEPARATE_VALUE = {"-l", "-L", "-o"}
 _MAX_RESPONSE_DEPTH = 16
 
@@ -76,6 +79,13 @@ def _library(name: str, folders: list[str]) -> list[str]:
     )
 
 
+def _link_flags(words: list[str]) -> list[str]:
+    """A partial link makes an object file, which gets libc only when it becomes a program."""
+    if any(_PARTIAL_LINK.fullmatch(word) for word in words):
+        return ["-r", "-nostdlib", "-Wl,-z,noexecstack"]
+    return [*target.LINK_FLAGS, "-Xlinker", str(paths.LIBC)]
+
+
 def _command(words: list[str], newlib: Path, linking: bool) -> list[str]:
     given = []
     for word in words:
@@ -84,7 +94,7 @@ def _command(words: list[str], newlib: Path, linking: bool) -> list[str]:
         elif word not in _REDUNDANT:
             given.append(word)
     headers = [f"-isystem{path}" for path in target.own_headers() + target.system_headers(newlib)]
-    link = [*target.LINK_FLAGS, "-Xlinker", str(paths.LIBC)] if linking else []
+    link = _link_flags(words) if linking else []
     return [target.COMPILER, *target.ABI_FLAGS, *given, *headers, *link]
 
 

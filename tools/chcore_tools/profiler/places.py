@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import paths
+from ..base import paths, target
 from ..binaries import elf
 from .counts import Block
 
@@ -42,7 +42,8 @@ class Image:
         index = bisect.bisect_left(self._symbols, (address + 1, "")) - 1
         if index < 0 or not any(0 <= address - run.address < len(run.data) for run in self._code):
             return _UNKNOWN
-        return re.sub(r"\.(part|isra|constprop|cold)\b.*", "", self._symbols[index][1])
+        name = self._symbols[index][1].removeprefix(target.LIBC_PREFIX)
+        return re.sub(r"\.(part|isra|constprop|cold)\b.*", "", name)
 
 
 class Place(NamedTuple):
