@@ -44,6 +44,7 @@ static size_t gap_before(unsigned attempt)
 void emit_begin(struct emitter *emitter, unsigned attempt)
 {
     emitter->bytes.count = emitter->kept;
+    emitter->resumes.count = emitter->kept_resumes;
     emitter->attempt = attempt;
     emitter->random = attempt;
     emitter->spoiled = false;
@@ -53,6 +54,12 @@ void emit_begin(struct emitter *emitter, unsigned attempt)
 void emit_keep(struct emitter *emitter)
 {
     emitter->kept = emitter->bytes.count;
+    emitter->kept_resumes = emitter->resumes.count;
+}
+
+void emit_resume(struct emitter *emitter, uint64_t from, uint64_t to, bool into_rewritten)
+{
+    vector_add(&emitter->resumes, (struct resume){from, to, into_rewritten});
 }
 
 uint32_t emit_random(struct emitter *emitter)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "instruction.h"
+#include "rewrite.h"
 
 #define EMIT_ATTEMPTS 48
 #define JUMP_BYTES 5
@@ -24,6 +25,8 @@ struct emitter {
     uint64_t address; /* of the segment */
     VECTOR(uint8_t) bytes;
     size_t kept; /* the bytes of finished attempts */
+    VECTOR(struct resume) resumes;
+    size_t kept_resumes;
     unsigned attempt;
     uint64_t random;
     bool spoiled;
@@ -32,6 +35,9 @@ struct emitter {
 /* Drops whatever was not kept, and starts the attempt with that number. */
 void emit_begin(struct emitter *emitter, unsigned attempt);
 void emit_keep(struct emitter *emitter);
+
+/* Notes a struct resume, which is dropped or kept with the attempt. */
+void emit_resume(struct emitter *emitter, uint64_t from, uint64_t to, bool into_rewritten);
 
 static inline uint64_t emit_here(const struct emitter *emitter)
 {

@@ -6,6 +6,7 @@
 #include "unwind.h"
 
 #define STT_INDIRECT_FUNCTION 10 /* STT_GNU_IFUNC, which newlib's <elf.h> may lack */
+#define LOOK_AHEAD 32            /* instructions */
 
 static void note_symbol(void *context, const struct symbol *symbol)
 {
@@ -73,14 +74,61 @@ static void note_address(struct code *code, const struct instruction *instructio
         function->takes_own_address = true;
 }
 
+static ZydisRegister whole(ZydisRegister part)
+{
+    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
+}
+
+/*
+ * Whether the program goes on to reach memory through the address that a LEA gives, in which case
+ * that is data even if a symbol calls it a function. It looks only a short way along one path.
+ */
+static bool is_dereferenced(const struct code *code, uint64_t lea)
+{
+    struct instruction next;
+
+    if (!instruction_at(code, lea, &next))
+        return false;
+    ZydisRegister pointer = whole(next.operands[0].reg.value);
+    bool outlives_calls = pointer == ZYDIS_REGISTER_RBX || pointer == ZYDIS_REGISTER_RBP ||
+                          (pointer >= ZYDIS_REGISTER_R12 && pointer <= ZYDIS_REGISTER_R15);
+
+    for (int steps = 0; steps < LOOK_AHEAD; steps++) {
+        bool jumps = instruction_is(&next, ZYDIS_MNEMONIC_JMP) && instruction_is_direct(&next);
+        uint64_t at = jumps ? instruction_goal(&next) : instruction_end(&next);
+        if ((!jumps && (!instruction_falls_through(&next) || code_marks(code, at) & MARK_END)) ||
+            !instruction_at(code, at, &next))
+            return false;
+
+        bool is_lost = instruction_is(&next, ZYDIS_MNEMONIC_CALL) && !outlives_calls;
+        for (size_t i = 0; i < next.decoded.operand_count && !instruction_is_filler(&next); i++) {
+            const ZydisDecodedOperand *operand = &next.operands[i];
+            if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                operand->mem.type == ZYDIS_MEMOP_TYPE_MEM &&
+                (operand->mem.base == pointer || operand->mem.index == pointer))
+                return true;
+            is_lost |= operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                       operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
+                       whole(operand->reg.value) == pointer;
+        }
+        if (is_lost)
+            return false;
+    }
+    return false;
+}
+
 static void note_operands(struct code *code, const struct instruction *instruction)
 {
     const ZydisDecodedInstructionRaw *raw = &instruction->decoded.raw;
     bool is_lea = instruction_is(instruction, ZYDIS_MNEMONIC_LEA);
 
     if (instruction_is_rip_relative(instruction)) {
-        if (is_lea || code_area(code, instruction_goal(instruction)))
-            note_address(code, instruction, instruction_goal(instruction), !is_lea);
+        uint64_t goal = instruction_goal(instruction);
+        if (code_area(code, goal))
+            note_address(code, instruction, goal,
+                         !is_lea || is_dereferenced(code, instruction->address));
+        else if (is_lea)
+            note_address(code, instruction, goal, false);
     } else if (code->binary->header.e_type == ET_EXEC) {
         /* At a fixed address any constant may be a pointer, though most are not. */
         code_mark(code, raw->imm[0].value.u, MARK_TARGET);

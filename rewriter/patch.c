@@ -148,6 +148,8 @@ static uint64_t emit_trampoline(struct patcher *patcher, const struct window *wi
     for (uint64_t at = window->start;
          at < window->end && instruction_at(patcher->code, at, &instruction);
          at = instruction_end(&instruction)) {
+        if (at != window->start)
+            emit_resume(patcher->emitter, at, emit_here(patcher->emitter), true);
         if (instruction_is(&instruction, ZYDIS_MNEMONIC_CALL) && size_of(window) < JUMP_BYTES)
             push_return_address(patcher->emitter, &instruction);
         relocate(patcher->emitter, &instruction);
@@ -195,6 +197,8 @@ static bool detour(struct patcher *patcher, struct window window, bool is_call)
         memset(window.bytes, is_call ? OPCODE_NOP : OPCODE_INT3, sizeof(window.bytes));
         put_branch(patcher, &window, is_call ? size_of(&window) - JUMP_BYTES : 0,
                    is_call ? OPCODE_CALL : OPCODE_JMP, trampoline);
+        for (uint64_t at = window.start + 1; is_call && at + JUMP_BYTES <= window.end; at++)
+            emit_resume(patcher->emitter, at, window.start, false);
         if (apply(patcher, &window, 1))
             return true;
     }
@@ -248,6 +252,7 @@ static bool hop(struct patcher *patcher, struct window site, struct window islan
         site.bytes[1] = (uint8_t)distance;
         emit_begin(patcher->emitter, attempt);
         put_branch(patcher, &island, offset, OPCODE_JMP, emit_trampoline(patcher, &site));
+        emit_resume(patcher->emitter, island.start + offset, site.start, false);
         if (evicts)
             put_branch(patcher, &island, 0, OPCODE_JMP, emit_trampoline(patcher, &island));
         if (apply(patcher, (struct window[]){site, island}, 2))

@@ -123,7 +123,9 @@ static const char *rewrite_code(struct code *code, struct rewrite *result)
         result->file =
             output_build(code, (struct span){emitter.bytes.items, emitter.kept}, &result->size);
     free(emitter.bytes.items);
-    if (emitter.bytes.failed || (changed && !result->file))
+    result->resumes.items = emitter.resumes.items;
+    result->resumes.count = result->resumes.capacity = emitter.kept_resumes;
+    if (emitter.bytes.failed || emitter.resumes.failed || (changed && !result->file))
         return NO_MEMORY;
     return changed ? check_output(result) : NULL;
 }
@@ -143,6 +145,7 @@ const char *rewrite_program(const void *file, size_t size, struct rewrite *resul
 void rewrite_free(struct rewrite *result)
 {
     free(result->sites.items);
+    free(result->resumes.items);
     free(result->file);
     *result = (struct rewrite){0};
 }

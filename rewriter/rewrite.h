@@ -1,8 +1,9 @@
 /*
  * Removes the forbidden sequences (scan.h) that a program's code holds by accident.
  *
- * It takes an untrusted x86-64 ELF file and gives another that behaves the same. It runs in procmgr
- * and on the host, keeps no state between calls, and is not trusted: the kernel scans the result.
+ * It takes an untrusted x86-64 ELF file and gives another that behaves the same. It runs in
+ * servers/rewriter and on the host, keeps no state between calls, and is not trusted: the kernel
+ * scans the result.
  */
 #pragma once
 
@@ -29,11 +30,22 @@ struct site {
     bool in_function; /* within the bounds that a symbol, an unwind entry or Go's table gives */
 };
 
+/*
+ * An address at which only one version of the code has this instruction. A thread that stands at
+ * `from` when its code is exchanged for the other version must go on at `to`.
+ */
+struct resume {
+    uint64_t from;
+    uint64_t to;
+    bool into_rewritten;
+};
+
 struct rewrite {
     VECTOR(struct site) sites; /* every sequence of the input, in order */
     size_t left;               /* how many of them are still there */
     uint8_t *file;             /* the output; NULL if nothing was removed */
     size_t size;
+    VECTOR(struct resume) resumes;
 };
 
 /* These give NULL, or why the file cannot be handled at all. rewrite_free is due either way. */

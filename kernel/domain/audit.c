@@ -42,7 +42,8 @@ static void check_slot_page(struct audit *audit, uintptr_t address, uint64_t ent
     require(audit, !is_code || is_slot_code(group, address), address, "code that was not scanned");
     if (audit->cpu) {
         require(audit, entry_key(entry) == (is_code ? 0 : group->key), address, "the wrong key");
-        require(audit, !group->vmspace->forbidden_at, address, "a domain with forbidden code");
+        require(audit, !group->vmspace->forbidden_at && !group->runs_twins, address,
+                "a domain with forbidden code");
     }
 }
 

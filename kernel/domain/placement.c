@@ -1,5 +1,6 @@
 #include <arch/world.h>
 #include <domain/placement.h>
+#include <domain/twins.h>
 #include <gate.h>
 #include <ipc/entries.h>
 #include <mm/roots.h>
@@ -137,7 +138,7 @@ bool placement_prepare(struct cap_group *group)
     uint64_t start = rdtsc();
     unsigned key = choose_key(group);
 
-    /* Clean code cannot change PKRU, so in ring 3 it does not notice its keys. */
+    /* A program that is fit for a domain leaves PKRU alone, so it does not notice its keys. */
     if (group->key || !key || domains_refused || group->vmspace->forbidden_at)
         return true;
     group->prepared.entries_rekeyed += vmspace_rekey(group->vmspace, key, REKEY_AT_ONCE);
@@ -145,8 +146,10 @@ bool placement_prepare(struct cap_group *group)
     return group->vmspace->rekeyed_to == SLOT_BYTES;
 }
 
-static void choose_way_out(struct cap_group *group)
+/* What follows from the placement and the code. */
+static void settle(struct cap_group *group)
 {
+    twins_follow_placement(group);
     if (tlb_is_tagged || group->vmspace->forbidden_at)
         group->way_out = WAY_CAREFUL;
     else
@@ -158,7 +161,7 @@ long placement_move(struct cap_group *group, enum placement placement, struct mi
     uint64_t start = rdtsc();
 
     *cost = (struct migration_cost){0};
-    choose_way_out(group); /* a process that is about to start has only now got all its code */
+    settle(group); /* a process that is about to start has only now got all its code */
     if (placement != PLACEMENT_USER && placement != PLACEMENT_KERNEL)
         return -EINVAL;
     if ((placement == PLACEMENT_KERNEL) == (group->key != 0))
@@ -170,7 +173,7 @@ long placement_move(struct cap_group *group, enum placement placement, struct mi
         error = move_in(group, cost);
     else
         move_out(group, cost);
-    choose_way_out(group);
+    settle(group);
     cost->ticks = rdtsc() - start + group->prepared.ticks;
     cost->entries_rekeyed += group->prepared.entries_rekeyed;
     group->prepared = (struct migration_cost){0};

@@ -53,6 +53,8 @@ struct cap_group {
     uint64_t spin_limit_ns;         /* 0: none */
     struct migration_cost prepared; /* spent towards its next move */
     struct chore burial;
+    uint32_t twin_count; /* see domain/twins.h */
+    bool runs_twins;
 
     struct handler_page *handlers; /* NULL unless it is a live server */
     uint32_t server_flags;

@@ -13,6 +13,8 @@
 
 static long dispatch(uint64_t number, const uint64_t words[4])
 {
+    if (unlikely(require_own_right(RIGHT_CALL)) && number != SYS_cap_group_kill)
+        return -EPERM;
     switch (number) {
 #define SYSCALL(name, ...) \
     case SYS_##name:       \

@@ -1,6 +1,7 @@
 /* Capabilities and processes. */
 #include <domain/placement.h>
 #include <domain/process_life.h>
+#include <domain/twins.h>
 #include <ipc/connect.h>
 #include <ipc/notification.h>
 #include <object/trace.h>
@@ -41,7 +42,7 @@ long sys_cap_group_create(const char *name, size_t name_length, cap_t on_death)
     if (on_death != -1)
         TRY(lookup(on_death, &notification_type, RIGHT_WRITE, &notification));
     TRY(cap_next_free(&caller()->caps));
-    TRY(cap_group_create(text, OWN_RIGHTS, &group));
+    TRY(cap_group_create(text, OWN_RIGHTS | RIGHT_CALL, &group));
     group->on_death = notification ? object_get(notification) : NULL;
     return cap_install(&caller()->caps, object_get(group), OWN_RIGHTS | RIGHT_PLACE);
 }
@@ -129,10 +130,20 @@ long sys_cap_group_permit(cap_t group, uint32_t rights)
     struct cap_group *target;
 
     TRY(lookup_live_group(group, RIGHT_PLACE, &target));
-    if (rights & ~(RIGHT_AUDIT | RIGHT_CONSOLE))
+    if (rights & ~(RIGHT_CALL | RIGHT_AUDIT | RIGHT_CONSOLE))
         return -EINVAL;
     target->caps.slots[CAP_SELF].rights = OWN_RIGHTS | rights;
     return 0;
+}
+
+long sys_cap_group_twin(cap_t group, const struct code_twin *twin)
+{
+    static struct code_twin copy; /* too large for the stack, and safe under the lock */
+    struct cap_group *target;
+
+    TRY(lookup_live_group(group, RIGHT_PLACE, &target));
+    TRY(copy_in(caller(), &copy, twin, sizeof(copy)));
+    return twins_add(target, &copy);
 }
 
 long sys_cap_group_connection(cap_t group, uint32_t from, struct connection_info *info)

@@ -106,6 +106,11 @@ void crash_on_page_fault(struct cap_group *group, uintptr_t address)
     if (address == group->base + SLOT_LOST_THREAD)
         crash_at(group, STATUS_MEMORY, address,
                  "its call record no longer says where a call returns to");
+    else if (group->key && !(error & FAULT_WRITE) && vmspace_is_code(group->vmspace, address))
+        crash_at(group, STATUS_MEMORY, address,
+                 "it read its own code at 0x%lx, which a domain cannot do; run it in ring 3 "
+                 "(placement `user`), or move the data from .text to .rodata",
+                 address);
     else if (error & FAULT_KEY)
         crash_on_key(group, access, address);
     else

@@ -3,6 +3,7 @@
  * Every offset is from the slot's base and is the same in both placements. Assembly includes this.
  *
  *   SLOT_IMAGE        the program's segments
+ *   SLOT_TWINS        a struct code_twin for each page of code that has two versions, read-only
  *   SLOT_HANDLERS     a server's handler and badges, read-only, for its entries to read
  *   SLOT_INFO         struct process_page, read-only
  *   SLOT_SYSCALL      the syscall page
@@ -19,6 +20,7 @@
 #define SLOT_BYTES 0x8000000000
 #define SLOT_IMAGE 0x200000
 #define SLOT_IMAGE_END 0x3fe00000
+#define SLOT_TWINS 0x3fe02000
 #define SLOT_HANDLERS 0x3ffff000
 #define SLOT_INFO 0x40000000
 #define SLOT_SYSCALL 0x40002000
@@ -36,6 +38,7 @@
 #define MAX_ENDPOINTS 496 /* connection ends of one process, client and server together */
 #define MAX_CONNECTIONS_TO_SERVER 32 /* from one client, so that it cannot take them all */
 #define MAX_CAPS 1024                /* of one process */
+#define MAX_TWINS 250                /* pages of one process's code that have two versions */
 #define MAX_REGIONS 1024             /* mappings of one process */
 
 /*

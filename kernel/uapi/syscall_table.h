@@ -127,5 +127,7 @@ SYSCALL(trace_return, long, result)
 /* The gate of one of the group's endpoints, written afresh with 0 for its tokens; or ENOENT. */
 SYSCALL(cap_group_gate, cap_t, group, uint32_t, endpoint, struct gate_pages *, pages)
 
-/* Sets which of AUDIT and CONSOLE the group's CAP_SELF has (needs PLACE). */
+/* Sets which of CALL, AUDIT and CONSOLE the group's CAP_SELF has (needs PLACE). */
 SYSCALL(cap_group_permit, cap_t, group, uint32_t, rights)
+/* Gives a page of code a second version, in ascending order, after the last load (needs PLACE). */
+SYSCALL(cap_group_twin, cap_t, group, const struct code_twin *, twin)

@@ -32,7 +32,8 @@ enum {
     RIGHT_SYSTEM = 1 << 5,  /* on CAP_SELF: create processes, reach devices, power off */
     RIGHT_AUDIT = 1 << 6,   /* on CAP_SELF: pause every CPU for system_audit */
     RIGHT_CONSOLE = 1 << 7, /* on CAP_SELF: take the console's input */
-    RIGHTS_ALL = (1 << 8) - 1,
+    RIGHT_CALL = 1 << 8,    /* on CAP_SELF: make any system call but cap_group_kill */
+    RIGHTS_ALL = (1 << 9) - 1,
 };
 
 /* Memory. */
@@ -60,6 +61,24 @@ struct load_request {
     const void *source;
     size_t size; /* 1 to VMSPACE_LOAD_MAX */
     uint32_t flags;
+};
+
+#define TWIN_RESUMES 511
+
+/* What a page of code holds while its process is placed `user`. Offsets are from the slot's base.
+ */
+struct code_twin {
+    uint8_t bytes[PAGE_BYTES];
+    struct twin_notes {
+        uint32_t page;
+        uint32_t resume_count;
+        /* A thread that stands at `from` as the process enters `placement` goes on at `to`. */
+        struct twin_resume {
+            uint16_t placement;
+            uint16_t from; /* within the page */
+            uint32_t to;
+        } resumes[TWIN_RESUMES];
+    } notes;
 };
 
 /* Processes. */

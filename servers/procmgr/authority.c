@@ -1,11 +1,13 @@
 #include "authority.h"
 
+#include "report.h"
+
 void authority_set(struct process *process, bool admin, bool has_console)
 {
     process->admin = admin;
     process->has_console = has_console;
-    usys_cap_group_permit(process->group,
-                          (admin ? RIGHT_AUDIT : 0) | (has_console ? RIGHT_CONSOLE : 0));
+    usys_cap_group_permit(process->group, RIGHT_CALL | (admin ? RIGHT_AUDIT : 0) |
+                                              (has_console ? RIGHT_CONSOLE : 0));
 }
 
 static bool has_authority_from(const struct process *process, const struct process *source)
@@ -22,6 +24,16 @@ void authority_renounce(struct process *process)
     for_each_process(heir)
         if (!heir->ended && heir->admin && has_authority_from(heir, process))
             authority_set(heir, false, heir->has_console);
+}
+
+void authority_enter_domain(struct process *process)
+{
+    if (!process->is_rewritten || !process->admin)
+        return;
+    authority_renounce(process);
+    log_line("%s (pid %u) runs rewritten code, so it is no longer an admin; `chcore rewrite` "
+             "avoids that",
+             process->name, (unsigned)process->pid);
 }
 
 void authority_orphan(struct process *process)

@@ -20,5 +20,8 @@ void authority_set(struct process *process, bool admin, bool has_console);
  */
 void authority_renounce(struct process *process);
 
+/* Code that the rewriter wrote is not trusted, so a process that begins to run some renounces. */
+void authority_enter_domain(struct process *process);
+
 /* Takes the console from a process and its descendants, whose parent has ended. */
 void authority_orphan(struct process *process);

@@ -1,5 +1,6 @@
 #include "placer.h"
 
+#include "authority.h"
 #include "report.h"
 #include "units.h"
 
@@ -37,6 +38,8 @@ long placer_move(struct process *process, enum placement placement, struct migra
 
     if (result < 0)
         return result;
+    if (to_kernel)
+        authority_enter_domain(process);
     if (process->unit)
         process->unit->placement = placement;
     if (process->standing.in_kernel != to_kernel) {

@@ -3,8 +3,8 @@
 
 #include <chcore/process.h>
 
+#include "../rewriter/protocol.h"
 #include "elf_file.h"
-#include "obstacle.h"
 
 void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

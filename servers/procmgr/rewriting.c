@@ -1,56 +1,81 @@
 #include "rewriting.h"
 
-#include "../../rewriter/rewrite.h"
+#include <stdio.h>
+
 #include "report.h"
+#include "sandbox.h"
 
-static struct obstacle first_left(const struct rewrite *result)
-{
-    for (size_t i = 0; i < result->sites.count; i++) {
-        const struct site *site = &result->sites.items[i];
-        if (site->outcome != OUTCOME_REMOVED)
-            return (struct obstacle){outcome_reason(site->outcome), scan_name(site->kind),
-                                     site->address};
-    }
-    return (struct obstacle){0};
-}
-
-/* Gives an obstacle with no reason if `result` has a file that can take the original's place. */
-static struct obstacle rewrite(struct elf_file original, struct rewrite *result)
-{
-    const char *problem = rewrite_program(original.bytes, original.size, result);
-    struct elf_program program;
-
-    if (problem)
-        return (struct obstacle){.reason = problem};
-    if (result->left)
-        return first_left(result);
-    if (!elf_check((struct elf_file){result->file, result->size}, &program))
-        return (struct obstacle){.reason = "its image has no room for trampolines"};
-    return (struct obstacle){0};
-}
-
-long load_rewriting(const struct load_order *order, struct loaded *loaded, struct refusal *why)
+static bool is_unclean(const struct loaded *loaded)
 {
     struct process_info info = {0};
-    struct rewrite rewritten;
+
+    return usys_cap_group_info(loaded->group, &info) == 0 && info.forbidden_at;
+}
+
+/* The rewriter's words go to a terminal, where they must be no more than text. */
+static void make_printable(char *text, size_t size)
+{
+    text[size - 1] = '\0';
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~')
+            *text = '?';
+}
+
+static long load_changed(struct load_order order, const struct rewriter_desk *desk,
+                         struct loaded *loaded, struct refusal *why)
+{
+    order.changes = desk;
+    long result = loader_load(&order, loaded, why);
+
+    if (result < 0)
+        return result;
+    if (is_unclean(loaded)) {
+        loader_discard(loaded);
+        return refuse(why, -ENOEXEC, "its code did not pass the kernel's scan");
+    }
+    log_line("%s (pid %u): accidental sequences rewritten: %u", order.name, (unsigned)loaded->pid,
+             (unsigned)desk->sequences);
+    return 0;
+}
+
+/* Gives whether it has loaded the program, and otherwise fills in `loaded->obstacle`. */
+static bool try_rewriting(const struct load_order *order, struct loaded *loaded)
+{
+    struct obstacle *obstacle = &loaded->obstacle;
+    struct refusal why;
+    const struct rewriter_desk *desk = sandbox_rewrite(order, &why);
+    bool is_loaded = false;
+
+    if (desk && desk->obstacle.reason[0]) {
+        *obstacle = desk->obstacle;
+        make_printable(obstacle->reason, sizeof(obstacle->reason));
+        make_printable(obstacle->sequence, sizeof(obstacle->sequence));
+    } else if (desk && load_changed(*order, desk, loaded, &why) == 0) {
+        is_loaded = true;
+    } else {
+        snprintf(obstacle->reason, sizeof(obstacle->reason), "the rewriter failed: %.70s",
+                 why.text);
+    }
+    if (desk)
+        sandbox_free(desk);
+    return is_loaded;
+}
+
+long load_rewriting(const struct load_order *order, bool is_trusted, struct loaded *loaded,
+                    struct refusal *why)
+{
+    *loaded = (struct loaded){0};
     long result = loader_load(order, loaded, why);
 
-    loaded->obstacle = (struct obstacle){0};
-    if (result < 0 || usys_cap_group_info(loaded->group, &info) < 0 || !info.forbidden_at)
+    if (result < 0 || !is_unclean(loaded))
         return result;
-
-    loaded->obstacle = rewrite(order->file, &rewritten);
-    if (!loaded->obstacle.reason) {
-        struct load_order again = *order;
-
-        /* Code cannot be taken back from a process. Nobody has heard of this one yet. */
-        loader_discard(loaded);
-        again.file = (struct elf_file){rewritten.file, rewritten.size};
-        result = loader_load(&again, loaded, why);
-        if (result >= 0)
-            log_line("%s (pid %u): accidental sequences rewritten: %u", order->name,
-                     (unsigned)loaded->pid, (unsigned)rewritten.sites.count);
+    if (is_trusted) {
+        loaded->obstacle =
+            (struct obstacle){.reason = "it is trusted, so only `chcore rewrite` may change it"};
+        return result;
     }
-    rewrite_free(&rewritten);
-    return result;
+    /* Code cannot be taken back from a process. Nobody has heard of this one yet. */
+    loader_discard(loaded);
+    loaded->is_rewritten = try_rewriting(order, loaded);
+    return loaded->is_rewritten ? 0 : loader_load(order, loaded, why);
 }

@@ -81,13 +81,29 @@ static long start(const struct spawn_order *order, struct program program, const
     process->started = clock_now();
     process->program = program;
     process->obstacle = loaded->obstacle;
+    process->is_rewritten = loaded->is_rewritten;
     strlcpy(process->name, name, sizeof(process->name));
+    if (order->placement == PLACEMENT_KERNEL)
+        authority_enter_domain(process);
     if (order->unit)
         unit_started(order->unit, process);
     else if (parent->admin)
         units_adopt(process);
     program_settle(&process->program);
     return process->pid;
+}
+
+/* The shell, a driver or a configured admin, even if it is run by hand. */
+static bool is_trusted(const struct spawn_order *order, struct elf_file file)
+{
+    bool trusted = order->parent == PROCMGR_PID && !order->unit;
+
+    lock_acquire(&table_lock);
+    for (struct unit *unit = unit_after(NULL); unit; unit = unit_after(unit))
+        if (order->unit ? unit == order->unit : unit->file.bytes == file.bytes)
+            trusted |= unit->entry->admin || unit->entry->pci_vendor;
+    lock_release(&table_lock);
+    return trusted;
 }
 
 /* Takes over `program`, whatever the result. */
@@ -102,7 +118,7 @@ static long spawn(const struct spawn_order *order, struct program program, struc
     struct loaded loaded;
 
     choose_name(name, order);
-    long result = load_rewriting(&load, &loaded, why);
+    long result = load_rewriting(&load, is_trusted(order, program.file), &loaded, why);
     if (result >= 0) {
         lock_acquire(&table_lock);
         result = start(order, program, name, &loaded, why);

@@ -8,7 +8,7 @@
 #include <chcore/lock.h>
 #include <chcore/proto/procmgr.h>
 
-#include "obstacle.h"
+#include "../rewriter/protocol.h"
 #include "program.h"
 #include "ranking.h"
 
@@ -35,8 +35,9 @@ struct process {
     bool has_inherited; /* has taken its descriptors from their servers */
     struct procmgr_signals signals;
     uint32_t pending_signals;
-    bool pinned;  /* `placement auto` leaves it where it is */
-    bool unclean; /* its code may not run in a domain */
+    bool pinned;       /* `placement auto` leaves it where it is */
+    bool unclean;      /* its code may not run in a domain */
+    bool is_rewritten; /* in a domain it runs the rewriter's code */
     enum fate fate;
     uint32_t migrations;
     struct standing standing;

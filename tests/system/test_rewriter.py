@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import BUILD, chcore, compile_program, run, run_each
+from harness import chcore, compile_program, run, run_each
 
 ACCIDENTAL = r"""
 #include <stdio.h>
@@ -99,7 +99,7 @@ def test_a_program_with_accidental_sequences_runs_in_a_domain(programs, results,
     assert (results[case].status, results[case].stdout.split()[0]) == (42, ANSWER), results[case]
 
 
-def test_it_is_rewritten_in_ring_3_too_and_migrates_under_the_pid_it_sees(results):
+def test_it_migrates_from_ring_3_under_the_pid_it_sees(results):
     result = results["migrate"]
     pid = int(re.search(rf"{ANSWER} (\d+)", result.stdout)[1])
     assert [(p["pid"], p["placement"]) for p in result.json() if p["name"] == "lucky"] == [
@@ -118,11 +118,9 @@ def test_procmgr_is_clean_and_rewrites_from_a_domain(results):
     assert ANSWER in results["procmgr"].check().stdout
 
 
-def test_only_what_the_kernel_found_unclean_is_rewritten(programs, results):
+def test_only_what_the_kernel_found_unclean_is_rewritten(results):
     rewritten = set(re.findall(r"(\S+) \(pid \d+\): accidental sequences", results["lift"].stderr))
-    stock = chcore("scan", "--json", *(BUILD / "root" / "bin").iterdir()).json()
-    unclean = {site["file"].rpartition("/")[2] for site in stock}
-    assert rewritten - unclean == {"lucky", "stripped"}
+    assert rewritten == {"lucky", "stripped"}
 
 
 @pytest.mark.parametrize("name", CULPRITS)

@@ -68,6 +68,7 @@ TEST(no_process_can_raise_its_own_rights)
 
     CHECK_EQ(usys_cap_group_migrate(CAP_SELF, PLACEMENT_KERNEL, NULL), -EACCES);
     CHECK_EQ(usys_cap_group_migrate(copy, PLACEMENT_KERNEL, NULL), -EACCES);
+    CHECK_EQ(usys_cap_group_twin(CAP_SELF, NULL), -EACCES);
     CHECK_EQ(usys_cap_group_create("x", 1, -1), -EPERM);
     CHECK_EQ(usys_irq_create(8), -EPERM);
     CHECK_EQ(usys_power_off(0), -EPERM);

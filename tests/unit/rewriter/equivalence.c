@@ -165,6 +165,27 @@ static void report(const struct trial *trial, enum setting setting, const char *
     FAIL("%sin setting %d: %s", hex, setting, what);
 }
 
+/* A thread that changes versions in mid-run must end as it would have. Gives what differs. */
+static const char *try_resumes(const struct trial *trial, const struct rewrite *result)
+{
+    static struct ending endings[2];
+    const uint8_t *versions[] = {(const uint8_t *)&trial->toy, result->file};
+    struct state start = trial->start;
+    const char *problem = NULL;
+
+    for (size_t i = 0; i < result->resumes.count && !problem; i++) {
+        const struct resume *resume = &result->resumes.items[i];
+        for (int rewritten = 0; rewritten < 2; rewritten++) {
+            start.rip =
+                MACHINE_IMAGE + (rewritten == resume->into_rewritten ? resume->to : resume->from);
+            machine_run(versions[rewritten], &start, trial->pointer_at, &endings[rewritten]);
+        }
+        if (endings[0].left)
+            problem = machine_compare(&start, &endings[0], &endings[1], trial->ignored_flags);
+    }
+    return problem;
+}
+
 /* False if the original does not run to its end, so that the draw shows nothing. */
 static bool try_in(struct trial *trial, enum setting setting)
 {
@@ -194,6 +215,8 @@ static bool try_in(struct trial *trial, enum setting setting)
         if (original.left)
             problem = machine_compare(&start, &original, &rewritten, trial->ignored_flags);
     }
+    if (!problem)
+        problem = try_resumes(trial, &result);
     if (problem)
         report(trial, setting, problem);
     rewrite_free(&result);

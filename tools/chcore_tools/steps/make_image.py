@@ -14,6 +14,14 @@ from ..binaries import cpio, rewriter
 _GRUB_MODULES = "normal multiboot2 newc search_fs_file test echo iorw halt configfile boot"
 
 
+def _clean(program: Path) -> bytes:
+    """Nothing that holds authority is rewritten as it is loaded, so stock programs are done here."""
+    with tempfile.NamedTemporaryFile() as output:
+        sites = rewriter.rewrite(program, Path(output.name))
+        is_rewritten = sites and all(site.removed for site in sites)
+        return (Path(output.name) if is_rewritten else program).read_bytes()
+
+
 def _guest_files(manifest: Path) -> dict[str, cpio.File]:
     found: dict[str, cpio.File] = {}
     for line in filter(None, manifest.read_text().splitlines()):
@@ -21,12 +29,13 @@ def _guest_files(manifest: Path) -> dict[str, cpio.File]:
         if guest in found:
             raise ToolError(f"two files are to be installed as {guest}")
         data = Path(host).read_bytes()
-        found[guest] = cpio.File(data, data.startswith(b"\x7fELF"))
+        is_program = data.startswith(b"\x7fELF")
+        found[guest] = cpio.File(_clean(Path(host)) if is_program else data, is_program)
     return found
 
 
-def _clean(procmgr: Path) -> None:
-    """The kernel loads procmgr as it is, so what procmgr does for other programs is done here."""
+def _clean_procmgr(procmgr: Path) -> None:
+    """It must be able to enter a domain, like any other process."""
     with files.replacing(procmgr) as draft:
         for site in rewriter.rewrite(procmgr, draft):
             if not site.removed:
@@ -49,7 +58,7 @@ def main(argv: list[str]) -> int:
         # GRUB would load the debugging sections too.
         process.output(["strip", "--strip-debug", "-o", boot / "kernel.elf", options.kernel])
         process.output(["strip", "--strip-debug", "-o", boot / "procmgr.elf", options.procmgr])
-        _clean(boot / "procmgr.elf")
+        _clean_procmgr(boot / "procmgr.elf")
         contents = [f"--modules={_GRUB_MODULES}", f"--install-modules={_GRUB_MODULES} all_video"]
         contents += ["--fonts=", "--locales=", "--themes="]
         # A machine that is running keeps the image that it opened.

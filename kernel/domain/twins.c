@@ -1,0 +1,79 @@
+#include <domain/twins.h>
+#include <object/thread.h>
+
+_Static_assert(sizeof(struct code_twin) == 2 * PAGE_BYTES,
+               "the bytes and the notes are a page each");
+
+static uintptr_t spare_page(const struct cap_group *group, uint32_t twin)
+{
+    return group->base + SLOT_TWINS + twin * sizeof(struct code_twin);
+}
+
+static const struct twin_notes *notes_of(const struct cap_group *group, uint32_t twin)
+{
+    return entry_frame(vmspace_lookup(group->vmspace, spare_page(group, twin) + PAGE_BYTES));
+}
+
+long twins_add(struct cap_group *group, const struct code_twin *twin)
+{
+    struct vmspace *vmspace = group->vmspace;
+    uint32_t count = group->twin_count;
+    uint32_t page = twin->notes.page;
+    uintptr_t spare = spare_page(group, count);
+
+    /* A late twin, or a second for one page, would take its unscanned bytes into the domain. */
+    if (group->state != PROCESS_NEW || group->runs_twins)
+        return -EBUSY;
+    if (count == MAX_TWINS || (count && page <= notes_of(group, count - 1)->page) ||
+        page % PAGE_BYTES || !vmspace_is_code(vmspace, group->base + page) ||
+        twin->notes.resume_count > TWIN_RESUMES)
+        return -EINVAL;
+    void *bytes = vmspace_new_page(vmspace, spare, VM_READ);
+    void *notes = bytes ? vmspace_new_page(vmspace, spare + PAGE_BYTES, VM_READ) : NULL;
+    if (!notes) {
+        vmspace_drop(vmspace, spare, sizeof(*twin));
+        return -ENOMEM;
+    }
+    memcpy(bytes, twin->bytes, PAGE_BYTES);
+    memcpy(notes, &twin->notes, PAGE_BYTES);
+    vmspace->is_sealed = true; /* later code would be scanned against the wrong neighbour */
+    group->twin_count++;
+    return 0;
+}
+
+/* Both pages are mapped, so nothing is allocated. */
+static void exchange_frames(struct vmspace *vmspace, uintptr_t one, uintptr_t other)
+{
+    uint64_t *a = table_make(vmspace->table, LEVEL_SLOT, one, LEVEL_PAGE, NULL);
+    uint64_t *b = table_make(vmspace->table, LEVEL_SLOT, other, LEVEL_PAGE, NULL);
+    uint64_t difference = (*a ^ *b) & PTE_ADDRESS;
+
+    *a ^= difference;
+    *b ^= difference;
+}
+
+/* A false note gains nothing: the thread could have jumped there by itself. */
+static void resume_threads(const struct cap_group *group, const struct twin_notes *notes)
+{
+    enum placement placement = group->key ? PLACEMENT_KERNEL : PLACEMENT_USER;
+
+    for_each_thread(thread) {
+        uintptr_t at = thread->frame.iret.rip - group->base - notes->page;
+        for (uint32_t i = 0; thread->has_frame && at < PAGE_BYTES && i < notes->resume_count; i++)
+            if (notes->resumes[i].placement == placement && notes->resumes[i].from == at)
+                thread->frame.iret.rip = group->base + notes->resumes[i].to;
+    }
+}
+
+void twins_follow_placement(struct cap_group *group)
+{
+    if (!group->twin_count || group->runs_twins == !group->key)
+        return;
+    group->runs_twins = !group->key;
+    for (uint32_t twin = 0; twin < group->twin_count; twin++) {
+        const struct twin_notes *notes = notes_of(group, twin);
+        exchange_frames(group->vmspace, group->base + notes->page, spare_page(group, twin));
+        resume_threads(group, notes);
+    }
+    vmspace_flush(group->vmspace);
+}
