@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from chcore_tools.binaries import elf
 from chcore_tools.cli import COMMANDS
 from chcore_tools.commands import size
-from harness import ROOT, chcore
+from harness import BUILD, ROOT, chcore
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))
 
@@ -79,3 +80,13 @@ def test_the_core_kernel_is_within_its_budget():
 
 def test_only_comments_and_blank_lines_are_left_out_of_the_size():
     assert size.code_lines('/* a\n * b */\n\nx; /* c\n*/ y;\n// d\n"/*";\nz;\n"*/";\n') == 5
+
+
+def test_the_size_has_the_libraries_of_trusted_programs_and_they_have_no_rewriter():
+    parts = {row["part"]: row["code"] for row in chcore("size", "--json").check().json()}
+    beside = ("monitor", "procmgr", "shell", "drivers", "libc", "third party")
+    assert parts["total"] == parts["core kernel"] + sum(parts[name] for name in beside)
+    assert parts["libc"] > 1000 and parts["third party"] > 500
+    files = {name for name, _ in elf.source_lines(BUILD / "symbols" / "procmgr")}
+    assert str(ROOT / "libc" / "start" / "start.c") in files
+    assert [name for name in files if re.search(r"/rewriter/\w+\.c|zydis", name, re.I)] == []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -79,3 +80,27 @@ def uses_indirect_functions(path: Path) -> bool:
             if table.name in (".rela.dyn", ".rela.plt", ".rela.iplt")
             for relocation in table.iter_relocations()
         )
+
+
+def source_lines(path: Path) -> set[tuple[str, int]]:
+    """The file and the line that each piece of a linked program's machine code was made from."""
+    found = set()
+    with _opened(path) as elf:
+        dwarf = elf.get_dwarf_info()
+        for unit in dwarf.iter_CUs():
+            table = dwarf.line_program_for_CU(unit)
+            folders = [os.fsdecode(folder) for folder in table["include_directory"]]
+            files = [
+                os.path.normpath(
+                    os.path.join(folders[0], folders[f.dir_index], os.fsdecode(f.name))
+                )
+                for f in table["file_entry"]
+            ]
+            start = None
+            for row in (entry.state for entry in table.get_entries() if entry.state):
+                start = row.address if start is None else start
+                if start:  # what the linker has left out begins at 0
+                    found.add((files[row.file], row.line))
+                if row.end_sequence:
+                    start = None
+    return found

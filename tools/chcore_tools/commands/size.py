@@ -1,12 +1,14 @@
 """Count the lines of C and assembly that isolation depends on, by part.
 
 `code` leaves out blank lines and comments. The core kernel is all of kernel.elf but the monitor;
-the status is 1 if its code is over the budget.
+the status is 1 if its code is over the budget. `libc` and `third party` are what the trusted
+programs link; of the latter, only the lines that became machine code are counted.
 """
 
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +17,8 @@ from typing import NamedTuple
 from ..base import paths
 from ..base.arguments import Parser
 from ..base.errors import ToolError
+from ..binaries import elf
+from ..setup import builder
 
 BUDGET = 8500
 _SUFFIXES = (".c", ".h", ".S", ".inc", ".ld")
@@ -22,8 +26,15 @@ _SUFFIXES = (".c", ".h", ".S", ".inc", ".ld")
 _TOKEN = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|/\*.*?\*/|//[^\n]*""", re.DOTALL)
 
 _CORE_BESIDE_KERNEL = {"boot": "boot/*", "gates": "gates/*", "scanner": "rewriter/scan.*"}
-# procmgr may create processes and reach devices, and a driver that programs DMA reaches any memory.
-_OTHERS = {"monitor": "monitor/*", "procmgr": "servers/procmgr/*", "drivers": "servers/virtio*/*"}
+# procmgr may create processes and reach devices, the shell may manage every process, and a driver
+# that programs DMA reaches any memory.
+_OTHERS = {
+    "monitor": "monitor/*",
+    "procmgr": "servers/procmgr/*",
+    "shell": "apps/shell/*",
+    "drivers": "servers/virtio*/*",
+}
+_PROGRAMS = ("procmgr", "sh", "virtio-blk", "virtio-net")
 
 
 class Part(NamedTuple):
@@ -46,6 +57,21 @@ def _parts(patterns: dict[str, str]) -> list[Part]:
     return [_count(name, paths.ROOT.glob(pattern)) for name, pattern in patterns.items()]
 
 
+def _libraries() -> list[Part]:
+    """Whatever else the trusted programs hold, as their debugging information tells it."""
+    builder.build(_PROGRAMS)
+    linked = set().union(*(elf.source_lines(paths.BUILD / "symbols" / name) for name in _PROGRAMS))
+    counted = {file for pattern in _OTHERS.values() for file in paths.ROOT.glob(pattern)}
+    ours, others = set(), 0
+    for name, _ in linked:
+        file = paths.ROOT / os.path.relpath(name, paths.BUILT_IN)
+        if file.relative_to(paths.ROOT).parts[0] in ("..", "build"):
+            others += 1
+        else:
+            ours.add(file)
+    return [_count("libc", ours - counted), Part("third party", others, others)]
+
+
 def _sum(name: str, parts: list[Part]) -> Part:
     return Part(name, sum(part.code for part in parts), sum(part.lines for part in parts))
 
@@ -58,7 +84,7 @@ def main(argv: list[str]) -> int:
     folders = sorted(path.name for path in (paths.ROOT / "kernel").iterdir() if path.is_dir())
     kernel = {f"kernel/{name}": f"kernel/{name}/**/*" for name in folders}
     pieces = _parts({**kernel, "linker script": "kernel/*", **_CORE_BESIDE_KERNEL})
-    core, others = _sum("core kernel", pieces), _parts(_OTHERS)
+    core, others = _sum("core kernel", pieces), [*_parts(_OTHERS), *_libraries()]
     if not options.json:
         print(f"{'part':18}{'code':>7}{'lines':>8}")
     for part in (*pieces, core, *others, _sum("total", [core, *others])):
