@@ -1,9 +1,55 @@
 #include "path.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <string.h>
 
-int path_append(char text[PATH_BYTES], size_t *length, const char **path)
+#define WORD_BYTES sizeof(uint64_t)
+#define EACH_BYTE(byte) (0x0101010101010101ULL * (byte))
+
+static inline uint64_t word_at(const char *bytes)
+{
+    uint64_t word;
+
+    memcpy(&word, bytes, sizeof(word));
+    return word;
+}
+
+/* Whether a slash or a dot follows any slash. Eight zero bytes must come after the `size` bytes. */
+static inline bool may_need_cleaning(const char *text, size_t size)
+{
+    for (size_t at = 0; at < size; at += WORD_BYTES) {
+        /* '.' and '/' differ only in their lowest bit, so this has a zero byte for each such pair.
+         */
+        uint64_t pairs = (word_at(text + at) ^ EACH_BYTE('/')) |
+                         ((word_at(text + at + 1) | EACH_BYTE(1)) ^ EACH_BYTE('/'));
+        if ((pairs - EACH_BYTE(1)) & ~pairs & EACH_BYTE(0x80))
+            return true;
+    }
+    return false;
+}
+
+/* Most paths are short and need no cleaning, and can be copied whole. Gives whether this one was.
+ */
+static inline bool append_plain(char text[PATH_BYTES], size_t *length, const char **path)
+{
+    const char *names = *path + (**path == '/');
+    size_t size = strlen(names);
+    char *end = text + *length;
+
+    if (size > PATH_NAME_MAX || *length + size + WORD_BYTES > PATH_BYTES)
+        return false;
+    memcpy(end, names, size);
+    memset(end + size, 0, WORD_BYTES);
+    if (may_need_cleaning(end - 1, size + 1))
+        return false;
+    *length += size;
+    *path = names + size;
+    return true;
+}
+
+__attribute__((noinline)) static int append_each(char text[PATH_BYTES], size_t *length,
+                                                 const char **path)
 {
     enum path_stop stop = PATH_END;
     const char *next = *path;
@@ -32,6 +78,11 @@ int path_append(char text[PATH_BYTES], size_t *length, const char **path)
     *length = end;
     *path = next;
     return stop;
+}
+
+int path_append(char text[PATH_BYTES], size_t *length, const char **path)
+{
+    return append_plain(text, length, path) ? PATH_END : append_each(text, length, path);
 }
 
 void path_strip(char *text)

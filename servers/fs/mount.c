@@ -12,6 +12,9 @@
 
 #define SYNC_DELAY_NS (5 * NS_PER_SECOND)
 
+/* Inlined, such a function would cost every call some registers and a larger frame. */
+#define RARE __attribute__((cold, noinline))
+
 static const struct {
     const char *point;
     const char *service;
@@ -38,7 +41,7 @@ static void report(const struct mount *mount, const char *what, const char *reas
     usys_log(line, (size_t)length);
 }
 
-static long attach(struct mount *mount)
+RARE static long attach(struct mount *mount)
 {
     char reason[VOLUME_REASON_BYTES];
     bool had_died = mount->disk.has_died;
@@ -74,7 +77,7 @@ static long attach(struct mount *mount)
 }
 
 /* What was not synced is lost, as in a power failure. The next call by name mounts it again. */
-static void abandon(struct mount *mount)
+RARE static void abandon(struct mount *mount)
 {
     report(mount, "has failed", volume_failure(mount->volume));
     handles_close_all(mount);

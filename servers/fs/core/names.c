@@ -5,15 +5,26 @@
 #define FIRST_CAPACITY 64
 #define MULTIPLIER 0x9e3779b97f4a7c15
 
+static inline uint64_t mix(uint64_t hash, uint32_t word)
+{
+    hash = (hash ^ word) * MULTIPLIER;
+    return hash << 29 | hash >> 35;
+}
+
 uint32_t names_hash(const struct volume *volume, uint32_t directory, struct name name)
 {
     /* Clients never learn the id, so they cannot choose names that collide. */
     uint64_t hash = (volume->super.id ^ directory) * MULTIPLIER;
+    size_t i = 0;
 
-    for (size_t i = 0; i < name.length; i++) {
-        hash = (hash ^ (unsigned char)name.text[i]) * MULTIPLIER;
-        hash = hash << 29 | hash >> 35;
+    /* Four bytes at a time. With eight, a change of a word's top bit could be undone by the next.
+     */
+    for (uint32_t word; i + sizeof(word) <= name.length; i += sizeof(word)) {
+        memcpy(&word, name.text + i, sizeof(word));
+        hash = mix(hash, word);
     }
+    for (; i < name.length; i++)
+        hash = mix(hash, (unsigned char)name.text[i]);
     return (uint32_t)(hash * MULTIPLIER >> 32);
 }
 
