@@ -28,11 +28,13 @@ static int control_socket(struct file *file, unsigned long request, void *argume
 {
     int64_t bytes;
 
-    if (request != FIONREAD)
+    if (request != FIONREAD && request != TIOCOUTQ)
         return -ENOTTY;
     if (!argument)
         return -EFAULT;
-    long result = socket_file_option((struct socket_file *)file, NET_READABLE_BYTES, &bytes);
+    long result =
+        socket_file_option((struct socket_file *)file,
+                           request == FIONREAD ? NET_READABLE_BYTES : NET_OWED_BYTES, &bytes);
     if (result < 0)
         return (int)result;
     *(int *)argument = (int)bytes;

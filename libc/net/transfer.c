@@ -79,6 +79,7 @@ static ssize_t receive_bytes(const struct socket_file *socket, char *bytes, size
         received += result;
         if (!wait_all || received == size || (size_t)result < IPC_PAYLOAD_BYTES)
             return (ssize_t)received;
+        socket_flags |= SOCKET_CONTINUE;
     }
 }
 

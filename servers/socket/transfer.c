@@ -143,7 +143,7 @@ IPC_INLINE long receive_piece(struct socket *socket, struct ipc_request *call, b
     return result;
 }
 
-/* Gives how much of the call's payload is filled in the end. */
+/* Gives how much of the call's payload is filled in the end. It leaves errors for the next call. */
 __attribute__((noinline)) static size_t receive_rest(struct socket *socket, char *bytes,
                                                      size_t capacity, size_t filled,
                                                      deadline_t deadline)
@@ -152,7 +152,7 @@ __attribute__((noinline)) static size_t receive_rest(struct socket *socket, char
     struct net_address from;
 
     while (call.out_length < capacity && socket_await(socket, RECEIVE_READY, deadline) == 0 &&
-           !(socket->ready & POLLERR)) {
+           !(socket->ready & (POLLERR | NET_CUT_OFF))) {
         if (receive_piece(socket, &call, false, deadline, &from) <= 0)
             break;
     }
@@ -163,15 +163,19 @@ ON_SOCKET(receive, net_request, socket_received)
 {
     deadline_t deadline = call_deadline(request->argument, socket->options.receive_timeout);
     bool peek = request->argument & SOCKET_PEEK;
+    bool wants_all = request->argument & SOCKET_WAIT_ALL && socket->type == NET_STREAM && !peek;
 
-    long result = receive_piece(socket, call, peek, deadline, &reply->from);
-    if (result < 0)
-        return result;
-    reply->whole_size = (uint32_t)result;
-    if (request->argument & SOCKET_WAIT_ALL && socket->type == NET_STREAM && !peek && result) {
-        call->out_length =
-            receive_rest(socket, call->payload, call->out_capacity, call->out_length, deadline);
-        reply->whole_size = (uint32_t)call->out_length;
+    if (!wants_all || !(request->argument & SOCKET_CONTINUE)) {
+        long result = receive_piece(socket, call, peek, deadline, &reply->from);
+        if (result < 0)
+            return result;
+        reply->whole_size = (uint32_t)result;
+        /* The socket may have gone since a send took these bytes for this call. */
+        if (!wants_all || !result || socket_use(call->badge, request->handle, &socket) < 0)
+            return (long)call->out_length;
     }
+    call->out_length =
+        receive_rest(socket, call->payload, call->out_capacity, call->out_length, deadline);
+    reply->whole_size = (uint32_t)call->out_length;
     return (long)call->out_length;
 }

@@ -64,13 +64,15 @@ int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline, co
 
     for (;;) {
         int result = block(client, &entry, 1, deadline);
+        if (served && *served)
+            return 0;
         if (!socket_find(client, entry.handle))
             return -EBADF;
         if (socket->lost)
             return -ENETDOWN;
         if (result == -ECANCELED)
             return result;
-        if (socket->ready & wanted || (served && *served))
+        if (socket->ready & wanted)
             return 0;
         if (result < 0)
             return -EAGAIN;

@@ -22,7 +22,11 @@ static inline void socket_set_ready(struct socket *socket, uint16_t ready)
         socket_wake(socket, gained);
 }
 
-/* The slow half of socket_await. It also gives 0 if it wakes to a `*served` that is not 0. */
+/*
+ * The slow half of socket_await. It also gives 0 if it wakes to a `*served` that is not 0, whatever
+ * else has happened, since those bytes have left the stream. The socket may then be somebody
+ * else's.
+ */
 int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline, const size_t *served);
 
 /*

@@ -215,6 +215,8 @@ static int datagram_get_option(struct endpoint *endpoint, enum net_option option
         return NET_DATAGRAM_MAX;
     case NET_RECEIVE_BUFFER:
         return NET_DATAGRAM_BUFFER_BYTES;
+    case NET_OWED_BYTES:
+        return 0;
     case NET_READABLE_BYTES:
         return message ? message->data->tot_len : 0;
     default:

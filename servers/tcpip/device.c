@@ -158,8 +158,10 @@ static void attach(struct device *device, const struct netdev_description *descr
 /* For a loopback driver that is not NETDEV_LOCAL, and so leaves connections in TIME_WAIT. */
 static err_t input_past_remnants(struct pbuf *packet, struct netif *netif)
 {
-    remnants_yield_to(packet->payload, packet->len);
-    return ip4_input(packet, netif);
+    if (remnants_admit(packet->payload, packet->len))
+        return ip4_input(packet, netif);
+    pbuf_free(packet);
+    return ERR_OK;
 }
 
 static void attach_loopback(void)

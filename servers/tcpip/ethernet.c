@@ -35,23 +35,29 @@ static err_t input(struct pbuf *frame, struct netif *netif)
 {
     const struct eth_hdr *header = frame->payload;
 
-    if (!is_plausible(frame, netif)) {
+    if (!is_plausible(frame, netif) ||
+        (header->type == PP_HTONS(ETHTYPE_IP) &&
+         !remnants_admit((const char *)header + SIZEOF_ETH_HDR, frame->len - SIZEOF_ETH_HDR))) {
         pbuf_free(frame);
         return ERR_OK;
     }
-    if (header->type == PP_HTONS(ETHTYPE_IP))
-        remnants_yield_to((const char *)header + SIZEOF_ETH_HDR, frame->len - SIZEOF_ETH_HDR);
     return ethernet_input(frame, netif);
 }
 
 static err_t output(struct netif *netif, struct pbuf *packet, const ip4_addr_t *next_hop)
 {
+    const struct ip_hdr *header = packet->payload;
+
     if (ip4_addr_cmp(next_hop, &netif->ip_addr))
         return loopback_netif->output(loopback_netif, packet, next_hop);
-    if (ip4_addr_isloopback(&((const struct ip_hdr *)packet->payload)->src))
+    if (ip4_addr_isloopback(&header->src))
         return ERR_RTE;
     ticks_owed = REQUEST_TICKS;
-    return etharp_output(netif, packet, next_hop);
+    /* TCP copes with a lost segment, but a refused retransmission would put its queue out of order.
+     */
+    bool is_tcp = IPH_PROTO(header) == IP_PROTO_TCP;
+    err_t verdict = etharp_output(netif, packet, next_hop);
+    return is_tcp ? ERR_OK : verdict;
 }
 
 void ethernet_set_up(struct netif *netif, netif_linkoutput_fn send, struct netif *loopback)

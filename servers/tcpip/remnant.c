@@ -1,43 +1,64 @@
 #include "remnant.h"
 
+#include <sys/cdefs.h>
+
 #include <lwip/priv/tcp_priv.h>
 
 #include "device.h"
 
-#define CLOSING_MAX 512
+#define PATIENCE_TICKS (REMNANT_PATIENCE_SECONDS * 1000 / TCP_SLOW_INTERVAL)
 #define CLOSING_COUNT_INTERVAL 64 /* counting walks every connection, so it is done seldom */
 #define TIME_WAIT_MAX 64
 #define HANDSHAKE_TICKS (1500 / TCP_SLOW_INTERVAL) /* when others wait; else lwIP allows 20 s */
 
-/* The mark of a remnant, and also what lwIP gives up first when memory runs out. */
-#define REMNANT_PRIORITY TCP_PRIO_MIN
+bool remnants_are_crowded;
 
 static unsigned adopted_since_count;
 
+/* lwIP stops touching `tmr` once a pcb is closed, so here it says when the peer last took bytes. */
+static err_t on_progress(void *argument __unused, struct tcp_pcb *pcb, u16_t length __unused)
+{
+    pcb->tmr = tcp_ticks;
+    return ERR_OK;
+}
+
 void remnant_adopt(struct tcp_pcb *pcb)
 {
-    tcp_arg(pcb, NULL);
-    tcp_recv(pcb, NULL);
-    tcp_sent(pcb, NULL);
-    tcp_err(pcb, NULL);
-    tcp_setprio(pcb, REMNANT_PRIORITY);
+    pcb->callback_arg = NULL;
+    pcb->recv = NULL;
+    pcb->sent = on_progress;
+    pcb->errf = NULL;
+    pcb->tmr = tcp_ticks;
     adopted_since_count++;
 }
 
 /* A local one lasts only while its peer's socket is open, which a client's limit does count. */
-void remnants_trim_closing(void)
+static void trim_closing(void)
 {
-    unsigned count = 0;
+    unsigned owing = 0;
+    unsigned finished = 0;
 
-    if (adopted_since_count < CLOSING_COUNT_INTERVAL)
-        return;
     adopted_since_count = 0;
     for (struct tcp_pcb *pcb = tcp_active_pcbs, *next; pcb; pcb = next) {
         next = pcb->next;
-        if (pcb->prio == REMNANT_PRIORITY && !devices_local(&pcb->remote_ip) &&
-            ++count > CLOSING_MAX)
+        if (pcb->sent != on_progress || devices_local(&pcb->remote_ip))
+            continue;
+        if (pcb->state == FIN_WAIT_2) {
+            if (++finished > REMNANTS_MAX)
+                tcp_abandon(pcb, 0); /* a reset could make the peer drop what it has not read */
+        } else if (owing >= REMNANTS_MAX && tcp_ticks - pcb->tmr >= PATIENCE_TICKS) {
             tcp_abort(pcb);
+        } else {
+            owing++;
+        }
     }
+    remnants_are_crowded = owing > REMNANTS_MAX;
+}
+
+void remnants_trim_closing(void)
+{
+    if (adopted_since_count >= CLOSING_COUNT_INTERVAL)
+        trim_closing();
 }
 
 /*
@@ -66,25 +87,29 @@ void remnants_trim_time_wait(void)
  * two minutes. RFC 1122 (4.2.2.13) lets a SYN end TIME_WAIT. Its sequence number is not looked at,
  * since a peer may choose those at random, as this stack does.
  */
-void remnants_yield_to(const void *packet, size_t size)
+bool remnants_admit(const void *packet, size_t size)
 {
     const struct ip_hdr *ip = packet;
 
     if (IPH_PROTO(ip) != IP_PROTO_TCP || size < (size_t)IPH_HL_BYTES(ip) + TCP_HLEN)
-        return;
+        return true;
     const struct tcp_hdr *tcp = (const void *)((const char *)packet + IPH_HL_BYTES(ip));
     if ((TCPH_FLAGS(tcp) & (TCP_SYN | TCP_ACK | TCP_RST)) != TCP_SYN)
-        return;
+        return true;
+    if (remnants_are_crowded)
+        return false;
     for (struct tcp_pcb *pcb = tcp_tw_pcbs; pcb; pcb = pcb->next) {
         if (pcb->remote_port == lwip_ntohs(tcp->src) && pcb->local_port == lwip_ntohs(tcp->dest) &&
             pcb->remote_ip.addr == ip->src.addr && pcb->local_ip.addr == ip->dest.addr) {
             tcp_abort(pcb);
-            return;
+            break;
         }
     }
+    return true;
 }
 
-void remnants_trim_half_open(void)
+/* Handshakes that are never finished must not hold a listener's backlog. */
+static void trim_half_open(void)
 {
     for (struct tcp_pcb *pcb = tcp_active_pcbs, *next; pcb; pcb = next) {
         next = pcb->next;
@@ -92,4 +117,11 @@ void remnants_trim_half_open(void)
             pcb->listener->accepts_pending > pcb->listener->backlog / 2)
             tcp_abandon(pcb, 0);
     }
+}
+
+void remnants_tick(void)
+{
+    trim_half_open();
+    if (remnants_are_crowded)
+        trim_closing();
 }

@@ -59,7 +59,7 @@ static unsigned stream_readiness(const struct endpoint *endpoint)
         if (!(endpoint->shut & NET_SHUT_WRITE))
             return ready | (has_room(stream->pcb) ? POLLOUT : 0);
         return ready | POLLOUT | (endpoint->shut == SHUT_BOTH ? POLLHUP : 0) |
-               (is_flushed(stream) ? NET_FLUSHED : 0);
+               (is_flushed(stream) ? NET_FLUSHED : 0) | (stream->cut_off ? NET_CUT_OFF : 0);
     }
     if (stream->state == STREAM_LISTENING)
         return NET_LISTENING | (stream->first_pending ? POLLIN : 0);
@@ -141,6 +141,7 @@ static void on_ended(void *argument, err_t error)
         stream->local = stream->bound;
     } else {
         stream->endpoint.shut = SHUT_BOTH;
+        stream->cut_off = stream->peer_finished ? 0 : (uint8_t)stream->endpoint.error;
     }
     endpoint_changed(&stream->endpoint);
 }
@@ -197,6 +198,16 @@ __attribute__((always_inline)) inline int stream_send(struct endpoint *endpoint,
     return has_room(pcb) ? -ENOBUFS : -EAGAIN;
 }
 
+/* Another call may have taken the error, but the reader must not think that it has every byte. */
+static int report_cut_off(struct stream *stream)
+{
+    int error = stream->cut_off;
+
+    stream->cut_off = 0;
+    stream->endpoint.error = 0;
+    return -error;
+}
+
 __attribute__((always_inline)) inline int stream_receive(struct endpoint *endpoint,
                                                          struct ipc_request *into, bool peek,
                                                          struct net_address *from __unused)
@@ -212,6 +223,8 @@ __attribute__((always_inline)) inline int stream_receive(struct endpoint *endpoi
     }
     if (stream->peer_finished)
         return 0;
+    if (stream->cut_off)
+        return report_cut_off(stream);
     if (endpoint->error)
         return endpoint_take_error(endpoint);
     if (stream->state == STREAM_FRESH || stream->state == STREAM_LISTENING)
@@ -265,6 +278,10 @@ static int stream_get_option(struct endpoint *endpoint, enum net_option option)
     case NET_SEND_BUFFER:
     case NET_RECEIVE_BUFFER:
         return NET_STREAM_BUFFER_BYTES;
+    case NET_OWED_BYTES:
+        if (stream->state == STREAM_LISTENING)
+            return -EINVAL;
+        return stream->pcb ? TCP_SND_BUF - tcp_sndbuf(stream->pcb) : 0;
     case NET_READABLE_BYTES:
         return stream->state == STREAM_LISTENING ? -EINVAL : (int)stream->received.size;
     default:

@@ -24,6 +24,7 @@ struct stream {
     enum stream_state state;
     bool no_delay;
     bool peer_finished;
+    uint8_t cut_off; /* why the peer's bytes stopped short, until a receive has reported it */
     struct net_address bound; /* as bind left it, for each new pcb */
     struct net_address local;
     struct net_address peer;

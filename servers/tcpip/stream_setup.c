@@ -2,6 +2,7 @@
 #include <lwip/priv/tcp_priv.h>
 
 #include "device.h"
+#include "remnant.h"
 #include "stream.h"
 
 /* A listener with a full backlog ignores a SYN. lwIP would wait 3 s to try again; RFC 6298, 1 s. */
@@ -71,6 +72,8 @@ int stream_connect(struct endpoint *endpoint, struct net_address address)
         return endpoint_take_error(endpoint);
     devices_check(&host);
     int error = devices_reach(&host);
+    if (!error && remnants_are_crowded && !devices_local(&host))
+        error = -ENOBUFS;
     if (!error && !stream->pcb)
         error = make_pcb(stream, stream->bound);
     if (error)

@@ -39,7 +39,7 @@ static bool anything_due(void)
         if (has_timer(pcb))
             return true;
     }
-    return tcp_tw_pcbs || devices_have_backlog();
+    return tcp_tw_pcbs || remnants_are_crowded || devices_have_backlog();
 }
 
 void timer_run(void)
@@ -54,7 +54,7 @@ void timer_run(void)
 
         tcp_tmr();
         bool is_resolving = ethernet_tick();
-        remnants_trim_half_open();
+        remnants_tick();
         devices_settle();
         remnants_trim_time_wait();
         events_announce();

@@ -13,11 +13,11 @@
 
 /* No fixed pools, which one client could drain. The limits in net.h bound the memory instead. */
 #define MEM_ALIGNMENT 8
-#define MEM_LIBC_MALLOC 1
+#define MEM_CUSTOM_ALLOCATOR 1
 #define MEMP_MEM_MALLOC 1
-#define mem_clib_malloc port_allocate
-#define mem_clib_calloc port_allocate_zeroed
-#define mem_clib_free port_free
+#define MEM_CUSTOM_MALLOC port_allocate
+#define MEM_CUSTOM_CALLOC port_allocate_zeroed
+#define MEM_CUSTOM_FREE port_free
 
 /* Every frame goes through a driver, even one that this machine sends to itself. */
 #define LWIP_NETIF_LOOPBACK 0

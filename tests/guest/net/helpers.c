@@ -111,24 +111,29 @@ size_t fill_up(int fd)
     }
 }
 
-int resets_among_half_closed(int count)
+int kept_among_half_closed(int count)
 {
     int listener = open_listener(1);
     int servers[count];
-    int resets = 0;
+    uint16_t ports[count];
+    int kept = 0;
 
     for (int i = 0; i < count; i++) {
         int client = socket(AF_INET, SOCK_STREAM, 0);
         CHECK_EQ(connect_to(client, port_of(listener)), 0);
         servers[i] = accept(listener, NULL, NULL);
+        ports[i] = port_of(client);
         close(client);
     }
     for (int i = 0; i < count; i++) {
-        resets += (events_now(servers[i]) & POLLERR) != 0;
+        int fd = socket(AF_INET, SOCK_STREAM, 0);
+        kept += bind_to(fd, ports[i]) < 0;
+        close(fd);
+        CHECK(!(events_now(servers[i]) & POLLERR));
         close(servers[i]);
     }
     close(listener);
-    return resets;
+    return kept;
 }
 
 static short poll_one(int fd, short events, int timeout_ms)

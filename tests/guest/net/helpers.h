@@ -39,8 +39,9 @@ void close_abruptly(int fd);
 /* Sends the pattern until `fd` takes no more, and gives how much it took. */
 size_t fill_up(int fd);
 
-/* Holds `count` connections whose clients have closed, and gives how many of them were reset. */
-int resets_among_half_closed(int count);
+/* Holds `count` connections whose clients have closed, and gives how many of them still hold a
+ * port. */
+int kept_among_half_closed(int count);
 
 /* What poll says of POLLIN | POLLOUT now; and of `events`, once there is something to say. */
 short events_now(int fd);

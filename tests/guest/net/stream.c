@@ -1,6 +1,8 @@
 /* Data on a TCP connection, and how it ends. */
 #include <sys/ioctl.h>
 
+#include <chcore/interface.h>
+
 #include "helpers.h"
 
 TEST(bytes_travel_both_ways)
@@ -148,6 +150,32 @@ TEST(reset_is_reported_once_after_the_data)
     CHECK_FAILS(recv(pair.server, &byte, 1, 0), ECONNRESET);
     CHECK_EQ(recv(pair.server, &byte, 1, 0), 0);
     CHECK_FAILS(send(pair.server, "x", 1, 0), EPIPE);
+    close(pair.server);
+}
+
+/* The reset comes just when a large receive has used up one call to the server. */
+static long job_send_one_call_and_reset(struct job *job)
+{
+    static char bytes[IPC_PAYLOAD_BYTES];
+    int owed = 0;
+
+    long sent = send(job->fd, bytes, sizeof(bytes), 0);
+    while (ioctl(job->fd, TIOCOUTQ, &owed) == 0 && owed)
+        usleep(10000);
+    close_abruptly(job->fd);
+    return sent;
+}
+
+TEST(a_large_receive_leaves_a_reset_for_the_next)
+{
+    static char bytes[2 * IPC_PAYLOAD_BYTES];
+    struct pair pair = open_pair();
+    struct job sender;
+
+    job_start(&sender, job_send_one_call_and_reset, pair.client, 0);
+    CHECK_EQ(recv(pair.server, bytes, sizeof(bytes), MSG_WAITALL), IPC_PAYLOAD_BYTES);
+    CHECK_FAILS(recv(pair.server, bytes, 1, 0), ECONNRESET);
+    CHECK_EQ(job_finish(&sender), IPC_PAYLOAD_BYTES);
     close(pair.server);
 }
 

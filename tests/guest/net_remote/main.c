@@ -80,7 +80,7 @@ TEST(a_port_in_time_wait_can_connect_again)
 
 TEST(closing_connections_are_limited)
 {
-    int kept = 700 - resets_among_half_closed(700);
+    int kept = kept_among_half_closed(700);
     CHECK(kept >= 512 && kept <= 512 + 64);
 }
 

@@ -29,7 +29,8 @@ enum net_type {
 /* A socket's readiness is POLLIN, POLLOUT, POLLERR and POLLHUP, and these. */
 enum {
     NET_LISTENING = 1 << 8,
-    NET_FLUSHED = 1 << 9, /* shut for writing, with nothing left for the peer to acknowledge */
+    NET_FLUSHED = 1 << 9,  /* shut for writing, with nothing left for the peer to acknowledge */
+    NET_CUT_OFF = 1 << 10, /* bytes may be missing at the end, and no receive has said so yet */
 };
 
 enum {
@@ -50,6 +51,7 @@ enum net_option {
     NET_RECEIVE_TIMEOUT, /* likewise */
     NET_LINGER,          /* seconds; NET_LINGER_OFF for none */
     NET_IS_LISTENING,    /* read-only */
+    NET_OWED_BYTES,      /* read-only: sent, and not yet acknowledged by the peer */
 };
 
 #define NET_LINGER_OFF (-1)

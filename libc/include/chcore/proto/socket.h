@@ -17,6 +17,8 @@ enum {
     SOCKET_DONT_WAIT = 1 << 0,
     SOCKET_PEEK = 1 << 1,
     SOCKET_WAIT_ALL = 1 << 2,
+    /* The rest of a SOCKET_WAIT_ALL receive: an error gives 0, and is left for the next call. */
+    SOCKET_CONTINUE = 1 << 3,
 };
 
 struct socket_poll_entry {

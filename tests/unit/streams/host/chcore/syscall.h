@@ -1,0 +1,17 @@
+/* What the servers use of <chcore/syscall.h>. No case passes a capability. */
+#pragma once
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include <chcore/slot.h>
+
+#define CHCORE_CALL_CLOBBERS "memory"
+
+long usys_sleep(deadline_t deadline);
+
+#define usys_notify(...) abort()
+#define usys_cap_close(...) abort()
+#define usys_ipc_offer_cap(endpoint, position, cap, rights) \
+    ((void)(endpoint), (void)(position), (void)(cap), (void)(rights), -ENOSYS)
+#define usys_ipc_accept_cap(endpoint, position) ((void)(endpoint), (void)(position), -ENOSYS)
