@@ -8,13 +8,17 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "conditions.h"
 #include "reply.h"
 
 #define OUTPUT_BYTES 32768
-#define LINGER_MS 2000
+#define SEGMENT_BYTES 1460 /* what one Ethernet frame carries */
+#define LOOKS 4            /* at a reply's progress, in the time allowed for it */
+#define LINGER_MS 2000     /* between such looks, once the last reply is out */
 #define FINISHED 0
 
 _Static_assert(OUTPUT_BYTES > REPLY_MAX_BYTES, "any head must fit, with room to read a file into");
@@ -30,6 +34,10 @@ struct client {
     enum phase phase;
     uint64_t deadline;
     uint64_t patience;
+
+    uint64_t sent;        /* bytes, on this connection */
+    uint64_t delivered;   /* of those, as far as the last look showed */
+    uint64_t progress_at; /* when either was last seen to grow */
 
     struct text unparsed; /* within `input` */
     size_t body_left;     /* of the last request, still to be skipped */
@@ -119,6 +127,17 @@ static bool read_file(struct client *client)
     return true;
 }
 
+__attribute__((noinline)) static enum http_status
+judge_conditions(const struct client *client, const struct http_request *request,
+                 const struct site_file *file)
+{
+    const char *after_target = request->target.at + request->target.length;
+    const char *end = client->unparsed.at + request->head_bytes;
+
+    return http_judge_conditions((struct text){after_target, (size_t)(end - after_target)},
+                                 file->modified, time(NULL));
+}
+
 static char *answer_with_file(struct client *client, const struct http_request *request)
 {
     struct http_path path;
@@ -132,6 +151,12 @@ static char *answer_with_file(struct client *client, const struct http_request *
         return reply_redirect(client->output, request, &path);
     if (status != HTTP_OK)
         return reply_error(client->output, request, status);
+    status = request->is_conditional ? judge_conditions(client, request, &file) : HTTP_OK;
+    if (status != HTTP_OK) {
+        site_close(&file);
+        return status == HTTP_NOT_MODIFIED ? reply_not_modified(client->output, request)
+                                           : reply_error(client->output, request, status);
+    }
 
     client->file = file;
     client->file_left = request->method == HTTP_GET ? file.size : 0;
@@ -148,7 +173,7 @@ static bool begin_reply(struct client *client, const struct http_request *reques
                                          : reply_error(client->output, request, verdict);
 
     client->phase = WRITING;
-    client->deadline = now + client->patience;
+    client->progress_at = now;
     client->unsent = (struct text){client->output, (size_t)(end - client->output)};
     client->unparsed = text_after(client->unparsed, request->head_bytes);
     client->body_left = request->body_bytes;
@@ -167,18 +192,57 @@ static bool transmit(struct client *client, uint64_t now)
     if (sent < 0)
         return would_block();
     client->unsent = text_after(client->unsent, (size_t)sent);
-    client->deadline = now + client->patience;
+    client->sent += (uint64_t)sent;
+    client->progress_at = now;
     return true;
 }
 
-/* Closing with input unread resets the connection, and the client could lose its reply to that. */
+/* Whether the client has yet to take some of what was sent. Notes any progress that it has made. */
+static bool is_owed_bytes(struct client *client, uint64_t now)
+{
+    int owed;
+
+    if (ioctl(client->fd, TIOCOUTQ, &owed) < 0)
+        return false;
+    if (client->sent - (uint64_t)owed != client->delivered) {
+        client->delivered = client->sent - (uint64_t)owed;
+        client->progress_at = now;
+    }
+    return owed != 0;
+}
+
+static short await_progress(struct client *client, uint64_t now)
+{
+    client->deadline = now + (client->phase == WRITING ? client->patience / LOOKS : LINGER_MS);
+    return client->phase == WRITING ? POLLOUT : POLLIN;
+}
+
+/*
+ * Input that reaches a closed socket resets the connection, and with it goes whatever has not been
+ * delivered. So the socket stays open, and input is thrown away, until the client closes or has
+ * taken everything (RFC 9112, section 9.6).
+ */
 static short linger(struct client *client, uint64_t now)
 {
-    if (!client->may_send_more || shutdown(client->fd, SHUT_WR) < 0)
+    if (shutdown(client->fd, SHUT_WR) < 0)
         return FINISHED;
     client->phase = LINGERING;
-    client->deadline = now + LINGER_MS;
-    return POLLIN;
+    return await_progress(client, now);
+}
+
+/* A single segment is on its way already, and a client that asked to close has no more to say. */
+static short finish(struct client *client, uint64_t now)
+{
+    return client->may_send_more || client->sent > SEGMENT_BYTES ? linger(client, now) : FINISHED;
+}
+
+/* Has close() reset the connection, so that part of a reply is not followed by an orderly end. */
+static short cut_off(const struct client *client)
+{
+    const struct linger at_once = {.l_onoff = 1, .l_linger = 0};
+
+    setsockopt(client->fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof(at_once));
+    return FINISHED;
 }
 
 /* Answers the requests in hand, for as long as the socket takes the replies whole. */
@@ -194,15 +258,16 @@ static short advance(struct client *client, uint64_t now)
             if (verdict == HTTP_INCOMPLETE)
                 return POLLIN;
             if (!begin_reply(client, &request, verdict, now))
-                return FINISHED;
+                return cut_off(client);
         }
         if (!transmit(client, now))
-            return FINISHED;
+            return cut_off(client);
         if (client->unsent.length || client->file_left)
-            return POLLOUT;
+            return await_progress(client, now);
         if (!client->keep_alive)
-            return linger(client, now);
+            return finish(client, now);
         client->phase = READING;
+        client->deadline = now + client->patience;
     }
 }
 
@@ -219,8 +284,15 @@ short client_step(struct client *client, uint64_t now)
 
 short client_expire(struct client *client, uint64_t now)
 {
-    if (client->phase != READING || !client->unparsed.length)
-        return FINISHED;
+    bool is_owed = is_owed_bytes(client, now);
+    bool has_stalled = now - client->progress_at >= client->patience;
+
+    if (client->phase == WRITING)
+        return has_stalled ? cut_off(client) : await_progress(client, now);
+    if (client->phase == LINGERING)
+        return is_owed && !has_stalled ? await_progress(client, now) : FINISHED;
+    if (!client->unparsed.length)
+        return is_owed ? linger(client, now) : FINISHED;
     const struct http_request unfinished = {0};
     return begin_reply(client, &unfinished, HTTP_TIMEOUT, now) ? advance(client, now) : FINISHED;
 }

@@ -1,5 +1,7 @@
 #include "path.h"
 
+#include "host.h"
+
 static int hex_value(char digit)
 {
     if (digit >= '0' && digit <= '9')
@@ -26,9 +28,11 @@ static bool skip_origin(struct text *target)
         target->length < 2 || memcmp(target->at, "//", 2) != 0)
         return false;
     *target = text_after(*target, 2);
-    while (target->length && target->at[0] != '/' && !ends_path(target->at[0]))
+
+    struct text host = {target->at, 0};
+    for (; target->length && target->at[0] != '/' && !ends_path(target->at[0]); host.length++)
         *target = text_after(*target, 1);
-    return true;
+    return host.length && host.at[0] != ':' && http_is_host(host);
 }
 
 /* Gives the next byte, decoded, or 0 if it cannot be part of a name. */

@@ -55,7 +55,17 @@ static char *put_date(char *out)
     return is_known ? put(out, (struct text){field, sizeof(field) - 1}) : out;
 }
 
-/* The fields that every reply has, and the empty line. */
+/* Ends the last field, says what becomes of the connection, and adds the empty line. */
+static inline char *end_head(char *out, const struct http_request *request)
+{
+    if (!request->keep_alive)
+        out = put(out, TEXT("\r\nConnection: close"));
+    else if (request->is_http_1_0)
+        out = put(out, TEXT("\r\nConnection: keep-alive"));
+    return put(out, TEXT("\r\n\r\n"));
+}
+
+/* The fields of a reply that has a body, and the empty line. */
 static char *finish_head(char *out, const struct http_request *request, struct text type,
                          uint64_t length)
 {
@@ -64,11 +74,7 @@ static char *finish_head(char *out, const struct http_request *request, struct t
     out = put(out, type);
     out = put(out, TEXT("\r\nContent-Length: "));
     out = put_number(out, length);
-    if (!request->keep_alive)
-        out = put(out, TEXT("\r\nConnection: close"));
-    else if (request->is_http_1_0)
-        out = put(out, TEXT("\r\nConnection: keep-alive"));
-    return put(out, TEXT("\r\n\r\n"));
+    return end_head(out, request);
 }
 
 static char *finish_with_page(char *out, const struct http_request *request, struct text page)
@@ -96,6 +102,12 @@ char *reply_redirect(char *out, const struct http_request *request,
     out = put(out, directory->query);
     out = put(out, TEXT("\r\n"));
     return finish_with_page(out, request, wording.page);
+}
+
+char *reply_not_modified(char *out, const struct http_request *request)
+{
+    out = put_date(put(out, wording_of(HTTP_NOT_MODIFIED).status_line));
+    return end_head(out - TEXT("\r\n").length, request);
 }
 
 char *reply_error(char *out, const struct http_request *request, enum http_status status)

@@ -14,5 +14,8 @@ char *reply_file_head(char *out, const struct http_request *request, const struc
 char *reply_redirect(char *out, const struct http_request *request,
                      const struct http_path *directory);
 
+/* A whole reply that has the client use the copy that it holds. */
+char *reply_not_modified(char *out, const struct http_request *request);
+
 /* A whole reply that explains `status`. */
 char *reply_error(char *out, const struct http_request *request, enum http_status status);

@@ -5,12 +5,17 @@
  */
 #include "request.h"
 
+#include "host.h"
+
 /* What the fields said. */
 struct fields {
     unsigned hosts;
     uint64_t length;
     bool has_length;
     bool has_encoding;
+    bool ends_chunked;
+    bool has_other_coding;
+    bool has_condition;
     bool has_expectation;
     bool asks_close;
     bool asks_keep_alive;
@@ -109,6 +114,25 @@ static void parse_connection(struct text options, struct fields *fields)
     }
 }
 
+/* Only "chunked" says where a body ends, so it has to be the last coding, and may come only once.
+ */
+static bool parse_codings(struct text codings, struct fields *fields)
+{
+    fields->has_encoding = true;
+    while (codings.length) {
+        struct text coding;
+        text_split(&codings, ',', &coding);
+        coding = text_trim(coding);
+        if (!coding.length)
+            continue;
+        if (fields->ends_chunked)
+            return false;
+        fields->ends_chunked = text_matches(coding, TEXT("chunked"));
+        fields->has_other_coding |= !fields->ends_chunked;
+    }
+    return true;
+}
+
 static bool parse_length(struct text value, struct fields *fields)
 {
     uint64_t length;
@@ -130,23 +154,30 @@ static bool parse_field(struct text line, struct fields *fields)
         return false;
 
     if (text_matches(name, TEXT("host")))
-        fields->hosts++;
-    else if (text_matches(name, TEXT("connection")))
+        return fields->hosts++ == 0 && http_is_host(text_trim(value));
+    if (text_matches(name, TEXT("connection")))
         parse_connection(value, fields);
     else if (text_matches(name, TEXT("content-length")))
         return parse_length(value, fields);
     else if (text_matches(name, TEXT("transfer-encoding")))
-        fields->has_encoding = true;
+        return parse_codings(value, fields);
     else if (text_matches(name, TEXT("expect")))
         fields->has_expectation = true;
+    else if (name.length > 3 && text_matches((struct text){name.at, 3}, TEXT("if-")))
+        fields->has_condition = true;
     return true;
 }
 
 static enum http_status judge(const struct fields *fields, struct http_request *request)
 {
-    if (fields->hosts > 1 || (fields->hosts == 0 && !request->is_http_1_0) ||
-        (fields->has_encoding && fields->has_length))
+    if (fields->hosts == 0 && !request->is_http_1_0)
         return HTTP_BAD_REQUEST;
+    if (fields->has_encoding) { /* RFC 9112, sections 6.1 and 6.3 */
+        if (fields->has_length || request->is_http_1_0 || !fields->ends_chunked)
+            return HTTP_BAD_REQUEST;
+        if (fields->has_other_coding)
+            return HTTP_UNKNOWN_CODING;
+    }
     if (fields->length > HTTP_MAX_BODY_BYTES)
         return HTTP_BODY_TOO_LARGE;
 
@@ -155,6 +186,7 @@ static enum http_status judge(const struct fields *fields, struct http_request *
     bool wants_more = !fields->asks_close && (!request->is_http_1_0 || fields->asks_keep_alive);
     request->keep_alive = end_is_known && wants_more;
     request->body_bytes = fields->length;
+    request->is_conditional = fields->has_condition;
 
     if (request->method == HTTP_OTHER_METHOD)
         return HTTP_BAD_METHOD;

@@ -20,6 +20,7 @@ struct http_request {
     size_t head_bytes;  /* how much of the input the head took */
     size_t body_bytes;  /* what follows it, for the server to skip */
     bool is_http_1_0;
+    bool is_conditional; /* it has a field for conditions.h */
     bool keep_alive; /* the client wants to go on, and where its next request starts is certain */
 };
 

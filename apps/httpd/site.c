@@ -114,7 +114,7 @@ static enum http_status make_system_page(const struct http_path *path, struct si
         free(bytes);
         return HTTP_UNAVAILABLE;
     }
-    *file = (struct site_file){-1, size, content_type(path), bytes};
+    *file = (struct site_file){-1, size, 0, content_type(path), bytes};
     return HTTP_OK;
 }
 
@@ -138,7 +138,8 @@ enum http_status site_open(struct http_path *path, struct site_file *file)
         close(fd);
         return S_ISDIR(status.st_mode) && !is_index ? HTTP_MOVED : HTTP_NOT_FOUND;
     }
-    *file = (struct site_file){fd, (uint64_t)status.st_size, content_type(path), NULL};
+    *file =
+        (struct site_file){fd, (uint64_t)status.st_size, status.st_mtime, content_type(path), NULL};
     return HTTP_OK;
 }
 

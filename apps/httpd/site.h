@@ -10,6 +10,7 @@
 struct site_file {
     int fd; /* unless there are `bytes` */
     uint64_t size;
+    time_t modified;  /* 0 if not known, as for the files of the boot image */
     struct text type; /* for Content-Type */
     char *bytes;      /* of a page that was made just now */
 };

@@ -18,6 +18,9 @@ test_over_a_faulty_device = guest_cases(
     "net_remote", add={"/bin/loopback": BUILD / "tests" / "guest" / "net_faulty_device"}
 )
 
+SLOW_SITE = {"/www/short": "." * 100_000, "/www/long": "." * 200_000}
+test_slow_readers = guest_cases("net_slow", add=SLOW_SITE, options=["--icount"])
+
 
 def test_connections_in_a_row_cost_the_same_and_leak_nothing():
     # Counted in instructions, so the machine's load has no say.

@@ -123,5 +123,6 @@ TEST(a_client_that_stops_reading_is_dropped)
     CHECK_EQ(peer_read_head(fd).length, BIG_BYTES);
     sleep(2);
     CHECK(recv(fd, body, BIG_BYTES, MSG_WAITALL) < BIG_BYTES);
+    CHECK_FAILS(recv(fd, body, 1, 0), ECONNRESET);
     close(fd);
 }

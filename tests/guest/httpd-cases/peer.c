@@ -68,10 +68,10 @@ struct reply peer_read_head(int fd)
         have += (size_t)got;
     }
     const char *length = strstr(reply.head, "\r\nContent-Length: ");
-    if (CHECK(strncmp(reply.head, "HTTP/1.1 ", 9) == 0) && length) {
+    if (CHECK(strncmp(reply.head, "HTTP/1.1 ", 9) == 0))
         reply.status = atoi(reply.head + 9);
+    if (CHECK((length != NULL) == (reply.status != 304)) && length)
         reply.length = strtoul(length + 18, NULL, 10);
-    }
     return reply;
 }
 

@@ -85,6 +85,22 @@ TEST(other_methods_are_refused_and_their_bodies_skipped)
     close(fd);
 }
 
+#define GET_IF(target, field) "GET " target " HTTP/1.1\r\nHost: h\r\n" field "\r\n\r\n"
+
+TEST(conditions_apply_only_to_a_file_that_would_be_served)
+{
+    int fd = peer_connect(PORT);
+
+    peer_send(fd, GET_IF("/a.txt", "If-Match: \"x\"") GET_IF("/missing", "If-Match: \"x\"")
+                      GET_IF("/a.txt", "If-None-Match: *") GET_IF("/b.txt", "If-Match: *"));
+    CHECK_EQ(peer_read(fd).status, 412);
+    CHECK_EQ(peer_read(fd).status, 404);
+    struct reply reply = peer_read(fd);
+    CHECK(reply.status == 304 && strstr(reply.head, "\r\nDate: "));
+    CHECK_STR(peer_read(fd).body, "beta");
+    close(fd);
+}
+
 /* The refusal must arrive although the server leaves most of the request unread. */
 static void check_refusal(const char *start, size_t padding, int status)
 {
@@ -106,6 +122,9 @@ TEST(refusals_end_the_connection_cleanly)
     check_refusal("nonsense\r\n", 0, 400);
     check_refusal("GET / HTTP/3.0\r\n", 0, 505);
     check_refusal("GET / HTTP/1.1\r\nHost: h\r\nTransfer-Encoding: chunked\r\n\r\n", 100, 411);
+    check_refusal("GET / HTTP/1.1\r\nHost: h\r\nTransfer-Encoding: gzip\r\n\r\n", 100, 400);
+    check_refusal("GET / HTTP/1.1\r\nHost: h\r\nTransfer-Encoding: x, chunked\r\n\r\n", 100, 501);
+    check_refusal("GET / HTTP/1.1\r\nHost: a b\r\n\r\n", 0, 400);
     check_refusal("PUT / HTTP/1.1\r\nHost: h\r\nContent-Length: 65537\r\n\r\n", 40000, 413);
     check_refusal("GET /", 40000, 414);
     check_refusal("GET / HTTP/1.1\r\nCookie: ", 40000, 431);

@@ -35,8 +35,26 @@ TEST(targets_become_names)
 TEST(broken_and_escaping_targets_are_refused)
 {
     static const char *const targets[] = {
-        "",     "*",     "a",   "../a",       "http:/a",   "ftp://h/a", "/%",       "/%4",
-        "/%g0", "/a%00", "/..", "/a/../../b", "/%2e%2E/a", "/..%2fa",   "//./../a", "http://h/..",
+        "",
+        "*",
+        "a",
+        "../a",
+        "http:/a",
+        "ftp://h/a",
+        "/%",
+        "/%4",
+        "/%g0",
+        "/a%00",
+        "/..",
+        "/a/../../b",
+        "/%2e%2E/a",
+        "/..%2fa",
+        "//./../a",
+        "http://h/..",
+        "http:///a",
+        "http://:80/a",
+        "http://user@h/a",
+        "http://h:port/a",
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         struct http_path path;

@@ -32,6 +32,10 @@ TEST(verdicts)
         {POST "Transfer-Encoding: chunked\r\n\r\n", HTTP_BAD_METHOD, false},
         {"get / HTTP/1.0\r\n\r\n", HTTP_BAD_METHOD, false},
         {GET "Transfer-Encoding: chunked\r\n\r\n", HTTP_LENGTH_REQUIRED, false},
+        {GET "Transfer-Encoding: , CHUNKED ,\r\n\r\n", HTTP_LENGTH_REQUIRED, false},
+        {GET "Transfer-Encoding: gzip, chunked\r\n\r\n", HTTP_UNKNOWN_CODING, false},
+        {POST "Transfer-Encoding: x\r\nTransfer-Encoding: chunked\r\n\r\n", HTTP_UNKNOWN_CODING,
+         false},
         {GET "Content-Length: 65537\r\n\r\n", HTTP_BODY_TOO_LARGE, false},
         {GET "Content-Length: 18446744073709551617\r\n\r\n", HTTP_BODY_TOO_LARGE, false},
         {"GET / HTTP/2.0\r\n", HTTP_BAD_VERSION, false},
@@ -65,11 +69,46 @@ TEST(malformed_requests_end_the_connection)
         GET "Content-Length:\r\n",
         GET "Content-Length: 1\r\nContent-Length: 2\r\n",
         GET "Content-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n",
+        GET "Transfer-Encoding:\r\n\r\n",
+        GET "Transfer-Encoding: gzip\r\n\r\n",
+        POST "Transfer-Encoding: identity\r\n\r\n",
+        GET "Transfer-Encoding: chunked, gzip\r\n\r\n",
+        GET "Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n\r\n",
+        "GET / HTTP/1.0\r\nTransfer-Encoding: chunked\r\n\r\n",
     };
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         struct http_request request;
         if (parse(inputs[i], &request) != HTTP_BAD_REQUEST || request.keep_alive)
             FAIL("input %zu passed", i);
+    }
+}
+
+static enum http_status parse_with_host(const char *host)
+{
+    char input[100];
+    struct http_request request;
+
+    snprintf(input, sizeof(input), "GET / HTTP/1.0\r\nHost: %s\r\n\r\n", host);
+    return parse(input, &request);
+}
+
+TEST(a_host_is_a_name_or_address_and_perhaps_a_port)
+{
+    static const char *const good[] = {
+        "", "a-b_c.example.", "\tLOCALHOST:8080 ", "10.0.2.15:", "[::1]:80", "[v1.x]", "caf%C3%a9",
+    };
+    static const char *const bad[] = {
+        "a b",  "a/b", "a, b",   "user@a",      "a:port", "a:1:2",    "a:-1",
+        "[::1", "[]",  "[::1]x", "::1",         "a%4",    "a%zz",     "a?",
+        "a#",   "<a>", "a\\b",   "caf\xc3\xa9", "a\x7f",  "http://a",
+    };
+    for (size_t i = 0; i < COUNT_OF(good); i++) {
+        if (parse_with_host(good[i]) != HTTP_OK)
+            FAIL("\"%s\" was refused", good[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        if (parse_with_host(bad[i]) != HTTP_BAD_REQUEST)
+            FAIL("\"%s\" passed", bad[i]);
     }
 }
 
