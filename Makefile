@@ -3,7 +3,7 @@ CHCORE := tools/chcore
 BUILD := $(or $(CHCORE_BUILD),build)
 
 .PHONY: all run test soak eval lint format qemu qemu-gdb gdb clean distclean help python
-.PHONY: install package size
+.PHONY: install package size test-quick test-debian-13
 .NOTPARALLEL:
 
 all: python ## build everything
@@ -23,6 +23,9 @@ gdb: python ## attach gdb to `make qemu-gdb`
 
 test: python ## run every test (ARGS: arguments of pytest)
 	@$(CHCORE) test $(ARGS)
+
+test-debian-13: python ## `make run` and `make test` in a fresh Debian 13 chroot; needs root
+	@$(CHCORE) chroot 13 $(ARGS)
 
 soak: python ## the chaos run (ARGS: --seconds N, --seed N, --cpus N)
 	@$(CHCORE) soak $(ARGS)

@@ -34,11 +34,12 @@ COMMANDS = {
     "size": "count the trusted lines of code, by part",
     "test": "build, then run the tests with pytest",
     "soak": "migrate and kill processes at random, under load",
+    "chroot": "build and test in a freshly installed Debian",
     "lint": "check the code's format and run the linters",
     "gdb": "attach gdb to a machine started with `run --gdb`",
 }
 BUILD_STEPS = ("check-cycles", "check-kernel", "make-image", "make-sysroot", "build-upstream")
-CHECKOUT_ONLY = ("build", "setup", "install", "package", "test", "soak", "lint", "eval")
+CHECKOUT_ONLY = ("build", "setup", "install", "package", "test", "soak", "chroot", "lint", "eval")
 
 
 def _offered() -> list[str]:

@@ -47,7 +47,7 @@ class _Place(NamedTuple):
     get: Callable[[str], bytes]
 
 
-def _on_mirrors(path: str) -> list[_Place]:
+def _mirrors() -> list[_Place]:
     given = os.environ.get(_MIRROR, "").strip()
     if given.startswith("/"):
         given = Path(given).as_uri()
@@ -56,8 +56,19 @@ def _on_mirrors(path: str) -> list[_Place]:
     mirrors = [_Place(given, _by_urllib)] if given else []
     # Debian's security archive has another layout, and only files that were mended lately.
     own = (entry.address for entry in apt.entries() if not entry.suite.endswith("-security"))
-    mirrors += [_Place(address, _by_apt) for address in dict.fromkeys(own)]
-    return [_Place(f"{address.rstrip('/')}/{path}", get) for address, get in mirrors]
+    return mirrors + [_Place(address, _by_apt) for address in dict.fromkeys(own)]
+
+
+def mirror() -> str:
+    """The address of the first Debian mirror that we would try."""
+    mirrors = _mirrors()
+    if not mirrors:
+        raise ToolError(f"this machine has no Debian mirror; {_MIRROR} can name one")
+    return mirrors[0].address
+
+
+def _on_mirrors(path: str) -> list[_Place]:
+    return [_Place(f"{address.rstrip('/')}/{path}", get) for address, get in _mirrors()]
 
 
 def _in_pool(file: str) -> list[_Place]:
