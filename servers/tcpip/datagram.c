@@ -1,5 +1,7 @@
 #include "datagram.h"
 
+#include <string.h>
+
 #include <lwip/icmp.h>
 #include <lwip/inet_chksum.h>
 #include <lwip/raw.h>

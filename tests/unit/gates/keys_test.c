@@ -2,9 +2,9 @@
  * Generated gates, run on this machine's protection keys. A misuse is tried in a child process,
  * which must die of the right signal: SIGSEGV for a key, SIGILL for a gate's own check.
  */
+#include <asm/unistd.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -132,7 +132,7 @@ static long read_client(void)
 /* Not _exit(), which has the sanitizer tidy up a stack that it does not know. */
 static long leave(void)
 {
-    return syscall(SYS_exit_group, 0);
+    return syscall(__NR_exit_group, 0);
 }
 
 static long call_back(void)
