@@ -9,6 +9,7 @@
 #include <syscall/syscall.h>
 
 #define OWN_RIGHTS (RIGHT_CONNECT | RIGHT_MANAGE)
+#define PERMITS (uint32_t)(RIGHT_CALL | RIGHT_AUDIT | RIGHT_CONSOLE)
 
 static long lookup_live_group(cap_t cap, uint32_t rights, struct cap_group **group)
 {
@@ -130,9 +131,10 @@ long sys_cap_group_permit(cap_t group, uint32_t rights)
     struct cap_group *target;
 
     TRY(lookup_live_group(group, RIGHT_PLACE, &target));
-    if (rights & ~(RIGHT_CALL | RIGHT_AUDIT | RIGHT_CONSOLE))
+    if (rights & ~PERMITS)
         return -EINVAL;
-    target->caps.slots[CAP_SELF].rights = OWN_RIGHTS | rights;
+    uint32_t *own = &target->caps.slots[CAP_SELF].rights;
+    *own = (*own & ~PERMITS) | rights;
     return 0;
 }
 

@@ -19,6 +19,9 @@
 #define LOG_LINE_NS (10 * NS_PER_MS)
 #define LOG_BURST_NS (100 * LOG_LINE_NS)
 
+/* Counting gate calls for those without AUDIT takes at most one part in this many of the time. */
+#define COUNTING_SHARE 16
+
 #define CANARY 0x5afe0fca7a21e500
 
 static volatile uint64_t canary = CANARY;
@@ -86,6 +89,20 @@ long sys_log(const char *text, size_t size)
     return (long)size;
 }
 
+/* Adding up takes a step for each connection and thread, which only some may ask for at will. */
+static uint64_t count_gate_calls(void)
+{
+    static uint64_t count;
+    static deadline_t fresh_until;
+    deadline_t start = clock_now();
+
+    if (start >= fresh_until || !require_own_right(RIGHT_AUDIT)) {
+        count = connection_gate_calls();
+        fresh_until = start + COUNTING_SHARE * (clock_now() - start);
+    }
+    return count;
+}
+
 long sys_system_info(struct system_info *info)
 {
     struct system_info out;
@@ -105,7 +122,7 @@ long sys_system_info(struct system_info *info)
         out.events.domain_exits += cpu->events.domain_exits;
         out.events.tlb_flushes += cpu->events.tlb_flushes;
     }
-    out.events.gate_calls = connection_gate_calls();
+    out.events.gate_calls = count_gate_calls();
     out.canary_address = (uintptr_t)&canary;
     out.canary_is_intact = canary == CANARY;
     out.scanner_is_off = scanner_is_off;

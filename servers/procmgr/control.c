@@ -17,7 +17,7 @@ static bool is_doomed(const struct process *process, const struct process *root,
 static bool catches_break(const struct process *root, uint32_t flags)
 {
     for_each_process(process)
-        if (process->catches_break && is_doomed(process, root, flags))
+        if (process->catches_break && process->has_console && is_doomed(process, root, flags))
             return true;
     return false;
 }

@@ -24,6 +24,8 @@ static long become_server(void)
 
     self->group = CAP_SELF;
     self->admin = self->has_console = true;
+    /* It passes the other rights on, but must not use them on a client's behalf. */
+    usys_cap_group_permit(CAP_SELF, RIGHT_CALL);
     self->ready = true;
     strlcpy(self->name, PROCMGR_NAME, sizeof(self->name));
     strlcpy(self->service, PROCMGR_NAME, sizeof(self->service));

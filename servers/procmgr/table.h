@@ -36,7 +36,7 @@ struct process {
     struct procmgr_signals signals;
     uint32_t pending_signals;
     bool pinned;       /* `placement auto` leaves it where it is */
-    bool unclean;      /* its code may not run in a domain */
+    bool unclean;      /* its code may not run in a domain, or not with its authority */
     bool is_rewritten; /* in a domain it runs the rewriter's code */
     enum fate fate;
     uint32_t migrations;

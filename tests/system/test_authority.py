@@ -45,7 +45,7 @@ def results():
         "/srv/plain": probe,
         "/srv/boss": probe,
     }
-    others = ["lift authority power-off", "authority flood"]
+    others = ["lift authority power-off", "authority flood", "authority count"]
     commands = {command: command for command in ("true", *CASES, *others)}
     return run_each(commands, add=files, programs=["authority"], options=["--icount"])
 
@@ -67,3 +67,8 @@ def test_a_flood_of_log_lines_is_slowed_and_loses_none(results):
     result = results["authority flood"].check()
     assert int(result.stdout) >= 900  # ms: a hundred lines at once, and then a hundred a second
     assert re.findall(r"\[authority\] line (\d+)", result.stderr) == list(map(str, range(200)))
+
+
+def test_only_an_admin_can_have_the_kernel_count_gate_calls_again_and_again(results):
+    as_admin, otherwise = map(int, results["authority count"].check().stdout.split())
+    assert otherwise * 3 < as_admin

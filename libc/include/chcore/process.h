@@ -63,7 +63,8 @@ enum {
     KILL_CATCHABLE = 1 << 4,     /* as kill(): nobody ends if one of them catches or ignores it */
 };
 
-/* Says that this process deals with Ctrl-C itself, so that the shell does not end it. */
+/* Says that this process deals with Ctrl-C itself, so that the shell does not end it. It counts
+ * only while the process may read the console. */
 long process_catch_break(void);
 
 /* Ends a process with status 128 plus `signal`, and returns when it is gone. Signal 0 only checks.

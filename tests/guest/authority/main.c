@@ -87,6 +87,39 @@ static int flood(void)
     return 0;
 }
 
+static _Noreturn void rest(uintptr_t unused __unused)
+{
+    for (;;)
+        usys_sleep(DEADLINE_NEVER);
+}
+
+static uint64_t time_system_info(void)
+{
+    struct system_info info;
+    deadline_t start_time = clock_now();
+
+    for (int i = 0; i < 10; i++)
+        usys_system_info(&info);
+    return clock_now() - start_time;
+}
+
+/* With many threads and connections, counting the gate calls keeps the kernel's lock for long. */
+static int count_calls(void)
+{
+    ipc_struct_t connection;
+
+    for (int i = 0; i < 100; i++)
+        usys_thread_create((uintptr_t)rest, 0);
+    for (int i = 0; i < 24; i++)
+        if (service_connect(&connection, "fs", 0) < 0 ||
+            service_connect(&connection, "pipe", 0) < 0)
+            return 1;
+    unsigned long as_admin = time_system_info();
+    process_renounce();
+    printf("%lu %lu\n", as_admin, (unsigned long)time_system_info());
+    return 0;
+}
+
 static void await_orphanhood(void)
 {
     struct process_entry self = {0};
@@ -136,6 +169,8 @@ int main(int argc, char **argv)
         return 0;
     if (!strcmp(role, "flood"))
         return flood();
+    if (!strcmp(role, "count"))
+        return count_calls();
     if (!strcmp(role, "power-off"))
         return serve(0) < 0 || system_power_off(1) != -EPERM;
     long result = assume(role);
