@@ -21,7 +21,7 @@ def test_a_breakpoint_works_before_and_after_a_migration_and_in_an_added_program
     options = ["--accel", "tcg", "--cpus", "1", "--gdb-port", port, "--timeout", "200"]
     ring = 'printf "ring %d\\n", $cs & 3'
     steps = ["break pipe_dispatch", "break twice", "continue", ring, "disable 1", "continue"]
-    steps += ["chcore-ps", "enable 1", "continue", ring, "delete", "detach"]
+    steps += ["print &environ", "chcore-ps", "enable 1", "continue", ring, "delete", "detach"]
     boot = [*CHCORE, "run", *options, "--add", f"{program}:/bin/", "-c", commands]
     with subprocess.Popen(
         boot, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
@@ -35,6 +35,7 @@ def test_a_breakpoint_works_before_and_after_a_migration_and_in_an_added_program
             machine.kill()
     assert re.findall(r"^ring (\d)", session.stdout, re.M) == ["0", "3"], session
     assert "twice (number=8)" in session.stdout
+    assert "(char ***) 0x" in session.stdout
     assert re.search(r"\d+ tcpip +0x", session.stdout)
     assert output.endswith("b\n")
 

@@ -11,6 +11,7 @@
 #include <cases.h>
 #include <rig.h>
 
+#include "domains/residue.h"
 #include "probe.h"
 
 #define SKIPPED 77
@@ -239,6 +240,32 @@ TEST(neither_side_inherits_the_others_sse_control)
     CHECK_EQ(call_as(&client, swap_sse_control), SSE_CONTROL_DEFAULT);
     CHECK_EQ(__builtin_ia32_stmxcsr(), round_to_zero);
     __builtin_ia32_ldmxcsr(SSE_CONTROL_DEFAULT);
+}
+
+static enum residue_way way;
+
+static long find_and_leave_residue(void)
+{
+    long found = residue_found();
+
+    residue_leave(way);
+    return found;
+}
+
+TEST(no_x87_state_crosses_on_this_cpu)
+{
+    for (way = 0; way < RESIDUE_WAYS; way++) {
+        residue_leave(way);
+        long own = residue_found();
+
+        residue_leave(way);
+        CHECK_EQ(call_as(&client, find_and_leave_residue), 0);
+        CHECK_EQ(residue_found() & ~FOUND_CONDITION, own & FOUND_FLAGS);
+        __builtin_ia32_ldmxcsr(SSE_CONTROL_DEFAULT);
+
+        call_as(&client, find_and_leave_residue);
+        CHECK_EQ(residue_found(), 0);
+    }
 }
 
 int main(int argc, char **argv)

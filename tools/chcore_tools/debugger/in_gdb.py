@@ -47,7 +47,8 @@ def _add(slot: int, path: Path) -> None:
     """
     place = f"{json.dumps(str(path), ensure_ascii=False)} -o {slot + SLOT_IMAGE:#x}"
     _quietly(f"add-symbol-file -readnever {place}")
-    _quietly(f"add-symbol-file {place}")
+    # gdb finds a variable of libc, whose symbol has a prefix, only once it has read its definition.
+    _quietly(f"add-symbol-file -readnow {place}")
     _remove(slot, path)
 
 
