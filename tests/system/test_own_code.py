@@ -35,44 +35,33 @@ int main(int argc, char **argv)
 }
 """
 
-# Each of the loop's sequences takes another tactic, so a migration stops threads inside each.
+# The first sequence is moved together with a neighbour, and the second by way of an island.
 BUSY = r"""
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 unsigned churn(unsigned rounds);
-__asm__(".text; .type churn, @function; churn: push %rbx; xor %ebx, %ebx;"
-        "again: mov $0xef010f, %eax; add %eax, %ebx;"
-        "       inc %ebx; lea 15(%rbx), %ebx; .byte 0x22, 0xd8; inc %ebx; add %edi, %ebx;"
+__asm__(".text; .type churn, @function; churn: push %rbx; xor %ebx, %ebx; push $-1; mov %rsp, %rsi;"
+        "again: inc %ebx; lea 15(%rbx), %ebx; and (%rsi), %bl; inc %ebx;"
         "       test $1, %dil; jz 1f; test $2, %dil; jz 2f; test $4, %dil; jz 3f;"
-        "1:     mov $0x0f, %al;"
-        "2:     .byte 0x22, 0xd8;"
+        "1:     mov $15, %al;"
+        "2:     and (%rsi), %bl;"
         "3:     lea (%rbx, %rdi, 4), %ebx; dec %edi; jnz again;"
-        "mov %ebx, %eax; pop %rbx; ret; .size churn, . - churn; .fill 16, 1, 0x90");
-static void *work(void *unused)
-{
-    for (unsigned first = churn(1000);;)
-        if (churn(1000) != first)
-            abort();
-}
+        "mov %ebx, %eax; pop %rbx; pop %rbx; ret; .size churn, . - churn; .fill 16, 1, 0x90");
 int main(void)
 {
-    pthread_t thread;
-    for (int i = 0; i < 3; i++)
-        pthread_create(&thread, NULL, work, NULL);
-    sleep(1000);
+    for (unsigned first = churn(1000); churn(1000) == first;)
+        continue;
 }
 """
 
 MOVER = r"""
+#include <chcore/clock.h>
 #include <chcore/process.h>
-#include <unistd.h>
 int main(void)
 {
-    for (int i = 0; i < 30; i++)
-        if (usleep(1), process_migrate("busy", ~i & 1, NULL, NULL) != 1)
+    for (int i = 0; i < 400; i++) {
+        usys_sleep(clock_now() + 5000 + i * i % 101);
+        if (process_migrate("busy", ~i & 1, NULL, NULL) != 1)
             return 1;
+    }
 }
 """
 
@@ -111,7 +100,7 @@ def results(programs):
         "lift covertly": "lift covertly",
         "migrate": f"covertly in & {move.format('kernel')}; wait $!",
         "and back": f"covertly in out & {move.format('kernel')}; {move.format('user')}; wait $!",
-        "busy": "busy & sleep 0.01; mover && kill $!; wait $!",
+        "busy": "busy & sleep 0.001; mover && kill $!; wait $!",
         "admin": f"covertly in out & ps --json; {move.format('kernel')}; ps --json; kill $!",
         "trusted": "migrate boss kernel",
     }
@@ -146,7 +135,7 @@ def test_so_does_one_by_a_configured_program(results):
 
 
 def test_threads_that_are_stopped_inside_a_patch_migrate_both_ways(programs, results):
-    assert len(chcore("scan", programs["/bin/busy"]).lines) >= 3
+    assert len(chcore("scan", programs["/bin/busy"]).lines) >= 2
     assert results["busy"].status == 128 + 15, results["busy"]
 
 
