@@ -39,7 +39,7 @@ static inline bool append_plain(char text[PATH_BYTES], size_t *length, const cha
 
     if (size > PATH_NAME_MAX || *length + size + WORD_BYTES > PATH_BYTES)
         return false;
-    memcpy(end, names, size);
+    memcpy(end, names, size + 1);
     memset(end + size, 0, WORD_BYTES);
     if (may_need_cleaning(end - 1, size + 1))
         return false;

@@ -58,16 +58,17 @@ static long follow(struct mount *mount, const struct fs_origin *origin, uint32_t
     return volume_follow(mount->volume, &mark);
 }
 
-/* Checks the call's paths, and runs `act` inside the mount. `second` is NULL if there is one path.
+/*
+ * Checks the call's `count` paths, and runs `act` inside the mount. With two, `request` is the
+ * start of a struct fs_two_named.
  */
-__attribute__((always_inline)) static inline long serve(named_action *act,
+__attribute__((always_inline)) static inline long serve(named_action *act, int count,
                                                         const struct ipc_request *call,
-                                                        const struct fs_named *request,
-                                                        const struct fs_origin *second, void *reply)
+                                                        const struct fs_named *request, void *reply)
 {
     struct named_call named;
     struct mount *mount;
-    long error = copy_paths(&named, call, second ? 2 : 1);
+    long error = copy_paths(&named, call, count);
 
     if (error == 0)
         error = mount_enter(request->volume, &mount);
@@ -77,8 +78,9 @@ __attribute__((always_inline)) static inline long serve(named_action *act,
     named.badge = call->badge;
     named.reply = reply;
     error = follow(mount, &request->origin, &named.origin);
-    if (second && error >= 0)
-        error = follow(mount, second, &named.second_origin);
+    if (count == 2 && error >= 0)
+        error =
+            follow(mount, &((const struct fs_two_named *)request)->second, &named.second_origin);
     return mount_leave(mount, error < 0 ? error : act(mount, &named));
 }
 
@@ -189,7 +191,7 @@ long fs_serve_open(struct ipc_request *call, const struct fs_named *request, str
 
     /* After a wait even the origin may have gone, so the call starts again. */
     do
-        result = serve(open_path, call, request, NULL, reply);
+        result = serve(open_path, 1, call, request, reply);
     while (result == -EAGAIN);
     return result;
 }
@@ -197,43 +199,43 @@ long fs_serve_open(struct ipc_request *call, const struct fs_named *request, str
 long fs_serve_look_up(struct ipc_request *call, const struct fs_named *request,
                       struct fs_status *reply)
 {
-    return serve(look_up, call, request, NULL, reply);
+    return serve(look_up, 1, call, request, reply);
 }
 
 long fs_serve_make_directory(struct ipc_request *call, const struct fs_named *request,
                              struct ipc_none *reply)
 {
-    return serve(make_directory, call, request, NULL, reply);
+    return serve(make_directory, 1, call, request, reply);
 }
 
 long fs_serve_remove(struct ipc_request *call, const struct fs_named *request,
                      struct ipc_none *reply)
 {
-    return serve(remove_path, call, request, NULL, reply);
+    return serve(remove_path, 1, call, request, reply);
 }
 
 long fs_serve_rename(struct ipc_request *call, const struct fs_two_named *request,
                      struct ipc_none *reply)
 {
-    return serve(rename_path, call, &request->first, &request->second, reply);
+    return serve(rename_path, 2, call, &request->first, reply);
 }
 
 long fs_serve_link(struct ipc_request *call, const struct fs_two_named *request,
                    struct ipc_none *reply)
 {
-    return serve(link_path, call, &request->first, &request->second, reply);
+    return serve(link_path, 2, call, &request->first, reply);
 }
 
 long fs_serve_find_origin(struct ipc_request *call, const struct fs_named *request,
                           struct fs_origin *reply)
 {
-    return serve(find_origin, call, request, NULL, reply);
+    return serve(find_origin, 1, call, request, reply);
 }
 
 long fs_serve_path_of(struct ipc_request *call, const struct fs_named *request,
                       struct ipc_none *reply __unused)
 {
-    return serve(path_of, call, request, NULL, call);
+    return serve(path_of, 1, call, request, call);
 }
 
 long fs_serve_usage(struct ipc_request *call __unused, const struct fs_named *request,
