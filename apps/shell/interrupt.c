@@ -5,6 +5,7 @@
 
 #include <chcore/lock.h>
 #include <chcore/process.h>
+#include <uapi/console.h>
 
 #include "shell.h"
 
@@ -24,7 +25,7 @@ static size_t foreground_count;
 
 static uint64_t break_count(void)
 {
-    return (uint64_t)usys_console_wait_break(UINT64_MAX, DEADLINE_NOW);
+    return (uint64_t)usys_console_wait_break(UINT64_MAX, DEADLINE_NOW) & ~BREAK_POWER_OFF;
 }
 
 bool interrupt_pending(void)

@@ -34,6 +34,7 @@ struct port {
 static struct port ports[] = {{.address = COM1}, {.address = COM2}};
 static struct port *port_of[] = {[SERIAL_CONSOLE] = ports, [SERIAL_LOG] = ports};
 static bool adds_return = true;
+static bool com2_is_switch;
 
 static void init_port(uint16_t port, uint8_t interrupts)
 {
@@ -49,11 +50,12 @@ static void init_port(uint16_t port, uint8_t interrupts)
 void serial_init(void)
 {
     adds_return = !boot_option_is("console=raw");
+    com2_is_switch = boot_option_is("power=com2");
     init_port(COM1, IER_RECEIVED);
-    if (boot_option_is("log=com2")) {
+    if (boot_option_is("log=com2"))
         port_of[SERIAL_LOG] = &ports[1];
-        init_port(COM2, 0);
-    }
+    if (boot_option_is("log=com2") || com2_is_switch)
+        init_port(COM2, com2_is_switch ? IER_RECEIVED : 0);
 }
 
 static bool is_ready(const struct port *port)
@@ -106,9 +108,19 @@ uint16_t serial_log_port(void)
     return port_of[SERIAL_LOG]->address;
 }
 
+static bool has_input(uint16_t port)
+{
+    uint8_t status = inb(port + UART_LSR);
+
+    return status != LSR_NO_DEVICE && (status & LSR_READY);
+}
+
 int serial_read_console(void)
 {
-    uint8_t status = inb(COM1 + UART_LSR);
+    return has_input(COM1) ? inb(COM1 + UART_DATA) : -1;
+}
 
-    return status != LSR_NO_DEVICE && (status & LSR_READY) ? inb(COM1 + UART_DATA) : -1;
+bool serial_asks_power_off(void)
+{
+    return com2_is_switch && has_input(COM2);
 }

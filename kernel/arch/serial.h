@@ -9,6 +9,7 @@
 #include <lib/base.h>
 
 #define CONSOLE_LINE 4
+#define COM2_LINE 3
 
 /* About how long a port needs for the bytes that it takes at once. */
 #define SERIAL_POLL_NS 1000000
@@ -36,3 +37,6 @@ void serial_flush(void);
 
 /* The next byte from the console, or -1. */
 int serial_read_console(void);
+
+/* With the boot option power=com2, a byte at COM2 asks for power-off. It is never taken away. */
+bool serial_asks_power_off(void);

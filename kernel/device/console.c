@@ -1,6 +1,7 @@
 #include <arch/serial.h>
 #include <device/console.h>
 #include <sched/wait.h>
+#include <uapi/console.h>
 
 #define CTRL_C 3
 
@@ -16,6 +17,8 @@ void console_receive(void)
 {
     int byte;
 
+    if (!(breaks & BREAK_POWER_OFF) && serial_asks_power_off())
+        wait_wake_all(&break_waiters, (long)(breaks |= BREAK_POWER_OFF));
     while (received - taken < sizeof(input) && (byte = serial_read_console()) >= 0) {
         if (byte == CTRL_C) {
             taken = received;
@@ -44,5 +47,6 @@ void console_take(char *bytes, size_t size)
 
 long console_wait_break(uint64_t seen, deadline_t deadline)
 {
+    console_receive(); /* a request during the boot raised no interrupt */
     return seen != breaks ? (long)breaks : wait_on(&break_waiters, deadline, WAIT_CANCELLABLE);
 }

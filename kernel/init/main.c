@@ -76,6 +76,7 @@ void kernel_main(uint32_t information, const char *trampoline, const char *tramp
     clock_init();
     cpus_start_others(trampoline, trampoline_end);
     apic_enable_line(CONSOLE_LINE, true);
+    apic_enable_line(COM2_LINE, boot_option_is("power=com2"));
     sched_init();
     futex_init();
     print_banner();

@@ -44,10 +44,9 @@ static void handle_interrupt(uint64_t vector)
         sched_tick();
     } else {
         this_cpu->must_schedule = true; /* which is all that VECTOR_POKE asks */
-        if (vector == VECTOR_FIRST_LINE + CONSOLE_LINE)
+        if (vector == VECTOR_FIRST_LINE + CONSOLE_LINE || vector == VECTOR_FIRST_LINE + COM2_LINE)
             console_receive();
-        else
-            irq_raise((uint32_t)(vector - VECTOR_FIRST_LINE));
+        irq_raise((uint32_t)(vector - VECTOR_FIRST_LINE));
     }
     apic_end_of_interrupt();
 }

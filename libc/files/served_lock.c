@@ -1,4 +1,5 @@
 /* fcntl's byte-range locks, which the `fs` server keeps. */
+#include <limits.h>
 #include <unistd.h>
 
 #include "files/served.h"
@@ -43,7 +44,8 @@ static void from_range(const struct fs_lock *held, struct flock *lock)
     lock->l_whence = SEEK_SET;
     lock->l_start = (off_t)held->start;
     lock->l_len = held->end == FS_LOCK_TO_END ? 0 : (off_t)(held->end - held->start);
-    lock->l_pid = (short)held->pid;
+    /* newlib's field is a short, and a number that was cut to fit would name another process. */
+    lock->l_pid = (short)(held->pid <= SHRT_MAX ? (int)held->pid : -1);
 }
 
 int served_fcntl(struct file *file, int command, uintptr_t argument)

@@ -33,6 +33,8 @@ static long become_server(void)
     long result = reaper_start();
     if (result >= 0)
         result = restart_start();
+    if (result >= 0)
+        result = power_watch();
     return result < 0 ? result : ipc_register_server(procmgr_dispatch, 0);
 }
 

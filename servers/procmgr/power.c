@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <chcore/proto/fs.h>
+#include <uapi/console.h>
 
 #include "report.h"
 #include "units.h"
@@ -60,6 +61,18 @@ long power_off(int status)
         status = status ? status : STATUS_FILES_LOST;
     }
     return usys_power_off(status);
+}
+
+static void await_request(uintptr_t seen)
+{
+    while (!(seen & BREAK_POWER_OFF))
+        seen = (uintptr_t)usys_console_wait_break(seen, DEADLINE_NEVER);
+    power_off(0);
+}
+
+long power_watch(void)
+{
+    return usys_thread_create((uintptr_t)await_request, 0);
 }
 
 long procmgr_serve_power_off(struct ipc_request *call, const struct procmgr_status *request,

@@ -1,11 +1,13 @@
 """However a run ends, the disk has what was written to it, or the status says that it has not."""
 
+import signal
 import subprocess
 
+import pexpect
 import pytest
 
-from harness import chcore, run
-from harness.host import run_arguments
+from harness import CHCORE, Console, chcore, run
+from harness.host import TIMEOUT, run_arguments
 
 FILES_LOST = 74
 
@@ -48,3 +50,32 @@ def test_changes_that_an_earlier_sync_lost_are_not_forgotten(image, tmp_path):
     with run_arguments(options=["--disk", image]) as arguments:
         result = chcore(*arguments, "-c", commands, env={"LD_PRELOAD": library})
     assert (result.status, result.lines) == (FILES_LOST, ["sync: I/O error"])
+
+
+def note_in(image):
+    chcore("extract", image, image.parent / "out").check()
+    return (image.parent / "out" / "note").read_text()
+
+
+def test_ctrl_a_x_syncs_even_behind_input_that_nobody_reads(image):
+    with Console(options=["--disk", image]) as console:
+        console.terminal.send("echo kept > /data/note; echo written$?; sleep 1000\r")
+        console.terminal.expect("written0")
+        console.terminal.send("unread " * 1000 + "\x01x")
+        assert console.wait() == 0
+    assert note_in(image) == "kept\n"
+
+
+def test_ctrl_c_at_the_hosts_terminal_syncs(image):
+    commands = "echo kept > /data/note; echo written; sleep 1000"
+    with (
+        run_arguments(options=["--disk", image]) as arguments,
+        pexpect.spawn(
+            CHCORE[0], [*CHCORE[1:], *arguments, "-c", commands], timeout=TIMEOUT
+        ) as tool,
+    ):
+        tool.expect("written")
+        tool.sendintr()
+        tool.expect(pexpect.EOF)
+    assert tool.exitstatus == 128 + signal.SIGINT
+    assert note_in(image) == "kept\n"

@@ -4,6 +4,7 @@ import errno
 import sys
 
 STATUS_USAGE = 2
+STATUS_FILES_LOST = 74  # as in servers/procmgr/power.c
 STATUS_TIMEOUT = 124
 STATUS_CRASH = 125
 

@@ -2,9 +2,11 @@
 
 With -c, or with commands on standard input, run them, power off, and exit with the status of the
 last one. Their output goes to standard output, and the kernel's messages to standard error.
-Otherwise the terminal becomes the guest's console: Ctrl-A x leaves it.
+Otherwise the terminal becomes the guest's console: Ctrl-A x leaves it. However the run ends,
+the guest syncs its --disk first.
 
-Status 124 means that the time ran out, and 125 that the kernel or the emulator crashed.
+Status 124 means that the time ran out, and 125 that the kernel or the emulator crashed. 74
+means that changes to the disk may be lost.
 """
 
 from __future__ import annotations
@@ -19,7 +21,7 @@ from ..base import arguments, paths
 from ..base.errors import ToolError, UsageError, say
 from ..binaries import cpio
 from ..debugger import added
-from ..emulator import backends, devices, guest_files, run_disk, session
+from ..emulator import backends, devices, guest_files, power, run_disk, session
 from ..emulator.machine import GDB_PORT, HOST_ADDRESS, Machine
 from ..setup import builder
 
@@ -135,6 +137,9 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
             f"echo; echo 'The live system: {devices.url(machine.port)}'\n" if machine.port else ""
         )
         files.setdefault("/etc/profile", cpio.File(f"demo\n{invitation}".encode()))
+    writes_disk = machine.disk is not None and not machine.disk.read_only
+    if writes_disk:
+        boot_options.update(power.BOOT_OPTION)
     boot_options.update(options.boot_option)
     archive = cpio.archive(files, given.folders)
 
@@ -145,6 +150,7 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
         log_on_com2=boot_options.get("log") == "com2",
         interactive=commands is None,
         timeout=options.timeout,
+        syncs_first=writes_disk and power.BOOT_OPTION.items() <= boot_options.items(),
     )
 
     builder.build(["image"], [backend.TRAITS.packages, *(["uefi"] if machine.uefi else [])])

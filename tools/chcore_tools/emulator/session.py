@@ -6,19 +6,22 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 
 from ..base import process
-from ..base.errors import STATUS_CRASH, STATUS_TIMEOUT, ToolError, say
-from . import backlog, serial, terminal
+from ..base.errors import STATUS_CRASH, STATUS_FILES_LOST, STATUS_TIMEOUT, ToolError, say
+from . import backlog, power, serial, terminal
 from .machine import Backend, Machine, Wiring
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _LAST_BYTES_SECONDS = 0.2
+_SECONDS_AFTER_TIMEOUT = 10
+_UNSYNCED = "the guest did not sync its disk, so its latest changes may be lost"
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,9 @@ class Run:
     log_on_com2: bool
     interactive: bool
     timeout: float | None
+    syncs_first: (
+        bool  # the guest has power.BOOT_OPTION, and is asked to power off before it is ended
+    )
 
 
 def _relay(console: serial.Port, log: serial.Port, run: Run, is_over: Callable[[], bool]) -> bool:
@@ -53,6 +59,35 @@ def _relay(console: serial.Port, log: serial.Port, run: Run, is_over: Callable[[
             if keyboard.quit or not keys:
                 return False
     return True
+
+
+def _sync(console: serial.Port, log: serial.Port, run: Run, seconds: float) -> bool:
+    """For a run that ends early. Gives whether the disk has all that was written to it."""
+    if not run.syncs_first or not console.booted:
+        return True
+    if run.interactive:
+        with suppress(OSError):
+            print("\r\nchcore: syncing the disk; Ctrl-A x leaves without that\r", file=sys.stderr)
+    power.ask_off(console, log, seconds, _STDIN if run.interactive else None)
+    status = serial.power_off_status((log if run.log_on_com2 else console).tail)
+    return status not in (None, STATUS_FILES_LOST)
+
+
+def _attend(console: serial.Port, log: serial.Port, run: Run, is_over: Callable[[], bool]) -> bool:
+    """Like `_relay`, but syncs the disk if anything other than the guest ends the run."""
+    try:
+        ended = _relay(console, log, run, is_over)
+    except BaseException as cause:  # the timeout, a signal, or output that has no reader
+        is_late = isinstance(cause, ToolError)
+        if not _sync(
+            console, log, run, _SECONDS_AFTER_TIMEOUT if is_late else power.PATIENCE_SECONDS
+        ):
+            with suppress(OSError):
+                say(_UNSYNCED)
+        raise
+    if not ended and not _sync(console, log, run, power.PATIENCE_SECONDS):
+        raise ToolError(_UNSYNCED, STATUS_FILES_LOST)
+    return ended
 
 
 def _status(log: serial.Port, emulator_status: int, complaints: str) -> int:
@@ -97,6 +132,7 @@ def boot(backend: Backend, machine: Machine, run: Run) -> int:
             stderr=complaints,
             pass_fds=inherited + image,
             preexec_fn=process.dying_with_parent(),
+            start_new_session=run.syncs_first,  # or Ctrl-C would end it at once
         )
         stack.callback(emulator.wait)
         stack.callback(emulator.kill)
@@ -109,7 +145,7 @@ def boot(backend: Backend, machine: Machine, run: Run) -> int:
             if run.interactive:
                 say("to leave, type `poweroff`, or press Ctrl-A and then x")
                 keys.enter_context(terminal.raw(_STDIN))
-            ended = _relay(console, log, run, is_over)
+            ended = _attend(console, log, run, is_over)
         if not ended:
             print()
             return 0
