@@ -9,6 +9,7 @@
 #include "report.h"
 
 #define MIB (1UL << 20)
+#define MOST_PADDING (4 * MIB + PAGE_BYTES) /* see rewriter/output.c */
 #define DESK_BYTES page_ceiling(sizeof(struct rewriter_desk))
 #define CHECK_EVERY_NS (50 * NS_PER_MS)
 
@@ -21,16 +22,22 @@ struct budget {
     uint64_t cpu_ns;
 };
 
-/* The heap holds the output, which may be padded by 4 MiB, and several copies of the code. */
+/* The heap holds several copies of the code, and the output, which is padded to the image's size.
+ */
 static struct budget budget_for(struct elf_file file)
 {
     struct elf_program program;
     size_t code = 0;
+    size_t image = 0;
 
     elf_check(file, &program);
-    for (size_t i = 0; i < program.segment_count; i++)
-        code += program.segments[i].executable ? program.segments[i].file_size : 0;
-    size_t heap = page_ceiling(6 * MIB + file.size + 8 * code);
+    for (size_t i = 0; i < program.segment_count; i++) {
+        const struct elf_segment *segment = &program.segments[i];
+        code += segment->executable ? segment->file_size : 0;
+        image = segment->address + segment->memory_size;
+    }
+    size_t padded = image > file.size && image - file.size <= MOST_PADDING ? image : file.size;
+    size_t heap = page_ceiling(MIB + padded + 8 * code);
     return (struct budget){heap, heap + file.size + 16 * MIB,
                            NS_PER_SECOND + code * NS_PER_CODE_BYTE};
 }
