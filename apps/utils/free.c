@@ -16,6 +16,7 @@ static void print_json(const struct system_info *info)
     json_uint(&line, "used_bytes", info->total_bytes - info->free_bytes);
     json_uint(&line, "free_bytes", info->free_bytes);
     json_uint(&line, "available_bytes", info->available_bytes);
+    json_uint(&line, "job_bytes", info->job_bytes);
     json_uint(&line, "free_keys", info->free_keys);
     json_uint(&line, "processes", info->processes);
     json_uint(&line, "threads", info->threads);

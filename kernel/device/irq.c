@@ -26,7 +26,7 @@ const struct object_type irq_type = {.destroy = destroy};
 
 static long claim(uint32_t line, struct irq **created)
 {
-    struct irq *irq = heap_alloc(sizeof(*irq));
+    struct irq *irq = heap_alloc(account_of(this_cpu->thread->group), sizeof(*irq));
 
     if (!irq)
         return -ENOMEM;

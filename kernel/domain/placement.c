@@ -48,7 +48,8 @@ static unsigned choose_key(const struct cap_group *group)
 /* Takes over the reference to `frame`. */
 static bool use_syscall_page(struct cap_group *group, void *frame)
 {
-    bool mapped = vmspace_put_page(group->vmspace, group->base + SLOT_SYSCALL, frame, VM_EXECUTE);
+    bool mapped = vmspace_put_page(group->vmspace, account_of(group), group->base + SLOT_SYSCALL,
+                                   frame, VM_EXECUTE);
 
     frame_put(frame);
     return mapped;
@@ -79,7 +80,7 @@ static void move_out(struct cap_group *group, struct migration_cost *cost)
     for_each_endpoint(end, group) {
         cost->connections_changed += end->connection->carrier == BY_GATES;
         entries_use_stubs(end->connection);
-        /* Without the memory for a reply gate the stub stays, and is only a little slower. */
+        /* If no reply gate can be written the stub stays, and is only a little slower. */
         if (write_gates_at(end, 0) == 0)
             entries_use_gates(end->connection);
     }

@@ -15,20 +15,21 @@
 
 struct process_page process_page_model;
 
+/* The accounts have made sure that there is one. */
 static size_t free_slot(void)
 {
-    for (size_t slot = 1; slot <= MAX_PROCESSES; slot++)
-        if (!cap_groups[slot])
-            return slot;
-    return 0;
+    size_t slot = 1;
+
+    while (slot < MAX_PROCESSES && cap_groups[slot])
+        slot++;
+    return slot;
 }
 
 static bool furnish(struct cap_group *group)
 {
-    group->vmspace = vmspace_create(group->base);
-    if (!group->vmspace)
-        return false;
-    struct process_page *page = vmspace_new_page(group->vmspace, group->base + SLOT_INFO, VM_READ);
+    struct process_page *page =
+        vmspace_new_page(group->vmspace, account_of(group), group->base + SLOT_INFO, VM_READ);
+
     if (!page)
         return false;
     *page = process_page_model;
@@ -36,18 +37,26 @@ static bool furnish(struct cap_group *group)
     return placement_init(group);
 }
 
-long cap_group_create(const char *name, uint32_t own_rights, struct cap_group **created)
+long cap_group_create(const char *name, struct account *parent, uint32_t own_rights,
+                      struct cap_group **created)
 {
     static uint32_t next_pid = FIRST_PID;
     size_t slot = free_slot();
 
-    if (!slot)
+    if (!account_allows(parent, RESOURCE_PROCESSES, 1))
         return -EAGAIN;
-    struct cap_group *group = heap_alloc(sizeof(*group));
-    if (!group)
+    struct vmspace *vmspace = vmspace_create(slot << SLOT_SHIFT, parent);
+    if (!vmspace)
         return -ENOMEM;
+    struct cap_group *group = heap_alloc(vmspace->account, sizeof(*group));
+    if (!group) {
+        object_put(vmspace);
+        return -ENOMEM;
+    }
     object_init(&group->object, &cap_group_type);
     list_init(&group->closed_waiters);
+    list_init(&group->in_remains);
+    group->vmspace = vmspace;
     format_text(group->name, sizeof(group->name), "%s", name);
     group->base = slot << SLOT_SHIFT;
     group->pid = next_pid;
@@ -57,6 +66,7 @@ long cap_group_create(const char *name, uint32_t own_rights, struct cap_group **
     }
 
     next_pid++;
+    account_add(account_of(group), RESOURCE_PROCESSES, 1);
     cap_install(&group->caps, object_get(group), own_rights);
     cap_install(&group->caps, object_get(group->vmspace), RIGHT_WRITE);
     *created = cap_groups[slot] = group;
@@ -87,14 +97,6 @@ long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argumen
     return 0;
 }
 
-/* A record that says "waiting" is a link in some chain that has yet to be unwound. */
-static void release_idle_records(struct cap_group *group)
-{
-    for (uint32_t index = 0; index < MAX_THREADS; index++)
-        if (group->records[index] && group->records[index]->waiting == LINK_NONE)
-            area_release_record(group, index);
-}
-
 static bool free_some_memory(struct chore *chore)
 {
     return vmspace_clear_some(container_of(chore, struct cap_group, burial)->vmspace);
@@ -122,6 +124,7 @@ void cap_group_kill(struct cap_group *group, int status)
 
     world_stop();
     placement_move(group, PLACEMENT_USER, &cost);
+    account_await_successor(account_of(group));
     group->state = PROCESS_DEAD;
     group->exit_status = status;
     trace(TRACE_END, group, status, 0, 0);
@@ -133,7 +136,9 @@ void cap_group_kill(struct cap_group *group, int status)
     cap_close_all(&group->caps);
     wait_cancel_abandoned();
 
-    release_idle_records(group);
+    area_leave_remains(group);
+    connection_sweep();
+    account_add(account_of(group), RESOURCE_PROCESSES, -1);
     cap_groups[group->base >> SLOT_SHIFT] = NULL;
     group->vmspace->is_dead = true;
     group->burial = (struct chore){.step = free_some_memory, .finish = announce_death};

@@ -3,8 +3,12 @@
 
 #include <object/cap_group.h>
 
-/* The caller gets no reference: cap_groups[] holds one until the process dies. */
-long cap_group_create(const char *name, uint32_t own_rights, struct cap_group **group);
+/*
+ * Its account goes below `parent`. The caller gets no reference: cap_groups[] holds one until the
+ * process dies.
+ */
+long cap_group_create(const char *name, struct account *parent, uint32_t own_rights,
+                      struct cap_group **group);
 
 long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argument,
                      enum placement placement);

@@ -28,8 +28,9 @@ long twins_add(struct cap_group *group, const struct code_twin *twin)
         page % PAGE_BYTES || !vmspace_is_code(vmspace, group->base + page) ||
         twin->notes.resume_count > TWIN_RESUMES)
         return -EINVAL;
-    void *bytes = vmspace_new_page(vmspace, spare, VM_READ);
-    void *notes = bytes ? vmspace_new_page(vmspace, spare + PAGE_BYTES, VM_READ) : NULL;
+    void *bytes = vmspace_new_page(vmspace, vmspace->account, spare, VM_READ);
+    void *notes =
+        bytes ? vmspace_new_page(vmspace, vmspace->account, spare + PAGE_BYTES, VM_READ) : NULL;
     if (!notes) {
         vmspace_drop(vmspace, spare, sizeof(*twin));
         return -ENOMEM;
@@ -41,15 +42,17 @@ long twins_add(struct cap_group *group, const struct code_twin *twin)
     return 0;
 }
 
-/* Both pages are mapped, so nothing is allocated. */
+/* Both pages are mapped, so nothing is allocated. The first lies in a region, which pays for it. */
 static void exchange_frames(struct vmspace *vmspace, uintptr_t one, uintptr_t other)
 {
-    uint64_t *a = table_make(vmspace->table, LEVEL_SLOT, one, LEVEL_PAGE, NULL);
-    uint64_t *b = table_make(vmspace->table, LEVEL_SLOT, other, LEVEL_PAGE, NULL);
+    uint64_t *a = table_make(vmspace->table, LEVEL_SLOT, one, LEVEL_PAGE, PREPAID, NULL);
+    uint64_t *b = table_make(vmspace->table, LEVEL_SLOT, other, LEVEL_PAGE, PREPAID, NULL);
     uint64_t difference = (*a ^ *b) & PTE_ADDRESS;
 
     *a ^= difference;
     *b ^= difference;
+    frame_recharge(entry_frame(*a), PREPAID);
+    frame_recharge(entry_frame(*b), vmspace->account);
 }
 
 /* A false note gains nothing: the thread could have jumped there by itself. */

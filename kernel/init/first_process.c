@@ -85,7 +85,7 @@ static uintptr_t load_program(struct cap_group *group, const struct range *modul
 static void give_archive(struct cap_group *group, const struct range *module)
 {
     uint64_t end = ALIGN_UP(module->end, PAGE_BYTES);
-    struct pmo *pmo = pmo_create_fixed(module->start, end - module->start);
+    struct pmo *pmo = pmo_create_fixed(account_of(group), module->start, end - module->start);
 
     memset(virtual_of(module->end), 0, end - module->end);
     require(pmo && cap_install(&group->caps, pmo, RIGHT_READ) >= 0);
@@ -113,7 +113,7 @@ void first_process_start(void)
     struct cap_group *group;
 
     describe_machine(&process_page_model);
-    require(cap_group_create("procmgr", RIGHTS_ALL, &group) == 0);
+    require(cap_group_create("procmgr", KERNEL_ACCOUNT, RIGHTS_ALL, &group) == 0);
     for (size_t i = 1; i < boot_info.module_count; i++)
         give_archive(group, &boot_info.modules[i]);
     uintptr_t entry = load_program(group, &boot_info.modules[0]);

@@ -10,10 +10,14 @@ long call_server_slowly(struct thread *thread, uint64_t number)
         return -ENOTCONN;
     if (!cap_group_is_alive(end->peer->group))
         return -EOWNERDEAD;
-    const struct call_record *record = area_record(end->peer->group, thread->index);
-    if (!record)
+
+    /* A client can be refused. A server in the middle of a client's request has to go on. */
+    struct cap_group *server = end->peer->group;
+    if (!area_record(server, account_of(thread->home), thread->index) &&
+        (thread->group == thread->home ||
+         area_fill(server, area_base(server, thread->index) + AREA_RECORD)))
         return -ENOMEM;
-    return record->entered == LINK_NONE ? RETRY : -EDEADLK;
+    return server->records[thread->index]->entered == LINK_NONE ? RETRY : -EDEADLK;
 }
 
 long return_to_client_slowly(struct thread *thread, long result)

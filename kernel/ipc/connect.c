@@ -1,12 +1,19 @@
 #include <arch/world.h>
 #include <ipc/connect.h>
 #include <ipc/entries.h>
+#include <ipc/share.h>
 #include <mm/heap.h>
 #include <object/area.h>
 #include <object/offer.h>
 #include <sched/wait.h>
 
 #define BADGE_SERIAL_MASK 0xfffff
+
+/*
+ * A client pays in advance for its connection's gates, so that it can never keep a server from
+ * migrating: one for each end, and the reply gate that those replace.
+ */
+#define GATE_PAGES 3
 
 static void close_connection(struct object *object);
 static const struct object_type connection_type = {.destroy = close_connection, .is_bound = true};
@@ -23,7 +30,8 @@ long connection_register_server(struct cap_group *group, uintptr_t handler, uint
         return -EFAULT;
     if (group->handlers)
         return -EEXIST;
-    group->handlers = vmspace_new_page(group->vmspace, group->base + SLOT_HANDLERS, VM_READ);
+    group->handlers =
+        vmspace_new_page(group->vmspace, account_of(group), group->base + SLOT_HANDLERS, VM_READ);
     if (!group->handlers)
         return -ENOMEM;
     group->handlers->handler = handler;
@@ -66,12 +74,22 @@ static void attach(struct connection *connection, struct endpoint *end, struct c
 static void detach(struct endpoint *end, enum endpoint_state state)
 {
     entries_remove(end);
+    vmspace_adopt_table(end->group->vmspace, end->entry, LEVEL_PAGE);
     area_forget_endpoint(end);
     end->group->endpoints[end->number] = NULL;
     end->group->endpoint_states[end->number] = (uint8_t)state;
     if (state == ENDPOINT_CLOSED)
         wait_wake_all(&end->group->closed_waiters, 0);
     object_put(end->group);
+}
+
+static void dismantle(struct connection *connection, enum endpoint_state server_state)
+{
+    share_charge_memory(connection, -(long)connection->served_bytes);
+    account_add(account_of(connection->client.group), RESOURCE_FRAMES, -GATE_PAGES);
+    detach(&connection->client, ENDPOINT_FREE);
+    detach(&connection->server, server_state);
+    heap_free(connection);
 }
 
 static uint32_t count_between(const struct cap_group *client, const struct cap_group *server)
@@ -97,21 +115,23 @@ long connection_create(struct cap_group *client, struct cap_group *server, uint3
     if (find_endpoint(client, ENDPOINT_FREE) == MAX_ENDPOINTS ||
         count_between(client, server) == MAX_CONNECTIONS_TO_SERVER)
         return -EMFILE;
-    if (find_endpoint(server, ENDPOINT_FREE) == MAX_ENDPOINTS)
+    world_stop(); /* first, because others may run until it has stopped */
+    if (!share_allows_connection(server, client))
         return -EAGAIN;
-    struct connection *connection = heap_alloc(sizeof(*connection));
-    if (!connection)
+    if (!account_charge(account_of(client), RESOURCE_FRAMES, GATE_PAGES))
         return -ENOMEM;
+    struct connection *connection = heap_alloc(account_of(client), sizeof(*connection));
+    if (!connection) {
+        account_add(account_of(client), RESOURCE_FRAMES, -GATE_PAGES);
+        return -ENOMEM;
+    }
 
-    world_stop();
     object_init(&connection->object, &connection_type);
     attach(connection, &connection->client, client, flags);
     attach(connection, &connection->server, server, server->server_flags);
     long error = entries_create(connection);
     if (error) {
-        detach(&connection->client, ENDPOINT_FREE);
-        detach(&connection->server, ENDPOINT_FREE);
-        heap_free(connection);
+        dismantle(connection, ENDPOINT_FREE);
         return error;
     }
     server->handlers->badges[connection->server.number] = (uint64_t)client->pid << 32 |
@@ -139,8 +159,11 @@ static void close_connection(struct object *object)
 
 void connection_refuse_calls(const struct cap_group *server)
 {
-    for_each_endpoint(end, server)
+    for_each_endpoint(end, server) {
         end->peer->takes_calls = false;
+        if (end->is_server)
+            share_charge_memory(end->connection, -(long)end->connection->served_bytes);
+    }
 }
 
 static bool is_in_use(const struct connection *connection)
@@ -167,15 +190,14 @@ static void release(struct connection *connection)
     list_remove(&connection->in_list);
     for_each_thread(thread)
         offers_withdraw(thread, connection);
-    detach(&connection->client, ENDPOINT_FREE);
-    detach(&connection->server, reports ? ENDPOINT_CLOSED : ENDPOINT_FREE);
-    heap_free(connection);
+    dismantle(connection, reports ? ENDPOINT_CLOSED : ENDPOINT_FREE);
 }
 
 void connection_sweep(void)
 {
     struct connection *connection;
 
+    area_sweep_remains();
     list_for_each(connection, &closed_connections, in_list)
         if (!is_in_use(connection))
             release(connection);

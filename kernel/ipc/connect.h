@@ -14,10 +14,13 @@ long connection_register_server(struct cap_group *group, uintptr_t handler, uint
 long connection_create(struct cap_group *client, struct cap_group *server, uint32_t flags,
                        struct connection **connection);
 
-/* For a process that has died: later calls to it fail. */
+/* For a process that has died: later calls to it fail, and its clients stop paying for it. */
 void connection_refuse_calls(const struct cap_group *server);
 
-/* Frees the closed connections that no thread is inside any more. The world is stopped. */
+/*
+ * Frees the closed connections that no thread is inside any more, and the records of dead processes
+ * that no chain of calls needs. The world is stopped.
+ */
 void connection_sweep(void);
 
 /* Waits, as a system call, for a badge that is gone. */

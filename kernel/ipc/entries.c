@@ -43,7 +43,8 @@ static void discard(void **frame)
 
 static bool map(const struct endpoint *end, void *frame)
 {
-    return vmspace_put_page(end->group->vmspace, end->entry, frame, VM_EXECUTE);
+    return vmspace_put_page(end->group->vmspace, account_of(end->connection->client.group),
+                            end->entry, frame, VM_EXECUTE);
 }
 
 long entries_create(struct connection *connection)
@@ -52,8 +53,8 @@ long entries_create(struct connection *connection)
     struct endpoint *server = &connection->server;
     struct gate_connection description = describe(connection, 0, 0);
 
-    client->stub = frame_alloc(0);
-    server->stub = frame_alloc(0);
+    client->stub = frame_alloc(account_of(client->group), 0);
+    server->stub = frame_alloc(account_of(client->group), 0);
     if (!client->stub || !server->stub)
         return -ENOMEM;
     if (!gate_write_stubs(&description, client->stub, server->stub))
@@ -85,15 +86,14 @@ long entries_write_gates(struct connection *connection, unsigned client_key, uns
 {
     struct gate_connection description = describe(connection, client_key, server_key);
     struct gate_kernel kernel = way_into_kernel(connection->server.group, domain_reply_entry);
-    void *client = connection->client.gate = client_key ? frame_alloc(0) : NULL;
-    void *server = connection->server.gate = frame_alloc(0);
-    bool has_frames = server && (client || !client_key);
+    void *client = connection->client.gate = client_key ? frame_take(PREPAID, 0) : NULL;
+    void *server = connection->server.gate = frame_take(PREPAID, 0);
 
-    if (has_frames && (client ? gate_write_gates(&description, client, server)
-                              : gate_write_reply(&description, &kernel, server)))
+    if (client ? gate_write_gates(&description, client, server)
+               : gate_write_reply(&description, &kernel, server))
         return 0;
     entries_discard_gates(connection);
-    return has_frames ? -EAGAIN : -ENOMEM;
+    return -EAGAIN;
 }
 
 void entries_write_specimen(const struct connection *connection, struct gate_pages *pages)
@@ -144,7 +144,7 @@ long entries_write_domain_syscalls(const struct cap_group *group, unsigned key, 
         .pkru = gate_pkru(key),
     };
 
-    *frame = frame_alloc(0);
+    *frame = frame_alloc(account_of(group), 0);
     if (!*frame)
         return -ENOMEM;
     if (gate_write_domain_syscalls(&domain, *frame))
@@ -158,7 +158,7 @@ void *entries_ring3_syscalls(void)
     static void *frame; /* made for the first process, and shared by all */
 
     if (!frame) {
-        frame = frame_alloc(0);
+        frame = frame_alloc(KERNEL_ACCOUNT, 0);
         assert(frame && gate_write_ring3_syscalls(frame));
     }
     frame_get(frame);

@@ -10,9 +10,9 @@ static void destroy(struct object *object)
 
 const struct object_type notification_type = {.destroy = destroy};
 
-struct notification *notification_create(void)
+struct notification *notification_create(struct account *payer)
 {
-    struct notification *notification = heap_alloc(sizeof(*notification));
+    struct notification *notification = heap_alloc(payer, sizeof(*notification));
 
     if (notification) {
         object_init(&notification->object, &notification_type);

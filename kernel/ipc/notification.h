@@ -1,8 +1,7 @@
 /* A counting semaphore. */
 #pragma once
 
-#include <lib/list.h>
-#include <lib/object.h>
+#include <mm/account.h>
 
 struct notification {
     struct object object;
@@ -12,6 +11,6 @@ struct notification {
 
 extern const struct object_type notification_type;
 
-struct notification *notification_create(void);
+struct notification *notification_create(struct account *payer);
 void notification_signal(struct notification *notification);
 long notification_wait(struct notification *notification, deadline_t deadline);

@@ -12,9 +12,14 @@
 
 /* All zero is a frame in use. */
 struct frame {
-    uint32_t next; /* of a free block's first frame */
-    uint32_t previous;
-    uint32_t references; /* the owner's to use */
+    union {
+        struct { /* of a free block's first frame */
+            uint32_t next;
+            uint32_t previous;
+        };
+        void *payer; /* this and the references are for whoever has taken the block */
+    };
+    uint32_t references;
     uint8_t order;
     bool is_free;
 };

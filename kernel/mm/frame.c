@@ -2,26 +2,18 @@
 #include <mm/buddy.h>
 #include <mm/frame.h>
 
-struct account kernel_account;
+/*
+ * Programs can leave all free memory in single pages. A few blocks for new processes are therefore
+ * held out of their reach, and the next blocks that are freed replace those that get used. The
+ * slack covers a page table that outlives, by moments, the promise that paid for it.
+ */
+#define SPARE_BLOCKS 8
+#define SLACK_PAGES 16
 
 static struct buddy buddy;
 static size_t total;
-static size_t promised;
-
-static size_t reserve(void)
-{
-    return total / 16;
-}
-
-static size_t process_limit(void)
-{
-    return total - total / 8;
-}
-
-static size_t unpromised(void)
-{
-    return buddy.free_count - promised;
-}
+static uint32_t spares[SPARE_BLOCKS];
+static size_t spare_count;
 
 static uint32_t number_of(const void *frame)
 {
@@ -46,45 +38,50 @@ void frames_add(uint64_t start, uint64_t end)
     buddy_add(&buddy, (uint32_t)(ALIGN_UP(start, PAGE_BYTES) / PAGE_BYTES),
               (uint32_t)(end / PAGE_BYTES));
     total += buddy.free_count - before;
+    while (spare_count < SPARE_BLOCKS && (spares[spare_count] = buddy_alloc(&buddy, PROCESS_ORDER)))
+        spare_count++;
+    capacities[RESOURCE_FRAMES] = total - (SPARE_BLOCKS << PROCESS_ORDER) - SLACK_PAGES;
 }
 
-static void *take(unsigned order)
+static void set_payer(struct frame *state, struct account *payer)
+{
+    struct account *former = state->payer;
+
+    state->payer = payer;
+    if (payer)
+        account_add(object_get(payer), RESOURCE_FRAMES, 1l << state->order);
+    if (former) {
+        account_add(former, RESOURCE_FRAMES, -(1l << state->order));
+        object_put(former);
+    }
+}
+
+void *frame_take(struct account *payer, unsigned order)
 {
     uint32_t number = buddy_alloc(&buddy, order);
 
+    if (number == BUDDY_NONE && order == PROCESS_ORDER && payer->rank > RANK_JOB && spare_count)
+        number = spares[--spare_count];
     if (number == BUDDY_NONE)
         return NULL;
     buddy.frames[number] = (struct frame){.references = 1, .order = (uint8_t)order};
+    set_payer(&buddy.frames[number], payer);
     return memset(virtual_of((uint64_t)number * PAGE_BYTES), 0, (size_t)PAGE_BYTES << order);
 }
 
-void *frame_alloc(unsigned order)
+void *frame_alloc(struct account *payer, unsigned order)
 {
-    return unpromised() >= 1ul << order ? take(order) : NULL;
+    return account_allows(payer, RESOURCE_FRAMES, 1ul << order) ? frame_take(payer, order) : NULL;
 }
 
-/* Only small processes get the reserve's last half, so the one that ate the rest dies first. */
-void *frame_alloc_for(struct account *account)
+struct account *frame_payer(const void *frame)
 {
-    bool is_large = account->resident > total / 8;
-
-    if (is_large && unpromised() <= reserve() / 2)
-        return NULL;
-    void *frame = frame_alloc(0);
-    if (frame)
-        account->resident++;
-    return frame;
+    return buddy.frames[number_of(frame)].payer;
 }
 
-void *frame_alloc_promised(struct account *account, unsigned order)
+void frame_recharge(void *frame, struct account *payer)
 {
-    void *frame = take(order);
-
-    if (frame) {
-        account_unpromise(account, 1ul << order);
-        account->resident += 1ul << order;
-    }
-    return frame;
+    set_payer(&buddy.frames[number_of(frame)], payer);
 }
 
 void frame_get(void *frame)
@@ -97,7 +94,12 @@ void frame_put(void *frame)
     struct frame *state = &buddy.frames[number_of(frame)];
 
     assert(!state->is_free && state->references);
-    if (--state->references == 0)
+    if (--state->references)
+        return;
+    set_payer(state, NULL);
+    if (state->order == PROCESS_ORDER && spare_count < SPARE_BLOCKS)
+        spares[spare_count++] = number_of(frame);
+    else
         buddy_free(&buddy, number_of(frame), state->order);
 }
 
@@ -107,30 +109,12 @@ void frame_split(void *frame)
         buddy.frames[number_of(frame) + i] = (struct frame){.references = 1};
 }
 
-static size_t available(void)
-{
-    return unpromised() > reserve() ? unpromised() - reserve() : 0;
-}
-
-bool account_promise(struct account *account, size_t pages)
-{
-    if (pages > available() || account->resident + account->promised + pages > process_limit())
-        return false;
-    account->promised += pages;
-    promised += pages;
-    return true;
-}
-
-void account_unpromise(struct account *account, size_t pages)
-{
-    assert(account->promised >= pages);
-    account->promised -= pages;
-    promised -= pages;
-}
-
 void frames_describe(struct system_info *info)
 {
+    const size_t *jobs = rank_accounts[RANK_JOB].used;
+
+    info->job_bytes =
+        (jobs[RESOURCE_FRAMES] + jobs[RESOURCE_PROMISED] + jobs[RESOURCE_SERVED]) * PAGE_BYTES;
     info->total_bytes = total * PAGE_BYTES;
-    info->free_bytes = (uint64_t)buddy.free_count * PAGE_BYTES;
-    info->available_bytes = available() * PAGE_BYTES;
+    info->free_bytes = (buddy.free_count + (spare_count << PROCESS_ORDER)) * PAGE_BYTES;
 }

@@ -2,8 +2,7 @@
 #include <mm/frame.h>
 #include <mm/heap.h>
 
-#define SMALLEST 64
-#define CLASSES 5 /* 64 to 1024 bytes */
+#define SMALLEST 64 /* bytes; each of the HEAP_CLASSES doubles it */
 
 /* The head of a page of equal blocks. So no block is page-aligned, and whole frames always are. */
 struct slab {
@@ -13,10 +12,12 @@ struct slab {
     uint32_t class;
 };
 
-static struct list partial[CLASSES] = {
-    LIST_EMPTY(partial[0]), LIST_EMPTY(partial[1]), LIST_EMPTY(partial[2]),
-    LIST_EMPTY(partial[3]), LIST_EMPTY(partial[4]),
-};
+static struct list *partial(struct account *payer, unsigned class)
+{
+    if (!payer->slabs[class].next)
+        list_init(&payer->slabs[class]);
+    return &payer->slabs[class];
+}
 
 static unsigned doublings(size_t from, size_t size)
 {
@@ -30,15 +31,15 @@ static unsigned doublings(size_t from, size_t size)
 static void give_block(struct slab *slab, void *block)
 {
     if (!slab->free_block)
-        list_insert_before(&partial[slab->class], &slab->in_class);
+        list_insert_before(partial(frame_payer(slab), slab->class), &slab->in_class);
     *(void **)block = slab->free_block;
     slab->free_block = block;
 }
 
-static bool grow(unsigned class)
+static bool grow(struct account *payer, unsigned class)
 {
     size_t size = (size_t)SMALLEST << class;
-    struct slab *slab = frame_alloc(0);
+    struct slab *slab = frame_alloc(payer, 0);
 
     if (!slab)
         return false;
@@ -48,16 +49,16 @@ static bool grow(unsigned class)
     return true;
 }
 
-void *heap_alloc(size_t size)
+void *heap_alloc(struct account *payer, size_t size)
 {
     unsigned class = doublings(SMALLEST, size);
 
-    if (class >= CLASSES)
-        return frame_alloc(doublings(PAGE_BYTES, size));
-    if (list_is_empty(&partial[class]) && !grow(class))
+    if (class >= HEAP_CLASSES)
+        return frame_alloc(payer, doublings(PAGE_BYTES, size));
+    if (list_is_empty(partial(payer, class)) && !grow(payer, class))
         return NULL;
 
-    struct slab *slab = container_of(partial[class].next, struct slab, in_class);
+    struct slab *slab = container_of(partial(payer, class)->next, struct slab, in_class);
     void *block = slab->free_block;
     slab->free_block = *(void **)block;
     slab->used++;

@@ -71,10 +71,7 @@ long vmspace_load(struct vmspace *vmspace, const struct load_request *request, l
 
     struct region *region = vmspace_region(vmspace, request->address);
     for (size_t done = 0; done < request->size; done += PAGE_BYTES) {
-        if (!vmspace_fill(vmspace, region, region->start + done)) {
-            vmspace_trim_region(vmspace, region, region->end);
-            return -ENOMEM;
-        }
+        vmspace_fill(vmspace, region, region->start + done);
         read(entry_frame(vmspace_lookup(vmspace, region->start + done)), request->source, done,
              MIN(request->size - done, PAGE_BYTES));
     }

@@ -12,14 +12,13 @@ static void split_large(uint64_t large, uint64_t *table)
 }
 
 uint64_t *table_make(uint64_t *table, int level, uintptr_t address, int wanted,
-                     struct account *account)
+                     struct account *payer, size_t *resident)
 {
     for (; level > wanted; level--) {
         uint64_t *entry = &table[table_index(address, level)];
         if (!*entry || (*entry & PTE_LARGE)) {
-            uint64_t *next = frame_alloc_for(account);
-            if (!next)
-                return NULL;
+            uint64_t *next = frame_take(payer, 0);
+            ++*resident;
             if (*entry)
                 split_large(*entry, next);
             *entry = physical_of(next) | PTE_TABLE;
@@ -45,14 +44,13 @@ static bool table_is_empty(const uint64_t *table)
     return true;
 }
 
-static void release(uint64_t *entry, size_t pages, struct account *account)
+static void release(uint64_t *entry, size_t pages, size_t *resident)
 {
     frame_put(entry_frame(*entry));
-    account->resident -= pages;
+    *resident -= pages;
 }
 
-size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
-                   struct account *account)
+size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end, size_t *resident)
 {
     uint64_t step = level_bytes(level);
     uint64_t *entry = &table[table_index(start, level)];
@@ -65,13 +63,13 @@ size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
         if (entry_is_leaf(*entry, level)) {
             pages += step / PAGE_BYTES;
             if (*entry & PTE_OWNED)
-                release(entry, step / PAGE_BYTES, account);
+                release(entry, step / PAGE_BYTES, resident);
         } else {
             uint64_t *next = entry_frame(*entry);
-            pages += table_unmap(next, level - 1, MAX(at, start), MIN(at + step, end), account);
+            pages += table_unmap(next, level - 1, MAX(at, start), MIN(at + step, end), resident);
             if (!table_is_empty(next))
                 continue;
-            release(entry, 1, account);
+            release(entry, 1, resident);
         }
         *entry = 0;
         table_work++;
@@ -79,7 +77,7 @@ size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
     return pages;
 }
 
-bool table_unmap_some(uint64_t *table, struct account *account, size_t *pages)
+bool table_unmap_some(uint64_t *table, size_t *resident)
 {
     const uint64_t *below = table;
     uintptr_t start = 0;
@@ -91,7 +89,7 @@ bool table_unmap_some(uint64_t *table, struct account *account, size_t *pages)
             start += level_bytes(level);
         below = entry_frame(*below);
     }
-    *pages += table_unmap(table, LEVEL_SLOT, start, piece_end(start), account);
+    table_unmap(table, LEVEL_SLOT, start, piece_end(start), resident);
     return false;
 }
 

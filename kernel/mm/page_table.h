@@ -71,16 +71,25 @@ static ALWAYS_INLINE uint64_t table_lookup(const uint64_t *table, int level, uin
     return table[table_index(address, LEVEL_PAGE)];
 }
 
-/* The entry at level `wanted`, with tables made and large pages split on the way; or NULL. */
+/* The most tables that a slot's tree needs to map this range, which is not empty. */
+static inline size_t tables_spanned(uintptr_t start, uintptr_t end)
+{
+    return (end - 1) / level_bytes(LEVEL_LARGE) - start / level_bytes(LEVEL_LARGE) + 1 +
+           (end - 1) / level_bytes(LEVEL_SLOT) - start / level_bytes(LEVEL_SLOT) + 1;
+}
+
+/*
+ * The entry at level `wanted`, with tables made and large pages split on the way. Those tables have
+ * been allowed or promised. Here and below, `resident` counts the frames that the tree holds.
+ */
 uint64_t *table_make(uint64_t *table, int level, uintptr_t address, int wanted,
-                     struct account *account);
+                     struct account *payer, size_t *resident);
 
 /*
  * Empties a range, which cuts no large page, and frees the tables that it leaves empty. Gives the
  * number of small pages that were mapped.
  */
-size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end,
-                   struct account *account);
+size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end, size_t *resident);
 
 /* Long ranges are emptied a piece at a time. */
 #define PIECE_BYTES 0x400000
@@ -93,8 +102,8 @@ static inline uintptr_t piece_end(uintptr_t address)
     return ALIGN_DOWN(address, PIECE_BYTES) + PIECE_BYTES;
 }
 
-/* Empties the first piece of a slot's tree that holds anything, adding to `pages`. True if none. */
-bool table_unmap_some(uint64_t *table, struct account *account, size_t *pages);
+/* Empties the first piece of a slot's tree that holds anything. True if none. */
+bool table_unmap_some(uint64_t *table, size_t *resident);
 
 struct rekey {
     unsigned key;

@@ -3,11 +3,16 @@
 #include <mm/pmo.h>
 #include <mm/vmspace.h>
 
+static size_t promise_for(size_t size)
+{
+    return size / PAGE_BYTES + tables_spanned(0, size);
+}
+
 static bool free_some_frames(struct chore *chore)
 {
     struct pmo *pmo = container_of(chore, struct pmo, freeing);
 
-    return !pmo->payer || table_unmap_some(pmo->frames, &pmo->payer->account, &pmo->pages_freed);
+    return !pmo->payer || table_unmap_some(pmo->frames, &pmo->payer->resident);
 }
 
 static void free_the_rest(struct chore *chore)
@@ -15,7 +20,7 @@ static void free_the_rest(struct chore *chore)
     struct pmo *pmo = container_of(chore, struct pmo, freeing);
 
     if (pmo->payer) {
-        account_unpromise(&pmo->payer->account, pmo->size / PAGE_BYTES - pmo->pages_freed);
+        account_add(pmo->payer->account, RESOURCE_PROMISED, -(long)promise_for(pmo->size));
         object_put(pmo->payer);
     }
     if (pmo->frames)
@@ -35,10 +40,10 @@ static void destroy(struct object *object)
 
 const struct object_type pmo_type = {.destroy = destroy};
 
-struct pmo *pmo_create_fixed(uint64_t physical, size_t size)
+struct pmo *pmo_create_fixed(struct account *payer, uint64_t physical, size_t size)
 {
     static uint64_t next_name = 1ul << 63; /* above every address in a slot */
-    struct pmo *pmo = heap_alloc(sizeof(*pmo));
+    struct pmo *pmo = heap_alloc(payer, sizeof(*pmo));
 
     if (!pmo)
         return NULL;
@@ -52,29 +57,27 @@ struct pmo *pmo_create_fixed(uint64_t physical, size_t size)
 
 struct pmo *pmo_create(struct vmspace *payer, size_t size)
 {
-    if (!account_promise(&payer->account, size / PAGE_BYTES))
+    struct pmo *pmo = pmo_create_fixed(payer->account, 0, size);
+
+    if (!pmo)
         return NULL;
-    struct pmo *pmo = pmo_create_fixed(0, size);
-    if (pmo)
-        pmo->frames = frame_alloc(0);
-    if (pmo && pmo->frames) {
-        pmo->payer = object_get(payer);
-        return pmo;
-    }
-    if (pmo)
+    pmo->frames = frame_alloc(payer->account, 0);
+    if (!pmo->frames || !account_charge(payer->account, RESOURCE_PROMISED, promise_for(size))) {
         object_put(pmo);
-    account_unpromise(&payer->account, size / PAGE_BYTES);
-    return NULL;
+        return NULL;
+    }
+    pmo->payer = object_get(payer);
+    return pmo;
 }
 
-struct pmo *pmo_create_contiguous(size_t size)
+struct pmo *pmo_create_contiguous(struct account *payer, size_t size)
 {
     unsigned order = 0;
 
     while ((size_t)PAGE_BYTES << order < size)
         order++;
-    void *block = frame_alloc(order);
-    struct pmo *pmo = block ? pmo_create_fixed(physical_of(block), size) : NULL;
+    void *block = frame_alloc(payer, order);
+    struct pmo *pmo = block ? pmo_create_fixed(payer, physical_of(block), size) : NULL;
     if (pmo)
         pmo->owns_range = true;
     else if (block)
@@ -87,11 +90,11 @@ uint64_t pmo_page(struct pmo *pmo, size_t offset)
     if (!pmo->payer)
         return pmo->fixed_address + offset;
 
-    struct account *account = &pmo->payer->account;
-    uint64_t *entry = table_make(pmo->frames, LEVEL_SLOT, offset, LEVEL_PAGE, account);
-    if (!entry)
-        return 0;
-    if (!*entry)
-        *entry = physical_of(frame_alloc_promised(account, 0)) | PTE_LEAF | PTE_OWNED;
+    size_t *resident = &pmo->payer->resident;
+    uint64_t *entry = table_make(pmo->frames, LEVEL_SLOT, offset, LEVEL_PAGE, PREPAID, resident);
+    if (!*entry) {
+        *entry = physical_of(frame_take(PREPAID, 0)) | PTE_LEAF | PTE_OWNED;
+        ++*resident;
+    }
     return *entry & PTE_ADDRESS;
 }

@@ -17,15 +17,14 @@ struct pmo {
     bool is_device;  /* the fixed range is registers, which the kernel must never touch */
     bool owns_range; /* the fixed range is one block of frames, freed with the pmo */
     struct chore freeing;
-    size_t pages_freed;
 };
 
 extern const struct object_type pmo_type;
 
 /* Each gives NULL for want of memory. `size` is a multiple of the page size. */
 struct pmo *pmo_create(struct vmspace *payer, size_t size);
-struct pmo *pmo_create_fixed(uint64_t physical, size_t size);
-struct pmo *pmo_create_contiguous(size_t size);
+struct pmo *pmo_create_fixed(struct account *payer, uint64_t physical, size_t size);
+struct pmo *pmo_create_contiguous(struct account *payer, size_t size);
 
-/* The physical address of the page at `offset`, or 0 for want of memory. */
+/* The physical address of the page at `offset`. */
 uint64_t pmo_page(struct pmo *pmo, size_t offset);

@@ -55,11 +55,30 @@ static struct list *find_position(struct vmspace *vmspace, uintptr_t start, uint
     return &vmspace->regions;
 }
 
+/* A region is promised all that touching it can take, and is charged the same for all its life. */
+static long promise_for(const struct region *region)
+{
+    size_t pages = region->pmo ? 0 : (region->end - region->start) / PAGE_BYTES;
+
+    return (long)(pages + tables_spanned(region->start, region->end));
+}
+
+/* The caller has seen to it that the account allows any growth of the promise. */
+static void resize(struct vmspace *vmspace, struct region *region, uintptr_t start, uintptr_t end)
+{
+    long before = promise_for(region);
+
+    region->offset += start - region->start;
+    region->start = start;
+    region->end = end;
+    account_add(vmspace->account, RESOURCE_PROMISED, promise_for(region) - before);
+}
+
 static struct region *insert(struct vmspace *vmspace, struct list *position,
                              const struct region *model)
 {
     struct region *region =
-        vmspace->region_count < MAX_REGIONS ? heap_alloc(sizeof(*region)) : NULL;
+        vmspace->region_count < MAX_REGIONS ? heap_alloc(vmspace->account, sizeof(*region)) : NULL;
 
     if (!region)
         return NULL;
@@ -68,6 +87,7 @@ static struct region *insert(struct vmspace *vmspace, struct list *position,
         object_get(region->pmo);
     list_insert_before(position, &region->in_vmspace);
     vmspace->region_count++;
+    account_add(vmspace->account, RESOURCE_PROMISED, promise_for(region));
     return region;
 }
 
@@ -89,43 +109,33 @@ long vmspace_map(struct vmspace *vmspace, const struct map_request *request, str
     if (!position)
         return -EEXIST;
 
-    size_t pages = pmo ? 0 : size / PAGE_BYTES;
     struct region model = {.start = start,
                            .end = start + size,
                            .pmo = pmo,
                            .offset = request->offset,
                            .flags = request->flags};
-    if (!pmo && !account_promise(&vmspace->account, pages))
+    if (!account_allows(vmspace->account, RESOURCE_PROMISED, (size_t)promise_for(&model)) ||
+        !insert(vmspace, position, &model))
         return -ENOMEM;
-    if (!insert(vmspace, position, &model)) {
-        account_unpromise(&vmspace->account, pages);
-        return -ENOMEM;
-    }
     return (long)start;
 }
 
-static void drop_pages(struct vmspace *vmspace, const struct region *region, uintptr_t start,
-                       uintptr_t end)
+size_t vmspace_available(const struct vmspace *vmspace)
 {
-    size_t filled = vmspace_drop(vmspace, start, end - start);
+    size_t pages = account_available(vmspace->account);
+    size_t tables = tables_spanned(SLOT_BYTES - 1, SLOT_BYTES + pages * PAGE_BYTES); /* at worst */
 
-    if (!region->pmo)
-        account_unpromise(&vmspace->account, (end - start) / PAGE_BYTES - filled);
-}
-
-static void move_start(struct region *region, uintptr_t start)
-{
-    region->offset += start - region->start;
-    region->start = start;
+    return pages > tables ? (pages - tables) * PAGE_BYTES : 0;
 }
 
 void vmspace_trim_region(struct vmspace *vmspace, struct region *region, uintptr_t end)
 {
-    drop_pages(vmspace, region, region->start, MIN(end, region->end));
+    vmspace_drop(vmspace, region->start, MIN(end, region->end) - region->start);
     if (end < region->end) {
-        move_start(region, end);
+        resize(vmspace, region, end, region->end);
         return;
     }
+    account_add(vmspace->account, RESOURCE_PROMISED, -promise_for(region));
     if (region->pmo)
         object_put(region->pmo);
     list_remove(&region->in_vmspace);
@@ -134,24 +144,29 @@ void vmspace_trim_region(struct vmspace *vmspace, struct region *region, uintptr
 }
 
 /* Makes sure that no large page lies across `address`. */
-static bool cut_pages_at(struct vmspace *vmspace, uintptr_t address)
+static void cut_pages_at(struct vmspace *vmspace, uintptr_t address)
 {
-    return IS_ALIGNED(address, LARGE_PAGE_BYTES) || !vmspace_lookup(vmspace, address) ||
-           table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, &vmspace->account);
+    if (!IS_ALIGNED(address, LARGE_PAGE_BYTES) && vmspace_lookup(vmspace, address))
+        table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, PREPAID, &vmspace->resident);
 }
 
-/* Makes sure that no region lies across `address`. */
+/*
+ * Makes sure that no region lies across `address`. Both halves are promised the tables that they
+ * share. That is judged as a request for frames, so a program whose promises fail can still unmap.
+ */
 static bool cut_region_at(struct vmspace *vmspace, uintptr_t address)
 {
     struct region *region = vmspace_region(vmspace, address);
 
     if (!region || region->start == address)
         return true;
+    if (!account_allows(vmspace->account, RESOURCE_FRAMES, tables_spanned(address, address + 1)))
+        return false;
     struct region *tail = insert(vmspace, region->in_vmspace.next, region);
     if (!tail)
         return false;
-    move_start(tail, address);
-    region->end = address;
+    resize(vmspace, tail, address, tail->end);
+    resize(vmspace, region, region->start, address);
     return true;
 }
 
@@ -166,9 +181,10 @@ long vmspace_unmap_some(struct vmspace *vmspace, uintptr_t start, size_t size)
         if (region->start < end && start < region->end && (region->flags & VM_EXECUTE))
             return -EPERM;
     world_stop();
-    if (!cut_pages_at(vmspace, start) || !cut_pages_at(vmspace, end) ||
-        !cut_region_at(vmspace, start))
+    if (!cut_region_at(vmspace, start))
         return -ENOMEM;
+    cut_pages_at(vmspace, start);
+    cut_pages_at(vmspace, end);
 
     /* What is left for later needs no further cut, so it cannot fail. */
     size_t limit = table_work + CHORE_BUDGET;
@@ -192,29 +208,28 @@ static bool fill_large(struct vmspace *vmspace, const struct region *region, uin
     if (region->pmo || (region->flags & VM_SMALL_PAGES) || start < region->start ||
         start + LARGE_PAGE_BYTES > region->end)
         return false;
-    uint64_t *entry = table_make(vmspace->table, LEVEL_SLOT, start, LEVEL_LARGE, &vmspace->account);
-    void *frame = entry && !*entry ? frame_alloc_promised(&vmspace->account, LARGE_ORDER) : NULL;
+    uint64_t *entry =
+        table_make(vmspace->table, LEVEL_SLOT, start, LEVEL_LARGE, PREPAID, &vmspace->resident);
+    void *frame = *entry ? NULL : frame_take(PREPAID, LARGE_ORDER);
     if (!frame)
         return false;
+    vmspace->resident += PAGES_PER_LARGE;
     *entry = physical_of(frame) | vmspace_leaf_bits(vmspace, region->flags) | PTE_OWNED | PTE_LARGE;
     return true;
 }
 
-bool vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_t address)
+void vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_t address)
 {
     if (fill_large(vmspace, region, address))
-        return true;
+        return;
 
     uintptr_t page = ALIGN_DOWN(address, PAGE_BYTES);
-    uint64_t *entry = table_make(vmspace->table, LEVEL_SLOT, page, LEVEL_PAGE, &vmspace->account);
-    if (!entry)
-        return false;
-    uint64_t frame = region->pmo
-                         ? pmo_page(region->pmo, page - region->start + region->offset)
-                         : physical_of(frame_alloc_promised(&vmspace->account, 0)) | PTE_OWNED;
+    uint64_t *entry =
+        table_make(vmspace->table, LEVEL_SLOT, page, LEVEL_PAGE, PREPAID, &vmspace->resident);
+    uint64_t frame = region->pmo ? pmo_page(region->pmo, page - region->start + region->offset)
+                                 : physical_of(frame_take(PREPAID, 0)) | PTE_OWNED;
     if (region->pmo && region->pmo->is_device)
         frame |= PTE_UNCACHED;
-    if (frame)
-        *entry = frame | vmspace_leaf_bits(vmspace, region->flags);
-    return frame != 0;
+    vmspace->resident += !region->pmo;
+    *entry = frame | vmspace_leaf_bits(vmspace, region->flags);
 }

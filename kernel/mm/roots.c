@@ -21,7 +21,7 @@ static PAGE_ALIGNED uint64_t shared_user_root[TABLE_ENTRIES];
 
 static void *boot_page(void)
 {
-    void *page = frame_alloc(0);
+    void *page = frame_alloc(KERNEL_ACCOUNT, 0);
 
     if (!page)
         panic("not enough memory to boot");
@@ -30,11 +30,9 @@ static void *boot_page(void)
 
 static uint64_t *boot_entry(uint64_t *root, uintptr_t address, int level)
 {
-    uint64_t *entry = table_make(root, LEVEL_ROOT, address, level, &kernel_account);
-
-    if (!entry)
+    if (!account_allows(KERNEL_ACCOUNT, RESOURCE_FRAMES, LEVEL_ROOT))
         panic("not enough memory to boot");
-    return entry;
+    return table_make(root, LEVEL_ROOT, address, level, KERNEL_ACCOUNT, &(size_t){0});
 }
 
 static void map(uint64_t *root, uintptr_t address, uint64_t physical, uint64_t flags)

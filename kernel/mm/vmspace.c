@@ -4,6 +4,21 @@
 #include <mm/roots.h>
 #include <mm/vmspace.h>
 
+/* Deeper descendants stand beside their parents, so that no walk up the accounts is long. */
+#define DEEPEST_ACCOUNT 6
+
+#define TABLES_FOR_A_PAGE 2
+
+static void destroy_account(struct object *object)
+{
+    struct account *parent = ((struct account *)object)->parent;
+
+    heap_free(object);
+    object_put(parent);
+}
+
+static const struct object_type account_type = {.destroy = destroy_account};
+
 static void destroy(struct object *object)
 {
     struct vmspace *vmspace = (struct vmspace *)object;
@@ -11,23 +26,33 @@ static void destroy(struct object *object)
     vmspace->is_dead = true;
     while (!vmspace_clear_some(vmspace)) /* a process that ran has been emptied already */
         continue;
+    object_put(vmspace->account); /* the vmspace's own slab still holds it */
     heap_free(vmspace);
 }
 
 const struct object_type vmspace_type = {.destroy = destroy};
 
-struct vmspace *vmspace_create(uintptr_t base)
+struct vmspace *vmspace_create(uintptr_t base, struct account *parent)
 {
-    struct vmspace *vmspace = heap_alloc(sizeof(*vmspace));
-
-    if (!vmspace)
+    if (parent->depth == DEEPEST_ACCOUNT)
+        parent = parent->parent;
+    struct account *account = heap_alloc(parent, sizeof(*account));
+    if (!account)
         return NULL;
+    account_init(account, &account_type, parent);
+    struct vmspace *vmspace = heap_alloc(account, sizeof(*vmspace));
+    if (!vmspace) {
+        object_put(account);
+        return NULL;
+    }
+
     object_init(&vmspace->object, &vmspace_type);
     list_init(&vmspace->regions);
+    vmspace->account = account;
     vmspace->base = base;
     vmspace->rekeyed_to = SLOT_BYTES;
-    vmspace->table = frame_alloc(0);
-    vmspace->user_root = frame_alloc(0);
+    vmspace->table = frame_alloc(account, 0);
+    vmspace->user_root = frame_alloc(account, 0);
     if (!vmspace->table || !vmspace->user_root) {
         object_put(vmspace);
         return NULL;
@@ -44,7 +69,7 @@ bool vmspace_clear_some(struct vmspace *vmspace)
         vmspace_trim_region(vmspace, region, piece_end(region->start));
         return false;
     }
-    if (vmspace->table && !table_unmap_some(vmspace->table, &vmspace->account, &(size_t){0}))
+    if (vmspace->table && !table_unmap_some(vmspace->table, &vmspace->resident))
         return false;
     if (vmspace->table)
         frame_put(vmspace->table);
@@ -91,44 +116,58 @@ uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags)
            (uint64_t)vmspace->key << PTE_KEY_SHIFT;
 }
 
-bool vmspace_put_page(struct vmspace *vmspace, uintptr_t address, void *frame, uint32_t flags)
+bool vmspace_put_page(struct vmspace *vmspace, struct account *payer, uintptr_t address,
+                      void *frame, uint32_t flags)
 {
-    uint64_t *entry =
-        table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, &vmspace->account);
-
-    if (!entry)
+    if (!vmspace_lookup(vmspace, address) &&
+        !account_allows(payer, RESOURCE_FRAMES, TABLES_FOR_A_PAGE))
         return false;
+    uint64_t *entry =
+        table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, payer, &vmspace->resident);
+
     frame_get(frame);
     if (*entry)
         frame_put(entry_frame(*entry));
     else
-        vmspace->account.resident++;
+        vmspace->resident++;
     *entry = physical_of(frame) | vmspace_leaf_bits(vmspace, flags) | PTE_OWNED;
     return true;
 }
 
-void *vmspace_new_page(struct vmspace *vmspace, uintptr_t address, uint32_t flags)
+void *vmspace_new_page(struct vmspace *vmspace, struct account *payer, uintptr_t address,
+                       uint32_t flags)
 {
-    uint64_t *entry =
-        table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, &vmspace->account);
-    void *frame = entry ? frame_alloc_for(&vmspace->account) : NULL;
+    void *frame = frame_alloc(payer, 0);
 
-    if (frame)
-        *entry = physical_of(frame) | vmspace_leaf_bits(vmspace, flags) | PTE_OWNED;
-    return frame;
+    if (!frame)
+        return NULL;
+    bool is_mapped = vmspace_put_page(vmspace, payer, address, frame, flags);
+    frame_put(frame);
+    return is_mapped ? frame : NULL;
 }
 
-size_t vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size)
+void vmspace_adopt_table(struct vmspace *vmspace, uintptr_t address, int level)
+{
+    uint64_t *table = vmspace->table;
+
+    for (int above = LEVEL_SLOT; table && above > level; above--) {
+        uint64_t entry = table[table_index(address, above)];
+        table = entry ? entry_frame(entry) : NULL;
+    }
+    if (table)
+        frame_recharge(table, vmspace->account);
+}
+
+void vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size)
 {
     if (!vmspace->is_dead)
         world_stop();
-    size_t resident = vmspace->account.resident;
-    size_t pages = table_unmap(vmspace->table, LEVEL_SLOT, start, start + size, &vmspace->account);
+    size_t resident = vmspace->resident;
+    size_t pages = table_unmap(vmspace->table, LEVEL_SLOT, start, start + size, &vmspace->resident);
 
     /* Nothing is allocated between freeing those frames and this. */
-    if (pages || vmspace->account.resident != resident)
+    if (pages || vmspace->resident != resident)
         vmspace_flush(vmspace);
-    return pages;
 }
 
 void vmspace_flush(const struct vmspace *vmspace)

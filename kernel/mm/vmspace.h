@@ -14,7 +14,7 @@ struct region {
     struct list in_vmspace; /* by address */
     uintptr_t start;
     uintptr_t end;
-    struct pmo *pmo; /* or NULL: private, and promised */
+    struct pmo *pmo; /* or NULL: private */
     size_t offset;
     uint32_t flags;
 };
@@ -32,14 +32,16 @@ struct vmspace {
     uintptr_t forbidden_at; /* the lowest forbidden sequence in its code, or 0 */
     enum forbidden forbidden;
     bool may_use_mxcsr;
-    struct account account;
+    struct account *account; /* its process's */
+    size_t resident;         /* pages; one that two processes map counts for both */
     struct list regions;
     size_t region_count;
 };
 
 extern const struct object_type vmspace_type;
 
-struct vmspace *vmspace_create(uintptr_t base);
+/* It gets a new account, below `parent`. */
+struct vmspace *vmspace_create(uintptr_t base, struct account *parent);
 
 /* Frees a part of a dead one's memory; true when that was the last. The object stays. */
 bool vmspace_clear_some(struct vmspace *vmspace);
@@ -68,24 +70,35 @@ uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags);
 /*
  * Single pages outside the regions. vmspace_put_page takes a reference of its own, and cannot fail
  * if it replaces a page, which then needs a vmspace_flush. vmspace_new_page maps a zeroed one.
+ * `payer` is charged for each new frame, page tables too.
  */
-bool vmspace_put_page(struct vmspace *vmspace, uintptr_t address, void *frame, uint32_t flags);
-void *vmspace_new_page(struct vmspace *vmspace, uintptr_t address, uint32_t flags);
+bool vmspace_put_page(struct vmspace *vmspace, struct account *payer, uintptr_t address,
+                      void *frame, uint32_t flags);
+void *vmspace_new_page(struct vmspace *vmspace, struct account *payer, uintptr_t address,
+                       uint32_t flags);
 
-/* Stops the world, unmaps and flushes; gives the number of pages that were there. */
-size_t vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size);
+/*
+ * For a table that other processes' pages share, when one of those has gone: if the table of this
+ * level that leads to `address` is still there, the vmspace's own account pays for it from now on.
+ */
+void vmspace_adopt_table(struct vmspace *vmspace, uintptr_t address, int level);
+
+/* Stops the world, unmaps and flushes. */
+void vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size);
 void vmspace_flush(const struct vmspace *vmspace);
 
 /* Regions (region.c). Each gives a negative error, or the address, or 0. */
 long vmspace_map(struct vmspace *vmspace, const struct map_request *request, struct pmo *pmo);
+/* The bytes that one more private mapping could have. */
+size_t vmspace_available(const struct vmspace *vmspace);
 /* Unmaps a bounded part, from the front, and gives how much of `size` is left. */
 long vmspace_unmap_some(struct vmspace *vmspace, uintptr_t start, size_t size);
 struct region *vmspace_region(const struct vmspace *vmspace, uintptr_t address);
 /* Takes away what lies below `end`, which cuts no large page; and the region, if that is all. */
 void vmspace_trim_region(struct vmspace *vmspace, struct region *region, uintptr_t end);
 
-/* Makes the page at `address`, which is absent, present. */
-bool vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_t address);
+/* Makes the page at `address`, which is absent, present, as was promised. */
+void vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_t address);
 
 /* Copies `size` bytes at `offset` in a load's source to `to`. */
 typedef void load_reader(void *to, const void *source, size_t offset, size_t size);

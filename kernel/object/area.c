@@ -1,17 +1,20 @@
 #include <object/area.h>
+#include <object/chain.h>
 
 _Static_assert(RECORD_ENDPOINTS == MAX_ENDPOINTS, "a record counts calls for every endpoint");
 _Static_assert(AREA_BUFFERS + (long)MAX_ENDPOINTS * IPC_BUFFER_BYTES <= AREA_BYTES, "");
 
 #define READ_WRITE (VM_READ | VM_WRITE)
 
-struct call_record *area_record(struct cap_group *group, uint32_t index)
+static struct list remains = LIST_EMPTY(remains);
+
+struct call_record *area_record(struct cap_group *group, struct account *payer, uint32_t index)
 {
     if (group->records[index])
         return group->records[index];
 
     struct call_record *record =
-        vmspace_new_page(group->vmspace, area_base(group, index) + AREA_RECORD, READ_WRITE);
+        vmspace_new_page(group->vmspace, payer, area_base(group, index) + AREA_RECORD, READ_WRITE);
     if (record) {
         frame_get(record);
         call_record_init(record);
@@ -25,7 +28,8 @@ static uintptr_t buffer_of(const struct endpoint *end, uint32_t index)
 }
 
 /* Sharing is by aliasing: each end maps the same frame in its own slot, under its own key. */
-static bool fill_buffer(const struct endpoint *end, uint32_t index, uintptr_t page)
+static bool fill_buffer(const struct endpoint *end, struct account *payer, uint32_t index,
+                        uintptr_t page)
 {
     const struct endpoint *peer = end->peer;
     uintptr_t twin = buffer_of(peer, index) + (page - buffer_of(end, index));
@@ -33,31 +37,49 @@ static bool fill_buffer(const struct endpoint *end, uint32_t index, uintptr_t pa
         cap_group_is_alive(peer->group) ? vmspace_lookup(peer->group->vmspace, twin) : 0;
 
     if (entry)
-        return vmspace_put_page(end->group->vmspace, page, entry_frame(entry), READ_WRITE);
-    return vmspace_new_page(end->group->vmspace, page, READ_WRITE);
+        return vmspace_put_page(end->group->vmspace, payer, page, entry_frame(entry), READ_WRITE);
+    return vmspace_new_page(end->group->vmspace, payer, page, READ_WRITE);
+}
+
+static long fill(struct cap_group *group, struct account *payer, uint32_t index, uintptr_t page)
+{
+    uintptr_t offset = page % AREA_BYTES;
+    const struct endpoint *end = endpoint_of(group, (offset - AREA_BUFFERS) / IPC_BUFFER_BYTES);
+    bool is_filled;
+
+    if (!area_record(group, payer, index)) /* so an area without a record is known to be empty */
+        return -ENOMEM;
+    if (offset == AREA_RECORD)
+        is_filled = true;
+    else if (offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_LOCAL + AREA_LOCAL_BYTES)
+        is_filled = vmspace_new_page(group->vmspace, payer, page, READ_WRITE);
+    else if (end)
+        is_filled = fill_buffer(end, payer, index, page);
+    else
+        return -EFAULT;
+    return is_filled ? 0 : -ENOMEM;
 }
 
 long area_fill(struct cap_group *group, uintptr_t address)
 {
     uintptr_t page = ALIGN_DOWN(address, PAGE_BYTES);
     uint32_t index = (uint32_t)((page - area_base(group, 0)) >> AREA_SHIFT);
-    uintptr_t offset = page % AREA_BYTES;
-    const struct endpoint *end = endpoint_of(group, (offset - AREA_BUFFERS) / IPC_BUFFER_BYTES);
-    bool is_filled;
+    const struct thread *thread = threads[index];
 
-    if (!threads[index])
+    if (!thread)
         return -EFAULT;
-    if (!area_record(group, index)) /* so an area without a record is known to be empty */
-        return -ENOMEM;
-    if (offset == AREA_RECORD)
-        is_filled = true;
-    else if (offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_LOCAL + AREA_LOCAL_BYTES)
-        is_filled = vmspace_new_page(group->vmspace, page, READ_WRITE);
-    else if (end)
-        is_filled = fill_buffer(end, index, page);
-    else
-        return -EFAULT;
-    return is_filled ? 0 : -ENOMEM;
+    struct cap_group *cause = thread == this_cpu->thread ? thread->home : group;
+    long result = fill(group, account_of(cause), index, page);
+    if (result != -ENOMEM || cause == group)
+        return result;
+
+    /*
+     * A handler cannot be stopped half-way, so the server pays, and a greedier client is ended to
+     * bound that. The thread may be in a gate, and is first stepped out of it.
+     */
+    if (account_is_greedier(account_of(cause), account_of(group)))
+        this_cpu->must_schedule = cause->is_overdrawn = true;
+    return fill(group, account_of(group), index, page);
 }
 
 void area_release_record(struct cap_group *group, uint32_t index)
@@ -73,6 +95,31 @@ void area_release_record(struct cap_group *group, uint32_t index)
     frame_put(record);
 }
 
+void area_leave_remains(struct cap_group *group)
+{
+    list_insert_before(&remains, &group->in_remains);
+}
+
+/* A record may say anything, so it is kept only while its thread's chain really passes through. */
+void area_sweep_remains(void)
+{
+    struct cap_group *group;
+
+    list_for_each(group, &remains, in_remains) {
+        bool is_needed = false;
+        for (uint32_t index = 0; index < MAX_THREADS; index++) {
+            if (!group->records[index])
+                continue;
+            if (threads[index] && chain_passes_through(threads[index], group))
+                is_needed = true;
+            else
+                area_release_record(group, index);
+        }
+        if (!is_needed)
+            list_remove(&group->in_remains);
+    }
+}
+
 void area_clear_everywhere(uint32_t index)
 {
     for (size_t slot = 1; slot <= MAX_PROCESSES; slot++) {
@@ -81,6 +128,7 @@ void area_clear_everywhere(uint32_t index)
             continue;
         area_release_record(group, index);
         vmspace_drop(group->vmspace, area_base(group, index), AREA_BYTES);
+        vmspace_adopt_table(group->vmspace, area_base(group, index), LEVEL_LARGE);
     }
 }
 

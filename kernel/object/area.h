@@ -13,13 +13,20 @@ static inline bool area_holds(uintptr_t slot_offset)
     return slot_offset - SLOT_THREADS < (uint64_t)MAX_THREADS << AREA_SHIFT;
 }
 
-/* The record, made if need be; NULL for want of memory. */
-struct call_record *area_record(struct cap_group *group, uint32_t index);
+/* The record, made at the expense of `payer` if need be; NULL for want of memory. */
+struct call_record *area_record(struct cap_group *group, struct account *payer, uint32_t index);
 
-/* Maps the absent page at `address`, which area_holds. -EFAULT for a guard, or -ENOMEM. */
+/*
+ * Maps the absent page at `address`, which area_holds. -EFAULT for a guard, or -ENOMEM. What the
+ * running thread touches in its own area is charged to its home, whichever process it is in.
+ */
 long area_fill(struct cap_group *group, uintptr_t address);
 
 void area_release_record(struct cap_group *group, uint32_t index);
+
+/* From now on, area_sweep_remains frees each of this dead process's records when it can. */
+void area_leave_remains(struct cap_group *group);
+void area_sweep_remains(void);
 
 /* Before a thread's index, or an endpoint's number, can be used again. */
 void area_clear_everywhere(uint32_t index);

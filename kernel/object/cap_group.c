@@ -4,14 +4,18 @@
 
 struct cap_group *cap_groups[MAX_PROCESSES + 1];
 
+_Static_assert(sizeof(struct cap_group) <= PAGE_BYTES << PROCESS_ORDER &&
+                   sizeof(struct cap_group) > PAGE_BYTES << (PROCESS_ORDER - 1),
+               "");
+
 static void destroy(struct object *object)
 {
     struct cap_group *group = (struct cap_group *)object;
 
     for (uint32_t index = 0; index < MAX_THREADS; index++)
         area_release_record(group, index);
-    if (group->vmspace)
-        object_put(group->vmspace);
+    list_remove(&group->in_remains);
+    object_put(group->vmspace);
     heap_free(group);
 }
 

@@ -55,6 +55,8 @@ struct cap_group {
     struct chore burial;
     uint32_t twin_count; /* see domain/twins.h */
     bool runs_twins;
+    bool is_overdrawn;      /* a server has had to pay for one of its threads, so it must end */
+    struct list in_remains; /* while it is dead, and a chain of calls still needs its records */
 
     struct handler_page *handlers; /* NULL unless it is a live server */
     uint32_t server_flags;
@@ -76,6 +78,11 @@ extern struct cap_group *cap_groups[MAX_PROCESSES + 1];
 static inline struct cap_group *cap_group_at(uintptr_t address)
 {
     return address >> SLOT_SHIFT <= MAX_PROCESSES ? cap_groups[address >> SLOT_SHIFT] : NULL;
+}
+
+static inline struct account *account_of(const struct cap_group *group)
+{
+    return group->vmspace->account;
 }
 
 static inline bool cap_group_is_alive(const struct cap_group *group)

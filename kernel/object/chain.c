@@ -49,6 +49,21 @@ struct cap_group *chain_last_waiter(const struct thread *thread)
     return waiter;
 }
 
+bool chain_passes_through(const struct thread *thread, const struct cap_group *group)
+{
+    const struct cap_group *lower = thread->home;
+    const struct cap_group *upper = thread->group;
+
+    for (int i = 0; i < LONGEST_CHAIN && (lower || upper); i++) {
+        if (lower == group || upper == group)
+            return is_waiting(group, thread->index);
+        const struct endpoint *caller = upper ? chain_caller(upper, thread->index) : NULL;
+        upper = caller ? caller->group : NULL;
+        lower = lower ? callee_of(lower, thread->index) : NULL;
+    }
+    return false;
+}
+
 bool chain_is_abandoned(const struct thread *thread)
 {
     const struct cap_group *group = thread->group;

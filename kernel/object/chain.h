@@ -27,5 +27,9 @@ struct cap_group *chain_holder(const struct thread *thread);
 /* The last live process that waits on the way up from the thread's home, or NULL. */
 struct cap_group *chain_last_waiter(const struct thread *thread);
 
+/* Whether unwinding the thread, from either end of its chain, would come to a call that `group`
+ * made. */
+bool chain_passes_through(const struct thread *thread, const struct cap_group *group);
+
 /* Whether nobody is left to take the answer that the thread is working on. */
 bool chain_is_abandoned(const struct thread *thread);

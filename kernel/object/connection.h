@@ -36,6 +36,7 @@ struct connection {
     enum carrier carrier;
     uint64_t kernel_calls;
     uint64_t calls_retired; /* counted in records that are gone */
+    size_t served_bytes;    /* that the server has charged to the client */
 };
 
 #define for_each_endpoint(end, group)                                 \

@@ -29,7 +29,7 @@ long offer_make(struct thread *thread, const struct endpoint *to, uint32_t posit
                 struct capability cap)
 {
     struct offer *old = find(thread, to, position);
-    struct offer *offer = heap_alloc(sizeof(*offer));
+    struct offer *offer = heap_alloc(account_of(thread->home), sizeof(*offer));
 
     if (!offer) {
         object_put(cap.object);

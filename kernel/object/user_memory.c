@@ -13,7 +13,8 @@ long user_fill(struct cap_group *group, uintptr_t address)
     const struct region *region = vmspace_region(group->vmspace, address);
     if (!region || !(region->flags & (VM_READ | VM_WRITE)))
         return -EFAULT;
-    return vmspace_fill(group->vmspace, region, address) ? 0 : -ENOMEM;
+    vmspace_fill(group->vmspace, region, address);
+    return 0;
 }
 
 uint64_t user_page(struct cap_group *group, const void *pointer, bool to_write)

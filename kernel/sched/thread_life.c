@@ -14,12 +14,13 @@ long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
 
     while (index < MAX_THREADS && threads[index])
         index++;
-    if (index == MAX_THREADS || home->thread_count == MAX_THREADS_PER_PROCESS)
+    if (home->thread_count == MAX_THREADS_PER_PROCESS ||
+        !account_allows(account_of(home), RESOURCE_THREADS, 1))
         return -EAGAIN;
-    struct thread *thread = heap_alloc(sizeof(*thread));
+    struct thread *thread = heap_alloc(account_of(home), sizeof(*thread));
     if (!thread)
         return -ENOMEM;
-    struct call_record *record = area_record(home, index);
+    struct call_record *record = area_record(home, account_of(home), index);
     if (!record) {
         heap_free(thread);
         return -ENOMEM;
@@ -44,6 +45,7 @@ long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
     fpu_init(&thread->fpu);
 
     home->thread_count++;
+    account_add(account_of(home), RESOURCE_THREADS, 1);
     threads[index] = thread;
     thread_index_limit = MAX(thread_index_limit, index + 1);
     sched_ready(thread);
@@ -84,6 +86,7 @@ void thread_end(struct thread *thread)
     area_clear_everywhere(thread->index);
     wait_wake_all(&thread->joiners, 0);
     thread->home->thread_count--;
+    account_add(account_of(thread->home), RESOURCE_THREADS, -1);
     object_put(thread->home);
     object_put(thread);
 }

@@ -24,7 +24,7 @@ long sys_pmo_create_device(uint64_t physical, size_t size)
         return -EINVAL;
     if (!is_device_memory((struct range){physical, physical + size}))
         return -EACCES;
-    struct pmo *pmo = pmo_create_fixed(physical, size);
+    struct pmo *pmo = pmo_create_fixed(account_of(caller()), physical, size);
     if (!pmo)
         return -ENOMEM;
     pmo->is_device = true;
@@ -38,7 +38,7 @@ long sys_pmo_create_dma(size_t size, uint64_t *physical)
         return -EINVAL;
     TRY(user_check(caller(), physical, sizeof(*physical), true));
     TRY(cap_next_free(&caller()->caps));
-    struct pmo *pmo = pmo_create_contiguous(ALIGN_UP(size, PAGE_BYTES));
+    struct pmo *pmo = pmo_create_contiguous(account_of(caller()), ALIGN_UP(size, PAGE_BYTES));
     if (!pmo)
         return -ENOMEM;
     copy_out(caller(), physical, &pmo->fixed_address, sizeof(*physical));

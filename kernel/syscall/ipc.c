@@ -1,5 +1,6 @@
 /* Setting up connections and passing capabilities. The calls themselves are in ipc/call.h. */
 #include <ipc/connect.h>
+#include <ipc/share.h>
 #include <object/offer.h>
 #include <syscall/syscall.h>
 
@@ -55,4 +56,26 @@ long sys_ipc_accept_cap(uint32_t endpoint, uint32_t position)
 
     TRY(find_endpoint(endpoint, position, &end));
     return offer_accept(this_cpu->thread, end, position);
+}
+
+long sys_ipc_check_share(uint32_t endpoint, const uint32_t *held, uint32_t capacity,
+                         uint32_t amount)
+{
+    static uint32_t copy[MAX_ENDPOINTS]; /* too large for the stack, and safe under the lock */
+    const struct endpoint *end = endpoint_of(caller(), endpoint);
+
+    if (!end || !end->is_server)
+        return -ENOTCONN;
+    TRY(copy_in(caller(), copy, held, sizeof(copy)));
+    return share_allows(caller(), end->peer->group, copy, capacity, amount) ? 0 : -EAGAIN;
+}
+
+long sys_ipc_charge_memory(uint32_t endpoint, long bytes)
+{
+    const struct endpoint *end = endpoint_of(caller(), endpoint);
+
+    if (!end || !end->is_server)
+        return -ENOTCONN;
+    /* A server that is only a job has no claim on its clients, and spends its own share. */
+    return account_of(caller())->rank == RANK_JOB ? 0 : share_charge_memory(end->connection, bytes);
 }

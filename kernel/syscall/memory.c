@@ -71,3 +71,12 @@ long sys_pmo_size(cap_t pmo)
     TRY(lookup(pmo, &pmo_type, 0, &target));
     return (long)target->size;
 }
+
+long sys_memory_refuse(uint32_t request)
+{
+    struct account *account = account_of(caller());
+    uint32_t left = account->refuse_in;
+
+    account->refuse_in = request;
+    return left;
+}

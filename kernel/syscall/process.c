@@ -4,6 +4,7 @@
 #include <domain/twins.h>
 #include <ipc/connect.h>
 #include <ipc/notification.h>
+#include <object/chain.h>
 #include <object/trace.h>
 #include <sched/wait.h>
 #include <syscall/syscall.h>
@@ -32,7 +33,8 @@ long sys_cap_copy(cap_t group, cap_t cap, uint32_t rights)
     return cap_install(&target->caps, copy.object, copy.rights);
 }
 
-long sys_cap_group_create(const char *name, size_t name_length, cap_t on_death)
+static long create_group(const char *name, size_t name_length, cap_t on_death,
+                         struct account *parent)
 {
     char text[PROCESS_NAME_BYTES] = "";
     struct notification *notification = NULL;
@@ -43,9 +45,22 @@ long sys_cap_group_create(const char *name, size_t name_length, cap_t on_death)
     if (on_death != -1)
         TRY(lookup(on_death, &notification_type, RIGHT_WRITE, &notification));
     TRY(cap_next_free(&caller()->caps));
-    TRY(cap_group_create(text, OWN_RIGHTS | RIGHT_CALL, &group));
+    TRY(cap_group_create(text, parent, OWN_RIGHTS | RIGHT_CALL, &group));
     group->on_death = notification ? object_get(notification) : NULL;
     return cap_install(&caller()->caps, object_get(group), OWN_RIGHTS | RIGHT_PLACE);
+}
+
+long sys_cap_group_create(const char *name, size_t name_length, cap_t on_death)
+{
+    const struct endpoint *client = chain_caller(caller(), this_cpu->thread->index);
+
+    return create_group(name, name_length, on_death, account_of(client ? client->group : caller()));
+}
+
+long sys_cap_group_create_job(const char *name, size_t name_length, cap_t on_death, uint32_t rank)
+{
+    return rank < RANK_COUNT ? create_group(name, name_length, on_death, &rank_accounts[rank])
+                             : -EINVAL;
 }
 
 long sys_cap_group_vmspace(cap_t group)
@@ -90,7 +105,7 @@ long sys_cap_group_info(cap_t group, struct process_info *info)
     out.threads = target->thread_count;
     out.exit_status = target->exit_status;
     out.slot = target->base;
-    out.resident_bytes = vmspace->account.resident * PAGE_BYTES;
+    out.resident_bytes = vmspace->resident * PAGE_BYTES;
     out.calls_served = connection_calls_served(target);
     out.cpu_ns = target->cpu_ns;
     out.forbidden_at = vmspace->forbidden_at;

@@ -112,7 +112,7 @@ long sys_futex_wake(const uint32_t *word, uint32_t most)
 
 long sys_notification_create(void)
 {
-    struct notification *notification = notification_create();
+    struct notification *notification = notification_create(account_of(caller()));
 
     return notification ? cap_install(&caller()->caps, notification, RIGHT_READ | RIGHT_WRITE)
                         : -ENOMEM;

@@ -41,6 +41,17 @@ void crash_at(struct cap_group *group, int status, uintptr_t address, const char
     cap_group_kill(group, status);
 }
 
+void crash_overdrawn(struct cap_group *home)
+{
+    home->is_overdrawn = false;
+    if (!cap_group_is_alive(home))
+        return;
+    format_text(home->crash.reason, sizeof(home->crash.reason),
+                "out of memory in a call to a server");
+    log_report("%s (pid %u) was ended: %s", home->name, home->pid, home->crash.reason);
+    cap_group_kill(home, STATUS_KILLED);
+}
+
 void crash_on_exception(struct cap_group *group)
 {
     static const struct {

@@ -17,5 +17,7 @@ __attribute__((format(printf, 4, 5))) void crash_at(struct cap_group *group, int
                                                     uintptr_t address, const char *format, ...);
 #define crash(group, status, ...) \
     crash_at(group, status, this_cpu->thread->frame.iret.rip, __VA_ARGS__)
+/* Ends the current thread's home, which could not pay for what the thread needed in a server. */
+void crash_overdrawn(struct cap_group *home);
 void crash_on_exception(struct cap_group *group);
 void crash_on_page_fault(struct cap_group *group, uintptr_t address);

@@ -38,4 +38,7 @@ void sample_thread(struct thread *thread)
         sched_safe_point())
         crash(group, STATUS_SPUN, "it spun for %lu ms in one call",
               group->spin_limit_ns / NS_PER_MS);
+    else if (unlikely(thread == this_cpu->thread && thread->home->is_overdrawn) &&
+             sched_safe_point())
+        crash_overdrawn(thread->home);
 }

@@ -9,6 +9,6 @@
 /*
  * Charges this CPU's ticks to the thread's process, which must be known for certain: a tick that
  * lands in a gate waits for the gate's end. Ends the process if it has passed its spin deadline.
- * Only `resume` may follow.
+ * It also ends the thread's home if that is overdrawn. Only `resume` may follow.
  */
 void sample_thread(struct thread *thread);

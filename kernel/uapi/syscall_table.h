@@ -15,7 +15,10 @@ SYSCALL(cap_close, cap_t, cap)
 /* Copies `cap` into `group` (MANAGE), with at most `rights`; gives its number there. */
 SYSCALL(cap_copy, cap_t, group, cap_t, cap, uint32_t, rights)
 
-/* Makes an empty process (needs SYSTEM). `on_death`, a notification or -1, hears of its end. */
+/*
+ * Makes an empty process (needs SYSTEM). `on_death`, a notification or -1, hears of its end. It is
+ * charged to the job of the client that the thread is serving, or else to the caller's.
+ */
 SYSCALL(cap_group_create, const char *, name, size_t, name_length, cap_t, on_death)
 /* Gives a capability for the group's vmspace. */
 SYSCALL(cap_group_vmspace, cap_t, group)
@@ -131,3 +134,20 @@ SYSCALL(cap_group_gate, cap_t, group, uint32_t, endpoint, struct gate_pages *, p
 SYSCALL(cap_group_permit, cap_t, group, uint32_t, rights)
 /* Gives a page of code a second version, in ascending order, after the last load (needs PLACE). */
 SYSCALL(cap_group_twin, cap_t, group, const struct code_twin *, twin)
+
+/* As cap_group_create, but the process begins an account of its own, of this rank. */
+SYSCALL(cap_group_create_job, const char *, name, size_t, name_length, cap_t, on_death, uint32_t,
+        rank)
+/*
+ * EAGAIN unless the client may have `amount` more entries of one of this server's tables. `held`
+ * has a count for each of the MAX_ENDPOINTS. See <chcore/share.h>.
+ */
+SYSCALL(ipc_check_share, uint32_t, endpoint, const uint32_t *, held, uint32_t, capacity, uint32_t,
+        amount)
+/* Charges the client for memory that this server may spend on it; negative `bytes` give it back. */
+SYSCALL(ipc_charge_memory, uint32_t, endpoint, long, bytes)
+/*
+ * For tests: refuses the nth request for memory from now, of this process and its descendants; 0
+ * refuses none. Gives what was left of the previous count.
+ */
+SYSCALL(memory_refuse, uint32_t, request)

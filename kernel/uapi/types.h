@@ -87,6 +87,15 @@ enum placement {
     PLACEMENT_KERNEL,
 };
 
+/* Who goes without first when memory or a table runs short. A process has its job's rank. */
+enum rank {
+    RANK_JOB,     /* a command of the console, with its descendants */
+    RANK_SERVER,  /* a line of system.conf, with its descendants */
+    RANK_CONSOLE, /* the console's shell, and its ps, kill and poweroff */
+    RANK_MANAGER, /* procmgr */
+    RANK_COUNT,
+};
+
 enum process_state {
     PROCESS_NEW,
     PROCESS_RUNNING,
@@ -208,7 +217,8 @@ struct event_counts {
 struct system_info {
     uint64_t total_bytes;
     uint64_t free_bytes;      /* frames that hold nothing */
-    uint64_t available_bytes; /* what a new mapping could still reserve */
+    uint64_t available_bytes; /* what a new mapping of the caller's could still reserve */
+    uint64_t job_bytes;       /* charged to all the accounts of RANK_JOB */
     uint32_t free_keys;
     uint32_t cpus;
     uint32_t processes;

@@ -19,9 +19,9 @@ long handle_check_room(const struct mount *mount, badge_t owner)
 {
     const struct handles *handles = &mount->handles;
 
-    if (handles->counts[badge_endpoint(owner)] == FS_HANDLES_MAX)
+    if (share_held(&handles->share, owner) == FS_HANDLES_MAX)
         return -EMFILE;
-    return handles->first_free || handles->ever_used < MOUNT_HANDLES ? 0 : -ENFILE;
+    return share_allows(&handles->share, MOUNT_HANDLES, owner, 1) ? 0 : -ENFILE;
 }
 
 long handle_add(struct mount *mount, badge_t owner, struct open_file *file, bool keeps_locks)
@@ -34,7 +34,7 @@ long handle_add(struct mount *mount, badge_t owner, struct open_file *file, bool
         handles->first_free = handle->next;
     else
         handle = &handles->table[handles->ever_used++];
-    handles->counts[badge_endpoint(owner)]++;
+    share_add(&handles->share, owner, 1);
     file->references++;
     *handle = (struct handle){
         .id = serial * ID_STEP + (handle - handles->table) * FS_VOLUMES + (mount - mounts),
@@ -70,7 +70,7 @@ long handle_close(struct mount *mount, struct handle *handle)
     if (!handle->keeps_locks)
         ranges_release_file(&mount->ranges, handle->owner, file->inode);
     event_broadcast(&mount->ranges_changed);
-    handles->counts[badge_endpoint(handle->owner)]--;
+    share_add(&handles->share, handle->owner, -1);
     *handle = (struct handle){.next = handles->first_free};
     handles->first_free = handle;
     if (--file->references)
@@ -85,7 +85,7 @@ void handles_close_owner(struct mount *mount, badge_t owner)
 {
     struct handles *handles = &mount->handles;
 
-    for (uint32_t i = 0; i < handles->ever_used && handles->counts[badge_endpoint(owner)]; i++) {
+    for (uint32_t i = 0; i < handles->ever_used && share_held(&handles->share, owner); i++) {
         if (handles->table[i].id && handles->table[i].owner == owner)
             handle_close(mount, &handles->table[i]);
     }

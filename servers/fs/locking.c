@@ -57,6 +57,14 @@ static void describe(const struct range *held, struct fs_lock *reply)
         };
 }
 
+_Static_assert(RANGES_OWNER_COUNTS >= MAX_ENDPOINTS && 0x1000 % RANGES_OWNER_COUNTS == 0,
+               "a badge's locks are counted under its endpoint");
+
+static bool may_gain_lock(const struct ranges *ranges, badge_t owner)
+{
+    return share_allows_counts(ranges->held, ranges->count, RANGES_MAX, owner, 1);
+}
+
 static long apply(struct mount *mount, badge_t owner, const struct fs_lock *request,
                   struct fs_lock *reply)
 {
@@ -85,7 +93,7 @@ static long apply(struct mount *mount, badge_t owner, const struct fs_lock *requ
             break;
         if (!held) {
             event_broadcast(&mount->ranges_changed);
-            return ranges_set(&mount->ranges, &wanted);
+            return ranges_set(&mount->ranges, &wanted, may_gain_lock(&mount->ranges, owner));
         }
 
         long error = request->command == FS_LOCK_WAIT ? wait_for_change(mount, &wanted) : -EAGAIN;

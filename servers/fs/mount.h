@@ -6,6 +6,7 @@
 
 #include <chcore/lock.h>
 #include <chcore/proto/fs.h>
+#include <chcore/share.h>
 
 #include "core/volume.h"
 #include "disk.h"
@@ -17,7 +18,7 @@ struct handles {
     struct handle *table; /* of MOUNT_HANDLES */
     struct handle *first_free;
     uint32_t ever_used;
-    uint16_t counts[MAX_ENDPOINTS];
+    struct share share;
 };
 
 struct mount {

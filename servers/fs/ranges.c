@@ -35,6 +35,7 @@ static void insert(struct ranges *ranges, struct range **link, struct range cont
 
     ranges->spares = range->next;
     ranges->count++;
+    ranges->held[contents.owner % RANGES_OWNER_COUNTS]++;
     *range = contents;
     range->next = *link;
     *link = range;
@@ -48,6 +49,7 @@ static void discard(struct ranges *ranges, struct range **link)
     range->next = ranges->spares;
     ranges->spares = range;
     ranges->count--;
+    ranges->held[range->owner % RANGES_OWNER_COUNTS]--;
 }
 
 /* A change adds two locks at most: itself, and the far end of one that it splits. */
@@ -64,7 +66,7 @@ static bool have_two_spares(struct ranges *ranges)
 }
 
 /* Giving up locks always works, unless that splits one. */
-static bool may_set(struct ranges *ranges, const struct range *wanted)
+static bool may_set(struct ranges *ranges, const struct range *wanted, bool may_gain)
 {
     bool adds = wanted->type != RANGE_UNLOCKED;
     unsigned count = 0;
@@ -76,16 +78,16 @@ static bool may_set(struct ranges *ranges, const struct range *wanted)
             adds |= held->start < wanted->start && held->end > wanted->end;
         }
     }
-    return !adds ||
-           (count < RANGES_PER_FILE_MAX && ranges->count < RANGES_MAX && have_two_spares(ranges));
+    return !adds || (may_gain && count < RANGES_PER_FILE_MAX && ranges->count < RANGES_MAX &&
+                     have_two_spares(ranges));
 }
 
-int ranges_set(struct ranges *ranges, const struct range *wanted)
+int ranges_set(struct ranges *ranges, const struct range *wanted, bool may_gain)
 {
     struct range **link = &ranges->buckets[wanted->inode % RANGES_BUCKETS];
     struct range merged = *wanted;
 
-    if (!may_set(ranges, wanted))
+    if (!may_set(ranges, wanted, may_gain))
         return -ENOLCK;
     while (*link) {
         struct range *held = *link;

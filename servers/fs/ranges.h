@@ -9,6 +9,7 @@
 
 #define RANGES_BUCKETS 256
 #define RANGES_MAX 65536
+#define RANGES_OWNER_COUNTS 512
 #define RANGES_PER_FILE_MAX 1024 /* of one owner */
 
 enum range_type {
@@ -31,14 +32,18 @@ struct ranges {
     struct range *buckets[RANGES_BUCKETS];
     struct range *spares;
     uint32_t count;
+    uint32_t held[RANGES_OWNER_COUNTS]; /* by the low bits of the owner */
 };
 
 /* Another owner's lock that stands in the way, the first after `after` if that is not NULL. */
 const struct range *ranges_conflict(const struct ranges *ranges, const struct range *wanted,
                                     const struct range *after);
 
-/* Gives the bytes that type for that owner, whatever others hold. Gives 0 or -ENOLCK. */
-int ranges_set(struct ranges *ranges, const struct range *wanted);
+/*
+ * Gives the bytes that type for that owner, whatever others hold. Gives 0 or -ENOLCK, which
+ * it also gives if the owner might gain a lock and `may_gain` is false.
+ */
+int ranges_set(struct ranges *ranges, const struct range *wanted, bool may_gain);
 
 void ranges_release_file(struct ranges *ranges, uint64_t owner, uint32_t inode);
 void ranges_release_owner(struct ranges *ranges, uint64_t owner);

@@ -3,18 +3,19 @@
 #include <stdlib.h>
 
 #include <chcore/secret.h>
+#include <chcore/share.h>
 
 #include "watch.h"
 
-#define MAX_PIPES 1024
 #define MAX_HOLDS 4096
+#define MAX_PIPES MAX_HOLDS /* every pipe has a holder, so only holds can run out */
 
 struct lock table_lock;
 
 static struct pipe pipes[MAX_PIPES];
 static struct hold holds[MAX_HOLDS];
 static uint32_t holds_end; /* no record from here on has been used */
-static uint16_t held[MAX_ENDPOINTS];
+static struct share share;
 static uint64_t last_serial;
 
 struct hold *table_find(badge_t badge, uint32_t handle)
@@ -28,16 +29,18 @@ static long add_hold(badge_t badge, struct pipe *pipe, enum side side, struct pi
 {
     uint32_t handle = 0;
 
-    if (held[badge_endpoint(badge)] == PIPE_HANDLES_PER_CLIENT)
+    if (share_held(&share, badge) == PIPE_HANDLES_PER_CLIENT)
         return -EMFILE;
+    /* Any holder may turn out to be the last, so each pays for the whole ring. */
+    if (!share_allows(&share, MAX_HOLDS, badge, 1) ||
+        usys_ipc_charge_memory(badge_endpoint(badge), PIPE_CAPACITY) < 0)
+        return -ENFILE;
     while (handle < holds_end && holds[handle].pipe)
         handle++;
-    if (handle == MAX_HOLDS)
-        return -ENFILE;
     *ticket = (struct pipe_ticket){handle, secret_word()};
     holds[handle] = (struct hold){pipe, side, badge, ticket->secret};
     holds_end += handle == holds_end;
-    held[badge_endpoint(badge)]++;
+    share_add(&share, badge, 1);
     pipe->holders[side]++;
     return 0;
 }
@@ -55,7 +58,8 @@ void table_release(struct hold *hold)
     struct pipe *pipe = hold->pipe;
 
     hold->pipe = NULL;
-    held[badge_endpoint(hold->badge)]--;
+    share_add(&share, hold->badge, -1);
+    usys_ipc_charge_memory(badge_endpoint(hold->badge), -PIPE_CAPACITY);
     pipe->holders[hold->side]--;
     announce_change(pipe);
     free_if_unheld(pipe);

@@ -185,9 +185,13 @@ long loader_load(const struct load_order *order, struct loaded *loaded, struct r
     if (order->changes && !changes_are_valid(order->changes, &program))
         return refuse(why, -ENOEXEC, "its answer does not fit the program");
 
-    long result = usys_cap_group_create(order->name, strlen(order->name), order->on_death);
+    size_t length = strlen(order->name);
+    long result = order->job.leader ? usys_cap_group_create(order->name, length, order->on_death)
+                                    : usys_cap_group_create_job(order->name, length,
+                                                                order->on_death, order->job.rank);
     if (result == -EAGAIN || result == -ENOSPC)
-        return refuse(why, -EAGAIN, "the limit of %d processes is reached", MAX_PROCESSES);
+        return refuse(why, -EAGAIN, "too many processes; the rest of the %d are kept for others",
+                      MAX_PROCESSES);
     if (result >= 0) {
         loaded->group = (cap_t)result;
         result = fill(order, &program, loaded);

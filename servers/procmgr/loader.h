@@ -5,6 +5,7 @@
 
 #include "../rewriter/protocol.h"
 #include "elf_file.h"
+#include "jobs.h"
 
 struct loaded {
     cap_t group;
@@ -24,6 +25,7 @@ struct load_order {
     size_t start_block_size;
     cap_t on_death;
     const struct rewriter_desk *changes; /* what is to differ in a domain, or NULL */
+    struct job job; /* one that has a leader is the job of the client that this thread serves */
 };
 
 /* On failure nothing is left behind. */

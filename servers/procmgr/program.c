@@ -40,26 +40,31 @@ static long copy_from(cap_t pmo, size_t capacity, void *to, size_t size)
     return usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)address, capacity);
 }
 
-long program_copy(struct program *program, cap_t pmo, size_t size, struct refusal *why)
+long program_copy(struct program *program, badge_t client, cap_t pmo, size_t size,
+                  struct refusal *why)
 {
     long capacity = usys_pmo_size(pmo);
 
     if (capacity < 0 || size > (size_t)capacity)
         return refuse(why, -EINVAL, "the memory that was offered does not hold the file");
 
-    bool fits = __atomic_add_fetch(&copied_bytes, size, __ATOMIC_RELAXED) <= most_copied_bytes();
-    void *copy = fits ? malloc(size ? size : 1) : NULL;
-    long result = copy ? copy_from(pmo, (size_t)capacity, copy, size) : -ENOMEM;
+    if (size > most_copied_bytes())
+        return refuse(why, -ENOMEM,
+                      "too large to start from a file on this machine; give `run` more --memory, "
+                      "or put it in the boot image with --add");
+    long result = usys_ipc_charge_memory(badge_endpoint(client), (long)size);
+    if (result < 0)
+        return refuse_plainly(why, result);
+
+    void *copy = malloc(size ? size : 1);
+    result = copy ? copy_from(pmo, (size_t)capacity, copy, size) : -ENOMEM;
     if (result == 0) {
+        __atomic_add_fetch(&copied_bytes, size, __ATOMIC_RELAXED);
         *program = (struct program){{copy, size}, copy};
         return 0;
     }
     free(copy);
-    __atomic_sub_fetch(&copied_bytes, size, __ATOMIC_RELAXED);
-    if (!fits)
-        return refuse(why, -ENOMEM,
-                      "too large to start from a file on this machine; give `run` more --memory, "
-                      "or put it in the boot image with --add");
+    usys_ipc_charge_memory(badge_endpoint(client), -(long)size);
     return refuse_plainly(why, result);
 }
 

@@ -54,14 +54,14 @@ static long start_group(const struct loaded *loaded, enum placement placement)
 }
 
 /* Under the lock, so that the child's first call, and its death, find its record. */
-static long start(const struct spawn_order *order, struct program program, const char *name,
-                  const struct loaded *loaded, struct refusal *why)
+static long start(const struct spawn_order *order, struct program program,
+                  const struct load_order *load, const struct loaded *loaded, struct refusal *why)
 {
     const struct process *parent = table_find_live(order->parent);
     long result = check_parent(parent, order, why);
     if (result < 0)
         return result;
-    struct process *process = table_add(loaded->pid);
+    struct process *process = job_may_grow(load->job) ? table_add(loaded->pid) : NULL;
     if (!process)
         return refuse(why, -EAGAIN, "the table of processes is full");
 
@@ -82,7 +82,8 @@ static long start(const struct spawn_order *order, struct program program, const
     process->program = program;
     process->obstacle = loaded->obstacle;
     process->is_rewritten = loaded->is_rewritten;
-    strlcpy(process->name, name, sizeof(process->name));
+    process->job = (struct job){load->job.leader ? load->job.leader : process->pid, load->job.rank};
+    strlcpy(process->name, load->name, sizeof(process->name));
     if (order->placement == PLACEMENT_KERNEL)
         authority_enter_domain(process);
     if (order->unit)
@@ -114,14 +115,15 @@ static long spawn(const struct spawn_order *order, struct program program, struc
                               .name = name,
                               .start_block = order->start_block,
                               .start_block_size = order->start_block_size,
-                              .on_death = reaper_notification()};
+                              .on_death = reaper_notification(),
+                              .job = job_choose(order, !program.copy)};
     struct loaded loaded;
 
     choose_name(name, order);
     long result = load_rewriting(&load, is_trusted(order, program.file), &loaded, why);
     if (result >= 0) {
         lock_acquire(&table_lock);
-        result = start(order, program, name, &loaded, why);
+        result = start(order, program, &load, &loaded, why);
         lock_release(&table_lock);
         if (result < 0)
             loader_discard(&loaded);
@@ -207,8 +209,10 @@ long procmgr_serve_spawn_file(struct ipc_request *call, const struct procmgr_spa
     cap_t pmo = ipc_get_msg_cap(badge_endpoint(call->badge), 0);
     if (pmo < 0)
         return -EINVAL;
-    long result = program_copy(&program, pmo, request->size, &verdict->why);
+    long result = program_copy(&program, call->badge, pmo, request->size, &verdict->why);
     usys_cap_close(pmo);
     verdict->result = result < 0 ? result : spawn(&order, program, &verdict->why);
+    if (result >= 0)
+        usys_ipc_charge_memory(badge_endpoint(call->badge), -(long)request->size);
     return 0;
 }

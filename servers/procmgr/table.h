@@ -9,6 +9,7 @@
 #include <chcore/proto/procmgr.h>
 
 #include "../rewriter/protocol.h"
+#include "jobs.h"
 #include "program.h"
 #include "ranking.h"
 
@@ -41,6 +42,7 @@ struct process {
     enum fate fate;
     uint32_t migrations;
     struct standing standing;
+    struct job job;
     deadline_t started;
     char name[PROCESS_NAME_BYTES];
     char service[PROCESS_NAME_BYTES];    /* the name it has registered */

@@ -2,7 +2,11 @@
 
 #include <sys/param.h>
 
+#include <chcore/share.h>
+
 #define HANDLE_MASK 0x7fffffffU
+#define SOCKET_BYTES (2L * NET_STREAM_BUFFER_BYTES)
+#define SPARE_CREDIT 16 /* sockets */
 #define GOLDEN_RATIO_32 0x9e3779b1U
 
 struct lock server_lock;
@@ -12,7 +16,29 @@ struct socket sockets[NET_SOCKETS_MAX];
 static struct account accounts[MAX_ENDPOINTS];
 static struct socket *first_free;
 static uint32_t ever_used;
-static uint32_t charged;
+static struct share share;
+
+/* The share is counted by endpoint, and an endpoint's number passes for its badge. */
+static badge_t badge_of(const struct client *client)
+{
+    return (badge_t)(client - clients);
+}
+
+static void count_entries(struct client *client, int32_t amount)
+{
+    client->account->sockets += (uint32_t)amount;
+    share_add(&share, badge_of(client), amount);
+}
+
+static bool pay_for(struct client *client, uint32_t count)
+{
+    long bytes = ((long)count - client->paid_sockets) * SOCKET_BYTES;
+
+    if (usys_ipc_charge_memory((uint32_t)badge_of(client), bytes) < 0)
+        return false;
+    client->paid_sockets = count;
+    return true;
+}
 
 /* There are as many accounts as clients, so one is always free. */
 static struct account *open_account(uint32_t pid)
@@ -45,6 +71,7 @@ void client_forget(struct client *client)
     if (client->account)
         client->account->clients--;
     client->account = NULL;
+    client->paid_sockets = 0;
 }
 
 struct socket *sockets_end(void)
@@ -69,17 +96,20 @@ static struct socket *take_free_socket(void)
 int socket_allocate(badge_t badge, enum net_type type, struct socket **socket)
 {
     struct account *account = account_of(badge);
+    struct client *client = client_of(badge);
 
     if (account->sockets >= NET_SOCKETS_PER_PROCESS)
         return -EMFILE;
-    if (charged >= NET_SOCKETS_MAX)
+    if (!share_allows(&share, NET_SOCKETS_MAX, badge, 1))
         return -ENFILE;
-    account->sockets++;
-    charged++;
+    if (client->sockets == client->paid_sockets && !pay_for(client, client->sockets + 1))
+        return -ENOBUFS;
+    client->sockets++;
+    count_entries(client, 1);
 
     *socket = take_free_socket();
     **socket = (struct socket){
-        .owner = client_of(badge),
+        .owner = client,
         .handle = ((*socket)->handle + NET_SOCKETS_MAX) & HANDLE_MASK,
         .type = (uint8_t)type,
         .options = {.linger = NET_LINGER_OFF},
@@ -89,8 +119,12 @@ int socket_allocate(badge_t badge, enum net_type type, struct socket **socket)
 
 void socket_free(struct socket *socket)
 {
-    socket->owner->account->sockets -= 1 + socket->backlog;
-    charged -= 1 + socket->backlog;
+    struct client *client = socket->owner;
+
+    /* A client that opens and closes sockets in turn keeps some credit, to save system calls. */
+    count_entries(client, -1 - socket->backlog);
+    if (!--client->sockets || client->paid_sockets > 2 * client->sockets + SPARE_CREDIT)
+        pay_for(client, client->sockets);
     socket->owner = NULL;
     socket->next_free = first_free;
     first_free = socket;
@@ -98,8 +132,10 @@ void socket_free(struct socket *socket)
 
 uint32_t socket_backlog_allowed(const struct socket *socket)
 {
-    uint32_t left =
-        MIN(NET_SOCKETS_PER_PROCESS - socket->owner->account->sockets, NET_SOCKETS_MAX - charged);
+    uint32_t left = MIN(NET_SOCKETS_PER_PROCESS - socket->owner->account->sockets, NET_BACKLOG_MAX);
+
+    while (left && !share_allows(&share, NET_SOCKETS_MAX, badge_of(socket->owner), left))
+        left /= 2;
     return MIN(socket->backlog + left, NET_BACKLOG_MAX);
 }
 
@@ -108,7 +144,6 @@ void socket_charge_backlog(struct socket *socket, uint32_t backlog)
 {
     if (backlog <= socket->backlog)
         return;
-    socket->owner->account->sockets += backlog - socket->backlog;
-    charged += backlog - socket->backlog;
+    count_entries(socket->owner, (int32_t)(backlog - socket->backlog));
     socket->backlog = (uint16_t)backlog;
 }

@@ -22,6 +22,8 @@ struct account {
 struct client {
     struct account *account; /* NULL until it first needs one */
     struct waiter *waiters;
+    uint32_t sockets;
+    uint32_t paid_sockets; /* those whose buffers it has been charged for */
 };
 
 struct socket_options {
@@ -80,7 +82,7 @@ static inline int socket_use(badge_t badge, uint32_t handle, struct socket **soc
 /* Every socket that has ever been in use is below this. */
 struct socket *sockets_end(void);
 
-/* 0, -EMFILE or -ENFILE. */
+/* 0, -EMFILE, -ENFILE or -ENOBUFS. */
 int socket_allocate(badge_t badge, enum net_type type, struct socket **socket);
 void socket_free(struct socket *socket);
 

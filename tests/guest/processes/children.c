@@ -110,6 +110,9 @@ TEST(kill_can_take_descendants)
     CHECK_EQ(process_find("orphan", NULL), -ESRCH);
 }
 
+/* What a job of many processes must leave to others. */
+#define KEPT_PROCESSES 32
+
 TEST(too_many_processes_are_refused)
 {
     struct spawn_options options = {.program = "sleep", .argv = (char *[]){"sleep", "1000", NULL}};
@@ -120,8 +123,8 @@ TEST(too_many_processes_are_refused)
 
     while (count <= room && (pids[count] = process_spawn(&options, &why)) > 0)
         count++;
-    CHECK_EQ(count, room);
-    CHECK_STR(why.text, "the limit of 255 processes is reached");
+    CHECK_EQ(count, room - KEPT_PROCESSES);
+    CHECK_STR(why.text, "too many processes; the rest of the 255 are kept for others");
     while (count)
         dispose(pids[--count]);
 }
@@ -142,60 +145,28 @@ TEST(unwaited_children_are_limited)
     CHECK_EQ(count, 0);
 }
 
-struct hoard {
-    struct map_request pieces[256];
-    size_t count;
-};
-
-/* Takes all the memory there is, the last of it in pieces of a page or two. */
-static void hoard_memory(struct hoard *hoard)
-{
-    while (hoard->count < sizeof(hoard->pieces) / sizeof(hoard->pieces[0])) {
-        struct map_request *piece = &hoard->pieces[hoard->count];
-        *piece = (struct map_request){.size = (system_now().available_bytes / 8 / PAGE_BYTES + 1) *
-                                              PAGE_BYTES,
-                                      .pmo = PMO_ANONYMOUS,
-                                      .flags = VM_READ | VM_WRITE};
-        long address = usys_vmspace_map(CAP_SELF_VMSPACE, piece);
-        if (address < 0)
-            return;
-        piece->address = (uintptr_t)address;
-        hoard->count++;
-    }
-}
-
-/* Memory is given back a little at a time, so that loading fails at later and later steps. */
+/* Loading fails at later and later steps. The first sweep only touches the pages that stay. */
 TEST(spawn_without_memory_changes_nothing)
 {
-    static struct hoard hoard;
-    int refusals = 0;
-    int status = -1;
+    const struct spawn_options options = {.program = "true"};
 
-    /* No one process may have it all. */
-    long accomplice = START("hold-half");
-    ipc_struct_t connection;
-    REQUIRE(service_connect(&connection, "half", 0) == 0);
-    hoard_memory(&hoard);
-    while (hoard.count) {
-        struct system_info before = system_now();
-        long pid = status ? process_spawn(&(struct spawn_options){.program = "true"}, NULL) : 0;
-        if (pid > 0) { /* there may be memory enough to load it, and none for its libc to start */
-            status = status_of(pid);
-            CHECK(status == 0 || status == 127);
+    CHECK_EQ(status_of(process_spawn(&options, NULL)), 0);
+    for (int sweep = 0; sweep < 2; sweep++) {
+        uint32_t request = 0;
+        long pid = -ENOMEM;
+        while (pid == -ENOMEM) {
+            struct system_info before = system_now();
+            usys_memory_refuse(++request);
+            pid = process_spawn(&options, NULL);
+            usys_memory_refuse(0);
+            if (sweep && pid < 0) {
+                CHECK_EQ(system_now().available_bytes, before.available_bytes);
+                CHECK_EQ(system_now().processes, before.processes);
+            }
         }
-        if (pid < 0) {
-            CHECK_EQ(pid, -ENOMEM);
-            CHECK_EQ(system_now().available_bytes, before.available_bytes);
-            CHECK_EQ(system_now().processes, before.processes);
-            refusals++;
-        }
-        const struct map_request *piece = &hoard.pieces[--hoard.count];
-        usys_vmspace_unmap(CAP_SELF_VMSPACE, piece->address, piece->size);
+        CHECK(pid > 0 && request > 10);
+        status_of(pid); /* the refusal may have come as it started */
     }
-    ipc_close_connection(&connection);
-    dispose(accomplice);
-    CHECK(refusals > 1);
-    CHECK_EQ(status, 0);
 }
 
 static void spawn_cycles(int count)

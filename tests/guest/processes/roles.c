@@ -69,19 +69,6 @@ static int abandon(char **argv)
     return argv[0] ? hang(argv) : 0;
 }
 
-/* Reserves half of the memory, and then serves as "half". */
-static int hold_half(char **argv)
-{
-    struct system_info system = {0};
-
-    (void)argv;
-    usys_system_info(&system);
-    struct map_request request = {.size = system.available_bytes / 2 / PAGE_BYTES * PAGE_BYTES,
-                                  .pmo = PMO_ANONYMOUS,
-                                  .flags = VM_READ | VM_WRITE};
-    return usys_vmspace_map(CAP_SELF_VMSPACE, &request) < 0 ? 1 : serve((char *[]){"half", NULL});
-}
-
 static int ring(char **argv)
 {
     (void)argv;
@@ -122,7 +109,7 @@ int main(int argc, char **argv)
         int (*play)(char **argv);
     } roles[] = {{"hang", hang},       {"serve", serve},        {"connect", connect_to},
                  {"abandon", abandon}, {"ring", ring},          {"crash", crash},
-                 {"meddle", meddle},   {"hold-half", hold_half}};
+                 {"meddle", meddle}};
 
     if (argc < 3 || strcmp(argv[1], "as") != 0)
         return run_tests(argc, argv);

@@ -56,7 +56,7 @@ TEST(locks_agree_with_the_model)
             ranges_release_file(&ranges, wanted.owner, wanted.inode);
             memset(model[file][wanted.owner], 0, sizeof(model[0][0]));
         } else if (!conflicts) {
-            CHECK_EQ(ranges_set(&ranges, &wanted), 0);
+            CHECK_EQ(ranges_set(&ranges, &wanted, true), 0);
             for (uint64_t at = wanted.start; at < wanted.end; at++)
                 model[file][wanted.owner][at] = wanted.type;
         }
@@ -73,10 +73,10 @@ TEST(too_many_locks_give_enolck_but_can_be_released)
     for (uint64_t i = 0; i <= RANGES_PER_FILE_MAX; i++) {
         lock.start = 4 * i;
         lock.end = 4 * i + 3;
-        CHECK_EQ(ranges_set(&ranges, &lock), i < RANGES_PER_FILE_MAX ? 0 : -ENOLCK);
+        CHECK_EQ(ranges_set(&ranges, &lock, true), i < RANGES_PER_FILE_MAX ? 0 : -ENOLCK);
     }
-    CHECK_EQ(ranges_set(&ranges, &(struct range){.start = 1, .end = 2}), -ENOLCK);
-    CHECK_EQ(ranges_set(&ranges, &(struct range){.end = UINT64_MAX}), 0);
+    CHECK_EQ(ranges_set(&ranges, &(struct range){.start = 1, .end = 2}, true), -ENOLCK);
+    CHECK_EQ(ranges_set(&ranges, &(struct range){.end = UINT64_MAX}, true), 0);
     CHECK_EQ(ranges.count, 0);
     ranges_clear(&ranges);
 }

@@ -1,0 +1,1 @@
+chcore_program(greed TEST SOURCES appetites.c main.c)
