@@ -9,8 +9,10 @@ target_compile_definitions(chcore_libc PRIVATE _GNU_SOURCE)
 file(GLOB primitives CONFIGURE_DEPENDS memory/*.c string/*.c)
 set_source_files_properties(${primitives} PROPERTIES COMPILE_OPTIONS -fno-builtin)
 
+include(musl/sources.cmake)
+
 # newlib has these, but builds them only for systems that it knows.
-set(borrowed posix/fnmatch posix/regcomp posix/regerror posix/regexec posix/regfree
+set(borrowed posix/regcomp posix/regerror posix/regexec posix/regfree
     unix/basename unix/dirname)
 list(TRANSFORM borrowed REPLACE ".+" ${CHCORE_NEWLIB_SOURCE}/newlib/libc/\\0.c)
 target_sources(chcore_libc PRIVATE ${borrowed})

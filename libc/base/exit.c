@@ -21,6 +21,8 @@ void __call_exitprocs(int status, void *library) __attribute__((weak));
 #pragma weak __sglue
 #pragma weak _fflush_r
 
+bool process_is_server;
+
 static int flush_if_writing(struct _reent *reent, FILE *stream)
 {
     return stream->_flags & __SWR ? _fflush_r(reent, stream) : 0;
@@ -46,12 +48,19 @@ static int give_back_input(struct _reent *reent, FILE *stream)
     return 0;
 }
 
-void exit(int status)
+void exit_run_handlers(int status)
 {
+    static size_t destructors_run;
+
     if (__call_exitprocs)
         __call_exitprocs(status, NULL);
-    for (destructor *const *entry = __fini_array_end; entry != __fini_array_start;)
-        (*--entry)();
+    while (__fini_array_end - destructors_run != __fini_array_start)
+        (*(__fini_array_end - ++destructors_run))();
+}
+
+void exit(int status)
+{
+    exit_run_handlers(status);
     stdio_flush_output();
     if (_fwalk_sglue)
         _fwalk_sglue(_GLOBAL_REENT, give_back_input, &__sglue);

@@ -22,6 +22,7 @@ struct thread_local_state {
     bool is_main;
     struct key_value *moved_keys; /* used instead of `keys` once they are on the heap */
     struct key_value keys[PTHREAD_KEYS_MAX];
+    char unknown_error[sizeof("Unknown error -2147483648")]; /* strerror's */
 };
 
 _Static_assert(sizeof(struct thread_local_state) <= PAGE_BYTES, "each page touched costs a frame");

@@ -2,6 +2,7 @@
 
 #include <chcore/start.h>
 
+#include "base/exit.h"
 #include "ipc/procmgr.h"
 
 static ipc_handler *traced_handler;
@@ -33,7 +34,10 @@ long ipc_register_server(ipc_handler *handler, uint32_t flags)
                       ? 0
                       : PROCMGR_CALL(renounce, NULL, NULL, NULL);
 
-    return result < 0 ? result : register_handler(handler, flags & ~IPC_KEEP_AUTHORITY);
+    if (result >= 0)
+        result = register_handler(handler, flags & ~IPC_KEEP_AUTHORITY);
+    process_is_server |= result == 0;
+    return result;
 }
 
 long ipc_register_client(ipc_struct_t *connection, cap_t server, uint32_t flags)

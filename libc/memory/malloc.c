@@ -147,6 +147,11 @@ void *_malloc_r(struct _reent *reent __unused, size_t size)
     return malloc(size);
 }
 
+void *_calloc_r(struct _reent *reent __unused, size_t count, size_t each)
+{
+    return calloc(count, each);
+}
+
 void _free_r(struct _reent *reent __unused, void *memory)
 {
     free(memory);

@@ -5,65 +5,14 @@
 #include <chcore/lock.h>
 
 #include "base/local.h"
-#include "thread/teardown.h"
-
-/*
- * newlib keeps the big integers of its floating-point conversions for reuse by the same thread, and
- * they are all that it takes from _calloc_r. A thread that came in by a call ends unseen, so they
- * are listed by thread index, for the next thread with that index to free.
- */
-struct kept {
-    struct kept *next;
-    _Alignas(max_align_t) char bytes[];
-};
-
-static struct kept *kept_by_thread[MAX_THREADS];
-
-void *_calloc_r(struct _reent *reent __unused, size_t count, size_t each)
-{
-    struct kept *block = calloc(1, sizeof(*block) + count * each);
-
-    if (!block)
-        return NULL;
-    block->next = kept_by_thread[thread_index()];
-    kept_by_thread[thread_index()] = block;
-    return block->bytes;
-}
-
-static void free_big_integers(void)
-{
-    struct kept **list = &kept_by_thread[thread_index()];
-
-    while (*list) {
-        struct kept *block = *list;
-        *list = block->next;
-        free(block);
-    }
-}
 
 struct _reent *__getreent(void)
 {
     struct _reent *reent = &thread_local_state()->reent;
 
-    if (__builtin_expect(!reent->_stdin, 0)) {
+    if (__builtin_expect(!reent->_stdin, 0))
         _REENT_INIT_PTR_ZEROED(reent);
-        free_big_integers();
-    }
     return reent;
-}
-
-/* newlib's _reclaim_reent leaks the powers of five, and would link all of stdio. */
-void thread_reent_destroy(void)
-{
-    struct _reent *reent = &thread_local_state()->reent;
-
-    free_big_integers();
-    /* The last thread goes on to flush output, which may run a program's own stream functions. */
-    reent->_freelist = NULL;
-    reent->_p5s = reent->_result = NULL;
-    free(reent->_cvtbuf);
-    reent->_cvtbuf = NULL;
-    reent->_cvtlen = 0;
 }
 
 /* Every one of newlib's locks is recursive here, which serves the plain ones as well. */

@@ -94,7 +94,6 @@ void pthread_exit(void *result)
     if (is_visitor(self))
         libc_fatal("pthread_exit() on a thread that came in by a call, or from usys_thread_create");
     thread_keys_destroy();
-    thread_reent_destroy();
 
     lock_acquire(&threads_lock);
     bool last = --running == 0;
@@ -106,6 +105,8 @@ void pthread_exit(void *result)
     lock_release(&threads_lock);
 
     /* Not exit(): the kernel ends the process with its last thread, unless it is a server. */
+    if (last && !process_is_server)
+        exit_run_handlers(0);
     if (last)
         stdio_flush_output();
     if (last && signals_stop_listening)

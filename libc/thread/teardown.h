@@ -3,5 +3,3 @@
 
 /* Runs its keys' destructors. */
 void thread_keys_destroy(void);
-/* Frees what newlib kept for it. */
-void thread_reent_destroy(void);

@@ -3,8 +3,6 @@
 #include <chcore/lock.h>
 #include <uapi/end_notice.h>
 
-#include "thread/teardown.h"
-
 static struct lock visits_lock;
 static struct visit *visits;
 static bool has_watcher;
@@ -34,7 +32,6 @@ static void watch(void)
 {
     for (struct visit *visit; (visit = take_ended());)
         visit->finish(visit);
-    thread_reent_destroy();
     usys_thread_exit();
 }
 

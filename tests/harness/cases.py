@@ -12,10 +12,11 @@ from .host import run
 _EXIT = "exit-status"
 
 
-def case_names(*sources):
+def case_names(*sources, macro="TEST"):
     """The TESTs (see tests/guest/cases.h) in these C files or folders."""
     files = [f for s in sources for f in (sorted(s.rglob("*.c")) if s.is_dir() else [s])]
-    return [name for f in files for name in re.findall(r"^TEST\((\w+)\)", f.read_text(), re.M)]
+    pattern = re.compile(rf"^{macro}\((\w+)\)", re.M)
+    return [name for file in files for name in pattern.findall(file.read_text())]
 
 
 def parse_cases(output):

@@ -53,7 +53,7 @@ def test_a_flush_is_the_hosts_fdatasync_and_its_failure_is_reported(image, tmp_p
     subprocess.run(compiler, input=source, text=True, check=True)
     with run_arguments(ONLY_THE_DRIVER, ["disk_driver"], ["--disk", image]) as arguments:
         result = chcore(*arguments, "-c", "disk_driver --flushes", env={"LD_PRELOAD": library})
-    assert result.check().lines == ["Success", "I/O error", "I/O error"]
+    assert result.check().lines == ["Success", "Input/output error", "Input/output error"]
 
 
 def test_without_its_device_a_driver_is_not_started():

@@ -70,7 +70,7 @@ def test_a_bad_image_is_refused_and_left_alone(tmp_path, offset, reason):
     image.write_bytes(damaged)
     result = run("echo a > /tmp/a && echo a > /data/a", options=["--disk", image])
     assert result.status != 0
-    assert "/data/a: I/O error" in result.stdout
+    assert "/data/a: Input/output error" in result.stdout
     assert "/data is refused" in result.stderr
     assert reason in result.stderr
     assert image.read_bytes() == damaged

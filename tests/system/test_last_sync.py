@@ -49,7 +49,7 @@ def test_changes_that_an_earlier_sync_lost_are_not_forgotten(image, tmp_path):
     commands = "w=doo; echo ${w}med > /data/note; sync; ls /data"
     with run_arguments(options=["--disk", image]) as arguments:
         result = chcore(*arguments, "-c", commands, env={"LD_PRELOAD": library})
-    assert (result.status, result.lines) == (FILES_LOST, ["sync: I/O error"])
+    assert (result.status, result.lines) == (FILES_LOST, ["sync: Input/output error"])
 
 
 def note_in(image):

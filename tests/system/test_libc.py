@@ -49,8 +49,8 @@ def test_exit_runs_handlers_and_flushes_while_stdin_is_held(probe):
     assert (probe("exit").status, probe("exit").lines) == (42, ["main atexit destructor"])
 
 
-def test_threads_outlive_main(probe):
-    assert probe("outlive").check().lines == ["outlive after main"]
+def test_threads_outlive_main_and_the_last_runs_the_handlers(probe):
+    assert probe("outlive").check().lines == ["outlive after main atexit destructor"]
 
 
 def test_failed_assertion_aborts(probe):

@@ -87,7 +87,7 @@ static void *join_main(void *main_thread)
     void *result = NULL;
 
     pthread_join(main_thread, &result);
-    printf("%s after %s", arguments[1], (char *)result);
+    printf("%s after %s ", arguments[1], (char *)result);
     return NULL;
 }
 
@@ -95,6 +95,8 @@ static int outlive_main(void)
 {
     pthread_t thread = NULL;
 
+    announce_destructor = true;
+    atexit(announce_exit);
     pthread_create(&thread, NULL, join_main, pthread_self());
     pthread_exit("main");
 }

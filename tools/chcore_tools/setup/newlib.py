@@ -22,9 +22,11 @@ _OPTIONS = (
     "--enable-newlib-io-long-long",
     "--enable-newlib-io-long-double",
     "--enable-newlib-io-c99-formats",
-    "--enable-newlib-io-pos-args",
+    "--enable-newlib-mb",
 )
-_CFLAGS = ("-O2", "-g", "-ffreestanding", "-DGETREENT_PROVIDED", *target.ABI_FLAGS)
+# What the port gives newlib, and fopen's mode "e".
+_FEATURES = ("-DGETREENT_PROVIDED", "-DHAVE_FCNTL", "-DHAVE_MKDIR", "-D_GLIBC_EXTENSION")
+_CFLAGS = ("-O2", "-g", "-ffreestanding", *_FEATURES, *target.ABI_FLAGS)
 
 # newlib's defaults suit a microcontroller. These lines go at the head of its configuration
 # headers before it is compiled, so that the library and its users agree on every layout.
@@ -35,6 +37,8 @@ _SETTINGS = {
 #define FD_SETSIZE 1024
 #endif
 #define _READ_WRITE_RETURN_TYPE _ssize_t
+#define __TM_GMTOFF tm_gmtoff
+#define __TM_ZONE tm_zone
 """,
     "machine/_types.h": """\
 #ifndef __machine_ino_t_defined
