@@ -1,0 +1,20 @@
+/* What random programs do. They choose their arguments by looking at the kernel's own tables. */
+#pragma once
+
+#include "machine.h"
+
+/* How often things worked, so that a run in which they never do cannot pass. */
+struct tally {
+    unsigned started, connected, called, migrated, scribbled, refused;
+};
+
+extern struct tally tally;
+extern uint64_t deeds_seed;
+
+uint64_t draw(uint64_t below);
+
+/* One deed of the current thread. That of the first process is always a well-behaved manager's. */
+void do_random_deed(void);
+
+/* A page of the current thread's own, for arguments; 0 if touching it was the end of its turn. */
+uintptr_t scratch_page(void);

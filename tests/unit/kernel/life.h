@@ -1,0 +1,10 @@
+/* One life of the machine. The kernel's errno.h cannot meet the host's, so this includes neither.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Boots, does random deeds, ends every process but the first, and aborts unless all is as it was.
+ */
+void live_once(uint64_t seed, size_t memory_bytes, unsigned deeds);

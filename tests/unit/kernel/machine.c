@@ -1,0 +1,197 @@
+/* What kernel/arch and the root tables would do, and the ways into the kernel. */
+#include "machine.h"
+
+#include <sanitizer/asan_interface.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <arch/apic.h>
+#include <arch/clock.h>
+#include <arch/log.h>
+#include <arch/power.h>
+#include <arch/serial.h>
+#include <device/console.h>
+#include <device/irq.h>
+#include <domain/confine.h>
+#include <domain/process_life.h>
+#include <gate.h>
+#include <mm/roots.h>
+#include <object/area.h>
+#include <sched/futex.h>
+#include <sched/resume.h>
+#include <sched/sched.h>
+
+PAGE_ALIGNED char host_memory[LARGEST_MEMORY];
+PAGE_ALIGNED char host_cpu[PAGE_BYTES], host_entry[PAGE_BYTES], host_trap_stack[PAGE_BYTES];
+uint64_t host_ticks, host_cr2;
+
+struct cpu *cpus[MAX_CPUS];
+uint32_t cpu_count;
+struct clock clock = {.ns_per_tick_q32 = 1ul << 32};
+bool keys_all_open, tlb_is_tagged;
+const char domain_syscall_entry[1], domain_reply_entry[1];
+
+void panic(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    abort();
+}
+
+/* This machine has no devices, no monitor and no TLB. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#define ABSENT(type, name, ...) \
+    type name(__VA_ARGS__)      \
+    {                           \
+        return (type)0;         \
+    }
+ABSENT(void, log_line, const char *format, ...)
+ABSENT(void, log_report, const char *format, ...)
+ABSENT(bool, serial_send, void)
+ABSENT(void, apic_send, uint32_t apic_id, uint32_t message)
+ABSENT(void, apic_end_of_interrupt, void)
+ABSENT(void, clock_interrupt_by, deadline_t due, deadline_t now)
+ABSENT(void, console_receive, void)
+ABSENT(void, irq_raise, uint32_t line)
+ABSENT(void, confine_preempted, void)
+ABSENT(const char *, confine_refusal, uint64_t vector, uint64_t error)
+ABSENT(void, tlb_flush, void)
+ABSENT(void, tlb_forget_out_page, void)
+ABSENT(void, roots_slot_changed, uintptr_t slot_base)
+ABSENT(void, roots_set_slot, uintptr_t slot_base, const uint64_t *slot_table)
+ABSENT(void, roots_fill_user, uint64_t *root, uintptr_t slot_base, const uint64_t *slot_table)
+
+/* The system calls that need them, unless a linked file has the real one. */
+#define SYSCALL(name, ...)                                                                     \
+    __attribute__((weak)) long sys_##name(SYSCALL_BY_ARITY(SYSCALL_PARAMETERS, ##__VA_ARGS__)) \
+    {                                                                                          \
+        return -ENOSYS;                                                                        \
+    }
+#include <uapi/syscall_table.h>
+#undef SYSCALL
+
+void roots_flush(void)
+{
+    assert(world_stopper == this_cpu->self);
+}
+
+/* Every way out of the kernel comes back to the test, with the word for rax. */
+static jmp_buf way_out;
+static long rax;
+
+static _Noreturn void leave(uint64_t result)
+{
+    assert(!world_lock_word);
+    rax = (long)result;
+    longjmp(way_out, 1);
+}
+
+void exit_call_to_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
+                        uint64_t d)
+{
+    leave(a);
+}
+
+void exit_call_to_domain(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
+                         uint64_t d)
+{
+    leave(a);
+}
+
+void exit_frame_to_ring3(void)
+{
+    leave((uint64_t)-EINTR);
+}
+
+void exit_frame_to_domain(const struct trap_frame *frame, uint32_t pkru)
+{
+    leave((uint64_t)-EINTR);
+}
+
+void cpu_idle(void)
+{
+    leave((uint64_t)-EINTR);
+}
+
+static void read_nops(void *to, const void *source, size_t offset, size_t size)
+{
+    memset(to, 0x90, size);
+}
+
+void machine_boot(size_t memory_bytes)
+{
+    static struct index_page index;
+    static uint64_t root[TABLE_ENTRIES];
+    size_t reserved = PAGE_BYTES + frames_array_bytes(memory_bytes);
+    struct cap_group *first;
+
+    *this_cpu = (struct cpu){.index = &index, .self = this_cpu, .root = root};
+    cpus[cpu_count++] = this_cpu;
+    frames_init(virtual_of(PAGE_BYTES), memory_bytes);
+    ASAN_POISON_MEMORY_REGION(virtual_of(reserved), LARGEST_MEMORY - reserved);
+    frames_add(reserved, memory_bytes);
+    sched_init();
+    futex_init();
+
+    kernel_lock();
+    assert(cap_group_create("first", KERNEL_ACCOUNT, RIGHTS_ALL, &first) == 0);
+    struct load_request code = {first->base + SLOT_IMAGE, NULL, 1, VM_READ | VM_EXECUTE};
+    assert(vmspace_load(first->vmspace, &code, read_nops) == 0);
+    assert(cap_group_start(first, code.address, 0, PLACEMENT_USER) == 0);
+    if (!setjmp(way_out))
+        resume();
+}
+
+static bool is_still(const struct thread *thread, const struct cap_group *group)
+{
+    return this_cpu->thread == thread && thread->group == group;
+}
+
+long machine_syscall(uint64_t number, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+{
+    const struct thread *thread = this_cpu->thread;
+    const struct cap_group *group = thread->group;
+    uintptr_t rsp = area_base(group, thread->index) + AREA_RECORD;
+
+    this_cpu->caller_slot = (uint32_t)(group->base >> SLOT_SHIFT);
+    if (!setjmp(way_out))
+        (group->key ? syscall_from_domain : syscall_from_ring3)(a, b, rsp, number, c, d);
+    return is_still(thread, group) ? rax : -EINTR;
+}
+
+static void trap(uint64_t vector)
+{
+    const struct cap_group *group = this_cpu->thread ? this_cpu->thread->group : NULL;
+    struct trap_frame frame = {.vector = vector, .iret.cs = SELECTOR_USER_CODE};
+
+    this_entry->frame = this_trap_stack->frame = frame;
+    this_cpu->mode = group ? MODE_DOMAIN : MODE_IDLE;
+    if (setjmp(way_out))
+        return;
+    if (group && !group->key)
+        trap_from_ring3();
+    trap_from_ring0(&frame, gate_pkru(group ? group->key : 0));
+}
+
+bool machine_touch(uintptr_t address)
+{
+    const struct thread *thread = this_cpu->thread;
+    const struct cap_group *group = thread->group;
+
+    host_cr2 = address;
+    if (!vmspace_lookup(group->vmspace, address))
+        trap(VECTOR_PAGE_FAULT);
+    return is_still(thread, group);
+}
+
+void machine_tick(uint64_t ns)
+{
+    host_ticks += ns;
+    this_cpu->timer_due = host_ticks;
+    trap(VECTOR_TIMER);
+}

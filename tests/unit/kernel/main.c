@@ -1,0 +1,55 @@
+/*
+ * The kernel's memory, object and chain code under sanitizers, driven by random programs that also
+ * lie in their call records and run out of memory. CHCORE_SEED=N gives them other choices.
+ */
+#include <cpuid.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cases.h"
+#include "life.h"
+
+#define LIVES 10
+#define DEEDS 15000
+#define MIB (1ul << 20)
+#define PATIENCE_SECONDS 100
+#define SKIPPED 77
+
+/* The kernel's state is global, so each life is a process of its own. */
+static void live_often(size_t memory_bytes)
+{
+    const char *given = getenv("CHCORE_SEED");
+    uint64_t first = (given ? strtoull(given, NULL, 10) : 1) * LIVES;
+
+    for (uint64_t seed = first; seed < first + LIVES; seed++) {
+        int status;
+        pid_t child = fork();
+        if (child == 0) {
+            alarm(PATIENCE_SECONDS);
+            live_once(seed, memory_bytes, DEEDS);
+            _exit(0);
+        }
+        REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
+        if (status)
+            FAIL("life %lu ended with status %#x", seed, status);
+    }
+}
+
+TEST(everything_comes_back_on_a_machine_that_is_always_short)
+{
+    live_often(4 * MIB);
+}
+
+TEST(everything_comes_back_on_a_machine_with_room_for_large_pages)
+{
+    live_often(32 * MIB);
+}
+
+int main(int argc, char **argv)
+{
+    unsigned eax, ebx, ecx = 0, edx;
+
+    __get_cpuid(1, &eax, &ebx, &ecx, &edx);
+    return ecx & bit_RDRND ? run_tests(argc, argv) : SKIPPED; /* gates need tokens */
+}
