@@ -47,7 +47,7 @@ struct cpu {
     node_t chains[MAX_PROCESSES + 1];
 };
 
-int qemu_plugin_version = PLUGIN_VERSION;
+int qemu_plugin_version;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static FILE *out;
@@ -57,6 +57,23 @@ static _Atomic bool counting;
 static unsigned regions_entered;
 static struct region region;
 static struct cpu cpus[EMULATED_CPUS];
+
+/* No version is accepted by both QEMU 7 and 10, and QEMU reads ours as soon as we are loaded. */
+__attribute__((constructor)) static void choose_version(void)
+{
+    if (qemu_plugin_n_vcpus)
+        qemu_plugin_version = 1;
+    else
+        qemu_plugin_version = qemu_plugin_register_vcpu_tb_exec_cond_cb ? 3 : 2;
+}
+
+static const uint8_t *bytes_of(const struct instruction *instruction,
+                               uint8_t buffer[LONGEST_INSTRUCTION])
+{
+    const uint8_t *bytes = qemu_plugin_insn_data(instruction, buffer, LONGEST_INSTRUCTION);
+
+    return qemu_plugin_version < 3 ? bytes : buffer;
+}
 
 static unsigned owner_of(uint64_t address)
 {
@@ -147,8 +164,9 @@ static void on_mark(unsigned cpu, void *data)
 static void watch(struct block *block, struct instruction *instruction, bool follow_calls)
 {
     uint32_t mark = 0;
+    uint8_t buffer[LONGEST_INSTRUCTION];
     enum kind kind =
-        decode(qemu_plugin_insn_data(instruction), qemu_plugin_insn_size(instruction), &mark);
+        decode(bytes_of(instruction, buffer), qemu_plugin_insn_size(instruction), &mark);
 
     block->wrpkrus += kind == KIND_WRPKRU;
     block->cr3_writes += kind == KIND_CR3_WRITE;
@@ -170,7 +188,8 @@ static void write_block(const struct translation *translation, size_t first, siz
     fprintf(out, "block %" PRIx64, address_of(translation, first));
     for (size_t i = first; i < end; i++) {
         const struct instruction *instruction = qemu_plugin_tb_get_insn(translation, i);
-        const uint8_t *bytes = qemu_plugin_insn_data(instruction);
+        uint8_t buffer[LONGEST_INSTRUCTION];
+        const uint8_t *bytes = bytes_of(instruction, buffer);
         fputc(i > first ? ',' : ' ', out);
         for (size_t j = 0; j < qemu_plugin_insn_size(instruction); j++)
             fprintf(out, "%02x", bytes[j]);

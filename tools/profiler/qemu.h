@@ -1,10 +1,9 @@
-/* The few calls of QEMU's plugin interface that we use, at its version 1. Debian has no header. */
+/* The few calls of QEMU's plugin interface that we use. Debian has no header. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-#define PLUGIN_VERSION 1
 #define READS_NO_REGISTERS 0
 #define LOADS_AND_STORES 3
 
@@ -23,9 +22,16 @@ void qemu_plugin_register_vcpu_mem_cb(struct instruction *, on_access *, int, in
 size_t qemu_plugin_tb_n_insns(const struct translation *);
 uint64_t qemu_plugin_insn_vaddr(const struct instruction *);
 struct instruction *qemu_plugin_tb_get_insn(const struct translation *, size_t index);
-const void *qemu_plugin_insn_data(const struct instruction *);
 size_t qemu_plugin_insn_size(const struct instruction *);
 _Bool qemu_plugin_mem_is_store(uint32_t kind);
+
+/* From version 3 on this fills the buffer. Before that it ignored it, and gave a pointer. */
+const void *qemu_plugin_insn_data(const struct instruction *, void *buffer, size_t size);
+
+/* We call neither. They tell the versions apart: version 2 lost the first, and 3 gained the other.
+ */
+void qemu_plugin_n_vcpus(void) __attribute__((weak));
+void qemu_plugin_register_vcpu_tb_exec_cond_cb(void) __attribute__((weak));
 
 /* What QEMU looks for in a plugin. */
 extern int qemu_plugin_version;
