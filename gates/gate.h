@@ -92,6 +92,12 @@ size_t gate_server_tail(void);
 /* Where a domain's syscall page has the jump that follows its STI, past every check. */
 size_t gate_syscall_last_jump(void);
 
+/*
+ * QEMU 10 runs INTO, AAM and SALC, which 64-bit mode does not have. So tokens do without them, and
+ * have 58 bits instead of 61, until this says that the CPU has been seen to refuse all three.
+ */
+extern bool gate_doubted_opcodes_fault;
+
 /* A fresh token, fit to stand in code. */
 bool gate_draw_token(uint64_t *token);
 

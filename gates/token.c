@@ -9,21 +9,26 @@
  * Entered anywhere, it raises #UD on the spot. That leaves 19 * 46^7 tokens, or 42.9 bits.
  */
 #define UNDEFINED_OPCODES 19
+#define DOUBTED_OPCODES 3
 static const uint8_t alphabet[] = {
+    0xce, 0xd4, 0xd6,                                           /* doubted: see gate.h */
     0x06, 0x07, 0x0e, 0x16, 0x17, 0x1e, 0x1f, 0x27, 0x2f, 0x37, /* undefined */
-    0x3f, 0x60, 0x61, 0x82, 0x9a, 0xce, 0xd4, 0xd6, 0xea,       /* undefined */
+    0x3f, 0x60, 0x61, 0x82, 0x9a, 0xea,                         /* undefined */
     0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf0, 0xf2, /* legacy prefixes */
     0xf3, 0x40, 0x41, 0x42, 0x43, 0x44, 0x45, 0x46, 0x47, 0x48, /* and REX */
     0x49, 0x4a, 0x4b, 0x4c, 0x4d, 0x4e, 0x4f,
 };
 
-/* Takes the next digit, in that base, of the fraction `*random` / 2^64. */
+bool gate_doubted_opcodes_fault;
+
+/* Takes the next digit of the fraction `*random` / 2^64. `from` begins with the doubted opcodes. */
 static uint64_t take_byte(uint64_t *random, const uint8_t *from, uint64_t choices)
 {
-    unsigned __int128 product = (unsigned __int128)*random * choices;
+    unsigned skipped = gate_doubted_opcodes_fault ? 0 : DOUBTED_OPCODES;
+    unsigned __int128 product = (unsigned __int128)*random * (choices - skipped);
 
     *random = (uint64_t)product;
-    return from[product >> 64];
+    return from[skipped + (product >> 64)];
 }
 
 static bool draw_random(uint64_t *random)

@@ -42,6 +42,7 @@
 #define VECTOR_DEBUG 1
 #define VECTOR_NMI 2
 #define VECTOR_BREAKPOINT 3
+#define VECTOR_INVALID_OPCODE 6
 #define VECTOR_PAGE_FAULT 14
 #define VECTOR_TIMER 32    /* the first that is not an exception */
 #define VECTOR_POKE 33     /* from another CPU: come to a safe point, and look at your run queue */

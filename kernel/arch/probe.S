@@ -16,6 +16,19 @@ probe_read:
     mov (%rdi), %al
     jmp no_trap
 
+/* Each runs one opcode that 64-bit mode does not have. */
+.macro PROBE_OPCODE name, bytes:vararg
+    .globl \name
+\name:
+    mov %rsp, %r8
+    xor %eax, %eax /* or INTO might find an overflow */
+    .byte \bytes
+    jmp no_trap
+.endm
+    PROBE_OPCODE probe_into, 0xce
+    PROBE_OPCODE probe_aam, 0xd4, 10
+    PROBE_OPCODE probe_salc, 0xd6
+
 /* Passes for a domain with interrupts off, for rdi rounds of rsi ticks. */
     .globl probe_spin
 probe_spin:

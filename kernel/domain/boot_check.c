@@ -10,6 +10,7 @@
 /* arch/probe.S. Each gives the top word of the trap's frame, or NO_TRAP. */
 uint64_t probe_read(const void *address, uint32_t pkru);
 uint64_t probe_spin(uint64_t rounds, uint64_t ticks_per_round);
+uint64_t probe_into(void), probe_aam(void), probe_salc(void);
 extern const char probe_trap[];
 
 /* Gives where the gate led before. */
@@ -57,4 +58,13 @@ bool check_watchdog_fires(void)
 
     clean_up(VECTOR_WATCHDOG, stub);
     return fired;
+}
+
+bool check_doubted_opcodes_fault(void)
+{
+    uintptr_t stub = redirect(VECTOR_INVALID_OPCODE, (uintptr_t)probe_trap);
+    bool all_fault = probe_into() != NO_TRAP && probe_aam() != NO_TRAP && probe_salc() != NO_TRAP;
+
+    clean_up(VECTOR_INVALID_OPCODE, stub);
+    return all_fault;
 }

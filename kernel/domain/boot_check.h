@@ -14,3 +14,6 @@ bool check_monitor_hidden(const void *address);
 
 /* The monitor breaks a loop that runs with interrupts off. */
 bool check_watchdog_fires(void);
+
+/* The opcodes that tokens may hold only if they are undefined here (see gate.h) do raise #UD. */
+bool check_doubted_opcodes_fault(void);

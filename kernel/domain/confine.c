@@ -36,7 +36,8 @@ extern const uint64_t port_sites[], port_sites_end[];
 static struct monitor_range arena;
 static enum monitor_kind kind;
 static uint32_t launched;
-static uint32_t enforcing;
+static uint32_t enforcing; /* CPUs that enforce keys */
+static uint32_t decoding;  /* and that refuse the doubted opcodes */
 static char problem[sizeof(((struct monitor_info *)0)->problem)];
 static struct monitor_counts counts[MAX_CPUS];
 
@@ -123,6 +124,8 @@ static void check_this_cpu(void)
             note_problem("the monitor's watchdog does not fire on this machine");
     }
     enforcing += check_keys_enforced();
+    decoding += check_doubted_opcodes_fault();
+    gate_doubted_opcodes_fault = decoding == cpu_count;
 }
 
 static void announce(void)

@@ -223,11 +223,12 @@ TEST(tokens_differ_by_direction_and_by_generation)
             CHECK(tokens[i] != 0 && tokens[i] != tokens[j]);
 }
 
-TEST(every_byte_of_a_token_takes_all_its_values_and_never_an_escape)
+static void check_token_bytes(bool with_doubted, unsigned inner_values, unsigned last_values)
 {
-    static bool seen[8][256];
+    bool seen[8][256] = {0};
     unsigned values[8] = {0};
 
+    gate_doubted_opcodes_fault = with_doubted;
     for (int i = 0; i < 5000; i++) {
         uint64_t token;
 
@@ -239,8 +240,15 @@ TEST(every_byte_of_a_token_takes_all_its_values_and_never_an_escape)
     }
     for (int at = 0; at < 8; at++) {
         CHECK(!seen[at][0x0f]);
-        CHECK_EQ(values[at], at < 7 ? 46 : 19);
+        CHECK_EQ(seen[at][0xce] || seen[at][0xd4] || seen[at][0xd6], with_doubted);
+        CHECK_EQ(values[at], at < 7 ? inner_values : last_values);
     }
+}
+
+TEST(every_byte_of_a_token_takes_all_its_values_and_never_an_escape)
+{
+    check_token_bytes(false, 43, 16);
+    check_token_bytes(true, 46, 19);
 }
 
 static sigjmp_buf after_fault;
@@ -270,6 +278,7 @@ TEST(a_jump_to_any_byte_of_a_token_is_undefined_on_the_spot)
                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     bool holds = true;
 
+    gate_doubted_opcodes_fault = true;
     REQUIRE(code != MAP_FAILED && sigaction(SIGILL, &action, &old) == 0);
     for (int i = 0; holds && i < 2000; i++) {
         uint64_t token;
