@@ -80,6 +80,7 @@ RARE static long attach(struct mount *mount)
 RARE static void abandon(struct mount *mount)
 {
     report(mount, "has failed", volume_failure(mount->volume));
+    mount->has_lost_changes |= volume_needs_sync(mount->volume);
     handles_close_all(mount);
     volume_free(mount->volume);
     mount->volume = NULL;
@@ -120,11 +121,8 @@ static long for_each_volume(int (*act)(struct volume *))
 
     for (struct mount *mount = mounts; mount < mounts + FS_VOLUMES; mount++) {
         lock_acquire(&mount->lock);
-        bool had_changes = mount->volume && volume_needs_sync(mount->volume);
         mount->sync_is_due = false;
-        long result = mount->volume ? act(mount->volume) : 0;
-        mount->has_lost_changes |= result < 0 && had_changes;
-        mount_leave(mount, result);
+        long result = mount_leave(mount, mount->volume ? act(mount->volume) : 0);
         first = first ? first : result;
     }
     return first;

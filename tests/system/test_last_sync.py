@@ -42,14 +42,14 @@ def test_a_last_sync_that_cannot_be_made_is_not_status_0(image, server):
     assert "files may be lost" in result.stderr
 
 
-def test_changes_that_an_earlier_sync_lost_are_not_forgotten(image, tmp_path):
+def test_changes_that_a_disk_error_lost_are_not_forgotten(image, tmp_path):
     library = tmp_path / "failing.so"
     compiler = ["gcc", "-shared", "-fPIC", "-xc", "-", "-o", library]
     subprocess.run(compiler, input=FAILING_WRITES, text=True, check=True)
-    commands = "w=doo; echo ${w}med > /data/note; sync; ls /data"
+    commands = "w=doo; echo ${w}med > /data/note; touch /data/x; rm /data/x; ls /data"
     with run_arguments(options=["--disk", image]) as arguments:
         result = chcore(*arguments, "-c", commands, env={"LD_PRELOAD": library})
-    assert (result.status, result.lines) == (FILES_LOST, ["sync: Input/output error"])
+    assert (result.status, result.lines) == (FILES_LOST, ["rm: /data/x: Input/output error"])
 
 
 def note_in(image):

@@ -124,8 +124,8 @@ void log_commit(struct volume *volume)
             put_block(volume);
         log->sequence++;
     }
-    log->pending = 0;
     batch_flush(volume);
+    log->pending = 0;
 }
 
 void log_checkpoint(struct volume *volume)

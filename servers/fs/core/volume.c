@@ -108,7 +108,7 @@ void volume_free(struct volume *volume)
 
 bool volume_needs_sync(const struct volume *volume)
 {
-    return volume->log.pending && !volume->failure[0];
+    return volume->log.pending;
 }
 
 int volume_sync(struct volume *volume)

@@ -47,6 +47,7 @@ int volume_sync(struct volume *volume);
 /* The same, and empties the log. */
 int volume_checkpoint(struct volume *volume);
 
+/* Whether any change is not yet durable. After a failure, whether any is lost. */
 bool volume_needs_sync(const struct volume *volume);
 
 /* Without the page cache, each read and write of a file's bytes goes to the device. */

@@ -158,7 +158,7 @@ struct fs_usage {
  * write or truncate the file through another handle waits. Closing the handle also ends its turn.
  *
  * `last_sync` is for power-off. It fails if changes to /data are lost now, or were lost earlier
- * with no program to be told.
+ * to an error of the disk.
  */
 #define FS_CALLS(CALL)                                              \
     CALL(fs, open, struct fs_named, struct ipc_none)                \
