@@ -48,6 +48,12 @@ static int give_back_input(struct _reent *reent, FILE *stream)
     return 0;
 }
 
+void stdio_give_back_input(void)
+{
+    if (_fwalk_sglue)
+        _fwalk_sglue(_GLOBAL_REENT, give_back_input, &__sglue);
+}
+
 void exit_run_handlers(int status)
 {
     static size_t destructors_run;
@@ -62,8 +68,7 @@ void exit(int status)
 {
     exit_run_handlers(status);
     stdio_flush_output();
-    if (_fwalk_sglue)
-        _fwalk_sglue(_GLOBAL_REENT, give_back_input, &__sglue);
+    stdio_give_back_input();
     _exit(status);
 }
 

@@ -10,3 +10,6 @@ void exit_run_handlers(int status);
 
 /* Flushes every stream that is being written, without waiting for a thread blocked in a read. */
 void stdio_flush_output(void);
+
+/* Moves files' offsets back over what streams have read ahead. No stream may be read afterwards. */
+void stdio_give_back_input(void);

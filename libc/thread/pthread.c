@@ -105,8 +105,10 @@ void pthread_exit(void *result)
     lock_release(&threads_lock);
 
     /* Not exit(): the kernel ends the process with its last thread, unless it is a server. */
-    if (last && !process_is_server)
+    if (last && !process_is_server) {
         exit_run_handlers(0);
+        stdio_give_back_input();
+    }
     if (last)
         stdio_flush_output();
     if (last && signals_stop_listening)

@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include <chcore/process.h>
 
 #include "support.h"
@@ -56,6 +58,8 @@ static int read_two_by_stream(const char *ending)
         return -1;
     if (strcmp(ending, "exit") == 0)
         return 0;
+    if (strcmp(ending, "thread") == 0)
+        pthread_exit(NULL);
     _exit((strcmp(ending, "close") == 0 ? fclose : fflush)(stream) == 0 ? 0 : errno);
 }
 

@@ -128,12 +128,13 @@ TEST(a_child_shares_the_offset_of_a_boot_file)
 
 TEST(a_stream_gives_back_what_it_has_read_ahead)
 {
-    static const char *const roles[] = {"stream-exit", "stream-flush", "stream-close"};
+    static const char *const roles[] = {"stream-exit", "stream-thread", "stream-flush",
+                                        "stream-close"};
     int fds[] = {make_file("ahead", "0123456789"), open(BOOT_FILE, O_RDONLY | O_CLOEXEC)};
 
     for (size_t i = 0; i < 2; i++) {
         CHECK_EQ(lseek(fds[i], 0, SEEK_SET), 0);
-        for (size_t role = 0; role < 3; role++) {
+        for (size_t role = 0; role < 4; role++) {
             CHECK_EQ(status_of(start_role(roles[role], fds[i])), 0);
             CHECK_EQ(lseek(fds[i], 0, SEEK_CUR), 2 * (role + 1));
         }
