@@ -24,6 +24,7 @@ struct load_order {
     const void *start_block;
     size_t start_block_size;
     cap_t on_death;
+    badge_t client;                      /* who asked, or 0 if nobody did */
     const struct rewriter_desk *changes; /* what is to differ in a domain, or NULL */
     struct job job; /* one that has a leader is the job of the client that this thread serves */
 };

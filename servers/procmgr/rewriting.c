@@ -57,7 +57,7 @@ static bool try_rewriting(const struct load_order *order, struct loaded *loaded)
                  why.text);
     }
     if (desk)
-        sandbox_free(desk);
+        sandbox_free(order, desk);
     return is_loaded;
 }
 

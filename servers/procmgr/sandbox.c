@@ -123,29 +123,41 @@ static long run(const struct load_order *order, cap_t desk, const struct budget 
     return result;
 }
 
+/* The desk is procmgr's memory, so a job could otherwise take any amount by spawning. */
+static long charge_client(const struct load_order *order, long bytes)
+{
+    return order->client ? usys_ipc_charge_memory(badge_endpoint(order->client), bytes) : 0;
+}
+
 const struct rewriter_desk *sandbox_rewrite(const struct load_order *order, struct refusal *why)
 {
     struct budget budget = budget_for(order->file);
+    long result = charge_client(order, (long)DESK_BYTES);
+
+    if (result < 0) {
+        refuse_plainly(why, result);
+        return NULL;
+    }
     cap_t pmo = (cap_t)usys_pmo_create(DESK_BYTES);
     long address = pmo < 0 ? pmo : map(CAP_SELF_VMSPACE, 0, DESK_BYTES, pmo);
     struct rewriter_desk *desk = address < 0 ? NULL : (struct rewriter_desk *)address;
 
-    if (!desk) {
-        refuse_plainly(why, address);
-    } else {
+    if (desk) {
         desk->file_bytes = order->file.size;
         desk->heap_bytes = budget.heap_bytes;
-        if (run(order, pmo, &budget, why) < 0) {
-            sandbox_free(desk);
-            desk = NULL;
-        }
     }
+    result = desk ? run(order, pmo, &budget, why) : refuse_plainly(why, address);
     if (pmo >= 0)
         usys_cap_close(pmo);
-    return desk;
+    if (result >= 0)
+        return desk;
+    sandbox_free(order, desk);
+    return NULL;
 }
 
-void sandbox_free(const struct rewriter_desk *desk)
+void sandbox_free(const struct load_order *order, const struct rewriter_desk *desk)
 {
-    usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)desk, DESK_BYTES);
+    if (desk)
+        usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)desk, DESK_BYTES);
+    charge_client(order, -(long)DESK_BYTES);
 }

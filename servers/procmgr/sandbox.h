@@ -8,4 +8,4 @@
 
 /* Gives the desk of a rewriter that has ended well, for sandbox_free; or NULL, and says why. */
 const struct rewriter_desk *sandbox_rewrite(const struct load_order *order, struct refusal *why);
-void sandbox_free(const struct rewriter_desk *desk);
+void sandbox_free(const struct load_order *order, const struct rewriter_desk *desk);

@@ -116,6 +116,7 @@ static long spawn(const struct spawn_order *order, struct program program, struc
                               .start_block = order->start_block,
                               .start_block_size = order->start_block_size,
                               .on_death = reaper_notification(),
+                              .client = order->client,
                               .job = job_choose(order, !program.copy)};
     struct loaded loaded;
 
@@ -178,6 +179,7 @@ static bool take_order(struct spawn_order *order, char path[PROCMGR_PATH_BYTES],
         .placement = request->placement,
         .in_background = request->in_background != 0,
         .parent = badge_pid(call->badge),
+        .client = call->badge,
         .start_block = (const char *)call->payload + PROCMGR_PATH_BYTES,
         .start_block_size = call->in_length - PROCMGR_PATH_BYTES,
     };

@@ -9,6 +9,7 @@ struct spawn_order {
     enum placement placement;
     bool in_background;
     uint32_t parent;
+    badge_t client;          /* the parent's connection, unless that is procmgr */
     struct unit *unit;       /* when start-up is running a line of system.conf */
     const void *start_block; /* spawn_own makes its own */
     size_t start_block_size;

@@ -2,7 +2,6 @@
 #include <arch/log.h>
 #include <arch/serial.h>
 #include <arch/x86.h>
-#include <lib/options.h>
 
 /* Last, since the host's error numbers must replace the kernel's. */
 #include <cases.h>
@@ -16,12 +15,6 @@ static char wire[1 << 16];
 static size_t wire_length;
 static size_t in_fifo;
 static size_t polls;
-
-bool boot_option_is(const char *option)
-{
-    (void)option;
-    return false;
-}
 
 uint8_t inb(uint16_t port)
 {

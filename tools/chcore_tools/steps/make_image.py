@@ -15,7 +15,7 @@ _GRUB_MODULES = "normal multiboot2 newc search_fs_file test echo iorw halt confi
 
 
 def _clean(program: Path) -> bytes:
-    """Nothing that holds authority is rewritten as it is loaded, so stock programs are done here."""
+    """Code that is rewritten as it is loaded gets no authority, so stock programs are done here."""
     with tempfile.NamedTemporaryFile() as output:
         sites = rewriter.rewrite(program, Path(output.name))
         is_rewritten = sites and all(site.removed for site in sites)
