@@ -77,7 +77,7 @@ musl_part(fenv SOURCES fenv/*.c fenv/x86_64/*.s EXCEPT "__flt_rounds|feholdexcep
 musl_part(engines
     SOURCES stdio/vfprintf.c stdio/vfwprintf.c stdio/vfscanf.c stdio/vfwscanf.c
         internal/floatscan.c internal/intscan.c internal/shgetc.c
-    PRELUDE stream_prelude.h OPTIONS -fconserve-stack -fbuiltin)
+    PRELUDE stream_prelude.h OPTIONS -fno-inline-functions-called-once -fbuiltin)
 
 musl_part(calendar SOURCES time/__*_to_*.c time/gmtime_r.c time/timegm.c time/localtime_r.c
     time/mktime.c PRELUDE zone_prelude.h OPTIONS -D__utc=__gmt)

@@ -44,7 +44,7 @@ void __fwritex(const void *bytes, size_t length, struct engine_stream *stream)
 {
     if (stream->is_wide)
         widen(stream, bytes, length);
-    else if (length)
+    else
         put(stream, bytes, length);
 }
 

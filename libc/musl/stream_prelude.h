@@ -30,6 +30,9 @@ static inline int __is_space(int c)
 #define __towrite(stream) 0
 #define fwide(stream, mode)
 
+/* Most of the pieces of a field, such as its sign and its padding, are usually empty. */
+#define __fwritex(bytes, length, stream) ((length) ? __fwritex(bytes, length, stream) : (void)0)
+
 #define vfprintf __engine_print
 #define vfwprintf __engine_print_wide
 #define vfscanf __engine_scan

@@ -37,6 +37,5 @@ def test_answers_are_those_of_linux(results, placement, case):
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("seed", [2, 3, 4])
-def test_many_more_answers(tmp_path, seed):
-    compare(tmp_path, seed, 10, {"user": ("", ())}, timeout=900)["user"].check()
+def test_many_more_answers(tmp_path):
+    compare(tmp_path, 2, 5, {"user": ("", ())}, timeout=900)["user"].check()

@@ -12,8 +12,9 @@
 #define FUNCTIONS(X)                                                                          \
     X(cabs)                                                                                   \
     X(carg)                                                                                   \
-    X(cacos) X(casin) X(catan) X(ccos) X(csin) X(ctan) X(cacosh) X(casinh) X(catanh) X(ccosh) \
-        X(csinh) X(ctanh) X(cexp) X(clog) X(csqrt) X(conj) X(cproj) X(ccube)
+    X(cacos)                                                                                  \
+    X(casin) X(catan) X(ccos) X(csin) X(ctan) X(cacosh) X(casinh) X(catanh) X(ccosh) X(csinh) \
+        X(ctanh) X(cexp) X(clog) X(csqrt) X(conj) X(cproj) X(ccube)
 
 #define ccubef(z) cpowf(z, 3 + I)
 #define ccube(z) cpow(z, 3 + I)

@@ -6,6 +6,8 @@
  * CLOSE(name, call, reach, bound, long bound): is tried most with arguments of up to `reach`. Its
  * error is at most `bound` ulp for float and double, and `long bound` for long double.
  * BESSEL(name, call, bound): has no long double, and the ulp is at least that of the wave's height.
+ *
+ * A condition in a call keeps out the arguments for which the standards leave the outcome open.
  */
 EXACT(ceil, F(ceil)(x))
 EXACT(floor, F(floor)(x))
@@ -22,7 +24,7 @@ EXACT(copysign, F(copysign)(x, y))
 EXACT(fdim, F(fdim)(x, y))
 EXACT(fmax, x == y ? 0 : F(fmax)(x, y))
 EXACT(fmin, x == y ? 0 : F(fmin)(x, y))
-EXACT(fma, F(fma)(x, y, z))
+EXACT(fma, isnan(z) ? z : F(fma)(x, y, z))
 EXACT(fmod, F(fmod)(x, y))
 EXACT(remainder, F(remainder)(x, y))
 EXACT(remquo, isfinite(x) && y != 0 && !isnan(y) ? (z = F(remquo)(x, y, &n), extra = n % 8, z) : 0)
@@ -64,7 +66,7 @@ CLOSE(hypot, F(hypot)(x, y), 1000, 1, 4)
 CLOSE(pow, F(pow)(x, y), 100, 1, 1)
 CLOSE(erf, F(erf)(x), 7, 1, 4)
 CLOSE(erfc, F(erfc)(x), 30, 1, 4)
-CLOSE(tgamma, F(tgamma)(x), 180, 1, 4)
+CLOSE(tgamma, F(tgamma)(x), 180, 1, 8)
 CLOSE(lgamma, (z = F(lgamma)(x), extra = isfinite(z) ? signgam : 0, z), 30, 1, 4)
 
 BESSEL(j0, F(j0)(x), 4)

@@ -11,12 +11,18 @@
 static char text[2000];
 static wchar_t wide[COUNT(text)];
 
+/* Whether a number that rounds up to one of these has underflowed is left to the implementation. */
+static bool is_least_normal(long double value)
+{
+    return fabsl(value) == FLT_MIN || fabsl(value) == DBL_MIN || fabsl(value) == LDBL_MIN;
+}
+
 #define ASK_FLOATING(function, input)                                                       \
     do {                                                                                    \
         __typeof__(&*(input)) end;                                                          \
         errno = 0;                                                                          \
         long double value = function(input, &end);                                          \
-        int error = errno;                                                                  \
+        int error = is_least_normal(value) ? 0 : errno;                                     \
         answer(#function "(%.200s) in mode %d: %s, %td used, %s", text, mode, exact(value), \
                end - (input), error_name(error));                                           \
     } while (0)

@@ -4,6 +4,7 @@
  */
 #include <fcntl.h>
 #include <fenv.h>
+#include <float.h>
 #include <fnmatch.h>
 #include <locale.h>
 #include <pthread.h>
@@ -70,6 +71,17 @@ TEST(mathematics_keeps_its_precision)
     CHECK_PRINTS("1.414213562373095049", "%.18Lf", sqrt(2.0L));
     CHECK(floor(0x1p62L + 1.5L) == 0x1p62L + 1);
     CHECK(sqrt(CMPLX(-4, 0)) == 2 * I && sizeof(sqrt(2.0F)) == sizeof(float));
+}
+
+TEST(exact_functions_are_right_at_the_ends)
+{
+    CHECK(signbit(fma(0x1p-800, -0x1p-800, 0.0)));
+    CHECK(fma(0x1.000002p-75F, 0x1.fffffcp-76F, 0x1.000004p-127F) == 0x1.000004p-127F);
+    feclearexcept(FE_ALL_EXCEPT);
+    CHECK(remainder(DBL_MAX, (double)INFINITY) == DBL_MAX && !fetestexcept(FE_OVERFLOW));
+    fesetround(FE_DOWNWARD);
+    CHECK(isinf(fma(3.0L, -LDBL_MAX, 1.0L)) && !fetestexcept(FE_INVALID));
+    fesetround(FE_TONEAREST);
 }
 
 TEST(mathematics_reports_its_errors)
