@@ -11,6 +11,13 @@
 #include "memory/heap.h"
 #include "signal/fatal.h"
 
+/* A program may bring its own, and the rest of this file then uses those too. */
+#pragma weak malloc
+#pragma weak calloc
+#pragma weak realloc
+#pragma weak aligned_alloc
+#pragma weak free
+
 static struct heap heap;
 static struct lock heap_lock;
 
@@ -111,33 +118,41 @@ size_t malloc_usable_size(void *memory)
     return memory ? heap_usable_size(memory) : 0;
 }
 
-int posix_memalign(void **result, size_t alignment, size_t size)
+static bool is_power_of_two(size_t number)
 {
-    if (alignment < sizeof(void *) || alignment & (alignment - 1))
-        return EINVAL;
-    lock_acquire(&heap_lock);
-    void *memory = heap_allocate_aligned(&heap, alignment, size);
-    lock_release(&heap_lock);
-    if (!memory)
-        return ENOMEM;
-    *result = memory;
-    return 0;
-}
-
-void *memalign(size_t alignment, size_t size)
-{
-    void *memory = NULL;
-    bool tiny = alignment == 1 || alignment == 2 || alignment == 4;
-    int error = posix_memalign(&memory, tiny ? sizeof(void *) : alignment, size);
-
-    if (error)
-        errno = error;
-    return memory;
+    return number && !(number & (number - 1));
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-    return memalign(alignment, size);
+    if (!is_power_of_two(alignment)) {
+        errno = EINVAL;
+        return NULL;
+    }
+    lock_acquire(&heap_lock);
+    void *memory =
+        heap_allocate_aligned(&heap, alignment < sizeof(void *) ? sizeof(void *) : alignment, size);
+    lock_release(&heap_lock);
+    return or_enomem(memory);
+}
+
+void *memalign(size_t alignment, size_t size)
+{
+    return aligned_alloc(alignment, size);
+}
+
+int posix_memalign(void **result, size_t alignment, size_t size)
+{
+    int errno_before = errno;
+
+    if (alignment < sizeof(void *) || !is_power_of_two(alignment))
+        return EINVAL;
+    void *memory = aligned_alloc(alignment, size);
+    errno = errno_before;
+    if (!memory)
+        return ENOMEM;
+    *result = memory;
+    return 0;
 }
 
 /* What newlib itself calls. The reent is always this thread's, whose errno is set anyway. */
