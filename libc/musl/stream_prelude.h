@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <wctype.h>
 
 #include "stream.h"
 
