@@ -24,7 +24,6 @@ static void run_on_pair(uint32_t host, void (*body)(struct end *a, struct end *b
 {
     struct end a, b;
 
-    random_seed(1);
     REQUIRE(connect_ends(host, &a, &b) == 0);
     body(&a, &b);
     close_end(&a);
@@ -111,6 +110,28 @@ TEST_PAIR(a_reset_is_left_for_the_next_call_by_one_that_has_bytes_to_give)
     CHECK_EQ(receive_pattern(b, 20, SOCKET_WAIT_ALL), 10);
     CHECK_EQ(receive_pattern(b, 20, SOCKET_WAIT_ALL | SOCKET_CONTINUE), 0);
     CHECK_EQ(drain(b), -ECONNRESET);
+}
+
+/* The peer offers a wide window, takes part of a segment, and then has room for less than that. */
+static void shrink_the_window_within_a_segment(struct end *a, struct end *b)
+{
+    CHECK_EQ(send_pattern(a, NET_STREAM_BUFFER_BYTES - 2000, 0), NET_STREAM_BUFFER_BYTES - 2000);
+    pause_for(SECONDS(5));
+    wire_faults = (struct wire_faults){.boast_percent = 100};
+    CHECK_EQ(send_pattern(a, 1000, 0), 1000);
+    pause_for(SECONDS(1));
+    wire_faults = (struct wire_faults){.cut_percent = 100};
+    CHECK_EQ(send_pattern(a, 1460, 0), 1460);
+    wire_faults = (struct wire_faults){0};
+    pause_for(MINUTES(1));
+    shut_writing(a);
+    check_whole(b, a);
+}
+
+TEST(a_segment_that_was_partly_taken_is_finished)
+{
+    for (int i = 0; i < 20 && !test_state.failed; i++) /* the place of the cut is random */
+        run_on_pair(MIRROR_HOST, shrink_the_window_within_a_segment);
 }
 
 TEST(keep_alive_finds_a_lost_peer_after_a_half_close)

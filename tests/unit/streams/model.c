@@ -243,6 +243,11 @@ TEST(conversations_on_loopback)
     run_seeds(LOOPBACK_HOST, NULL);
 }
 
+TEST(conversations_on_loopback_while_frames_are_lost)
+{
+    run_seeds(LOOPBACK_HOST, spoil_the_wire);
+}
+
 TEST(conversations_on_a_sound_wire)
 {
     run_seeds(MIRROR_HOST, NULL);

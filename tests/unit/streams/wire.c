@@ -153,6 +153,14 @@ static void reflect(const void *bytes, size_t length)
         launch(&frame, length, wire_faults.most_delay_ms);
 }
 
+/* The frame goes back from where it lies. To lose it, it is made into one that lwIP drops. */
+static void loop_back(struct ip_hdr *ip)
+{
+    count(ip);
+    if (happens(wire_faults.lost_percent))
+        IPH_VHL_SET(ip, 0, 0);
+}
+
 static bool has_landed(void)
 {
     return first_to_land && first_to_land->lands_at <= clock_now();
@@ -180,7 +188,7 @@ long netdev_serve_exchange(struct ipc_request *call, const struct ipc_none *requ
     for (size_t offset = 0; offset < call->in_length;) {
         struct netdev_frame *frame = (void *)((char *)call->payload + offset);
         if (is_loopback)
-            count((struct ip_hdr *)frame->bytes);
+            loop_back((struct ip_hdr *)frame->bytes);
         else
             reflect(frame->bytes, frame->length);
         offset += netdev_frame_space(frame->length);

@@ -1,5 +1,5 @@
 /*
- * The stack's two devices. Loopback is faultless. The Ethernet device leads to a mirror: what is
+ * The stack's two devices. The Ethernet device leads to a mirror: what is
  * sent to MIRROR_HOST comes back as if from there, so the stack is both ends of each connection.
  */
 #pragma once
@@ -12,7 +12,7 @@
 
 /* What the Ethernet device does to TCP segments. Zeroed, it delivers each after a millisecond. */
 extern struct wire_faults {
-    unsigned lost_percent;
+    unsigned lost_percent; /* on loopback too, as when the stack has no memory for a frame */
     unsigned repeated_percent;
     unsigned cut_percent;   /* only the start of the data arrives, as from a peer that trims */
     unsigned boast_percent; /* the window seems wide open, as from a peer that later shrinks it */
