@@ -46,6 +46,7 @@ static inline struct text take_run(struct text *line, unsigned class)
 {
     struct text run = {line->at, 0};
 
+#pragma GCC unroll 8
     while (classes[(unsigned char)run.at[run.length]] & class)
         run.length++;
     *line = text_after(*line, run.length);
@@ -90,12 +91,14 @@ static enum http_status parse_version(struct text version, struct http_request *
 static enum http_status parse_request_line(struct text line, struct http_request *request)
 {
     struct text method;
-    if (!take_word(&line, IN_TOKEN, ' ', &method))
-        return HTTP_BAD_REQUEST;
-    if (text_equals(method, TEXT("GET")))
+    if (text_starts(line, TEXT("GET "))) {
         request->method = HTTP_GET;
-    else if (text_equals(method, TEXT("HEAD")))
+        line = text_after(line, TEXT("GET ").length);
+    } else if (!take_word(&line, IN_TOKEN, ' ', &method)) {
+        return HTTP_BAD_REQUEST;
+    } else if (text_equals(method, TEXT("HEAD"))) {
         request->method = HTTP_HEAD;
+    }
 
     skip_blanks(&line);
     if (!take_word(&line, IN_TARGET, ' ', &request->target))
@@ -149,12 +152,12 @@ static bool parse_field(struct text line, struct fields *fields)
     struct text name;
     if (!take_word(&line, IN_TOKEN, ':', &name))
         return false;
+    if (text_matches(name, TEXT("host")))
+        return fields->hosts++ == 0 && http_is_host(text_trim(line));
     struct text value = take_run(&line, IN_VALUE);
     if (line.length)
         return false;
 
-    if (text_matches(name, TEXT("host")))
-        return fields->hosts++ == 0 && http_is_host(text_trim(value));
     if (text_matches(name, TEXT("connection")))
         parse_connection(value, fields);
     else if (text_matches(name, TEXT("content-length")))

@@ -143,39 +143,41 @@ IPC_INLINE long receive_piece(struct socket *socket, struct ipc_request *call, b
     return result;
 }
 
-/* Gives how much of the call's payload is filled in the end. It leaves errors for the next call. */
-__attribute__((noinline)) static size_t receive_rest(struct socket *socket, char *bytes,
-                                                     size_t capacity, size_t filled,
-                                                     deadline_t deadline)
+/* Once there are bytes to give, an error is left for the next call. */
+__attribute__((noinline)) static long receive_all(struct socket *socket, struct ipc_request call,
+                                                  struct net_request request, deadline_t deadline)
 {
-    struct ipc_request call = {.payload = bytes, .out_capacity = capacity, .out_length = filled};
     struct net_address from;
 
-    while (call.out_length < capacity && socket_await(socket, RECEIVE_READY, deadline) == 0 &&
-           !(socket->ready & (POLLERR | NET_CUT_OFF))) {
-        if (receive_piece(socket, &call, false, deadline, &from) <= 0)
+    for (bool has_bytes = request.argument & SOCKET_CONTINUE;; has_bytes = true) {
+        if (has_bytes && (socket_await(socket, RECEIVE_READY, deadline) < 0 ||
+                          socket->ready & (POLLERR | NET_CUT_OFF)))
+            break;
+        long result = receive_piece(socket, &call, false, deadline, &from);
+        if (result < 0 && !has_bytes)
+            return result;
+        /* The socket may have gone since a send took these bytes for this call. */
+        if (result <= 0 || call.out_length == call.out_capacity ||
+            socket_use(call.badge, request.handle, &socket) < 0)
             break;
     }
-    return call.out_length;
+    return (long)call.out_length;
 }
 
 ON_SOCKET(receive, net_request, socket_received)
 {
     deadline_t deadline = call_deadline(request->argument, socket->options.receive_timeout);
     bool peek = request->argument & SOCKET_PEEK;
-    bool wants_all = request->argument & SOCKET_WAIT_ALL && socket->type == NET_STREAM && !peek;
+    long result;
 
-    if (!wants_all || !(request->argument & SOCKET_CONTINUE)) {
-        long result = receive_piece(socket, call, peek, deadline, &reply->from);
-        if (result < 0)
-            return result;
-        reply->whole_size = (uint32_t)result;
-        /* The socket may have gone since a send took these bytes for this call. */
-        if (!wants_all || !result || socket_use(call->badge, request->handle, &socket) < 0)
-            return (long)call->out_length;
+    if (request->argument & SOCKET_WAIT_ALL && socket->type == NET_STREAM && !peek) {
+        result = receive_all(socket, *call, *request, deadline);
+        call->out_length = (size_t)MAX(result, 0);
+    } else {
+        result = receive_piece(socket, call, peek, deadline, &reply->from);
     }
-    call->out_length =
-        receive_rest(socket, call->payload, call->out_capacity, call->out_length, deadline);
-    reply->whole_size = (uint32_t)call->out_length;
+    if (result < 0)
+        return result;
+    reply->whole_size = (uint32_t)result;
     return (long)call->out_length;
 }
