@@ -44,7 +44,8 @@ static void accept_clients(uint64_t now, uint64_t patience)
         }
         client_count++;
         clients[client_count] = client;
-        watched[client_count] = (struct pollfd){.fd = fd, .events = POLLIN};
+        /* Its request has usually come already, so it gets a turn without another poll. */
+        watched[client_count] = (struct pollfd){.fd = fd, .events = POLLIN, .revents = POLLIN};
     }
 }
 
@@ -93,9 +94,9 @@ static int serve(int listener, uint64_t patience_ms)
         if (watched[0].revents & (POLLERR | POLLHUP | POLLNVAL))
             return -ENETDOWN;
         now = now_ms();
-        serve_clients(now);
         if (watched[0].revents)
             accept_clients(now, patience_ms);
+        serve_clients(now);
     }
 }
 
