@@ -2,7 +2,7 @@
 #include "../net/helpers.h"
 
 #define SHORT_BYTES 100000 /* of /short, which the two sockets' buffers can hold */
-#define LONG_BYTES 200000  /* of /long. Both files are all dots, and no head has one after 1.1 */
+#define LONG_BYTES 200000  /* of /long. Both are all dots, and a head has one, in "HTTP/1.1". */
 
 static int ask(const char *request)
 {
@@ -48,5 +48,5 @@ TEST(input_after_the_idle_time_does_not_cost_the_reply)
 
 TEST(a_reader_that_makes_slow_progress_is_not_dropped)
 {
-    CHECK_EQ(count_body(ask("GET /long HTTP/1.0\r\n\r\n"), 1000, false), LONG_BYTES);
+    CHECK_EQ(count_body(ask("GET /long HTTP/1.0\r\n\r\n"), 2000, false), LONG_BYTES);
 }

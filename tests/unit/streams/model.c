@@ -33,12 +33,12 @@ struct party {
     struct end end;
     struct party *peer;
     size_t to_send;
-    enum ending ending;
     struct thread *life;
     struct thread *reader;
     struct thread *writer;
     long read_error;
     long write_error;
+    enum ending ending;
     bool saw_end;
     bool has_left;
 };

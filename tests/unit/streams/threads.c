@@ -1,7 +1,6 @@
 #include "threads.h"
 
 #include <assert.h>
-#include <sanitizer/common_interface_defs.h>
 #include <ucontext.h>
 
 #include <uapi/layout.h>
@@ -79,7 +78,10 @@ __attribute__((noinline)) static struct thread *choose_next(void)
     return next;
 }
 
-/* AddressSanitizer has to be told of each change of stack. */
+/* AddressSanitizer has to be told of each change of stack. clang-tidy lacks its header. */
+void __sanitizer_start_switch_fiber(void **fake_stack, const void *stack, size_t bytes);
+void __sanitizer_finish_switch_fiber(void *fake_stack, const void **old_stack, size_t *old_bytes);
+
 static void arrive(void)
 {
     __sanitizer_finish_switch_fiber(NULL, &previous->stack, &previous->stack_bytes);
