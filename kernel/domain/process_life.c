@@ -136,7 +136,7 @@ void cap_group_kill(struct cap_group *group, int status)
     cap_close_all(&group->caps);
     wait_cancel_abandoned();
 
-    area_leave_remains(group);
+    list_insert_before(&area_remains, &group->in_remains);
     connection_sweep();
     account_add(account_of(group), RESOURCE_PROCESSES, -1);
     cap_groups[group->base >> SLOT_SHIFT] = NULL;

@@ -118,14 +118,12 @@ long connection_create(struct cap_group *client, struct cap_group *server, uint3
     world_stop(); /* first, because others may run until it has stopped */
     if (!share_allows_connection(server, client))
         return -EAGAIN;
-    if (!account_charge(account_of(client), RESOURCE_FRAMES, GATE_PAGES))
-        return -ENOMEM;
     struct connection *connection = heap_alloc(account_of(client), sizeof(*connection));
-    if (!connection) {
-        account_add(account_of(client), RESOURCE_FRAMES, -GATE_PAGES);
+    if (!connection)
         return -ENOMEM;
-    }
 
+    /* This is not asked for, but counts when the stubs are, and goes back if they are refused. */
+    account_add(account_of(client), RESOURCE_FRAMES, GATE_PAGES);
     object_init(&connection->object, &connection_type);
     attach(connection, &connection->client, client, flags);
     attach(connection, &connection->server, server, server->server_flags);

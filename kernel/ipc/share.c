@@ -43,5 +43,5 @@ long share_charge_memory(struct connection *connection, long bytes)
         return -ENOMEM;
     account_add(account, RESOURCE_SERVED, pages);
     connection->served_bytes = after;
-    return 0;
+    return account->rank;
 }

@@ -13,5 +13,5 @@ bool share_allows(const struct cap_group *server, const struct cap_group *client
 /* The same for the server's table of endpoints. */
 bool share_allows_connection(const struct cap_group *server, const struct cap_group *client);
 
-/* Changes the memory that the client pays for. Gives 0, -EINVAL or -ENOMEM. */
+/* Changes the memory that the client pays for. Gives the client's rank, -EINVAL or -ENOMEM. */
 long share_charge_memory(struct connection *connection, long bytes);

@@ -11,14 +11,8 @@
  * The parts that every account of a rank must leave. A job's promises stop well before its frames,
  * so that malloc fails in a greedy program before the stack of any other program cannot grow.
  */
-static const struct {
-    uint8_t promise;
-    uint8_t other;
-} floors[RANK_COUNT] = {
-    [RANK_JOB] = {10, 6},
-    [RANK_SERVER] = {3, 2},
-    [RANK_CONSOLE] = {1, 1},
-};
+static const uint8_t promise_floors[RANK_COUNT] = {[RANK_JOB] = 10, 3, 1, 0};
+static const uint8_t other_floors[RANK_COUNT] = {[RANK_JOB] = 6, 2, 1, 0};
 
 static struct account machine;
 
@@ -33,14 +27,6 @@ size_t capacities[RESOURCE_COUNT] = {
 
 static size_t servers_had; /* pages, when one of them last died */
 static deadline_t successor_due;
-
-void account_init(struct account *account, const struct object_type *type, struct account *parent)
-{
-    object_init(&account->object, type);
-    account->parent = object_get(parent);
-    account->rank = parent->rank;
-    account->depth = parent->depth + 1;
-}
 
 static bool is_memory(enum resource resource)
 {
@@ -82,8 +68,7 @@ static long must_leave(const struct account *account, enum resource resource, si
     size_t whole = capacities[is_memory(resource) ? RESOURCE_FRAMES : resource];
     size_t part = MIN((whole + PARTS - 1) / PARTS, LARGEST_PART);
     bool is_promise = resource == RESOURCE_PROMISED || resource == RESOURCE_SERVED;
-    size_t leave =
-        part * (is_promise ? floors[account->rank].promise : floors[account->rank].other);
+    size_t leave = part * (is_promise ? promise_floors : other_floors)[account->rank];
 
     if (account->rank >= RANK_CONSOLE || !account->depth)
         return (long)leave;
@@ -120,8 +105,7 @@ bool account_allows(struct account *account, enum resource resource, size_t amou
             return false;
         }
 
-    /* A small job may use some of a dead server's memory, in case that server was the greedy one.
-     */
+    /* A small job may use some of a dead server's memory: that server may have been greedy. */
     size_t owed = is_memory(resource) && account->rank == RANK_JOB ? owed_to_servers() : 0;
     if (owed && account->depth)
         spare -= (long)MIN(owed, 16 * (job_of(account)->used[resource] + amount));
@@ -135,26 +119,19 @@ void account_add(struct account *account, enum resource resource, long amount)
         account->used[resource] += (size_t)amount;
 }
 
-bool account_charge(struct account *account, enum resource resource, size_t amount)
-{
-    if (!account_allows(account, resource, amount))
-        return false;
-    account_add(account, resource, (long)amount);
-    return true;
-}
-
 size_t account_available(const struct account *account)
 {
     long left = MAX(left_for(account, RESOURCE_PROMISED), 0);
     long spare = left - must_leave(account, RESOURCE_PROMISED, (size_t)left);
 
-    return (size_t)MAX(spare, 0);
+    /* The mapping needs a page table for each 2 MiB and each GiB that it reaches into. */
+    return (size_t)MAX(spare - spare / 511 - 4, 0) * PAGE_BYTES;
 }
 
 bool account_is_greedier(const struct account *account, const struct account *other)
 {
-    if (account
-            ->was_tested) /* or it could shift all its costs to others, by asking to be refused */
+    /* Otherwise a process could shift all its costs to others, by asking to be refused. */
+    if (account->was_tested)
         return true;
     if (account->rank != other->rank)
         return account->rank < other->rank;

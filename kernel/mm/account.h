@@ -41,18 +41,12 @@ extern struct account rank_accounts[RANK_COUNT];
 /* Pages, for RESOURCE_FRAMES, which grow at boot; and the size of each table. */
 extern size_t capacities[RESOURCE_COUNT];
 
-/* `account` is zeroed. It takes a reference to its parent, which `type` must drop. */
-void account_init(struct account *account, const struct object_type *type, struct account *parent);
-
 bool account_allows(struct account *account, enum resource resource, size_t amount);
 
 /* Asks nothing, so a positive amount must have been allowed. A negative one gives back. */
 void account_add(struct account *account, enum resource resource, long amount);
 
-/* Both of those. */
-bool account_charge(struct account *account, enum resource resource, size_t amount);
-
-/* The pages that one more promise could take. */
+/* The bytes that one more private mapping could have. */
 size_t account_available(const struct account *account);
 
 /* When a process dies. If it is a configured server, large jobs leave its memory for a while. */

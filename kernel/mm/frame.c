@@ -43,8 +43,9 @@ void frames_add(uint64_t start, uint64_t end)
     capacities[RESOURCE_FRAMES] = total - (SPARE_BLOCKS << PROCESS_ORDER) - SLACK_PAGES;
 }
 
-static void set_payer(struct frame *state, struct account *payer)
+void frame_recharge(void *frame, struct account *payer)
 {
+    struct frame *state = &buddy.frames[number_of(frame)];
     struct account *former = state->payer;
 
     state->payer = payer;
@@ -65,8 +66,9 @@ void *frame_take(struct account *payer, unsigned order)
     if (number == BUDDY_NONE)
         return NULL;
     buddy.frames[number] = (struct frame){.references = 1, .order = (uint8_t)order};
-    set_payer(&buddy.frames[number], payer);
-    return memset(virtual_of((uint64_t)number * PAGE_BYTES), 0, (size_t)PAGE_BYTES << order);
+    void *frame = virtual_of((uint64_t)number * PAGE_BYTES);
+    frame_recharge(frame, payer);
+    return memset(frame, 0, (size_t)PAGE_BYTES << order);
 }
 
 void *frame_alloc(struct account *payer, unsigned order)
@@ -77,11 +79,6 @@ void *frame_alloc(struct account *payer, unsigned order)
 struct account *frame_payer(const void *frame)
 {
     return buddy.frames[number_of(frame)].payer;
-}
-
-void frame_recharge(void *frame, struct account *payer)
-{
-    set_payer(&buddy.frames[number_of(frame)], payer);
 }
 
 void frame_get(void *frame)
@@ -96,7 +93,7 @@ void frame_put(void *frame)
     assert(!state->is_free && state->references);
     if (--state->references)
         return;
-    set_payer(state, NULL);
+    frame_recharge(frame, NULL);
     if (state->order == PROCESS_ORDER && spare_count < SPARE_BLOCKS)
         spares[spare_count++] = number_of(frame);
     else

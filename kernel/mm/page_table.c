@@ -44,37 +44,33 @@ static bool table_is_empty(const uint64_t *table)
     return true;
 }
 
-static void release(uint64_t *entry, size_t pages, size_t *resident)
-{
-    frame_put(entry_frame(*entry));
-    *resident -= pages;
-}
-
-size_t table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end, size_t *resident)
+bool table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end, size_t *resident)
 {
     uint64_t step = level_bytes(level);
     uint64_t *entry = &table[table_index(start, level)];
-    size_t pages = 0;
+    bool has_changed = false;
 
     table_work += TABLE_VISIT_WORK;
     for (uintptr_t at = ALIGN_DOWN(start, step); at < end; at += step, entry++) {
         if (!*entry)
             continue;
-        if (entry_is_leaf(*entry, level)) {
-            pages += step / PAGE_BYTES;
-            if (*entry & PTE_OWNED)
-                release(entry, step / PAGE_BYTES, resident);
-        } else {
+        bool is_leaf = entry_is_leaf(*entry, level);
+        if (!is_leaf) {
             uint64_t *next = entry_frame(*entry);
-            pages += table_unmap(next, level - 1, MAX(at, start), MIN(at + step, end), resident);
+            has_changed |=
+                table_unmap(next, level - 1, MAX(at, start), MIN(at + step, end), resident);
             if (!table_is_empty(next))
                 continue;
-            release(entry, 1, resident);
+        }
+        if (!is_leaf || (*entry & PTE_OWNED)) {
+            frame_put(entry_frame(*entry));
+            *resident -= is_leaf ? step / PAGE_BYTES : 1;
         }
         *entry = 0;
+        has_changed = true;
         table_work++;
     }
-    return pages;
+    return has_changed;
 }
 
 bool table_unmap_some(uint64_t *table, size_t *resident)

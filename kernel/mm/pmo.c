@@ -62,22 +62,20 @@ struct pmo *pmo_create(struct vmspace *payer, size_t size)
     if (!pmo)
         return NULL;
     pmo->frames = frame_alloc(payer->account, 0);
-    if (!pmo->frames || !account_charge(payer->account, RESOURCE_PROMISED, promise_for(size))) {
+    if (!pmo->frames || !account_allows(payer->account, RESOURCE_PROMISED, promise_for(size))) {
         object_put(pmo);
         return NULL;
     }
+    account_add(payer->account, RESOURCE_PROMISED, (long)promise_for(size));
     pmo->payer = object_get(payer);
     return pmo;
 }
 
 struct pmo *pmo_create_contiguous(struct account *payer, size_t size)
 {
-    unsigned order = 0;
-
-    while ((size_t)PAGE_BYTES << order < size)
-        order++;
-    void *block = frame_alloc(payer, order);
+    void *block = heap_alloc(payer, size); /* which is whole frames, for this size */
     struct pmo *pmo = block ? pmo_create_fixed(payer, physical_of(block), size) : NULL;
+
     if (pmo)
         pmo->owns_range = true;
     else if (block)

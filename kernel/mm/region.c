@@ -109,23 +109,11 @@ long vmspace_map(struct vmspace *vmspace, const struct map_request *request, str
     if (!position)
         return -EEXIST;
 
-    struct region model = {.start = start,
-                           .end = start + size,
-                           .pmo = pmo,
-                           .offset = request->offset,
-                           .flags = request->flags};
+    struct region model = {.start = start, start + size, pmo, request->offset, request->flags};
     if (!account_allows(vmspace->account, RESOURCE_PROMISED, (size_t)promise_for(&model)) ||
         !insert(vmspace, position, &model))
         return -ENOMEM;
     return (long)start;
-}
-
-size_t vmspace_available(const struct vmspace *vmspace)
-{
-    size_t pages = account_available(vmspace->account);
-    size_t tables = tables_spanned(SLOT_BYTES - 1, SLOT_BYTES + pages * PAGE_BYTES); /* at worst */
-
-    return pages > tables ? (pages - tables) * PAGE_BYTES : 0;
 }
 
 void vmspace_trim_region(struct vmspace *vmspace, struct region *region, uintptr_t end)

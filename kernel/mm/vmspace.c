@@ -39,7 +39,8 @@ struct vmspace *vmspace_create(uintptr_t base, struct account *parent)
     struct account *account = heap_alloc(parent, sizeof(*account));
     if (!account)
         return NULL;
-    account_init(account, &account_type, parent);
+    *account = (struct account){
+        {&account_type, 1}, object_get(parent), .rank = parent->rank, .depth = parent->depth + 1};
     struct vmspace *vmspace = heap_alloc(account, sizeof(*vmspace));
     if (!vmspace) {
         object_put(account);
@@ -162,11 +163,9 @@ void vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size)
 {
     if (!vmspace->is_dead)
         world_stop();
-    size_t resident = vmspace->resident;
-    size_t pages = table_unmap(vmspace->table, LEVEL_SLOT, start, start + size, &vmspace->resident);
 
-    /* Nothing is allocated between freeing those frames and this. */
-    if (pages || vmspace->resident != resident)
+    /* Nothing is allocated between freeing the frames and the flush. */
+    if (table_unmap(vmspace->table, LEVEL_SLOT, start, start + size, &vmspace->resident))
         vmspace_flush(vmspace);
 }
 

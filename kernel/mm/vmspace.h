@@ -89,8 +89,6 @@ void vmspace_flush(const struct vmspace *vmspace);
 
 /* Regions (region.c). Each gives a negative error, or the address, or 0. */
 long vmspace_map(struct vmspace *vmspace, const struct map_request *request, struct pmo *pmo);
-/* The bytes that one more private mapping could have. */
-size_t vmspace_available(const struct vmspace *vmspace);
 /* Unmaps a bounded part, from the front, and gives how much of `size` is left. */
 long vmspace_unmap_some(struct vmspace *vmspace, uintptr_t start, size_t size);
 struct region *vmspace_region(const struct vmspace *vmspace, uintptr_t address);

@@ -6,7 +6,7 @@ _Static_assert(AREA_BUFFERS + (long)MAX_ENDPOINTS * IPC_BUFFER_BYTES <= AREA_BYT
 
 #define READ_WRITE (VM_READ | VM_WRITE)
 
-static struct list remains = LIST_EMPTY(remains);
+struct list area_remains = LIST_EMPTY(area_remains);
 
 struct call_record *area_record(struct cap_group *group, struct account *payer, uint32_t index)
 {
@@ -95,17 +95,12 @@ void area_release_record(struct cap_group *group, uint32_t index)
     frame_put(record);
 }
 
-void area_leave_remains(struct cap_group *group)
-{
-    list_insert_before(&remains, &group->in_remains);
-}
-
 /* A record may say anything, so it is kept only while its thread's chain really passes through. */
 void area_sweep_remains(void)
 {
     struct cap_group *group;
 
-    list_for_each(group, &remains, in_remains) {
+    list_for_each(group, &area_remains, in_remains) {
         bool is_needed = false;
         for (uint32_t index = 0; index < MAX_THREADS; index++) {
             if (!group->records[index])

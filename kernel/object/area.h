@@ -24,8 +24,8 @@ long area_fill(struct cap_group *group, uintptr_t address);
 
 void area_release_record(struct cap_group *group, uint32_t index);
 
-/* From now on, area_sweep_remains frees each of this dead process's records when it can. */
-void area_leave_remains(struct cap_group *group);
+/* Dead processes that may still have records. The sweep frees those that no thread needs. */
+extern struct list area_remains;
 void area_sweep_remains(void);
 
 /* Before a thread's index, or an endpoint's number, can be used again. */

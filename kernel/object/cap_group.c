@@ -4,9 +4,7 @@
 
 struct cap_group *cap_groups[MAX_PROCESSES + 1];
 
-_Static_assert(sizeof(struct cap_group) <= PAGE_BYTES << PROCESS_ORDER &&
-                   sizeof(struct cap_group) > PAGE_BYTES << (PROCESS_ORDER - 1),
-               "");
+_Static_assert((sizeof(struct cap_group) - 1) / (PAGE_BYTES << (PROCESS_ORDER - 1)) == 1, "");
 
 static void destroy(struct object *object)
 {

@@ -77,5 +77,5 @@ long sys_ipc_charge_memory(uint32_t endpoint, long bytes)
     if (!end || !end->is_server)
         return -ENOTCONN;
     /* A server that is only a job has no claim on its clients, and spends its own share. */
-    return account_of(caller())->rank == RANK_JOB ? 0 : share_charge_memory(end->connection, bytes);
+    return share_charge_memory(end->connection, account_of(caller())->rank == RANK_JOB ? 0 : bytes);
 }

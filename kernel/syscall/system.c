@@ -109,7 +109,7 @@ long sys_system_info(struct system_info *info)
 
     memset(&out, 0, sizeof(out));
     frames_describe(&out);
-    out.available_bytes = vmspace_available(caller()->vmspace);
+    out.available_bytes = account_available(account_of(caller()));
     out.free_keys = placement_free_keys();
     out.cpus = cpu_count;
     for (size_t slot = 1; slot <= MAX_PROCESSES; slot++)

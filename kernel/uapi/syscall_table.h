@@ -144,7 +144,10 @@ SYSCALL(cap_group_create_job, const char *, name, size_t, name_length, cap_t, on
  */
 SYSCALL(ipc_check_share, uint32_t, endpoint, const uint32_t *, held, uint32_t, capacity, uint32_t,
         amount)
-/* Charges the client for memory that this server may spend on it; negative `bytes` give it back. */
+/*
+ * Charges the client for memory that this server may spend on it; negative `bytes` give it back.
+ * Gives the client's rank.
+ */
 SYSCALL(ipc_charge_memory, uint32_t, endpoint, long, bytes)
 /*
  * For tests: refuses the nth request for memory from now, of this process and its descendants; 0

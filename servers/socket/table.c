@@ -40,6 +40,26 @@ static bool pay_for(struct client *client, uint32_t count)
     return true;
 }
 
+/*
+ * A connection that waits in a backlog holds buffers too. A configured server is trusted to accept
+ * its connections, so only a job pays for the places.
+ */
+static bool pays_for_backlog(const struct client *client)
+{
+    return usys_ipc_charge_memory((uint32_t)badge_of(client), 0) == RANK_JOB;
+}
+
+/* Most places are never used, so they may take only a quarter of what the client could pay for. */
+static bool may_have_places(struct client *client, uint32_t count)
+{
+    uint32_t paid = client->paid_sockets;
+
+    if (!share_allows(&share, NET_SOCKETS_MAX, badge_of(client), count))
+        return false;
+    return !pays_for_backlog(client) || paid >= client->sockets + 4 * count ||
+           (pay_for(client, client->sockets + 4 * count) && pay_for(client, paid));
+}
+
 /* There are as many accounts as clients, so one is always free. */
 static struct account *open_account(uint32_t pid)
 {
@@ -102,7 +122,7 @@ int socket_allocate(badge_t badge, enum net_type type, struct socket **socket)
         return -EMFILE;
     if (!share_allows(&share, NET_SOCKETS_MAX, badge, 1))
         return -ENFILE;
-    if (client->sockets == client->paid_sockets && !pay_for(client, client->sockets + 1))
+    if (client->sockets >= client->paid_sockets && !pay_for(client, client->sockets + 1))
         return -ENOBUFS;
     client->sockets++;
     count_entries(client, 1);
@@ -121,9 +141,11 @@ void socket_free(struct socket *socket)
 {
     struct client *client = socket->owner;
 
-    /* A client that opens and closes sockets in turn keeps some credit, to save system calls. */
     count_entries(client, -1 - socket->backlog);
-    if (!--client->sockets || client->paid_sockets > 2 * client->sockets + SPARE_CREDIT)
+    client->sockets -= 1 + socket->paid_places;
+
+    /* A client that opens and closes sockets in turn keeps some credit, to save system calls. */
+    if (!client->sockets || client->paid_sockets > 2 * client->sockets + SPARE_CREDIT)
         pay_for(client, client->sockets);
     socket->owner = NULL;
     socket->next_free = first_free;
@@ -134,7 +156,7 @@ uint32_t socket_backlog_allowed(const struct socket *socket)
 {
     uint32_t left = MIN(NET_SOCKETS_PER_PROCESS - socket->owner->account->sockets, NET_BACKLOG_MAX);
 
-    while (left && !share_allows(&share, NET_SOCKETS_MAX, badge_of(socket->owner), left))
+    while (left && !may_have_places(socket->owner, left))
         left /= 2;
     return MIN(socket->backlog + left, NET_BACKLOG_MAX);
 }
@@ -146,4 +168,9 @@ void socket_charge_backlog(struct socket *socket, uint32_t backlog)
         return;
     count_entries(socket->owner, (int32_t)(backlog - socket->backlog));
     socket->backlog = (uint16_t)backlog;
+    if (pays_for_backlog(socket->owner)) {
+        socket->owner->sockets += backlog - socket->paid_places;
+        socket->paid_places = (uint16_t)backlog;
+        pay_for(socket->owner, socket->owner->sockets);
+    }
 }

@@ -22,8 +22,8 @@ struct account {
 struct client {
     struct account *account; /* NULL until it first needs one */
     struct waiter *waiters;
-    uint32_t sockets;
-    uint32_t paid_sockets; /* those whose buffers it has been charged for */
+    uint32_t sockets;      /* that can hold buffers, and which it must pay for */
+    uint32_t paid_sockets; /* that it has been charged for */
 };
 
 struct socket_options {
@@ -37,6 +37,7 @@ struct socket {
     uint32_t handle;      /* a generation above its index, so that an old handle stays invalid */
     uint16_t ready;       /* as the stack last reported it */
     uint16_t backlog;     /* places charged to the account */
+    uint16_t paid_places; /* and those of them that count among its owner's sockets */
     uint8_t type;
     bool lost; /* the stack that held its other half has died */
     struct socket_options options;

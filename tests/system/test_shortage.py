@@ -14,6 +14,7 @@ FLOODS = {
     "mappings": (4, "128M"),
     "stacks": (2, "128M"),
     "visits": (2, "128M"),
+    "backlogs": (1, "128M"),
     "threads": (5, "2G"),
     "processes": (1, "2G"),
     "connections": (17, "2G"),

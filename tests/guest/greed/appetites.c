@@ -1,11 +1,12 @@
 #include "appetites.h"
 
 #include <fcntl.h>
-#include <pthread.h>
+#include <netinet/in.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <chcore/clock.h>
@@ -141,6 +142,31 @@ static bool take_socket(void)
     return socket(AF_INET, SOCK_STREAM, 0) >= 0;
 }
 
+/* Fills a listener's backlog with connections whose bytes nobody reads, and whose senders are gone.
+ */
+static bool take_backlog(void)
+{
+    static char bytes[128000];
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct timeval patience = {.tv_usec = 50000};
+    socklen_t size = sizeof(address);
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+
+    if (bind(listener, (struct sockaddr *)&address, size) || listen(listener, SOMAXCONN)) {
+        close(listener);
+        return false;
+    }
+    getsockname(listener, (struct sockaddr *)&address, &size);
+    for (bool is_queued = true; is_queued;) {
+        int fd = socket(AF_INET, SOCK_STREAM, 0);
+        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+        is_queued = connect(fd, (struct sockaddr *)&address, size) == 0;
+        send(fd, bytes, sizeof(bytes), MSG_DONTWAIT | MSG_NOSIGNAL);
+        close(fd);
+    }
+    return true;
+}
+
 appetite *appetite_named(const char *name)
 {
     static const struct {
@@ -158,6 +184,7 @@ appetite *appetite_named(const char *name)
         {"locks", take_lock},
         {"pipes", take_pipe},
         {"sockets", take_socket},
+        {"backlogs", take_backlog},
     };
 
     for (size_t i = 0; i < sizeof(appetites) / sizeof(*appetites); i++)
