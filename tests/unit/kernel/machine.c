@@ -1,7 +1,6 @@
 /* What kernel/arch and the root tables would do, and the ways into the kernel. */
 #include "machine.h"
 
-#include <sanitizer/asan_interface.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,7 +132,7 @@ void machine_boot(size_t memory_bytes)
     *this_cpu = (struct cpu){.index = &index, .self = this_cpu, .root = root};
     cpus[cpu_count++] = this_cpu;
     frames_init(virtual_of(PAGE_BYTES), memory_bytes);
-    ASAN_POISON_MEMORY_REGION(virtual_of(reserved), LARGEST_MEMORY - reserved);
+    __asan_poison_memory_region(virtual_of(reserved), LARGEST_MEMORY - reserved);
     frames_add(reserved, memory_bytes);
     sched_init();
     futex_init();

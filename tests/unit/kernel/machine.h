@@ -20,3 +20,7 @@ bool machine_touch(uintptr_t address);
 
 /* Lets time pass, and then interrupts the current thread, or the idle CPU. */
 void machine_tick(uint64_t ns);
+
+/* AddressSanitizer's. The linter has no header for them. */
+void __asan_poison_memory_region(const volatile void *start, size_t size);
+void __asan_unpoison_memory_region(const volatile void *start, size_t size);
