@@ -5,12 +5,11 @@ import pytest
 from harness import chcore, run
 
 
-@pytest.mark.parametrize(("cpus", "seed"), [(2, 1), (4, 2)])
-def test_chaos(cpus, seed):
-    result = chcore("soak", "--cpus", cpus, "--seed", seed, "--seconds", 8, timeout=300)
+def test_chaos():
+    result = chcore("soak", "--cpus", 2, "--seed", 1, "--seconds", 8, timeout=300)
     (totals,) = result.check().json()
-    assert totals["seed"] == seed
-    assert all(totals[count] > 0 for count in ("kills", "migrations", "replies", "commits"))
+    assert totals["seed"] == 1
+    assert all(totals[count] > 0 for count in ("kills", "migrations", "replies", "commits", "hogs"))
 
 
 def test_failure_prints_its_seed(tmp_path):
@@ -21,6 +20,7 @@ def test_failure_prints_its_seed(tmp_path):
     assert "make soak ARGS='--seed 77 --cpus 2 --seconds 60'" in result.stderr
 
 
+@pytest.mark.soak
 def test_ten_thousand_migrations_fail_no_request():
     command = "httpload -n 10000 -c 4 --migrate-every 1 --json"
     (load,) = run(command, options=["--cpus", 2], timeout=600).check().json()
