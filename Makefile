@@ -21,13 +21,17 @@ qemu-gdb: python ## the same, but wait for `make gdb`
 gdb: python ## attach gdb to `make qemu-gdb`
 	@$(CHCORE) gdb $(ARGS)
 
-test: python ## run every test (ARGS: arguments of pytest)
+test: python ## test every feature (ARGS: arguments of pytest)
 	@$(CHCORE) test $(ARGS)
+
+test-quick: python ## the tests to run before each commit
+	@$(CHCORE) test -n 2 @tests/quick.txt $(ARGS)
 
 test-debian-13: python ## `make run` and `make test` in a fresh Debian 13 chroot; needs root
 	@$(CHCORE) chroot 13 $(ARGS)
 
-soak: python ## the chaos run (ARGS: --seconds N, --seed N, --cpus N)
+soak: python ## the long tests and the chaos run; with ARGS (--seconds, --seed, --cpus) only the latter
+	@$(if $(ARGS),,$(CHCORE) test -n 2 -m soak)
 	@$(CHCORE) soak $(ARGS)
 
 eval: python ## redo the paper's evaluation into build/eval (ARGS: options of `chcore eval`)

@@ -40,8 +40,3 @@ def test_what_only_qemu_has_is_refused(accel, option):
     result = chcore("run", "--accel", accel, option, "-c", "true")
     assert result.status == 2
     assert f"does not work with --accel {accel}" in result.stderr
-
-
-def test_the_demo_passes_under_kvm():
-    result = run("demo", options=["--accel", "nested-kvm", "--cpus", "1"], timeout=600).check()
-    assert "the monitor refused WRMSR" in result.stdout

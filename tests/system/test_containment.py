@@ -38,7 +38,14 @@ def needing(defence, wrecks=False):
 
 @functools.cache
 def selftest(machine):
-    return run("selftest", options=MACHINES[machine], timeout=900)
+    """A boot under KVM is slow, so the demo shares that one."""
+    demo = "demo && " if machine == "nested-kvm" else ""
+    return run(f"{demo}selftest", options=MACHINES[machine], timeout=900)
+
+
+def test_the_demo_passes_under_kvm():
+    assert "Every step passed" in selftest("nested-kvm").stdout
+    assert "killed: the monitor refused WRMSR" in selftest("nested-kvm").stdout
 
 
 def test_the_list_is_the_table():
@@ -61,7 +68,9 @@ def test_the_status_and_the_summary(machine):
     assert result.status == (3 if machine == "bochs" else 0)
     assert int(re.search(r"(\d+) HTTP requests", result.lines[-1])[1]) >= len(verdicts(result)) / 2
     assert ("UNCONFINED" in result.stderr) == (machine == "bochs")
-    assert not re.search(r"(?<!culprit) \(pid \d+, placed [^)]*\) crashed", result.stderr)
+    crashed = re.findall(r"(\S+) \(pid \d+, placed [^)]*\) crashed", result.stderr)
+    demos = 3 if machine == "nested-kvm" else 0
+    assert [name for name in crashed if name != "culprit"] == ["rogue"] * demos
 
 
 def forced(names, machine="tcg", **boot_options):

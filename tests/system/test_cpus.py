@@ -5,7 +5,9 @@ import pytest
 from harness import chcore, guest_cases, run
 
 test_two_cpus_domains = guest_cases("domains", options=["--cpus", "2"], timeout=300)
-test_four_cpus_domains = guest_cases("domains", options=["--cpus", "4"], timeout=300)
+test_four_cpus_domains = pytest.mark.soak(
+    guest_cases("domains", options=["--cpus", "4"], timeout=300)
+)
 test_two_cpus = guest_cases("cpus", options=["--cpus", "2"])
 test_two_cpus_in_a_domain = guest_cases("cpus", "lift cpus", options=["--cpus", "2"])
 test_four_cpus_in_a_domain = guest_cases("cpus", "lift cpus", options=["--cpus", "4"])

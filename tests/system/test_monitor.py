@@ -28,7 +28,11 @@ HOGS = ["hog spin", "hog hlt", "hog cpuid", "hog-in-server"]
 QUIET = ["user bench ipc", "user httpload -n 100", "kernel monitor_probe enter-often"]
 
 
-@pytest.fixture(scope="module", params=MACHINES)
+# KVM repeats these on the same back end, and `selftest` covers that machine.
+REPEATED = pytest.param("nested-kvm", marks=pytest.mark.soak)
+
+
+@pytest.fixture(scope="module", params=["tcg", "tcg-2-cpus", "bochs", REPEATED])
 def machine(request):
     """One boot of each machine: command -> result, and the back end to expect."""
     backend, options = MACHINES[request.param]
