@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <chcore/proto/fs.h>
+#include <chcore/fs_origin.h>
 
 #include "files/path.h"
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include <chcore/fd.h>
-#include <chcore/proto/fs.h>
+#include <chcore/fs_origin.h>
 
 /*
  * A child's first given capability is procmgr's cap_group (RIGHT_CONNECT), and a read-only pmo for

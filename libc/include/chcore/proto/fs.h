@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include <chcore/fs_origin.h>
 #include <chcore/interface.h>
 
 #define FS_SERVICE "fs"
@@ -35,16 +36,6 @@ enum {
     /* These two belong to a shared open file, and only `modes` sets them. */
     FS_APPEND = 1 << 8,   /* a write at FS_AT_OWN goes to the end */
     FS_NONBLOCK = 1 << 9, /* it is only kept */
-};
-
-/*
- * A directory, whatever its name. All zero is the volume's root; find_origin gives the others. The
- * server holds nothing for an origin, so any client may use it, also after the server's restart.
- * ENOENT: the directory has been removed. ESTALE: a restarted server cannot recognize it.
- */
-struct fs_origin {
-    uint32_t inode;
-    uint32_t proof[5];
 };
 
 struct fs_named {
