@@ -22,7 +22,6 @@
 #define FIFO_BYTES 16
 
 #define QUEUE_BYTES 4096
-#define BEHIND_BYTES 256
 
 struct port {
     uint16_t address;
@@ -63,25 +62,21 @@ static bool is_ready(const struct port *port)
     return inb(port->address + UART_LSR) & LSR_EMPTY;
 }
 
-static bool send(struct port *port)
+size_t serial_send(enum serial_stream stream)
 {
+    struct port *port = port_of[stream];
+
     while (port->sent < port->queued && is_ready(port))
         for (int i = 0; i < FIFO_BYTES && port->sent < port->queued; i++)
             outb(port->address + UART_DATA, (uint8_t)port->queue[port->sent++ % QUEUE_BYTES]);
-    return port->sent < port->queued;
-}
-
-bool serial_send(void)
-{
-    bool is_left = send(port_of[SERIAL_CONSOLE]);
-
-    return send(port_of[SERIAL_LOG]) || is_left;
+    return port->sent < port->queued ? port->queued - port->sent : 0;
 }
 
 void serial_flush(void)
 {
-    while (serial_send() || !is_ready(port_of[SERIAL_CONSOLE]) || !is_ready(port_of[SERIAL_LOG]))
-        continue;
+    for (enum serial_stream stream = SERIAL_CONSOLE; stream <= SERIAL_LOG; stream++)
+        while (serial_send(stream) || !is_ready(port_of[stream]))
+            continue;
 }
 
 void serial_write(enum serial_stream stream, const char *bytes, size_t size)
@@ -95,12 +90,7 @@ void serial_write(enum serial_stream stream, const char *bytes, size_t size)
             port->queue[port->queued++ % QUEUE_BYTES] = '\r';
         port->queue[port->queued++ % QUEUE_BYTES] = bytes[i];
     }
-    send(port);
-}
-
-bool serial_is_behind(enum serial_stream stream)
-{
-    return send(port_of[stream]) && port_of[stream]->queued - port_of[stream]->sent > BEHIND_BYTES;
+    serial_send(stream);
 }
 
 uint16_t serial_log_port(void)

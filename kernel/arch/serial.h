@@ -25,12 +25,8 @@ uint16_t serial_log_port(void);
 /* Never waits. If the queue has no room for all of the bytes, none is written. */
 void serial_write(enum serial_stream stream, const char *bytes, size_t size);
 
-/* Whether a process must wait before it writes. The rest of the queue is for the kernel's reports.
- */
-bool serial_is_behind(enum serial_stream stream);
-
-/* Sends what the ports will take now, and gives whether anything is still queued. */
-bool serial_send(void);
+/* Sends what the stream's port will take now, and gives how many bytes are still queued. */
+size_t serial_send(enum serial_stream stream);
 
 /* Waits until everything is sent. */
 void serial_flush(void);

@@ -31,18 +31,15 @@ void console_receive(void)
     }
 }
 
-long console_wait_input(deadline_t deadline)
+long console_read(char *bytes, size_t size, deadline_t deadline)
 {
     console_receive();
     if (received == taken)
         return wait_on(&readers, deadline, WAIT_CANCELLABLE | WAIT_THEN_RETRY);
-    return (long)(received - taken);
-}
-
-void console_take(char *bytes, size_t size)
-{
+    size = MIN(size, received - taken);
     for (size_t i = 0; i < size; i++)
         bytes[i] = input[taken++ % sizeof(input)];
+    return (long)size;
 }
 
 long console_wait_break(uint64_t seen, deadline_t deadline)

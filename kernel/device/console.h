@@ -6,10 +6,7 @@
 /* From the interrupt. */
 void console_receive(void);
 
-/* Waits, as a system call, until there is input; gives how much. */
-long console_wait_input(deadline_t deadline);
-
-/* No more than console_wait_input has just given. */
-void console_take(char *bytes, size_t size);
+/* Waits, as a system call, until there is input; takes at most `size` bytes and gives how many. */
+long console_read(char *bytes, size_t size, deadline_t deadline);
 
 long console_wait_break(uint64_t seen, deadline_t deadline);

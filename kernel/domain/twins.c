@@ -1,8 +1,7 @@
 #include <domain/twins.h>
 #include <object/thread.h>
 
-_Static_assert(sizeof(struct code_twin) == 2 * PAGE_BYTES,
-               "the bytes and the notes are a page each");
+_Static_assert(sizeof(struct code_twin) == 2 * PAGE_BYTES, "bytes and notes are a page each");
 
 static uintptr_t spare_page(const struct cap_group *group, uint32_t twin)
 {
@@ -28,15 +27,14 @@ long twins_add(struct cap_group *group, const struct code_twin *twin)
         page % PAGE_BYTES || !vmspace_is_code(vmspace, group->base + page) ||
         twin->notes.resume_count > TWIN_RESUMES)
         return -EINVAL;
-    void *bytes = vmspace_new_page(vmspace, vmspace->account, spare, VM_READ);
-    void *notes =
-        bytes ? vmspace_new_page(vmspace, vmspace->account, spare + PAGE_BYTES, VM_READ) : NULL;
-    if (!notes) {
-        vmspace_drop(vmspace, spare, sizeof(*twin));
-        return -ENOMEM;
+    for (size_t at = 0; at < sizeof(*twin); at += PAGE_BYTES) {
+        void *frame = vmspace_new_page(vmspace, vmspace->account, spare + at, VM_READ);
+        if (!frame) {
+            vmspace_drop(vmspace, spare, sizeof(*twin));
+            return -ENOMEM;
+        }
+        memcpy(frame, (const char *)twin + at, PAGE_BYTES);
     }
-    memcpy(bytes, twin->bytes, PAGE_BYTES);
-    memcpy(notes, &twin->notes, PAGE_BYTES);
     vmspace->is_sealed = true; /* later code would be scanned against the wrong neighbour */
     group->twin_count++;
     return 0;

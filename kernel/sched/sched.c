@@ -158,7 +158,7 @@ void sched_choose(void)
     queue->is_idle = !current && list_is_empty(&queue->threads);
     deadline_t next_due = wait_expire(now);
     queue->is_idle = false;
-    if (unlikely(serial_send()))
+    if (unlikely(serial_send(SERIAL_CONSOLE) + serial_send(SERIAL_LOG)))
         next_due = MIN(next_due, now + SERIAL_POLL_NS);
 
     if (cpu_count > 1 && (this_cpu->must_balance || (!current && list_is_empty(&queue->threads))))

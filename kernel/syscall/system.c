@@ -2,7 +2,6 @@
 #include <arch/clock.h>
 #include <arch/log.h>
 #include <arch/power.h>
-#include <arch/serial.h>
 #include <arch/world.h>
 #include <device/console.h>
 #include <domain/audit.h>
@@ -14,6 +13,7 @@
 
 #define CONSOLE_CHUNK 64
 #define LONGEST_LOG_TEXT 320
+#define MOST_QUEUED 256 /* bytes; the rest of a port's queue is for the kernel's reports */
 
 /* A process may log a hundred lines at once, and from then on a hundred a second. */
 #define LOG_LINE_NS (10 * NS_PER_MS)
@@ -33,9 +33,8 @@ long sys_nop(void)
 
 static long retry_after(uint64_t ns)
 {
-    long result = wait_on(NULL, clock_now() + ns, WAIT_THEN_RETRY);
-
-    return result ? result : RETRY;
+    wait_on(NULL, clock_now() + ns, WAIT_THEN_RETRY); /* which may find the time over already */
+    return RETRY;
 }
 
 long sys_console_write(const void *bytes, size_t size)
@@ -44,7 +43,7 @@ long sys_console_write(const void *bytes, size_t size)
 
     size = MIN(size, sizeof(chunk));
     TRY(copy_in(caller(), chunk, bytes, size));
-    if (serial_is_behind(SERIAL_CONSOLE))
+    if (serial_send(SERIAL_CONSOLE) > MOST_QUEUED)
         return retry_after(SERIAL_POLL_NS);
     serial_write(SERIAL_CONSOLE, chunk, size);
     return (long)size;
@@ -57,12 +56,10 @@ long sys_console_read(void *bytes, size_t size, deadline_t deadline)
     TRY(require_own_right(RIGHT_CONSOLE));
     size = MIN(size, sizeof(chunk));
     TRY(user_check(caller(), bytes, size, true));
-    long pending = console_wait_input(deadline);
-    TRY(pending);
-    size = MIN(size, (size_t)pending);
-    console_take(chunk, size);
-    copy_out(caller(), bytes, chunk, size);
-    return (long)size;
+    long taken = console_read(chunk, size, deadline);
+    TRY(taken);
+    copy_out(caller(), bytes, chunk, (size_t)taken);
+    return taken;
 }
 
 long sys_console_wait_break(uint64_t seen, deadline_t deadline)
@@ -78,7 +75,7 @@ long sys_log(const char *text, size_t size)
 
     size = MIN(size, sizeof(line));
     TRY(copy_in(group, line, text, size));
-    if (serial_is_behind(SERIAL_LOG))
+    if (serial_send(SERIAL_LOG) > MOST_QUEUED)
         return retry_after(SERIAL_POLL_NS);
     /* procmgr reports on behalf of all the others, who would wait with it. */
     if (group->log_paid_at > now + LOG_BURST_NS && require_own_right(RIGHT_SYSTEM))

@@ -88,5 +88,5 @@ def test_the_size_has_the_libraries_of_trusted_programs_and_they_have_no_rewrite
     assert parts["total"] == parts["core kernel"] + sum(parts[name] for name in beside)
     assert parts["libc"] > 1000 and parts["third party"] > 500
     files = {name for name, _ in elf.source_lines(BUILD / "symbols" / "procmgr")}
-    assert str(ROOT / "libc" / "start" / "start.c") in files
+    assert any(name.endswith("/libc/start/start.c") for name in files)
     assert [name for name in files if re.search(r"/rewriter/\w+\.c|zydis", name, re.I)] == []

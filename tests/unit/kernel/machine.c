@@ -49,9 +49,9 @@ void panic(const char *format, ...)
     {                           \
         return (type)0;         \
     }
-ABSENT(void, log_line, const char *format, ...)
+ABSENT(void, serial_flush, void)
 ABSENT(void, log_report, const char *format, ...)
-ABSENT(bool, serial_send, void)
+ABSENT(size_t, serial_send, enum serial_stream stream)
 ABSENT(void, apic_send, uint32_t apic_id, uint32_t message)
 ABSENT(void, apic_end_of_interrupt, void)
 ABSENT(void, clock_interrupt_by, deadline_t due, deadline_t now)

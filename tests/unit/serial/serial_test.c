@@ -44,7 +44,7 @@ TEST(a_report_does_not_wait_for_the_port_and_arrives_later)
     log_report("%s", "a line that is several times as long as the port's buffer");
     serial_write(SERIAL_CONSOLE, "text\n", 5);
     CHECK(polls < POLLS_TO_EMPTY && wire_length == FIFO_BYTES);
-    while (serial_send())
+    while (serial_send(SERIAL_LOG))
         continue;
     CHECK_STR(wire,
               "chcore: a line that is several times as long as the port's buffer\r\ntext\r\n");
@@ -54,7 +54,7 @@ TEST(a_writer_that_waits_its_turn_loses_nothing)
 {
     begin();
     for (int i = 0; i < 1000; i++) {
-        while (serial_is_behind(SERIAL_LOG))
+        while (serial_send(SERIAL_LOG) > 256)
             continue;
         log_report("%d", 1000 + i);
     }

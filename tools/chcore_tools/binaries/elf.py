@@ -83,18 +83,18 @@ def uses_indirect_functions(path: Path) -> bool:
 
 
 def source_lines(path: Path) -> set[tuple[str, int]]:
-    """The file and the line that each piece of a linked program's machine code was made from."""
+    """The file and the line that each piece of a linked program's machine code was made from.
+
+    A file's name is as the compiler was given it, and so may be relative to the build folder.
+    """
     found = set()
     with _opened(path) as elf:
         dwarf = elf.get_dwarf_info()
         for unit in dwarf.iter_CUs():
             table = dwarf.line_program_for_CU(unit)
-            folders = [os.fsdecode(folder) for folder in table["include_directory"]]
+            folders = ["", *map(os.fsdecode, table["include_directory"][1:])]
             files = [
-                os.path.normpath(
-                    os.path.join(folders[0], folders[f.dir_index], os.fsdecode(f.name))
-                )
-                for f in table["file_entry"]
+                os.path.join(folders[f.dir_index], os.fsdecode(f.name)) for f in table["file_entry"]
             ]
             start = None
             for row in (entry.state for entry in table.get_entries() if entry.state):

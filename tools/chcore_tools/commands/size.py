@@ -64,11 +64,13 @@ def _libraries() -> list[Part]:
     counted = {file for pattern in _OTHERS.values() for file in paths.ROOT.glob(pattern)}
     ours, others = set(), 0
     for name, _ in linked:
-        file = paths.ROOT / os.path.relpath(name, paths.BUILT_IN)
-        if file.relative_to(paths.ROOT).parts[0] in ("..", "build"):
+        # An SDK has been moved since it was built.
+        folder = paths.BUILT_IN / "build" if paths.IS_SDK else paths.BUILD
+        inside = Path(os.path.relpath(folder / name, paths.BUILT_IN))
+        if inside.parts[0] in ("..", "build"):
             others += 1
         else:
-            ours.add(file)
+            ours.add(paths.ROOT / inside)
     return [_count("libc", ours - counted), Part("third party", others, others)]
 
 
