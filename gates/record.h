@@ -22,8 +22,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <uapi/end_notice.h>
-
 /* A link names an endpoint of the record's owner: its number plus one. */
 #define LINK_NONE 0u
 #define LINK_HOME 0xffffffffu /* the thread was born here */
@@ -46,7 +44,7 @@ struct call_record {
     uint16_t x87_control;
     uint32_t ring3_pkru; /* for programs that use protection keys themselves */
     struct spin_tally spin;
-    struct end_notice end_notice;
+    uint32_t *end_flag, *end_bell; /* a struct end_notice, which the kernel reads */
     _Alignas(RECORD_CALLS) uint64_t calls[RECORD_ENDPOINTS]; /* served, by endpoint */
 };
 
@@ -58,7 +56,6 @@ _Static_assert(offsetof(struct call_record, stack) == RECORD_STACK &&
                    offsetof(struct call_record, calls) == RECORD_CALLS &&
                    sizeof(struct call_record) == 4096,
                "the templates rely on this layout");
-_Static_assert(offsetof(struct call_record, end_notice) == END_NOTICE_OFFSET, "and libc on this");
 
 /* `record` is all zero. */
 static inline void call_record_init(struct call_record *record)

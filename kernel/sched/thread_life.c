@@ -6,6 +6,9 @@
 #include <sched/sched.h>
 #include <sched/thread_life.h>
 #include <sched/wait.h>
+#include <uapi/end_notice.h>
+
+_Static_assert(offsetof(struct call_record, end_flag) == END_NOTICE_OFFSET, "libc relies on this");
 
 long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
                    struct thread **created)
@@ -62,7 +65,8 @@ static void send_end_notices(uint32_t index)
         struct cap_group *group = cap_groups[slot];
         if (!group || !group->records[index] || !cap_group_is_alive(group))
             continue;
-        struct end_notice notice = group->records[index]->end_notice;
+        struct end_notice notice = {group->records[index]->end_flag,
+                                    group->records[index]->end_bell};
         if (!copy_out(group, notice.flag, &one, sizeof(one)) &&
             !copy_out(group, notice.bell, &one, sizeof(one)))
             futex_wake((uintptr_t)notice.bell, 1);
