@@ -23,7 +23,16 @@ TREE = {
         add_executable(inline inline/high/high.c inline/low/low.c)
         add_executable(tops north/a/a.c south/b/b.c)
         add_executable(standard library/library.c portable/portable.c)
+        add_executable(leaning leaning/leaning.c)
+        add_subdirectory(tests test-objects)
     """,
+    "tests/CMakeLists.txt": "add_executable(trial trial.c ../tried/tried.c)",
+    "tests/trial.c": '#include "leaning/leaning.h"\nvoid tried(void); void tick(void) {}\n'
+    "int main(void) { tried(); }",
+    "tests/trial.h": "",
+    "tried/tried.c": "void tick(void); void tried(void) { tick(); }",
+    "leaning/leaning.c": '#include "tests/trial.h"\nint main(void) {}',
+    "leaning/leaning.h": "",
     "includes/a/a.c": '#include "includes/b/b.h"\nint main(void) {}',
     "includes/a/a.h": "",
     "includes/b/b.h": "",
@@ -51,6 +60,10 @@ TREE = {
     "python/app/b/two.py": "from ..errors import Error",
 }
 CYCLES = {
+    "the product leans on a test, as opposed to being tried with a stand-in": [
+        "leaning/leaning.c includes tests/trial.h",
+        "tests/trial.c includes leaning/leaning.h",
+    ],
     "includes": [
         "includes/a/a.c includes includes/b/b.h",
         "includes/b/b.S includes includes/a/a.h",

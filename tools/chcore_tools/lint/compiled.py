@@ -15,6 +15,9 @@ class Unit(NamedTuple):
     command: list[str]
     object: Path
 
+    def is_for_a_test(self, build: Path) -> bool:
+        return build / "test-objects" in self.object.parents
+
 
 def units(build: Path) -> list[Unit]:
     """A source appears once for each target that compiles it."""

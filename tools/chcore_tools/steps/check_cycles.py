@@ -21,11 +21,16 @@ def main(argv: list[str]) -> int:
 
     files = set(project.files(root, build))
     units = [unit for unit in compiled.units(build) if unit.source in files]
-    found = {
-        *uses.includes(units, files),
-        *uses.imports(files),
-        *uses.symbols(units, compiled.programs(build), root),
-    }
+    programs = compiled.programs(build)
+
+    def uses_in(chosen: list[compiled.Unit]) -> set[uses.Use]:
+        return {*uses.includes(chosen, files), *uses.symbols(chosen, programs, root)}
+
+    # A test may compile the product against stand-ins of its own. That is the test's choice, and
+    # only what the product's own targets take from the tests is a use of them.
+    tests = root / "tests"
+    found = {*uses.imports(files), *uses_in([u for u in units if not u.is_for_a_test(build)])}
+    found |= {u for u in uses_in(units) if tests in u.user.parents or tests not in u.used.parents}
 
     def describe(use: uses.Use) -> str:
         return f"{use.user.relative_to(root)} {use.how} {use.used.relative_to(root)}"
