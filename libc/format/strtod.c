@@ -41,6 +41,7 @@ static long double from_wide_text(const wchar_t *text, wchar_t **end, enum type 
     return value;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses */
 /* Every locale writes numbers alike, and newlib's `reent` is always the calling thread's. */
 #define DEFINE(name, result, character, convert, type)                                        \
     result name(const character *text, character **end)                                       \
@@ -55,6 +56,7 @@ static long double from_wide_text(const wchar_t *text, wchar_t **end, enum type 
     {                                                                                         \
         return (result)convert(text, end, type);                                              \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE(strtof, float, char, from_text, FLOAT)
 DEFINE(strtod, double, char, from_text, DOUBLE)

@@ -43,6 +43,7 @@ static unsigned long long from_wide_text(const wchar_t *text, wchar_t **end, int
     return value;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses */
 /* Every locale writes numbers alike, and newlib's `reent` is always the calling thread's. */
 #define DEFINE(name, result, character, convert, limit)                                         \
     result name(const character *text, character **end, int base)                               \
@@ -58,6 +59,7 @@ static unsigned long long from_wide_text(const wchar_t *text, wchar_t **end, int
     {                                                                                           \
         return (result)convert(text, end, base, limit);                                         \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE(strtol, long, char, from_text, SIGNED)
 DEFINE(strtoll, long long, char, from_text, SIGNED)

@@ -152,6 +152,7 @@ OF_X_Y(double, drem, remainder, false)
         CHECKED(type, MUSL(source)(x, y, quotient), x, y, false); \
     }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses */
 #define SINCOS(type, name, source, unused)      \
     void name(type x, type *sine, type *cosine) \
     {                                           \
@@ -159,6 +160,7 @@ OF_X_Y(double, drem, remainder, false)
             errno = EDOM;                       \
         MUSL(source)(x, sine, cosine);          \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define LGAMMA(type, name, source, unused)                         \
     type name##_r(type x, int *sign)                               \

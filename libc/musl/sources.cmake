@@ -82,6 +82,7 @@ musl_part(engines
 musl_part(calendar SOURCES time/__*_to_*.c time/gmtime_r.c time/timegm.c time/localtime_r.c
     time/mktime.c PRELUDE zone_prelude.h OPTIONS -D__utc=__gmt)
 musl_part(zones SOURCES time/__tz.c
-    PRELUDE zone_prelude.h OPTIONS -D__secs_to_zone=__musl_secs_to_zone)
+    PRELUDE zone_prelude.h OPTIONS -D__secs_to_zone=__musl_secs_to_zone
+    -D__month_to_secs=__rule_month_to_secs)
 
 musl_part(others SOURCES prng/*48*.c regex/fnmatch.c)

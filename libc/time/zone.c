@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <chcore/lock.h>
@@ -93,6 +94,20 @@ const unsigned char *__map_file(const char *path, size_t *size)
 void __free_zone_file(void *contents)
 {
     free(contents);
+}
+
+int __month_to_secs(int month, int is_leap);
+
+/* musl takes a rule's month from TZ unchecked, and looks it up in a table. */
+int __rule_month_to_secs(int month, int is_leap)
+{
+    return __month_to_secs((unsigned)month < 12 ? month : 0, is_leap);
+}
+
+/* Programs print these without a call of tzset, until which musl leaves them null. */
+__attribute__((constructor(101))) static void name_the_first_zone(void)
+{
+    tzname[0] = tzname[1] = "GMT";
 }
 
 /* A struct tm points at its zone's name, and may be printed after TZ has changed. */

@@ -35,6 +35,7 @@ static time_t random_time(int least_bits, int most_bits)
 
 ANSWERS(calendar_fields)
 {
+    answer("before tzset: %s", tzname[0] ? "named" : "null");
     use_zone("UTC0");
     for (int left = rounds(1000); left > 0; left--) {
         time_t time = random_time(20, 60);

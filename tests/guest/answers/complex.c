@@ -9,12 +9,11 @@
 #include "answers.h"
 #include "precision.h"
 
-#define FUNCTIONS(X)                                                                          \
-    X(cabs)                                                                                   \
-    X(carg)                                                                                   \
-    X(cacos)                                                                                  \
-    X(casin) X(catan) X(ccos) X(csin) X(ctan) X(cacosh) X(casinh) X(catanh) X(ccosh) X(csinh) \
-        X(ctanh) X(cexp) X(clog) X(csqrt) X(conj) X(cproj) X(ccube)
+/* clang-format off */
+#define FUNCTIONS(X)                                                                       \
+    X(cabs) X(carg) X(cacos) X(casin) X(catan) X(ccos) X(csin) X(ctan) X(cacosh) X(casinh) \
+    X(catanh) X(ccosh) X(csinh) X(ctanh) X(cexp) X(clog) X(csqrt) X(conj) X(cproj) X(ccube)
+/* clang-format on */
 
 #define ccubef(z) cpowf(z, 3 + I)
 #define ccube(z) cpow(z, 3 + I)

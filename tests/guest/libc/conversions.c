@@ -165,6 +165,17 @@ TEST(dates_reach_far_from_1970)
     CHECK(date.tm_year == 131 && date.tm_mon == 3 && date.tm_mday == 27 && date.tm_wday == 0);
 }
 
+TEST(a_date_or_a_rule_out_of_range_is_harmless)
+{
+    struct tm wild = {.tm_wday = 1 << 30, .tm_mon = -1, .tm_mday = 1};
+
+    CHECK_STR(asctime(&wild), "??? ???  1 00:00:00 1900\n");
+    CHECK(!ctime(&(time_t){726761721600}) && errno == EOVERFLOW);
+    CHECK(!ctime(&(time_t){INT64_MAX}) && errno == EOVERFLOW);
+    CHECK_STR(local_time("AAA0BBB,M999999999.1.0,M0.9.9", 1000000000, "%Y"), "2001");
+    unsetenv("TZ");
+}
+
 /* With any one byte wrong, a zone file gives some time or other, and never a fault. */
 TEST(a_damaged_zone_file_is_harmless)
 {
