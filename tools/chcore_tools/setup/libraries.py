@@ -14,13 +14,16 @@ from pathlib import Path
 
 from ..base import paths, process
 from ..base.errors import ToolError
-from . import cache, download, manifest, newlib, sqlite
+from . import cache, download, manifest, newlib, sqlite, withdrawn
 from .manifest import Source
 
 PATCHES = paths.ROOT / "tools" / "patches"
 
 # From the source to an installed prefix.
-_RECIPES: dict[str, Callable[[Path], Path]] = {"newlib": newlib.build, "sqlite": sqlite.build}
+_RECIPES: dict[str, Callable[[Path], Path]] = {
+    "newlib": lambda source: withdrawn.apply(newlib.build(source)),
+    "sqlite": sqlite.build,
+}
 
 
 def _top(source: Source, folder: Path, origin: Path) -> Path:
