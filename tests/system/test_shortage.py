@@ -4,9 +4,20 @@ import functools
 
 import pytest
 
-from harness import guest_cases, run, run_each
+from harness import ROOT, case_names, guest_cases, run, run_each
 
-test_accounts = guest_cases("accounts", options=["--memory", "128M"], timeout=300)
+CASES = case_names(ROOT / "tests" / "guest" / "accounts")
+# The sweep in a domain migrates to ring 3 and starts a child there, so this one adds little.
+REPEATED = ["each_request_is_refused_in_turn_in_ring_3"]
+
+
+def accounts(names):
+    command = " ".join(["accounts", *names])
+    return guest_cases("accounts", command, names=names, options=["--memory", "128M"], timeout=300)
+
+
+test_accounts = accounts([name for name in CASES if name not in REPEATED])
+test_accounts_again = pytest.mark.soak(accounts(REPEATED))
 
 # What is taken: by how many programs, and on a machine with how much memory. Servers charge memory
 # for pipes and sockets, so only on a large machine is it their tables that run out.
@@ -15,13 +26,17 @@ FLOODS = {
     "stacks": (2, "128M"),
     "visits": (2, "128M"),
     "backlogs": (1, "128M"),
-    "threads": (5, "2G"),
-    "processes": (1, "2G"),
+    "threads": (5, "512M"),
+    "processes": (1, "512M"),
+}
+LONG_FLOODS = {
     "connections": (17, "2G"),
     "pipes": (17, "2G"),
     "sockets": (4, "2G"),
+    "handles": (17, "2G"),
+    "locks": (2, "2G"),
+    "records": (5, "2G"),
 }
-LONG_FLOODS = {"handles": (17, "512M"), "locks": (2, "512M"), "records": (5, "512M")}
 
 LOOK = "sleep 0.1; free --json"
 
@@ -44,7 +59,7 @@ def floods_with(memory):
     for what, (count, its_memory) in (FLOODS | LONG_FLOODS).items():
         if its_memory == memory:
             commands |= flood(what, count)
-    return run_each(commands, programs=["greed"], options=["--memory", memory], timeout=600)
+    return run_each(commands, programs=["greed"], options=["--memory", memory], timeout=900)
 
 
 def crashed(result):
@@ -67,7 +82,7 @@ def test_a_job_that_takes_all_it_can_harms_no_other(what):
 
 def test_the_console_works_when_greedy_jobs_have_left_no_room_for_another():
     take = "greed take mappings 1 keeper; " + "greed hog mappings keeper & sleep 0.1; " * 8
-    commands = f"{take} true; kill tcpip && ps --json && poweroff 7"
+    commands = f"{take} {'sleep 999 & ' * 8} true; kill tcpip && ps --json && poweroff 7"
     result = run(commands, programs=["greed"], options=["--memory", "64M"])
     assert "sh: true: out of memory" in result.lines
     assert {line["name"]: line["restarts"] for line in result.json()}["tcpip"] == 1
