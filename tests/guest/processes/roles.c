@@ -107,9 +107,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*play)(char **argv);
-    } roles[] = {{"hang", hang},       {"serve", serve},        {"connect", connect_to},
-                 {"abandon", abandon}, {"ring", ring},          {"crash", crash},
-                 {"meddle", meddle}};
+    } roles[] = {{"hang", hang}, {"serve", serve}, {"connect", connect_to}, {"abandon", abandon},
+                 {"ring", ring}, {"crash", crash}, {"meddle", meddle}};
 
     if (argc < 3 || strcmp(argv[1], "as") != 0)
         return run_tests(argc, argv);
