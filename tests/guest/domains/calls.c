@@ -153,6 +153,17 @@ TEST(a_server_that_crashes_leaves_nothing_in_the_x87_unit)
     place_self(PLACEMENT_USER);
 }
 
+TEST(printing_a_number_leaves_no_x87_flag_for_calls_to_carry)
+{
+    volatile double third = 1.0 / 3;
+    char text[8];
+
+    reset_control_words();
+    snprintf(text, sizeof(text), "%.2f", third);
+    CHECK_EQ(residue_found() & FOUND_X87_FLAGS, 0);
+    CHECK_STR(text, "0.33");
+}
+
 static void look_for_residue(long *found)
 {
     *found = residue_found();
