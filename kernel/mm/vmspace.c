@@ -151,7 +151,7 @@ void vmspace_adopt_table(struct vmspace *vmspace, uintptr_t address, int level)
 {
     uint64_t *table = vmspace->table;
 
-    for (int above = LEVEL_SLOT; table && above > level; above--) {
+    for (int above = LEVEL_SLOT; table && above > LEVEL_PAGE && above != level; above--) {
         uint64_t entry = table[table_index(address, above)];
         table = entry ? entry_frame(entry) : NULL;
     }

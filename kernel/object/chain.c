@@ -53,10 +53,11 @@ bool chain_passes_through(const struct thread *thread, const struct cap_group *g
 {
     const struct cap_group *lower = thread->home;
     const struct cap_group *upper = thread->group;
+    bool has_called = is_waiting(group, thread->index);
 
-    for (int i = 0; i < LONGEST_CHAIN && (lower || upper); i++) {
+    for (int i = 0; has_called && i < LONGEST_CHAIN && (lower || upper); i++) {
         if (lower == group || upper == group)
-            return is_waiting(group, thread->index);
+            return true;
         const struct endpoint *caller = upper ? chain_caller(upper, thread->index) : NULL;
         upper = caller ? caller->group : NULL;
         lower = lower ? callee_of(lower, thread->index) : NULL;
