@@ -220,8 +220,8 @@ ANSWERS(temporary_names)
 
     begin();
     answer("mkdtemp's mode: %o", stat(folder, &status) == 0 ? status.st_mode & 07777 : 0);
-    sprintf(name, "%s/XXXX", folder);
-    answer("four letters: %s", mkdtemp(name) ? "made" : error_name(errno));
+    sprintf(name, "%s/XXXXX", folder);
+    answer("five letters: %s", mkdtemp(name) ? "made" : error_name(errno));
     sprintf(name, "%s/missing/XXXXXX", folder);
     answer("no such folder: %s", mkdtemp(name) ? "made" : error_name(errno));
     sprintf(name, "%s/aXXXXXX.txt", folder);
