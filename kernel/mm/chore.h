@@ -6,7 +6,7 @@
 
 #include <lib/list.h>
 
-#define CHORE_BUDGET 4096 /* of table_work at a time */
+#define CHORE_BUDGET 3072 /* of table_work at a time */
 
 /* A step frees no more than a few page tables' worth, and gives true when all is done. */
 struct chore {
