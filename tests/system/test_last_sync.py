@@ -71,7 +71,11 @@ def test_ctrl_c_at_the_hosts_terminal_syncs(image):
     with (
         run_arguments(options=["--disk", image]) as arguments,
         pexpect.spawn(
-            CHCORE[0], [*CHCORE[1:], *arguments, "-c", commands], timeout=TIMEOUT
+            CHCORE[0],
+            [*CHCORE[1:], *arguments, "-c", commands],
+            timeout=TIMEOUT,
+            # Tests that a script starts in the background inherit an ignored SIGINT.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as tool,
     ):
         tool.expect("written")

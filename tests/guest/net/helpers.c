@@ -111,7 +111,7 @@ size_t fill_up(int fd)
     }
 }
 
-int kept_among_half_closed(int count)
+int kept_among_half_closed(int count, unsigned pause_ms)
 {
     int listener = open_listener(1);
     int servers[count];
@@ -119,6 +119,8 @@ int kept_among_half_closed(int count)
     int kept = 0;
 
     for (int i = 0; i < count; i++) {
+        if (i % 256 == (count - 64) % 256)
+            usys_sleep(deadline_after(pause_ms * NS_PER_MS));
         int client = socket(AF_INET, SOCK_STREAM, 0);
         CHECK_EQ(connect_to(client, port_of(listener)), 0);
         servers[i] = accept(listener, NULL, NULL);

@@ -39,9 +39,11 @@ void close_abruptly(int fd);
 /* Sends the pattern until `fd` takes no more, and gives how much it took. */
 size_t fill_up(int fd);
 
-/* Holds `count` connections whose clients have closed, and gives how many of them still hold a
- * port. */
-int kept_among_half_closed(int count);
+/*
+ * Holds `count` connections whose clients have closed, and gives how many of them still hold a
+ * port. It pauses after every 256, for the last time when 64 are left to make.
+ */
+int kept_among_half_closed(int count, unsigned pause_ms);
 
 /* What poll says of POLLIN | POLLOUT now; and of `events`, once there is something to say. */
 short events_now(int fd);

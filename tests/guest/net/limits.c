@@ -33,7 +33,7 @@ TEST(hundreds_of_connections_at_once)
 
 TEST(closing_connections_wait_for_their_peers)
 {
-    CHECK_EQ(kept_among_half_closed(700), 700);
+    CHECK_EQ(kept_among_half_closed(700, 0), 700);
 }
 
 /* Takes all that it may, over two connections, and tells how many that was. */

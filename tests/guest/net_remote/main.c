@@ -80,7 +80,8 @@ TEST(a_port_in_time_wait_can_connect_again)
 
 TEST(closing_connections_are_limited)
 {
-    int kept = kept_among_half_closed(700);
+    /* Until a tick brings the ACK of its FIN, a connection counts against another limit. */
+    int kept = kept_among_half_closed(700, 600);
     CHECK(kept >= 512 && kept <= 512 + 64);
 }
 

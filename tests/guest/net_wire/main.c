@@ -237,7 +237,7 @@ TEST(survives_malformed_packets)
     int fd = bound_socket();
 
     for (int round = 0; round < 100; round++) {
-        port++;
+        port += 0x101; /* both bytes, or a damaged SYN would often take a later round's port */
         uint32_t theirs = handshake(1, 6);
         for (int i = 0; i < 200; i++)
             put(damaged(theirs));
