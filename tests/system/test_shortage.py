@@ -82,9 +82,9 @@ def test_a_job_that_takes_all_it_can_harms_no_other(what):
 
 def test_the_console_works_when_greedy_jobs_have_left_no_room_for_another():
     take = "greed take mappings 1 keeper; " + "greed hog mappings keeper & sleep 0.1; " * 8
-    commands = f"{take} {'sleep 999 & ' * 8} true; kill tcpip && ps --json && poweroff 7"
+    commands = f"{take} {'sleep 999 & ' * 8} kill tcpip && ps --json && poweroff 7"
     result = run(commands, programs=["greed"], options=["--memory", "64M"])
-    assert "sh: true: out of memory" in result.lines
+    assert "sh: sleep: out of memory" in result.lines
     assert {line["name"]: line["restarts"] for line in result.json()}["tcpip"] == 1
     assert result.status == 7
     assert crashed(result) <= {"hog", "greed", "sleep"}
