@@ -12,6 +12,6 @@ target_include_directories(zydis SYSTEM PUBLIC
 # Whatever links `rewriter` compiles these with its own flags: ChCore's, the host's, or sanitizers.
 add_library(rewriter INTERFACE)
 target_sources(rewriter INTERFACE
-    binary.c code.c emit.c flow.c go_table.c instruction.c output.c patch.c relocate.c
+    ../elf/binary.c code.c emit.c flow.c go_table.c instruction.c output.c patch.c relocate.c
     rewrite.c scan.c substitute.c suspicion.c unwind.c)
 target_link_libraries(rewriter INTERFACE zydis)

@@ -1,7 +1,7 @@
 /* A private copy of a program's executable bytes, and what is known about each of them. */
 #pragma once
 
-#include "binary.h"
+#include "../elf/binary.h"
 #include "vector.h"
 
 enum mark {

@@ -1,4 +1,4 @@
-/* The only ELF that the kernel reads, and as much a part of the boot image as the kernel is. */
+/* Starts procmgr, which is as much a part of the boot image as the kernel is. */
 #include <arch/clock.h>
 #include <arch/multiboot.h>
 #include <arch/power.h>
@@ -7,28 +7,15 @@
 #include <lib/options.h>
 #include <object/cap_group.h>
 
-#define PT_LOAD 1
-#define PF_X 1
-#define PF_W 2
-
-struct elf_header {
-    char magic[4];
-    uint8_t unused[20];
+/* The head of the first module, which tools/chcore_tools/binaries/flat.py has laid out. */
+struct flat_program {
     uint64_t entry;
-    uint64_t segments_offset;
-    uint8_t more_unused[16];
-    uint16_t segment_count;
-};
-
-struct elf_segment {
-    uint32_t type;
-    uint32_t flags;
-    uint64_t offset;
-    uint64_t address;
-    uint64_t physical_address;
-    uint64_t file_size;
-    uint64_t memory_size;
-    uint64_t alignment;
+    struct piece {
+        uint32_t address; /* in the image */
+        uint32_t size;    /* 0 ends the list */
+        uint32_t offset;  /* in the module, or 0 for zeros */
+        uint32_t flags;
+    } pieces[];
 };
 
 static void require(bool holds)
@@ -42,44 +29,23 @@ static void read_module(void *to, const void *source, size_t offset, size_t size
     memcpy(to, (const char *)source + offset, size);
 }
 
-static void load_segment(struct cap_group *group, const char *file,
-                         const struct elf_segment *segment)
-{
-    size_t slack = segment->address % PAGE_BYTES;
-    uintptr_t start = group->base + SLOT_IMAGE + segment->address - slack;
-    uint32_t flags =
-        VM_READ | (segment->flags & PF_W ? VM_WRITE : 0) | (segment->flags & PF_X ? VM_EXECUTE : 0);
-    struct load_request load = {start, file + segment->offset - slack, segment->file_size + slack,
-                                flags};
-    size_t loaded = ALIGN_UP(load.size, PAGE_BYTES);
-    size_t whole = segment->memory_size + slack;
-
-    require(segment->offset >= slack);
-    require(!load.size || vmspace_load(group->vmspace, &load, read_module) == 0);
-    if (whole > loaded) {
-        struct map_request zeros = {start + loaded, whole - loaded, .flags = flags & ~VM_EXECUTE};
-        require(vmspace_map(group->vmspace, &zeros, NULL) > 0);
-    }
-}
-
 /* Gives the entry point. */
 static uintptr_t load_program(struct cap_group *group, const struct range *module)
 {
     const char *file = virtual_of(module->start);
-    const struct elf_header *header = (const void *)file;
-    size_t size = module->end - module->start;
+    const struct flat_program *program = (const void *)file;
+    uintptr_t image = group->base + SLOT_IMAGE;
 
-    require(size >= sizeof(*header) && !memcmp(header->magic, "\177ELF", 4));
-    require(header->segments_offset <= size &&
-            header->segment_count * sizeof(struct elf_segment) <= size - header->segments_offset);
-    const struct elf_segment *segments = (const void *)(file + header->segments_offset);
-    for (size_t i = 0; i < header->segment_count; i++) {
-        if (segments[i].type != PT_LOAD)
-            continue;
-        require(segments[i].offset <= size && segments[i].file_size <= size - segments[i].offset);
-        load_segment(group, file, &segments[i]);
+    require(program->entry < SLOT_IMAGE_END);
+    for (const struct piece *at = program->pieces; at->size; at++) {
+        struct load_request bytes = {image + at->address, file + at->offset, at->size, at->flags};
+        struct map_request zeros = {bytes.address, at->size, .flags = at->flags};
+
+        require(!at->offset || module->start + at->offset + at->size <= module->end);
+        require(at->offset ? vmspace_load(group->vmspace, &bytes, read_module) == 0
+                           : vmspace_map(group->vmspace, &zeros, NULL) > 0);
     }
-    return group->base + SLOT_IMAGE + header->entry;
+    return image + program->entry;
 }
 
 static void give_archive(struct cap_group *group, const struct range *module)

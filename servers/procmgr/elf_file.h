@@ -1,6 +1,6 @@
 /*
- * Reading a program's ELF file. Pure functions over untrusted bytes of any alignment, which also
- * compile for the host.
+ * What procmgr asks of a program's file, which elf/binary.h reads. Pure functions over untrusted
+ * bytes of any alignment, which also compile for the host.
  *
  * A ChCore program is a static position-independent executable. Its ELF header is its first loaded
  * byte, no page is both writable and code, and it applies its own relocations, all RELATIVE.
@@ -13,16 +13,13 @@
 
 #include <uapi/layout.h>
 
+#include "../../elf/binary.h"
+
 #define ELF_MAX_SEGMENTS 16
 #define ELF_REASON_BYTES 160
 
 /* An image must end here. The loader keeps what is above for the start block. */
 #define ELF_IMAGE_LIMIT (SLOT_IMAGE_END - SLOT_IMAGE - LARGE_PAGE_BYTES)
-
-struct elf_file {
-    const uint8_t *bytes;
-    size_t size;
-};
 
 /* Addresses count from the start of the image. `address` and `offset` are equal within a page. */
 struct elf_segment {
@@ -43,24 +40,10 @@ struct elf_program {
 };
 
 /* Whether `file` can be run. Fills `program` with what to load, or else with the reason. */
-bool elf_check(struct elf_file file, struct elf_program *program);
+bool elf_check(struct span file, struct elf_program *program);
 
 /* Writes "function+0x12" for an address in the image, or gives false if no symbol covers it. */
-bool elf_symbolize(struct elf_file file, uint64_t address, char *text, size_t size);
-
-static inline bool elf_holds(struct elf_file file, uint64_t offset, uint64_t size)
-{
-    return offset <= file.size && size <= file.size - offset;
-}
-
-/* Copies out of the file, unless that would pass its end. */
-static inline bool elf_read(struct elf_file file, uint64_t offset, void *to, size_t size)
-{
-    if (!elf_holds(file, offset, size))
-        return false;
-    __builtin_memcpy(to, file.bytes + offset, size);
-    return true;
-}
+bool elf_symbolize(struct span file, uint64_t address, char *text, size_t size);
 
 static inline uint64_t page_floor(uint64_t address)
 {

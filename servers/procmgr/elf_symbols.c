@@ -1,82 +1,49 @@
 #include "elf_file.h"
 
-#include <elf.h>
 #include <stdio.h>
 #include <string.h>
 
 #define NAME_BYTES 64
 #define LIBC_PREFIX "__chcore_" /* which the build puts before the names in libc's source */
 
-static bool section_header(struct elf_file file, const Elf64_Ehdr *header, size_t index,
-                           Elf64_Shdr *section)
+struct search {
+    uint64_t address;
+    struct symbol best; /* its address is 0 until there is one */
+};
+
+static bool covers(const struct symbol *symbol, uint64_t address)
 {
-    return index < header->e_shnum && header->e_shoff <= file.size &&
-           elf_read(file, header->e_shoff + index * sizeof(*section), section, sizeof(*section));
+    return address - symbol->address < symbol->size;
 }
 
-static bool section_bytes(struct elf_file file, const Elf64_Shdr *section, struct elf_file *part)
+/* Keeps the first symbol that covers the address, or else the nearest one below it. */
+static void consider(void *context, const struct symbol *symbol)
 {
-    if (!elf_holds(file, section->sh_offset, section->sh_size))
-        return false;
-    *part = (struct elf_file){file.bytes + section->sh_offset, section->sh_size};
-    return true;
+    struct search *search = context;
+
+    if ((symbol->type != STT_FUNC && symbol->type != STT_NOTYPE) || symbol->address == 0 ||
+        symbol->address > search->address || covers(&search->best, search->address))
+        return;
+    if (covers(symbol, search->address) || symbol->address > search->best.address)
+        search->best = *symbol;
 }
 
-static bool find_tables(struct elf_file file, struct elf_file *symbols, struct elf_file *names)
+bool elf_symbolize(struct span file, uint64_t address, char *text, size_t size)
 {
-    Elf64_Ehdr header;
-    Elf64_Shdr section;
-
-    if (!elf_read(file, 0, &header, sizeof(header)))
-        return false;
-    for (size_t i = 0; section_header(file, &header, i, &section); i++)
-        if (section.sh_type == SHT_SYMTAB)
-            return section_bytes(file, &section, symbols) &&
-                   section_header(file, &header, section.sh_link, &section) &&
-                   section_bytes(file, &section, names);
-    return false;
-}
-
-/* The nearest symbol at or below `address`. One without a size, from assembly, runs to the next. */
-static bool find_symbol(struct elf_file symbols, uint64_t address, Elf64_Sym *best)
-{
-    Elf64_Sym symbol;
-    bool found = false;
-
-    for (uint64_t at = 0; elf_read(symbols, at, &symbol, sizeof(symbol)); at += sizeof(symbol)) {
-        unsigned type = ELF64_ST_TYPE(symbol.st_info);
-        if ((type != STT_FUNC && type != STT_NOTYPE) || symbol.st_value > address ||
-            symbol.st_value == 0 || symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS)
-            continue;
-        if (symbol.st_size && address - symbol.st_value < symbol.st_size) {
-            *best = symbol;
-            return true;
-        }
-        if (!found || symbol.st_value > best->st_value)
-            *best = symbol;
-        found = true;
-    }
-    return found && best->st_size == 0;
-}
-
-bool elf_symbolize(struct elf_file file, uint64_t address, char *text, size_t size)
-{
-    struct elf_file symbols;
-    struct elf_file names;
-    Elf64_Sym symbol = {0};
+    struct binary binary;
+    struct search search = {.address = address, .best.name = ""};
+    const struct symbol *best = &search.best;
     char name[NAME_BYTES] = "";
 
-    if (!find_tables(file, &symbols, &names) || !find_symbol(symbols, address, &symbol))
+    if (binary_open(&binary, file.bytes, file.size))
         return false;
-    for (size_t i = 0; i < sizeof(name) - 1; i++) {
-        if (!elf_read(names, symbol.st_name + i, &name[i], 1) || name[i] == '\0')
-            break;
-        if (name[i] <= ' ' || name[i] > '~')
-            name[i] = '?';
-    }
-    if (name[0] == '\0')
+    binary_each_symbol(&binary, consider, &search);
+    /* A symbol without a size, from assembly, runs to the next. */
+    if (!best->name[0] || (best->size && !covers(best, address)))
         return false;
+    for (size_t i = 0; i < sizeof(name) - 1 && best->name[i]; i++)
+        name[i] = (char)(best->name[i] > ' ' && best->name[i] <= '~' ? best->name[i] : '?');
     size_t skipped = strncmp(name, LIBC_PREFIX, strlen(LIBC_PREFIX)) ? 0 : strlen(LIBC_PREFIX);
-    snprintf(text, size, "%s+0x%lx", name + skipped, (unsigned long)(address - symbol.st_value));
+    snprintf(text, size, "%s+0x%lx", name + skipped, (unsigned long)(address - best->address));
     return true;
 }

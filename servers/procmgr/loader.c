@@ -27,11 +27,10 @@ long loader_copy(cap_t vmspace, uintptr_t address, const uint8_t *bytes, size_t 
 }
 
 /* The bytes of the file that a segment puts at `address` and after it. */
-static struct elf_file bytes_from(struct elf_file file, const struct elf_segment *segment,
-                                  uint64_t address)
+static struct span bytes_from(struct span file, const struct elf_segment *segment, uint64_t address)
 {
-    return (struct elf_file){file.bytes + (segment->offset + address - segment->address),
-                             segment->address + segment->file_size - address};
+    return (struct span){file.bytes + (segment->offset + address - segment->address),
+                         segment->address + segment->file_size - address};
 }
 
 /* The segment of code that has the page at this offset in the slot, or NULL. */
@@ -140,8 +139,8 @@ static long add_twins(const struct load_order *order, const struct elf_program *
 
     for (uint32_t i = 0; order->changes && i < order->changes->page_count && result >= 0; i++) {
         struct code_twin twin = {.notes = order->changes->pages[i].notes};
-        struct elf_file own = bytes_from(order->file, code_with(program, twin.notes.page),
-                                         twin.notes.page - SLOT_IMAGE);
+        struct span own = bytes_from(order->file, code_with(program, twin.notes.page),
+                                     twin.notes.page - SLOT_IMAGE);
 
         memcpy(twin.bytes, own.bytes, own.size < PAGE_BYTES ? own.size : PAGE_BYTES);
         result = usys_cap_group_twin(group, &twin);

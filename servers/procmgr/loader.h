@@ -17,7 +17,7 @@ struct loaded {
 };
 
 struct load_order {
-    struct elf_file file;
+    struct span file;
     const char *name;
     /* Passed on unread, so it may lie in a client's buffer. With none it gets no capability either.
      */

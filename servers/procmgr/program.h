@@ -12,7 +12,7 @@
 #include "elf_file.h"
 
 struct program {
-    struct elf_file file;
+    struct span file;
     void *copy; /* NULL if the bytes are the boot image's */
 };
 

@@ -32,7 +32,7 @@ long refuse_plainly(struct refusal *why, long error)
     return refuse(why, error, "%s", error == -ENOMEM ? "out of memory" : strerror((int)-error));
 }
 
-static bool is_past_image(struct elf_file file, uint64_t address)
+static bool is_past_image(struct span file, uint64_t address)
 {
     struct elf_program program;
 
@@ -43,7 +43,7 @@ static bool is_past_image(struct elf_file file, uint64_t address)
 }
 
 /* Names an address of the process. One in the image is given as addr2line and objdump want it. */
-static void describe_place(const struct process_info *info, struct elf_file file, uintptr_t address,
+static void describe_place(const struct process_info *info, struct span file, uintptr_t address,
                            char text[PLACE_BYTES])
 {
     uintptr_t offset = address - info->slot;
@@ -66,7 +66,7 @@ static void describe_place(const struct process_info *info, struct elf_file file
     snprintf(text, PLACE_BYTES, "0x%x (%s)", in_image, symbol);
 }
 
-long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_file file,
+long refuse_placement(struct refusal *why, long error, cap_t group, struct span file,
                       const struct obstacle *obstacle)
 {
     struct process_info info = {0};
@@ -91,7 +91,7 @@ long refuse_placement(struct refusal *why, long error, cap_t group, struct elf_f
     return refuse_plainly(why, error);
 }
 
-void log_backtrace(const struct process_info *info, struct elf_file file)
+void log_backtrace(const struct process_info *info, struct span file)
 {
     char place[PLACE_BYTES];
 

@@ -24,7 +24,7 @@ struct budget {
 
 /* The heap holds several copies of the code, and the output, which is padded to the image's size.
  */
-static struct budget budget_for(struct elf_file file)
+static struct budget budget_for(struct span file)
 {
     struct elf_program program;
     size_t code = 0;
@@ -50,7 +50,7 @@ static long map(cap_t vmspace, uintptr_t address, size_t size, cap_t pmo)
     return usys_vmspace_map(vmspace, &request);
 }
 
-static long furnish(cap_t group, struct elf_file file, cap_t desk, size_t heap_bytes)
+static long furnish(cap_t group, struct span file, cap_t desk, size_t heap_bytes)
 {
     struct process_info info = {0};
     long result = usys_cap_group_info(group, &info);

@@ -95,7 +95,7 @@ static long start(const struct spawn_order *order, struct program program,
 }
 
 /* The shell, a driver or a configured admin, even if it is run by hand. */
-static bool is_trusted(const struct spawn_order *order, struct elf_file file)
+static bool is_trusted(const struct spawn_order *order, struct span file)
 {
     bool trusted = order->parent == PROCMGR_PID && !order->unit;
 

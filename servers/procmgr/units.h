@@ -10,7 +10,7 @@
 
 struct unit {
     const struct config_entry *entry;
-    struct elf_file file;
+    struct span file;
     struct process *process; /* live, or NULL */
     struct device *device;   /* that it drives, or NULL */
     uint32_t starts;

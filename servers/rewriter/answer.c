@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../../rewriter/binary.h"
+#include "../../elf/binary.h"
 #include "../../rewriter/rewrite.h"
 
 #define TOO_MANY "it has too many to rewrite as it is loaded; use `chcore rewrite`"

@@ -75,3 +75,12 @@ def test_data_takes_files_only_without_a_disk(tmp_path):
 def test_commands_do_not_replace_an_added_file():
     result = chcore("run", "--add", f"{__file__}:/etc/commands", "-c", "true", "--timeout", 30)
     assert (result.status, "/etc/commands" in result.stderr) == (2, True)
+
+
+def test_a_first_process_that_is_no_program_is_refused(tmp_path):
+    (tmp_path / "text").write_text("not a program\n")
+    result = chcore(
+        "run", "--accel", "tcg", "--add", f"{tmp_path / 'text'}:/bin/procmgr", "-c", "true"
+    )
+    assert result.status != 0
+    assert "the added /bin/procmgr is not a valid ELF file" in result.stderr

@@ -84,7 +84,7 @@ def test_only_comments_and_blank_lines_are_left_out_of_the_size():
 
 def test_the_size_has_the_libraries_of_trusted_programs_and_they_have_no_rewriter():
     parts = {row["part"]: row["code"] for row in chcore("size", "--json").check().json()}
-    beside = ("monitor", "procmgr", "shell", "drivers", "libc", "third party")
+    beside = ("monitor", "procmgr", "ELF reader", "shell", "drivers", "libc", "third party")
     assert parts["total"] == parts["core kernel"] + sum(parts[name] for name in beside)
     assert parts["libc"] > 1000 and parts["third party"] > 500
     files = {name for name, _ in elf.source_lines(BUILD / "symbols" / "procmgr")}

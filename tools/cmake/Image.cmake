@@ -24,6 +24,7 @@ function(chcore_add_image)
             --procmgr $<TARGET_FILE:procmgr> --manifest ${manifest} -o ${iso}
         DEPENDS kernel ${CMAKE_BINARY_DIR}/kernel/kernel.elf procmgr ${sources} ${manifest}
             ${CMAKE_SOURCE_DIR}/boot/grub.cfg ${CHCORE_STEPS}/make_image.py
+            ${CHCORE_STEPS}/../binaries/flat.py
             scan-bytes rewrite-elf ${CHCORE_STEPS}/check_kernel.py)
     add_custom_target(image ALL DEPENDS ${iso})
 endfunction()

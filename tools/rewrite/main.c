@@ -15,7 +15,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include <rewriter/binary.h>
+#include <elf/binary.h>
 #include <rewriter/rewrite.h>
 
 struct naming {

@@ -48,6 +48,7 @@ static const struct image good = {
                .e_phentsize = sizeof(Elf64_Phdr),
                .e_phnum = PROGRAM_HEADERS,
                .e_shoff = AT(sections),
+               .e_shentsize = sizeof(Elf64_Shdr),
                .e_shnum = 3},
     .program = {{PT_LOAD, PF_R, 0, 0, 0, AT(sections), AT(sections), PAGE_BYTES},
                 {PT_LOAD, PF_R | PF_X, CODE_AT, CODE_AT, 0, 64, 64, PAGE_BYTES},
@@ -72,22 +73,22 @@ static const struct image good = {
 };
 
 /* An exact, misaligned copy, so that the sanitizers see any read past the end or by a cast. */
-static struct elf_file file_of(const struct image *image, size_t size)
+static struct span file_of(const struct image *image, size_t size)
 {
     uint8_t *bytes = malloc(size + 1);
 
     memcpy(bytes + 1, image, size);
-    return (struct elf_file){bytes + 1, size};
+    return (struct span){bytes + 1, size};
 }
 
-static void file_free(struct elf_file file)
+static void file_free(struct span file)
 {
     free((void *)(file.bytes - 1));
 }
 
 static bool is_refused(const struct image *image, size_t size, const char *words)
 {
-    struct elf_file file = file_of(image, size);
+    struct span file = file_of(image, size);
     struct elf_program program;
     bool refused = !elf_check(file, &program) && strstr(program.reason, words);
 
@@ -104,7 +105,7 @@ static bool is_refused(const struct image *image, size_t size, const char *words
 
 TEST(accepts_a_static_pie)
 {
-    struct elf_file file = file_of(&good, IMAGE_BYTES);
+    struct span file = file_of(&good, IMAGE_BYTES);
     struct elf_program program;
 
     CHECK(elf_check(file, &program));
@@ -144,10 +145,17 @@ TEST(refuses_bad_segments)
     CHECK_REFUSED(program[CODE].p_memsz, 128, "does not hold");
     CHECK_REFUSED(program[CODE].p_offset, CODE_AT + 1, "not aligned");
     CHECK_REFUSED(program[CODE].p_offset, UINT64_MAX - PAGE_BYTES + 1, "truncated");
-    CHECK_REFUSED(program[HEADERS].p_memsz, PAGE_BYTES + 1, "overlaps");
-    CHECK_REFUSED(program[DATA].p_vaddr, CODE_AT, "overlaps");
-    CHECK_REFUSED(program[DATA].p_memsz, 8, "larger in the file");
-    CHECK_REFUSED(program[DATA].p_memsz, UINT64_MAX - PAGE_BYTES, "ends beyond");
+    CHECK_REFUSED(program[HEADERS].p_memsz, PAGE_BYTES + 1, "overlap");
+    CHECK_REFUSED(program[HEADERS].p_vaddr, PAGE_BYTES / 2, "not aligned");
+    CHECK_REFUSED(program[DATA].p_vaddr, CODE_AT, "overlap");
+
+    struct image shared_page = good;
+    shared_page.program[DATA].p_vaddr = shared_page.program[DATA].p_offset = CODE_AT + 64;
+    CHECK(is_refused(&shared_page, IMAGE_BYTES, "overlaps a page"));
+
+    CHECK_REFUSED(program[DATA].p_memsz, 8, "impossible size");
+    CHECK_REFUSED(program[DATA].p_memsz, UINT64_MAX - PAGE_BYTES, "impossible size");
+    CHECK_REFUSED(program[DATA].p_memsz, INT64_MAX, "ends beyond");
     CHECK_REFUSED(program[DATA].p_vaddr, ELF_IMAGE_LIMIT - PAGE_BYTES, "ends beyond");
     CHECK_REFUSED(header.e_entry, DATA_AT, "outside its code");
     CHECK_REFUSED(header.e_entry, CODE_AT + 64, "outside its code");
@@ -165,7 +173,7 @@ TEST(refuses_bad_relocations)
 
 TEST(names_addresses)
 {
-    struct elf_file file = file_of(&good, IMAGE_BYTES);
+    struct span file = file_of(&good, IMAGE_BYTES);
     char text[32] = "";
 
     CHECK(elf_symbolize(file, CODE_AT + 3, text, sizeof(text)));
@@ -194,7 +202,7 @@ static void damage(struct image *image, unsigned *seed)
 }
 
 /* What the loader relies on. */
-static void check_promises(struct elf_file file, const struct elf_program *program)
+static void check_promises(struct span file, const struct elf_program *program)
 {
     uint64_t free_from = 0;
     bool entered = false;
@@ -227,8 +235,7 @@ TEST(fuzz)
 
         for (int n = rand_r(&seed) % 6; n >= 0; n--)
             damage(&image, &seed);
-        struct elf_file file =
-            file_of(&image, round % 8 ? IMAGE_BYTES : rand_r(&seed) % IMAGE_BYTES);
+        struct span file = file_of(&image, round % 8 ? IMAGE_BYTES : rand_r(&seed) % IMAGE_BYTES);
         if (elf_check(file, &program)) {
             check_promises(file, &program);
             accepted++;

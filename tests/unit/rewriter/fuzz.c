@@ -1,7 +1,7 @@
 /* Damaged files must end in an error or a result, never in a sanitizer's report. */
 #include <cases.h>
 
-#include <rewriter/binary.h>
+#include <elf/binary.h>
 #include <rewriter/rewrite.h>
 
 #include "toy.h"

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from ..base.errors import ToolError
 from ..setup import python_env
 
+_PF_X = 0x1
+_PF_W = 0x2
 _SHF_ALLOC = 0x2
 _SHF_EXECINSTR = 0x4
 _SHF_TLS = 0x400
@@ -19,6 +21,14 @@ _SHF_TLS = 0x400
 class Code(NamedTuple):
     address: int
     data: bytes
+
+
+class Segment(NamedTuple):
+    address: int
+    data: bytes
+    size: int  # in memory, where zeros follow the data
+    is_writable: bool
+    is_code: bool
 
 
 @contextmanager
@@ -46,6 +56,19 @@ def code(path: Path) -> list[Code]:
         else:
             runs.append(piece)
     return runs
+
+
+def entry_and_segments(path: Path) -> tuple[int, list[Segment]]:
+    """Where a linked program starts, and what is loaded of it."""
+    with _opened(path) as elf:
+        segments = []
+        for loaded in elf.iter_segments("PT_LOAD"):
+            data = loaded.data()
+            if len(data) < loaded["p_filesz"]:
+                raise ToolError(f"{path} is truncated: it ends inside a segment")
+            rights = (bool(loaded["p_flags"] & flag) for flag in (_PF_W, _PF_X))
+            segments.append(Segment(loaded["p_vaddr"], data, loaded["p_memsz"], *rights))
+        return elf["e_entry"], segments
 
 
 def symbols(path: Path) -> list[tuple[int, str]]:

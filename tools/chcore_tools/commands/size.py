@@ -31,6 +31,7 @@ _CORE_BESIDE_KERNEL = {"boot": "boot/*", "gates": "gates/*", "scanner": "rewrite
 _OTHERS = {
     "monitor": "monitor/*",
     "procmgr": "servers/procmgr/*",
+    "ELF reader": "elf/*",
     "shell": "apps/shell/*",
     "drivers": "servers/virtio*/*",
 }

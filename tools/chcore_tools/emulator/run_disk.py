@@ -6,9 +6,12 @@ script with the boot options and a further archive that becomes the last multibo
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 
-from ..binaries import cpio
+from ..base.errors import ToolError, UsageError
+from ..binaries import cpio, flat
 
 # GRUB sends this on both serial ports just before it starts the kernel. Whatever came earlier
 # was said by the firmware, not by ChCore.
@@ -16,6 +19,15 @@ HANDOVER = b"\x02\x16\x02"
 
 _SERIAL_PORTS = (0x3F8, 0x2F8)
 _LEAST_SIZE = 1 << 20  # the BIOS finds no geometry for a smaller disk
+
+
+def _laid_out(procmgr: cpio.File) -> cpio.File:
+    with tempfile.NamedTemporaryFile() as copy:
+        Path(copy.name).write_bytes(procmgr.data)
+        try:
+            return cpio.File(flat.lay_out(Path(copy.name)))
+        except ToolError as error:
+            raise UsageError(str(error).replace(copy.name, "the added /bin/procmgr")) from None
 
 
 def image(
@@ -26,12 +38,12 @@ def image(
     signals = "; ".join(f"outb {port:#x} {byte}" for port in _SERIAL_PORTS for byte in HANDOVER)
     script = f'set options="{options}"\nfunction hand_over {{ {signals}; }}\n'
     if procmgr:
-        script += 'set procmgr="($run)/procmgr.elf"\n'
+        script += 'set procmgr="($run)/procmgr.bin"\n'
     disk = cpio.archive(
         {
             "/chcore-run.cfg": cpio.File(script.encode()),
             "/files.cpio": cpio.File(archive),
-            **({"/procmgr.elf": procmgr} if procmgr else {}),
+            **({"/procmgr.bin": _laid_out(procmgr)} if procmgr else {}),
         }
     )
     return disk + bytes(-len(disk) % _LEAST_SIZE)

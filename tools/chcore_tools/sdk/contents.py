@@ -18,7 +18,7 @@ from . import licences
 
 SOURCES = (
     *("README.md", "CHANGELOG.md", "LICENSE", "docs", "examples", "tools"),
-    *("boot", "kernel", "gates", "monitor", "rewriter", "libc", "servers", "apps"),
+    *("boot", "kernel", "gates", "monitor", "elf", "rewriter", "libc", "servers", "apps"),
 )
 
 # From a prefix into its copy of the SDK.

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base import files, paths, process
 from ..base.arguments import Parser
 from ..base.errors import ToolError
-from ..binaries import cpio, rewriter
+from ..binaries import cpio, flat, rewriter
 
 # What boot/grub.cfg uses. All are built into GRUB's core: one read is quicker than many.
 _GRUB_MODULES = "normal multiboot2 newc search_fs_file test echo iorw halt configfile boot"
@@ -34,12 +34,13 @@ def _guest_files(manifest: Path) -> dict[str, cpio.File]:
     return found
 
 
-def _clean_procmgr(procmgr: Path) -> None:
+def _first_process(procmgr: Path) -> bytes:
     """It must be able to enter a domain, like any other process."""
-    with files.replacing(procmgr) as draft:
-        for site in rewriter.rewrite(procmgr, draft):
+    with tempfile.NamedTemporaryFile() as clean:
+        for site in rewriter.rewrite(procmgr, Path(clean.name)):
             if not site.removed:
                 raise ToolError(f"{site} would keep procmgr out of domains: {site.reason}")
+        return flat.lay_out(Path(clean.name))
 
 
 def main(argv: list[str]) -> int:
@@ -57,8 +58,7 @@ def main(argv: list[str]) -> int:
         (boot / "files.cpio").write_bytes(cpio.archive(_guest_files(options.manifest)))
         # GRUB would load the debugging sections too.
         process.output(["strip", "--strip-debug", "-o", boot / "kernel.elf", options.kernel])
-        process.output(["strip", "--strip-debug", "-o", boot / "procmgr.elf", options.procmgr])
-        _clean_procmgr(boot / "procmgr.elf")
+        (boot / "procmgr.bin").write_bytes(_first_process(options.procmgr))
         contents = [f"--modules={_GRUB_MODULES}", f"--install-modules={_GRUB_MODULES} all_video"]
         contents += ["--fonts=", "--locales=", "--themes="]
         # A machine that is running keeps the image that it opened.

@@ -1,5 +1,6 @@
 /*
- * Reading any x86-64 ELF file. The bytes are untrusted, and may have any alignment.
+ * Reading any x86-64 ELF file, for procmgr and for the rewriter. The bytes are untrusted, and may
+ * have any alignment.
  *
  * An object file has no addresses yet, so its file offsets serve as addresses.
  */
