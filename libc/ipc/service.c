@@ -38,34 +38,16 @@ long service_ready(void)
     return PROCMGR_CALL(ready, NULL, NULL, NULL);
 }
 
-static long connect_to_procmgr(ipc_struct_t *connection, uint32_t flags)
-{
-    return is_first_process() ? -EDEADLK : ipc_register_client(connection, CAP_PROCMGR, flags);
-}
-
-/* Connects to procmgr without a look-up, so service_connect can use it. */
-static const ipc_struct_t *procmgr_connection(void)
-{
-    struct service *service = &procmgr_service;
-
-    lock_acquire(&service->connecting);
-    if (!service->current) {
-        service->error = (int)connect_to_procmgr(&service->connection, service->flags);
-        if (service->error == 0)
-            __atomic_store_n(&service->current, &service->connection, __ATOMIC_RELEASE);
-    }
-    const ipc_struct_t *connection = service->current;
-    lock_release(&service->connecting);
-    return connection;
-}
-
 long service_connect(ipc_struct_t *connection, const char *name, uint32_t flags)
 {
     struct procmgr_name request = {0};
 
     if (!copy_text(request.name, sizeof(request.name), name))
         return -ENOENT;
-    const ipc_struct_t *procmgr = procmgr_connection();
+    /* procmgr answers the look-ups, so its own capability is given to every process. */
+    if (strcmp(name, PROCMGR_NAME) == 0)
+        return is_first_process() ? -EDEADLK : ipc_register_client(connection, CAP_PROCMGR, flags);
+    const ipc_struct_t *procmgr = service_get(&procmgr_service);
     if (!procmgr)
         return service_error(&procmgr_service);
     long result = procmgr_call_lookup(procmgr, &request, NULL, NULL);
@@ -86,24 +68,6 @@ long service_await(const char *name)
     if (!copy_text(request.name, sizeof(request.name), name))
         return -EINVAL;
     return PROCMGR_CALL(await_name, &request, NULL, NULL);
-}
-
-const ipc_struct_t *service_get_slow(struct service *service)
-{
-    if (service == &procmgr_service)
-        return procmgr_connection();
-
-    lock_acquire(&service->connecting);
-    if (!service->current) {
-        long result = service_connect(&service->connection, service->name, service->flags);
-        if (result < 0)
-            __atomic_store_n(&service->error, (int)result, __ATOMIC_RELAXED);
-        else
-            __atomic_store_n(&service->current, &service->connection, __ATOMIC_RELEASE);
-    }
-    const ipc_struct_t *connection = service->current;
-    lock_release(&service->connecting);
-    return connection;
 }
 
 const char *service_strerror(long error)

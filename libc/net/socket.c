@@ -54,7 +54,7 @@ static int choose_type(int domain, int type, int protocol)
 
 static long open_handle(struct socket_file *socket)
 {
-    static struct link_source server = LINK_SOURCE(SOCKET_SERVICE, 0);
+    static struct service server = SERVICE(SOCKET_SERVICE, 0);
     struct net_request request = {.argument = socket->type};
 
     long result =

@@ -5,8 +5,8 @@
 #include <netinet/in.h>
 
 #include <chcore/fd.h>
-#include <chcore/link.h>
 #include <chcore/proto/socket.h>
+#include <chcore/service.h>
 
 #include "fd/table.h"
 

@@ -10,8 +10,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include <chcore/link.h>
 #include <chcore/proto/pipe.h>
+#include <chcore/service.h>
 
 struct pipe_end {
     struct file file;
@@ -19,7 +19,7 @@ struct pipe_end {
     struct pipe_ticket ticket;
 };
 
-static struct link_source server = LINK_SOURCE(PIPE_SERVER, 0);
+static struct service server = SERVICE(PIPE_SERVER, 0);
 
 static const ipc_struct_t *connection_of(const struct file *file)
 {
