@@ -3,11 +3,14 @@
 
 #include <string.h>
 
+#include "report.h"
+
 #define PCI_ID 0x00
 #define PCI_COMMAND 0x04
 #define PCI_HEADER_TYPE 0x0e
 #define PCI_FIRST_BAR 0x10
 #define PCI_SECONDARY_BUS 0x19
+#define PCI_SUBSYSTEM_ID 0x2e
 #define COMMAND_MEMORY 0x0002
 #define COMMAND_BUS_MASTER 0x0004
 #define COMMAND_INTX_DISABLE 0x0400
@@ -18,11 +21,16 @@
 #define BAR_FLAGS 0xful
 #define NO_VENDOR 0xffff
 
+#define CAPABILITY_VENDOR 0x09
 #define CAPABILITY_MSIX 0x11
 #define MSIX_CONTROL 2
 #define MSIX_TABLE 4
 #define MSIX_ENABLE 0x8000
 #define MSIX_BAR_MASK 7u
+
+#define VIRTIO_VENDOR 0x1af4
+#define VIRTIO_FIRST_TRANSITIONAL 0x1000
+#define VIRTIO_FIRST_MODERN 0x1040
 
 #define BUSES 256
 #define SLOTS 32
@@ -121,6 +129,30 @@ static void measure_bars(struct pci_function *function)
     }
 }
 
+/*
+ * A virtio device that also has the legacy interface keeps its old ID, and gives its type as the
+ * subsystem ID: see "PCI Device Discovery" in the virtio specification. It answers to the new ID
+ * too if it has the registers of virtio 1.0, which vendor capabilities point to.
+ */
+static bool answers_to(volatile uint8_t *config, uint16_t vendor, uint16_t device)
+{
+    uint16_t own = CONFIG16(config, PCI_ID + 2);
+    uint8_t copy[PCI_CONFIG_BYTES];
+
+    if (CONFIG16(config, PCI_ID) != vendor)
+        return false;
+    if (vendor != VIRTIO_VENDOR || own < VIRTIO_FIRST_TRANSITIONAL || own >= VIRTIO_FIRST_MODERN ||
+        device != VIRTIO_FIRST_MODERN + CONFIG16(config, PCI_SUBSYSTEM_ID))
+        return own == device;
+    pci_copy_config(&(struct pci_function){.config = config}, copy);
+    if (pci_find_capability(copy, CAPABILITY_VENDOR, 0))
+        return true;
+    log_line("the device %04x:%04x is not used: it has only legacy virtio, and its driver needs "
+             "virtio 1.0 (in QEMU, disable-modern=off)",
+             vendor, own);
+    return false;
+}
+
 bool pci_take(struct pci_function *function, uint16_t vendor, uint16_t device)
 {
     static bool has_scanned;
@@ -129,7 +161,7 @@ bool pci_take(struct pci_function *function, uint16_t vendor, uint16_t device)
         scan();
     has_scanned = true;
     for (size_t i = 0; i < found_count; i++) {
-        if (!found[i] || CONFIG32(found[i], PCI_ID) != (vendor | (uint32_t)device << 16))
+        if (!found[i] || !answers_to(found[i], vendor, device))
             continue;
         *function = (struct pci_function){.config = found[i]};
         found[i] = NULL;

@@ -17,7 +17,10 @@ struct pci_function {
     unsigned msix_bar; /* set by pci_route_msix */
 };
 
-/* Takes the first function with these IDs that is not yet taken, and stops it mastering the bus. */
+/*
+ * Takes the first function with these IDs that is not yet taken, and stops it mastering the bus.
+ * A transitional virtio device also answers to the ID that it would have without legacy virtio.
+ */
 bool pci_take(struct pci_function *function, uint16_t vendor, uint16_t device);
 
 /* Has MSI-X vector 0 send `message`. Gives 0 or a negated error; ENOTSUP without MSI-X. */
