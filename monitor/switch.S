@@ -77,19 +77,24 @@ FUNCTION svm_enter
     EACH pop, r15, r14, r13, r12, rbp, rbx
     ret
 
+/*
+ * Where an exit arrives is written only for the launch, since under KVM a VMWRITE to these fields
+ * is itself an exit. So each CPU must always come here with the same stack pointer.
+ */
 FUNCTION vmx_enter
     EACH push, rbx, rbp, r12, r13, r14, r15, rdi
+    test %sil, %sil
+    jnz 1f
     mov $VMCS_HOST_RSP, %eax
     vmwrite %rsp, %rax
     mov $VMCS_HOST_RIP, %eax
     lea 2f(%rip), %rdx
     vmwrite %rdx, %rax
-    test %sil, %sil
     LOAD_GUEST
-    jz 1f
-    vmresume
+    vmlaunch
     jmp 2f
-1:  vmlaunch
+1:  LOAD_GUEST
+    vmresume
 2:  STORE_GUEST
     seta %al /* an exit clears every flag, and a failure sets CF or ZF */
     EACH pop, r15, r14, r13, r12, rbp, rbx
