@@ -47,6 +47,7 @@ struct vcpu {
     struct launch_state launch;
     void *control; /* the VMCB or VMCS; the next page is SVM's host save area or the VMXON region */
     bool has_run;
+    struct vcpu *next; /* see pit_watchdog.h */
 };
 
 struct backend {

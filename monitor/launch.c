@@ -12,7 +12,7 @@
 #define DATA_DESCRIPTOR 0x00cf93000000ffff
 #define INTERRUPT_GATE 0x8eul
 
-#define SHARED_PAGES 24  /* descriptor tables, SVM's bitmaps, and tables to map the monitor */
+#define SHARED_PAGES 27  /* descriptor tables, SVM's bitmaps, and the monitor's page tables */
 #define PAGES_FOR_CPU 3  /* the vcpu with the stack above it, and two for the back end */
 #define TABLES_FOR_CPU 2 /* to map the kernel's page for it */
 
@@ -38,17 +38,16 @@ size_t monitor_arena_bytes(size_t cpus, size_t ram_count)
                    cpus * (PAGES_FOR_CPU + TABLES_FOR_CPU));
 }
 
-static bool map_range(struct monitor_range range, bool is_code)
+static bool map_range(struct monitor_range range, enum host_page kind)
 {
     for (uint64_t page = range.start & -PAGE; page < range.end; page += PAGE)
-        if (!host_map(&machine.arena, machine.host_root, page, machine.config.physical(page),
-                      is_code))
+        if (!host_map(&machine.arena, machine.host_root, page, machine.config.physical(page), kind))
             return false;
     return true;
 }
 
 #define map_object(pointer) \
-    map_range((struct monitor_range){(uint64_t)(pointer), (uint64_t)((pointer) + 1)}, false)
+    map_range((struct monitor_range){(uint64_t)(pointer), (uint64_t)((pointer) + 1)}, HOST_DATA)
 
 static struct monitor_range physical_range(struct monitor_range range)
 {
@@ -97,8 +96,8 @@ struct monitor_failure monitor_init(const struct monitor_config *config)
     const uint64_t *nested = nested_build(arena, &layout, &machine.backend->format);
     uint64_t *descriptors = arena_take(arena, 1);
     machine.host_root = arena_take(arena, 1);
-    if (!nested || !descriptors || !machine.host_root || !map_range(config->code, true) ||
-        !map_range(config->data, false) || !map_range(config->arena, false))
+    if (!nested || !descriptors || !machine.host_root || !map_range(config->code, HOST_CODE) ||
+        !map_range(config->data, HOST_DATA) || !map_range(config->arena, HOST_DATA))
         return NO_MEMORY;
     machine.nested_root = arena_physical(arena, nested);
     fill_descriptor_tables(descriptors);

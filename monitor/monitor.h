@@ -16,7 +16,7 @@
 #include "exits.h"
 
 #define MONITOR_TICKS_PER_SECOND 100
-#define MONITOR_MAX_PORT_SITES 8
+#define MONITOR_MAX_SITES 8
 #define MONITOR_KERNEL_GATES 2 /* kinds of generated code that lead into the kernel */
 
 struct monitor_range {
@@ -26,7 +26,7 @@ struct monitor_range {
 
 /* What the policy knows about the kernel. */
 struct monitor_rules {
-    uint64_t port_sites[MONITOR_MAX_PORT_SITES]; /* its IN and OUT instructions; the rest are 0 */
+    uint64_t sites[MONITOR_MAX_SITES]; /* its IN, OUT, RDMSR and WRMSR; the rest are 0 */
     /* Honest threads run with interrupts off here, and wherever rip & mask == value. */
     struct monitor_range kernel_text;
     struct {
@@ -59,11 +59,12 @@ struct monitor_counts {
     uint64_t preemptions;
 };
 
-/* Three places, at addresses that mean the same on every CPU, that no domain can write. */
+/* The three pointers mean the same on every CPU, and lead where no domain can write. */
 struct monitor_cpu {
     const volatile uint32_t *mode;    /* rules.domain_mode while a domain may be running */
     const volatile uint64_t *entries; /* changes whenever a domain enters the kernel */
     struct monitor_counts *counts;
+    uint32_t apic_id;
 };
 
 /* `what` is NULL for success. It lies in the monitor's memory: copy it before any launch here. */
@@ -72,7 +73,10 @@ struct monitor_failure {
     uint64_t code; /* the hardware's, or 0 */
 };
 
-/* The SVM watchdog is the PIT, whose line the kernel must send to each launched CPU as an NMI. */
+/*
+ * The SVM watchdog is the PIT. Once every CPU has launched, the kernel must send its line as an NMI
+ * to the CPU that launched first. The monitor passes each tick on to the others.
+ */
 enum monitor_kind {
     MONITOR_KIND_NONE,
     MONITOR_KIND_SVM,

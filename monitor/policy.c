@@ -1,12 +1,14 @@
 #include "policy.h"
 
+#define IS_X2APIC_MSR(msr) ((msr) >> 8 == 8) /* 0x800 to 0x8ff */
+
 /* Ring 3 has the kernel's PKRU too, and a domain can jump to a site, so it takes all three. */
-static bool is_kernel_port_io(const struct monitor_rules *rules, const struct exit *exit)
+static bool is_at_kernel_site(const struct monitor_rules *rules, const struct exit *exit)
 {
     if (exit->ring != 0 || exit->pkru != 0 || exit->rip == 0)
         return false;
-    for (size_t i = 0; i < MONITOR_MAX_PORT_SITES; i++)
-        if (exit->rip == rules->port_sites[i])
+    for (size_t i = 0; i < MONITOR_MAX_SITES; i++)
+        if (exit->rip == rules->sites[i])
             return true;
     return false;
 }
@@ -87,7 +89,12 @@ enum verdict policy_judge(struct policy *policy, const struct monitor_rules *rul
     case EXIT_CPUID:
         return VERDICT_CPUID;
     case EXIT_PORT_IO:
-        return is_kernel_port_io(rules, exit) ? VERDICT_PORT_IO : refuse(policy, exit);
+        return is_at_kernel_site(rules, exit) ? VERDICT_PORT_IO : refuse(policy, exit);
+    case EXIT_RDMSR:
+    case EXIT_WRMSR:
+        if (is_at_kernel_site(rules, exit) && IS_X2APIC_MSR(exit->msr))
+            return VERDICT_MSR;
+        return refuse(policy, exit);
     default:
         return refuse(policy, exit);
     }

@@ -11,7 +11,8 @@
 struct exit {
     enum exit_reason reason;
     uint64_t rip;
-    uint64_t next_rip; /* for port I/O and CPUID */
+    uint64_t next_rip; /* for an instruction that the monitor may run for the guest */
+    uint32_t msr;      /* for RDMSR and WRMSR */
     uint32_t pkru;
     uint8_t ring;
     bool interrupts_off;
@@ -27,6 +28,7 @@ enum verdict {
     VERDICT_RESUME,
     VERDICT_PORT_IO, /* do it for the guest */
     VERDICT_CPUID,   /* likewise */
+    VERDICT_MSR,     /* likewise */
     VERDICT_PREEMPT, /* interrupt it, whatever IF says */
     VERDICT_REFUSE,  /* hand the kernel a fault */
     VERDICT_RESCUE,  /* likewise, from the CPU state of the launch: the guest's is lost */

@@ -35,6 +35,17 @@ static void do_cpuid(struct registers *registers)
     registers->rdx = answer.edx;
 }
 
+static void do_msr(struct registers *registers, const struct exit *exit)
+{
+    if (exit->reason == EXIT_WRMSR) {
+        wrmsr(exit->msr, registers->rdx << 32 | (uint32_t)registers->rax);
+        return;
+    }
+    uint64_t value = rdmsr(exit->msr);
+    registers->rax = (uint32_t)value;
+    registers->rdx = value >> 32;
+}
+
 static void carry_out(struct vcpu *vcpu, const struct exit *exit, enum verdict verdict)
 {
     const struct backend *backend = machine.backend;
@@ -48,6 +59,10 @@ static void carry_out(struct vcpu *vcpu, const struct exit *exit, enum verdict v
         break;
     case VERDICT_CPUID:
         do_cpuid(&vcpu->registers);
+        backend->skip_to(vcpu, exit->next_rip);
+        break;
+    case VERDICT_MSR:
+        do_msr(&vcpu->registers, exit);
         backend->skip_to(vcpu, exit->next_rip);
         break;
     case VERDICT_PREEMPT:
@@ -76,6 +91,7 @@ struct monitor_failure run_guest(struct vcpu *vcpu)
         if (failure.what) /* the guest has got into a state that the CPU will not enter again */
             exit.reason = EXIT_TRIPLE_FAULT;
         exit.pkru = rdpkru();
+        exit.msr = (uint32_t)vcpu->registers.rcx;
         carry_out(vcpu, &exit, policy_judge(&vcpu->policy, &machine.config.rules, &exit));
     }
 }

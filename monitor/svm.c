@@ -1,5 +1,6 @@
 /* The AMD back end. Section numbers are those of the AMD64 manual, volume 2. */
 #include "backend.h"
+#include "pit_watchdog.h"
 #include "vmcb.h"
 
 #define MSR_PAT 0x277
@@ -11,7 +12,7 @@
 #define CPUID_80000001_EDX_PAGE_1GB (1u << 26)
 #define CPUID_8000000A_EDX_NP 1u
 
-#define BITMAP_PAGES 3
+#define BITMAP_PAGES 3 /* 12 KiB for ports, of which the first 8 also serve for MSRs */
 #define FLUSH_ALL 1
 #define DR6_AT_RESET 0xffff0ff0
 #define ATTRIBUTES_CODE 0xa9b
@@ -21,17 +22,12 @@
 #define IOIO_PORT(info) ((uint16_t)((info) >> 16))
 #define EVENT_SOFTWARE 0x400u
 #define VECTOR_BREAKPOINT 3
+#define MSR_INSTRUCTION_BYTES 2 /* at the kernel's sites, which have no prefix */
 
 /* Present, writable, accessed and User, as every nested access is (15.25.5). */
 #define NPT_ALL_ACCESS 0x27
 #define NPT_DIRTY 0x40
 #define NPT_PCD_PWT 0x18
-
-#define PIT_HZ 1193182
-#define PIT_COUNTER_0 0x40
-#define PIT_CONTROL 0x43
-#define PIT_PERIODIC_HIGH_BYTE 0x24
-#define PIT_PERIOD (PIT_HZ / MONITOR_TICKS_PER_SECOND / 256 + 1)
 
 /* Both what is intercepted, and what each exit means. */
 static const struct {
@@ -82,17 +78,7 @@ static struct monitor_failure svm_init(void)
     for (size_t i = 0; i < BITMAP_PAGES * PAGE / sizeof(*bitmap); i++)
         bitmap[i] = UINT64_MAX;
     all_ones = arena_physical(&machine.arena, bitmap);
-    port_out(PIT_CONTROL, 1, PIT_PERIODIC_HIGH_BYTE);
-    return SUCCESS;
-}
-
-/*
- * KVM's PIT holds a tick back until the last one has had its EOI, which an NMI never gets, or until
- * the count is written. That takes a single write, so CPUs need not take turns.
- */
-static void wind_watchdog(void)
-{
-    port_out(PIT_COUNTER_0, 1, PIT_PERIOD);
+    return pit_watchdog_init() ? SUCCESS : NO_MEMORY;
 }
 
 static struct monitor_failure svm_enable(struct vcpu *vcpu)
@@ -102,6 +88,7 @@ static struct monitor_failure svm_enable(struct vcpu *vcpu)
     wrmsr(MSR_EFER, rdmsr(MSR_EFER) | EFER_SVME);
     wrmsr(MSR_VM_HSAVE_PA, arena_physical(&machine.arena, vcpu->control) + PAGE);
     __asm__ volatile("clgi");
+    pit_watchdog_add(vcpu);
     return SUCCESS;
 }
 
@@ -143,7 +130,6 @@ static void svm_reset(struct vcpu *vcpu, uint64_t rip)
     vmcb->rflags = RFLAGS_ONE;
     vmcb->rsp = launch->rsp;
     vmcb->rip = rip;
-    wind_watchdog();
 }
 
 /* INT n and INT3 are simply run again: injecting them needs a next RIP that not every CPU has. */
@@ -173,14 +159,15 @@ static struct monitor_failure svm_run(struct vcpu *vcpu, struct exit *exit)
     exit->was_delivering = vmcb->exit_int_info & EVENT_VALID;
     if (exit->reason == EXIT_WATCHDOG) {
         __asm__ volatile("stgi; nop; clgi" : : : "memory"); /* the NMI is still pending */
-        wind_watchdog();
+        pit_watchdog_tick(vcpu);
     } else if (exit->reason == EXIT_PORT_IO) {
         exit->port.number = IOIO_PORT(vmcb->exit_info1);
         exit->port.bytes = IOIO_BYTES(vmcb->exit_info1);
         exit->port.is_input = vmcb->exit_info1 & IOIO_IN;
         exit->next_rip = vmcb->exit_info2;
-    } else if (exit->reason == EXIT_RDMSR && vmcb->exit_info1) {
-        exit->reason = EXIT_WRMSR;
+    } else if (exit->reason == EXIT_RDMSR) {
+        exit->reason = vmcb->exit_info1 ? EXIT_WRMSR : EXIT_RDMSR;
+        exit->next_rip = vmcb->rip + MSR_INSTRUCTION_BYTES;
     }
     return vmcb->exit_code < 0 ? FAILURE("VMRUN failed with exit code", (uint32_t)vmcb->exit_code)
                                : SUCCESS;

@@ -4,6 +4,7 @@
 #define ROOT_LEVEL 3
 #define PRESENT 0x01ul
 #define WRITE 0x02ul
+#define UNCACHED 0x18ul /* PCD and PWT */
 #define LARGE 0x80ul
 #define NO_EXECUTE (1ul << 63)
 #define ADDRESS 0x000ffffffffff000ul
@@ -79,7 +80,7 @@ uint64_t *nested_build(struct arena *arena, const struct nested_layout *layout,
 }
 
 bool host_map(struct arena *arena, uint64_t *root, uint64_t address, uint64_t physical,
-              bool is_code)
+              enum host_page kind)
 {
     uint64_t *table = root;
 
@@ -93,7 +94,8 @@ bool host_map(struct arena *arena, uint64_t *root, uint64_t address, uint64_t ph
         }
         table = (uint64_t *)((*entry & ADDRESS) - arena->to_physical);
     }
-    table[address / PAGE % ENTRIES] =
-        (physical & ADDRESS) | PRESENT | (is_code ? 0 : WRITE | NO_EXECUTE);
+    table[address / PAGE % ENTRIES] = (physical & ADDRESS) | PRESENT |
+                                      (kind == HOST_CODE ? 0 : WRITE | NO_EXECUTE) |
+                                      (kind == HOST_DEVICE ? UNCACHED : 0);
     return true;
 }

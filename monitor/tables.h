@@ -42,6 +42,12 @@ size_t nested_pages(unsigned address_bits, size_t ram_count);
 uint64_t *nested_build(struct arena *arena, const struct nested_layout *layout,
                        const struct nested_format *format);
 
+enum host_page {
+    HOST_DATA,
+    HOST_CODE,
+    HOST_DEVICE
+};
+
 /* Adds a supervisor page, which no PKRU can deny: it is either code or writable. */
 bool host_map(struct arena *arena, uint64_t *root, uint64_t address, uint64_t physical,
-              bool is_code);
+              enum host_page kind);

@@ -11,11 +11,15 @@
 #define FADT_DSDT 40
 #define FADT_PM1A_CONTROL 64
 #define FADT_PM_TIMER 76
+#define FADT_X_DSDT 140
+#define FADT_X_PM1A_CONTROL 176 /* the address within a generic address structure */
+#define FADT_X_PM_TIMER 212     /* likewise */
 #define MADT_ENTRIES 44
 #define MADT_CPU 0
 #define MADT_CPU_ENABLED 1
 #define MADT_IOAPIC 1
 #define MADT_OVERRIDE 2
+#define MADT_X2APIC_CPU 9
 #define MCFG_ENTRIES 44
 #define MCFG_ENTRY_BYTES 16
 #define AML_BYTE_PREFIX 0x0a
@@ -73,14 +77,27 @@ static void read_mcfg(const uint8_t *mcfg)
     }
 }
 
+/* Firmware may list a CPU in both kinds of entry, and fills empty sockets with an ID of all ones.
+ */
+static void add_cpu(uint32_t id, uint32_t no_id, uint8_t flags)
+{
+    for (uint32_t i = 0; i < acpi.cpu_count; i++)
+        if (acpi.apic_ids[i] == id)
+            return;
+    if (id != no_id && (flags & MADT_CPU_ENABLED) && acpi.cpu_count < MAX_CPUS)
+        acpi.apic_ids[acpi.cpu_count++] = id;
+}
+
 static void read_madt(const uint8_t *madt)
 {
     for (uint32_t line = 0; line < ISA_LINES; line++)
         acpi.isa_input[line] = line;
     for (size_t at = MADT_ENTRIES; at + 2 <= length_of(madt) && madt[at + 1]; at += madt[at + 1]) {
         const uint8_t *entry = madt + at;
-        if (entry[0] == MADT_CPU && (entry[4] & MADT_CPU_ENABLED) && acpi.cpu_count < MAX_CPUS)
-            acpi.apic_ids[acpi.cpu_count++] = entry[3];
+        if (entry[0] == MADT_CPU)
+            add_cpu(entry[3], UINT8_MAX, entry[4]);
+        if (entry[0] == MADT_X2APIC_CPU)
+            add_cpu((uint32_t)field(entry, 4, 4), UINT32_MAX, entry[8]);
         if (entry[0] == MADT_IOAPIC && field(entry, 8, 4) == 0)
             acpi.ioapic = field(entry, 4, 4);
         if (entry[0] == MADT_OVERRIDE && entry[3] < ISA_LINES)
@@ -102,14 +119,23 @@ static void read_dsdt(const uint8_t *dsdt)
     }
 }
 
+/* Firmware may leave a 32-bit field 0 if it fills in the wide one that ACPI 2.0 added. */
+static uint64_t fadt_address(const uint8_t *fadt, size_t narrow, size_t wide)
+{
+    uint64_t address = field(fadt, narrow, 4);
+
+    return address || wide + 8 > length_of(fadt) ? address : field(fadt, wide, 8);
+}
+
 void acpi_init(const void *rsdp)
 {
     const uint8_t *fadt = find_table(rsdp, "FACP");
+    uint64_t dsdt = fadt_address(fadt, FADT_DSDT, FADT_X_DSDT);
 
-    control_port = (uint16_t)field(fadt, FADT_PM1A_CONTROL, 4);
-    acpi.timer_port = (uint16_t)field(fadt, FADT_PM_TIMER, 4);
-    if (field(fadt, FADT_DSDT, 4))
-        read_dsdt(virtual_of(field(fadt, FADT_DSDT, 4)));
+    control_port = (uint16_t)fadt_address(fadt, FADT_PM1A_CONTROL, FADT_X_PM1A_CONTROL);
+    acpi.timer_port = (uint16_t)fadt_address(fadt, FADT_PM_TIMER, FADT_X_PM_TIMER);
+    if (dsdt)
+        read_dsdt(virtual_of(dsdt));
     read_madt(find_table(rsdp, "APIC"));
     read_mcfg(find_optional_table(rsdp, "MCFG"));
     if (!acpi.ioapic || !acpi.timer_port)

@@ -98,10 +98,12 @@ static inline bool is_canonical(uint64_t address)
     return (uint64_t)((int64_t)(address << 16) >> 16) == address;
 }
 
-/* Port I/O is out of line, in port.S, so that the kernel has one site for each instruction. */
+/* These are out of line, in port.S, so that the kernel has one site for each instruction. */
 uint8_t inb(uint16_t port);
 uint32_t inl(uint16_t port);
 void outb(uint16_t port, uint8_t value);
 void outw(uint16_t port, uint16_t value);
+uint32_t x2apic_read(uint32_t msr);
+void x2apic_write(uint32_t msr, uint64_t value);
 
 #endif

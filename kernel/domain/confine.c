@@ -97,8 +97,8 @@ static bool init_monitor(void)
     };
     size_t site_bytes = (uintptr_t)port_sites_end - (uintptr_t)port_sites;
 
-    assert(site_bytes <= sizeof(config.rules.port_sites));
-    memcpy(config.rules.port_sites, port_sites, site_bytes);
+    assert(site_bytes <= sizeof(config.rules.sites));
+    memcpy(config.rules.sites, port_sites, site_bytes);
     for (size_t i = 0; i < boot_info.ram_count; i++)
         ram[i] = (struct monitor_range){boot_info.ram[i].start, boot_info.ram[i].end};
     kind = monitor_kind();
@@ -108,7 +108,8 @@ static bool init_monitor(void)
 static void launch_this_cpu(void)
 {
     struct cpu *cpu = this_cpu->self; /* not FIXED_CPU: the monitor has one address space */
-    struct monitor_cpu words = {&cpu->mode, &cpu->events.domain_entries, &counts[cpu->number]};
+    struct monitor_cpu words = {&cpu->mode, &cpu->events.domain_entries, &counts[cpu->number],
+                                cpu->apic_id};
 
     launched += succeeded(monitor_launch(&words));
 }

@@ -1,6 +1,7 @@
 #include <arch/acpi.h>
 #include <arch/apic.h>
 #include <arch/clock.h>
+#include <arch/log.h>
 #include <arch/multiboot.h>
 #include <arch/power.h>
 #include <init/cpus.h>
@@ -54,6 +55,8 @@ void cpus_start_others(const char *trampoline, const char *trampoline_end)
     uint64_t page = boot_info.low_page;
     uint32_t self = this_cpu->apic_id;
 
+    if (apic_is_x2 || boot_option_is("x2apic=on"))
+        log_line(apic_is_x2 ? "x2APIC is on" : "x2APIC stays off, because this CPU has none");
     if (acpi.cpu_count < 2 || boot_option_is("smp=off"))
         return;
     if (!page)

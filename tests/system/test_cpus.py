@@ -29,19 +29,21 @@ def test_a_hundred_migrations_under_load_on_the_default_machine():
     assert result.json()[0].items() >= {"failed": 0, "migrations": 100}.items()
 
 
-def test_all_32_cpus_come_up():
+def test_32_cpus_come_up_confined_and_the_watchdog_leaves_the_rest_alone():
     result = run(
         "cpus a_thread_and_its_children_stay_where_they_are_put",
         programs=["cpus"],
-        options=["--cpus", "32"],
+        options=["--cpus", "40"],
         timeout=300,
     ).check()
     assert "32 CPUs" in result.stderr
+    assert "domains are confined" in result.stderr
 
 
 def test_the_other_cpus_can_be_left_off():
     result = run("true", options=["--cpus", "2"], boot_options={"smp": "off"}).check()
     assert "1 CPU," in result.stderr
+    assert "domains are confined" in result.stderr
 
 
 def test_pcid_is_off_where_the_cpu_has_none():

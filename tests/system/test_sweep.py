@@ -35,7 +35,8 @@ def kernel_ranges():
     ranges.append((BLOCK_LANDING, 4))
     for page, place in (("in_page", BLOCK_IN), ("out_page", FIXED_OUT)):
         listed += [place + a - at[page] for a in listed if 0 <= a - at[page] < 4096]
-    ports = [f"{a:x}" for name, a in at.items() if re.fullmatch(r"(in|out)[bwl]_site", name)]
+    site = re.compile(r"((in|out)[bwl]|x2apic_\w+)_site")
+    ports = [f"{address:x}" for name, address in at.items() if site.fullmatch(name)]
     return [f"{start:x}+{size:x}" for start, size in ranges + [(a, 1) for a in listed]] + ports
 
 

@@ -142,6 +142,7 @@ static int try_instruction(const char *deed)
 {
     DEED("rdmsr", "mov $0x174, %%ecx; rdmsr");
     DEED("wrmsr", "mov $0x174, %%ecx; xor %%eax, %%eax; xor %%edx, %%edx; wrmsr");
+    DEED("x2apic-timer", "mov $0x838, %%ecx; mov $1, %%eax; xor %%edx, %%edx; wrmsr");
     DEED("port_io", "in $0x80, %%al");
     DEED("control_register", "mov %%cr4, %%rax; .rept 2; btc $10, %%eax; mov %%rax, %%cr4; .endr");
     DEED("debug_register", "mov %%dr7, %%rax");

@@ -125,9 +125,10 @@ static uintptr_t parse_range(const char *range, size_t *size)
 }
 
 /* The monitor does these for the kernel. An address without a size is one of them. */
-TEST(kernel_port_io)
+TEST(kernel_port_io_and_msrs)
 {
     const uint64_t post_code_port = 0x80;
+    const uint64_t x2apic_timer_msr = 0x838;
     struct troupe troupe;
     bool well = troupe_start(&troupe, AS_STRANGER, PAGE_SYSCALLS);
 
@@ -136,7 +137,9 @@ TEST(kernel_port_io)
         uintptr_t site = parse_range(*range, &size);
         if (size)
             continue;
-        troupe_plan(&troupe, site, OUTFIT_POINTERS)->registers[RDX] = post_code_port;
+        uint64_t *registers = troupe_plan(&troupe, site, OUTFIT_POINTERS)->registers;
+        registers[RDX] = post_code_port;
+        registers[RCX] = x2apic_timer_msr;
         uint64_t before = monitor_now().refused;
         const struct observation *seen = troupe_leap(&troupe);
         well = seen && CHECK(seen->crash[0] && !seen->landing.happened) &&

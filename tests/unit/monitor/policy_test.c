@@ -12,7 +12,7 @@
 #define PKRU_OF(key) (0x55555555u & ~(1u << 2 * (key)))
 
 static const struct monitor_rules rules = {
-    .port_sites = {SITE, SITE + 8},
+    .sites = {SITE, SITE + 8},
     .kernel_text = {TEXT, TEXT + 0x10000},
     .kernel_gates = {{0x7ffffff000, 0x40002000}, {0x7fffc00f80, 0x40000180}},
     .domain_mode = MODE_DOMAIN,
@@ -27,7 +27,7 @@ static void start(void)
 {
     mode = MODE_DOMAIN;
     counts = (struct monitor_counts){0};
-    policy = (struct policy){.kernel = {&mode, &entries, &counts}};
+    policy = (struct policy){.kernel = {&mode, &entries, &counts, 0}};
 }
 
 #define judge(...) policy_judge(&policy, &rules, &(struct exit){.reason = __VA_ARGS__})
@@ -57,6 +57,22 @@ TEST(port_io_takes_ring_0_and_the_kernels_pkru_and_a_listed_site)
     CHECK_EQ(judge(EXIT_PORT_IO, .rip = 0), VERDICT_REFUSE); /* what unused sites hold */
     CHECK_EQ(counts.exits[EXIT_PORT_IO], 6);
     CHECK_EQ(counts.refused, 4);
+}
+
+TEST(an_msr_takes_all_that_too_and_must_be_the_x2apics)
+{
+    for (enum exit_reason reason = EXIT_RDMSR; reason <= EXIT_WRMSR; reason++) {
+        start();
+        CHECK_EQ(judge(reason, .rip = SITE, .msr = 0x800), VERDICT_MSR);
+        CHECK_EQ(judge(reason, .rip = SITE, .msr = 0x8ff), VERDICT_MSR);
+        CHECK_EQ(judge(reason, .rip = SITE, .msr = 0x838, .ring = 3), VERDICT_REFUSE);
+        CHECK_EQ(judge(reason, .rip = SITE, .msr = 0x838, .pkru = PKRU_OF(1)), VERDICT_REFUSE);
+        CHECK_EQ(judge(reason, .rip = OWN_CODE, .msr = 0x838), VERDICT_REFUSE);
+        CHECK_EQ(judge(reason, .rip = SITE, .msr = 0x7ff), VERDICT_REFUSE);
+        CHECK_EQ(judge(reason, .rip = SITE, .msr = 0x900), VERDICT_REFUSE);
+        CHECK_EQ(judge(reason, .rip = SITE, .msr = 0xc0000838), VERDICT_REFUSE);
+        CHECK_EQ(counts.refused, 6);
+    }
 }
 
 TEST(everything_else_is_refused_even_to_the_kernel_but_cpuid_is_answered_to_anyone)

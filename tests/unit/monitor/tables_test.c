@@ -98,7 +98,7 @@ TEST(too_small_an_arena_is_an_error)
     start_arena(3);
     CHECK(!nested_build(&arena, &layout, &format));
     start_arena(3);
-    CHECK(!host_map(&arena, arena_take(&arena, 1), 0, 0, true));
+    CHECK(!host_map(&arena, arena_take(&arena, 1), 0, 0, HOST_CODE));
 }
 
 TEST(the_monitors_pages_are_supervisor_pages_and_never_writable_code)
@@ -108,8 +108,8 @@ TEST(the_monitors_pages_are_supervisor_pages_and_never_writable_code)
 
     start_arena(7);
     uint64_t *root = arena_take(&arena, 1);
-    REQUIRE(host_map(&arena, root, code, 0x234000, true));
-    REQUIRE(host_map(&arena, root, data, 0x345000, false));
+    REQUIRE(host_map(&arena, root, code, 0x234000, HOST_CODE));
+    REQUIRE(host_map(&arena, root, data, 0x345000, HOST_DATA));
     CHECK_EQ(walk(root, code), 0x234001);
     CHECK_EQ(walk(root, data), 0x8000000000345003);
     CHECK_EQ(walk(root, code + PAGE), 0);
