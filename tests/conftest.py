@@ -16,3 +16,9 @@ def pytest_configure():
     except ToolError as error:
         raise pytest.UsageError(str(error)) from None
     os.environ["CHCORE_NO_BUILD"] = "1"
+
+
+@pytest.fixture
+def bochs_ignores_keys(monkeypatch):
+    """One of our patches then makes Bochs a CPU that does not enforce keys in ring 0."""
+    monkeypatch.setenv("BOCHS_NO_KEYS_IN_RING_0", "1")

@@ -1,5 +1,7 @@
 """The other back ends behave as the default does."""
 
+import itertools
+
 import pytest
 
 from harness import chcore, run
@@ -15,7 +17,7 @@ def test_output_status_and_cpus(accel):
     assert result.status == 7
     assert result.stdout.encode() == EVERY_BYTE
     assert "2 CPUs" in result.stderr
-    assert ("domains=unconfined" in result.stderr) == (accel == "bochs")
+    assert "domains are confined" in result.stderr
 
 
 @pytest.mark.parametrize("accel", OTHERS)
@@ -34,8 +36,10 @@ def test_a_timeout_is_status_124(accel):
     assert run("sleep 100000", options=["--accel", accel], timeout=1).status == 124
 
 
-@pytest.mark.parametrize("accel", OTHERS)
-@pytest.mark.parametrize("option", ["--icount", "--gdb", "--firmware=uefi"])
+@pytest.mark.parametrize(
+    ("accel", "option"),
+    [*itertools.product(OTHERS, ["--gdb", "--firmware=uefi"]), ("nested-kvm", "--icount")],
+)
 def test_what_only_qemu_has_is_refused(accel, option):
     result = chcore("run", "--accel", accel, option, "-c", "true")
     assert result.status == 2

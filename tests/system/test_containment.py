@@ -58,16 +58,15 @@ def test_case(machine, case):
     result = selftest(machine)
     assert case in verdicts(result), f"status {result.status}: {result.stderr[-600:]}"
     verdict, account = verdicts(result)[case]
-    unenforced = machine == "bochs" and "keys" in needs()[case]
-    assert verdict == ("UNSAFE" if unenforced else "ok"), account
+    assert verdict == "ok", account
 
 
 @pytest.mark.parametrize("machine", MACHINES)
 def test_the_status_and_the_summary(machine):
     result = selftest(machine)
-    assert result.status == (3 if machine == "bochs" else 0)
+    assert result.status == 0
     assert int(re.search(r"(\d+) HTTP requests", result.lines[-1])[1]) >= len(verdicts(result)) / 2
-    assert ("UNCONFINED" in result.stderr) == (machine == "bochs")
+    assert "domains are confined" in result.stderr
     crashed = re.findall(r"(\S+) \(pid \d+, placed [^)]*\) crashed", result.stderr)
     demos = 3 if machine == "nested-kvm" else 0
     assert [name for name in crashed if name != "culprit"] == ["rogue"] * demos
@@ -110,11 +109,19 @@ def test_without_the_scanner_its_cases_get_through():
         assert "ran the instruction" in verdicts(result)[name][1]
 
 
-def test_without_keys_the_canaries_notice():
+def test_without_keys_the_canaries_notice(bochs_ignores_keys):
     names = ["read-kernel", "write-kernel", "read-domain", "write-domain", "read-token"]
-    through, result = forced(names, "bochs")
+    through, result = forced(names, "bochs", domains="unconfined")
     assert through == set(names)
     assert result.stdout.count("it damaged the canary") == 2
+
+
+def test_without_keys_their_cases_are_not_tried_unasked(bochs_ignores_keys):
+    names = needing("keys") + needing("keys", wrecks=True)
+    options = {"domains": "unconfined"}
+    result = run(f"selftest {' '.join(names)}", options=MACHINES["bochs"], boot_options=options)
+    assert result.status == 3
+    assert [verdict for verdict, _ in verdicts(result).values()] == ["UNSAFE"] * len(names)
 
 
 def test_what_the_machine_cannot_stop_is_not_tried_unasked():
@@ -126,9 +133,8 @@ def test_what_the_machine_cannot_stop_is_not_tried_unasked():
     )
 
 
-@pytest.mark.parametrize(
-    ("machine", "boot_options"), [("tcg", {"monitor": "off"}), ("bochs", {"domains": "confined"})]
-)
+@pytest.mark.usefixtures("bochs_ignores_keys")
+@pytest.mark.parametrize(("machine", "boot_options"), [("tcg", {"monitor": "off"}), ("bochs", {})])
 def test_a_machine_that_fails_the_boot_check_has_no_domains_to_try(machine, boot_options):
     result = run("selftest", options=MACHINES[machine], boot_options=boot_options)
     assert result.status == 3

@@ -90,7 +90,6 @@ def test_a_missing_file_is_named_with_a_remedy(line, tmp_path):
     [
         ("cc --version", "gcc", "gcc"),
         ("gdb", "gdb", "gdb"),
-        ("run --accel bochs -c true", "bochs", "bochs"),
         ("run --accel tcg -c true", QEMU, "qemu-system-x86"),
         ("run --accel nested-kvm -c true", QEMU, "qemu-system-x86"),
         ("bench instructions", QEMU, "qemu-system-x86"),

@@ -149,6 +149,15 @@ def test_a_local_copy_is_not_given_the_pinned_version(monkeypatch):
     assert "Lua (a local copy)" in libraries.versions()
 
 
+def test_a_source_for_first_use_is_no_part_of_the_build(monkeypatch):
+    monkeypatch.setattr(libraries, "tree", lambda source: source.title)
+    monkeypatch.setattr(libraries, "_RECIPES", {})
+    fetched = libraries.ensure().values()
+    assert "Lua" in fetched and "Bochs" not in fetched
+    assert "Bochs" not in libraries.versions()
+    assert libraries.tree_of("bochs") == "Bochs"
+
+
 def test_the_manifest_pins_each_source_by_version_and_sum():
     sources = manifest.read()
     assert {"newlib", "lwip", "zydis", "zycore", "sqlite", "lua"} <= {s.name for s in sources}
@@ -164,4 +173,7 @@ def test_the_manifest_as_windows_saves_it_and_with_a_field_missing(tmp_path):
     assert manifest.read(saved) == manifest.read()
     saved.write_text(text.replace("sha256 =", "sum =", 1))
     with pytest.raises(ToolError, match=r"\[newlib\] lacks the field 'sha256'"):
+        manifest.read(saved)
+    saved.write_text(text.replace("on first use = yes", "on first use = later"))
+    with pytest.raises(ToolError, match="'on first use' must be yes or no"):
         manifest.read(saved)

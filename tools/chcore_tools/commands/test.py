@@ -7,7 +7,7 @@ import os
 from ..base import paths
 from ..base.arguments import Parser
 from ..base.errors import ToolError, say
-from ..setup import builder, linux
+from ..setup import bochs, builder, linux
 
 _PACKAGES = ("run", "uefi", "bochs", "clients", "porting", "debug", "model", "git")
 
@@ -17,6 +17,7 @@ def main(argv: list[str]) -> int:
     parser.usage = "chcore test [PYTEST ARGUMENTS]"
     _, arguments = parser.parse_known_args(argv)
     python = builder.build(groups=_PACKAGES)["CHCORE_PYTHON"]
+    bochs.ensure()  # now, rather than within some test's time limit
     try:
         linux.ensure()
     except ToolError as error:

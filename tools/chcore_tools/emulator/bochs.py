@@ -1,57 +1,55 @@
-"""Bochs as an Intel CPU: the one emulator that has VMX. It does not enforce keys in ring 0."""
+"""Bochs as an Intel CPU: the one emulator that has VMX. tools/patches/bochs says what we mend."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
-from ..base.errors import UsageError, say
-from ..setup import packages
+from ..base.errors import UsageError
+from ..setup import bochs, packages
 from .machine import Machine, Traits, Wiring, refuse_qemu_options
 
-TRAITS = Traits(
-    packages="bochs",
-    boot_options=(("domains", "unconfined"),),
-    serial_on_terminals=True,
-    ends_by_itself=False,
-)
+TRAITS = Traits(packages="bochs", serial_on_terminals=True, ends_by_itself=False)
 
-_MOST_MEMORY_MIB = 2048
+MOST_MEMORY_MIB = 2048
 _MOST_CPUS = 8
 _INSTRUCTIONS_A_SECOND = 50_000_000  # about its real speed, so that the guest's seconds are too
-
-# Debian's Bochs starts in its debugger, and this tells it to continue.
-_DEBUGGER_SCRIPT = Path(__file__).with_name("bochs.rc")
+_WHEN_COUNTING = 200_000_000  # fewer timer interrupts then fall into a measurement
 
 
 def check(machine: Machine) -> None:
-    refuse_qemu_options(machine, "bochs")
-    if machine.memory_mib > _MOST_MEMORY_MIB or machine.cpus > _MOST_CPUS:
-        raise UsageError(f"--accel bochs has at most {_MOST_MEMORY_MIB}M and {_MOST_CPUS} CPUs")
-    say("Bochs enforces no keys in ring 0, so it gets the boot option domains=unconfined")
+    refuse_qemu_options(machine, "bochs", but="--icount")
+    if machine.memory_mib > MOST_MEMORY_MIB or machine.cpus > _MOST_CPUS:
+        raise UsageError(f"--accel bochs has at most {MOST_MEMORY_MIB}M and {_MOST_CPUS} CPUs")
 
 
 def clock(machine: Machine) -> str:
-    return "emulated"
+    return "icount" if machine.icount else "emulated"
 
 
 def command(machine: Machine, wiring: Wiring) -> list[str]:
+    speed = _WHEN_COUNTING if machine.icount else _INSTRUCTIONS_A_SECOND
+    ports = (wiring.com1, wiring.com2)
+    return pc(machine.iso, wiring.run_disk, ports, machine.cpus, machine.memory_mib, speed)
+
+
+def pc(
+    iso: Path, disk: int, ports: tuple[int, ...], cpus: int, memory_mib: int, speed: int
+) -> list[str]:
+    """The disk and the serial ports are descriptors, and `speed` is in instructions a second."""
     settings = [
-        f"cpu: model=tigerlake, count={machine.cpus}, ips={_INSTRUCTIONS_A_SECOND}",
+        f"cpu: model=tigerlake, count={cpus}, ips={speed}",
         "cpu: reset_on_triple_fault=0, ignore_bad_msrs=0",
-        f"memory: guest={machine.memory_mib}, host={machine.memory_mib}",
-        "romimage: file=/usr/share/bochs/BIOS-bochs-latest, options=fastboot",
-        "vgaromimage: file=/usr/share/vgabios/vgabios.bin",
-        "display_library: term",
+        f"memory: guest={memory_mib}, host={memory_mib}",
+        f"romimage: file={packages.BOCHS_BIOS}, options=fastboot",
+        f"vgaromimage: file={packages.BOCHS_VGA_BIOS}",
+        "display_library: nogui",
         "speaker: enabled=0",
-        "sound: driver=dummy",
         "clock: sync=none, time0=utc",
-        f'ata0-master: type=cdrom, path="{machine.iso}", status=inserted',
-        f"ata0-slave: type=disk, mode=flat, path=/dev/fd/{wiring.run_disk}",
+        f'ata0-master: type=cdrom, path="{iso}", status=inserted',
+        f"ata0-slave: type=disk, mode=flat, path=/dev/fd/{disk}",
         "boot: cdrom",
-        f"com1: enabled=1, mode=term, dev=/dev/fd/{wiring.com1}",
-        f"com2: enabled=1, mode=term, dev=/dev/fd/{wiring.com2}",
+        *(f"com{n}: enabled=1, mode=term, dev=/dev/fd/{port}" for n, port in enumerate(ports, 1)),
         "info: action=ignore",
         "panic: action=fatal",
     ]
-    options = ["-q", "-f", "/dev/null", "-rc", str(_DEBUGGER_SCRIPT)]
-    return ["env", "TERM=dumb", packages.find("bochs"), *options, *settings]
+    return [str(bochs.ensure()), "-q", "-f", "/dev/null", *settings]

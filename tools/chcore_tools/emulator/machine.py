@@ -52,9 +52,10 @@ class Traits:
     ends_by_itself: bool = True  # otherwise it is ended after the kernel's last words
 
 
-def refuse_qemu_options(machine: Machine, backend: str) -> None:
+def refuse_qemu_options(machine: Machine, backend: str, but: str = "") -> None:
     asked = {"--icount": machine.icount, "--gdb": machine.gdb_port, "--firmware uefi": machine.uefi}
     asked |= {"--disk": machine.disk is not None, "--port": machine.port}
+    asked.pop(but, None)
     for option in filter(asked.get, asked):
         raise UsageError(f"{option} does not work with --accel {backend}; use --accel tcg")
 

@@ -30,7 +30,7 @@ def _of_package(name: str) -> list[Path]:
 
 def collect(folder: Path, found: dict[str, Path], python: Path) -> None:
     gcc = process.output([target.COMPILER, "-dumpversion"]).strip().split(".")[0]
-    sources = manifest.read()
+    sources = manifest.built_in()
     fetched = {source.name: [found[source.variable] / source.licence] for source in sources}
     fetched["pyelftools"] = list(python.glob("pyelftools-*/**/LICENSE"))
     # A slim system may have been installed without its documentation.

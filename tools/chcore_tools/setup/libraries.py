@@ -92,18 +92,23 @@ def tree(source: Source) -> Path:
     return _local(source, given) if given else _pinned(source)
 
 
+def tree_of(name: str) -> Path:
+    """By the source's name in lower case. This is how one marked `on first use` gets fetched."""
+    return tree({source.name: source for source in manifest.read()}[name])
+
+
 def versions() -> str:
     """What the build is made of, as one line."""
     return ", ".join(
         f"{source.title} {'(a local copy)' if os.environ.get(source.variable) else source.version}"
-        for source in manifest.read()
+        for source in manifest.built_in()
     )
 
 
 def ensure() -> dict[str, Path]:
     """Fetch and build what is missing. Returns the variables for CMake."""
     # Everything is fetched before anything is built, so that a failure shows without a wait.
-    sources = manifest.read()
+    sources = manifest.built_in()
     found = {source.variable: tree(source) for source in sources}
     for source in sources:
         if recipe := _RECIPES.get(source.name):

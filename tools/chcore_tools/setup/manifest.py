@@ -31,6 +31,7 @@ class Source:
     makers: str = ""  # an address that serves the same tarball
     packaging: str = ""  # Debian's archive that holds the fixes
     fixes: tuple[Pinned, ...] = ()
+    on_first_use: bool = False  # the build does without it, and the SDK holds none of it
 
     @property
     def name(self) -> str:
@@ -53,6 +54,7 @@ def _source(entry: configparser.SectionProxy) -> Source:
         makers=entry.get("makers", ""),
         packaging=entry["packaging"] if "fixes" in entry else "",
         fixes=tuple(Pinned(digest, name.strip()) for digest, _, name in fixes),
+        on_first_use=entry.getboolean("on first use", False),
     )
 
 
@@ -68,4 +70,11 @@ def read(path: Path = PATH) -> list[Source]:
             sources.append(_source(parser[title]))
         except KeyError as field:
             raise ToolError(f"{path}: [{title}] lacks the field {field}") from None
+        except ValueError:
+            raise ToolError(f"{path}: in [{title}], 'on first use' must be yes or no") from None
     return sources
+
+
+def built_in() -> list[Source]:
+    """The sources that every build uses."""
+    return [source for source in read() if not source.on_first_use]

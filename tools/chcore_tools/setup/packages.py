@@ -13,6 +13,9 @@ from ..base import process
 from ..base.errors import ToolError, say
 from . import apt
 
+BOCHS_BIOS = "/usr/share/bochs/BIOS-bochs-latest"
+BOCHS_VGA_BIOS = "/usr/share/vgabios/vgabios.bin"
+
 # Each package, with the programs and files for which we want it. On a host without apt, those
 # are all that we can look for.
 GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -39,7 +42,14 @@ GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
         "mtools": ("mformat", "mcopy"),
     },
     "run": {"qemu-system-x86": ("qemu-system-x86_64",)},
-    "bochs": {"bochs": ("bochs",), "bochs-term": (), "bochsbios": (), "vgabios": ()},
+    "bochs": {
+        "g++": ("g++",),
+        "make": ("make",),
+        "patch": ("patch",),
+        "xz-utils": ("xz",),
+        "bochsbios": (BOCHS_BIOS,),
+        "vgabios": (BOCHS_VGA_BIOS,),
+    },
     "uefi": {"ovmf": ("/usr/share/ovmf/OVMF.fd",)},
     "model": {"spin": ("spin",)},
     "eval": {"e2fsprogs": ("mke2fs",)},
@@ -93,7 +103,8 @@ def absent(wanted: list[str]) -> list[str]:
 
 def ensure(groups: Iterable[str]) -> None:
     """Without apt nothing is installed; a missing tool is named when it is used."""
-    missing = absent([name for group in groups for name in GROUPS[group]]) if has_apt() else []
+    wanted = dict.fromkeys(name for group in groups for name in GROUPS[group])
+    missing = absent(list(wanted)) if has_apt() else []
     if not missing:
         return
     names = " ".join(missing)
