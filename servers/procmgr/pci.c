@@ -48,7 +48,13 @@ struct msix_entry {
     uint32_t is_masked;
 };
 
-static volatile uint8_t *found[MAX_FOUND]; /* NULL once taken */
+struct place {
+    volatile uint8_t *config;
+    uint32_t bus;
+};
+
+static struct place bridge_to[BUSES]; /* with no `config` for a bus that no bridge leads to */
+static struct place found[MAX_FOUND]; /* with no `config` once taken */
 static size_t found_count;
 
 static long map_device(uint64_t physical, size_t size)
@@ -63,17 +69,19 @@ static long map_device(uint64_t physical, size_t size)
     return address;
 }
 
-static void scan_slot(volatile uint8_t *slot, bool is_bridged[BUSES])
+static void scan_slot(volatile uint8_t *slot, uint32_t bus)
 {
     for (unsigned function = 0; function < FUNCTIONS; function++) {
         volatile uint8_t *config = slot + function * FUNCTION_BYTES;
         uint8_t type = 0;
         if (CONFIG16(config, PCI_ID) != NO_VENDOR) {
             type = config[PCI_HEADER_TYPE];
-            if ((type & ~HEADER_MULTI_FUNCTION) == HEADER_BRIDGE)
-                is_bridged[config[PCI_SECONDARY_BUS]] = true;
-            else if (found_count < MAX_FOUND)
-                found[found_count++] = config;
+            bool is_bridge = (type & ~HEADER_MULTI_FUNCTION) == HEADER_BRIDGE;
+            uint8_t behind = config[PCI_SECONDARY_BUS];
+            if (is_bridge && behind > bus)
+                bridge_to[behind] = (struct place){config, bus};
+            if (!is_bridge && found_count < MAX_FOUND)
+                found[found_count++] = (struct place){config, bus};
         }
         if (function == 0 && !(type & HEADER_MULTI_FUNCTION))
             return;
@@ -84,16 +92,15 @@ static void scan_slot(volatile uint8_t *slot, bool is_bridged[BUSES])
 static void scan(void)
 {
     struct pci_space space = {0};
-    bool is_bridged[BUSES] = {false};
 
     if (usys_pci_space(&space) < 0)
         return;
     for (uint32_t bus = space.first_bus; bus < space.first_bus + space.bus_count; bus++) {
-        if (bus != space.first_bus && !is_bridged[bus])
+        if (bus != space.first_bus && !bridge_to[bus].config)
             continue;
         long address = map_device(space.physical + bus * PCI_BUS_BYTES, PCI_BUS_BYTES);
         for (size_t slot = 0; address > 0 && slot < SLOTS; slot++)
-            scan_slot((uint8_t *)address + slot * FUNCTIONS * FUNCTION_BYTES, is_bridged);
+            scan_slot((uint8_t *)address + slot * FUNCTIONS * FUNCTION_BYTES, bus);
     }
 }
 
@@ -153,6 +160,13 @@ static bool answers_to(volatile uint8_t *config, uint16_t vendor, uint16_t devic
     return false;
 }
 
+/* A bridge passes a device's DMA and messages on only as a bus master, which firmware may omit. */
+static void open_bridges(uint32_t bus)
+{
+    for (; bridge_to[bus].config; bus = bridge_to[bus].bus)
+        CONFIG16(bridge_to[bus].config, PCI_COMMAND) |= COMMAND_MEMORY | COMMAND_BUS_MASTER;
+}
+
 bool pci_take(struct pci_function *function, uint16_t vendor, uint16_t device)
 {
     static bool has_scanned;
@@ -161,10 +175,11 @@ bool pci_take(struct pci_function *function, uint16_t vendor, uint16_t device)
         scan();
     has_scanned = true;
     for (size_t i = 0; i < found_count; i++) {
-        if (!found[i] || !answers_to(found[i], vendor, device))
+        if (!found[i].config || !answers_to(found[i].config, vendor, device))
             continue;
-        *function = (struct pci_function){.config = found[i]};
-        found[i] = NULL;
+        *function = (struct pci_function){.config = found[i].config};
+        found[i].config = NULL;
+        open_bridges(found[i].bus);
         CONFIG16(function->config, PCI_COMMAND) = COMMAND_INTX_DISABLE;
         measure_bars(function);
         pci_set_bus_master(function, false);
