@@ -79,6 +79,7 @@ static int run_system(void)
         return -1;
     }
     units_start();
+    log_line("the system is up"); /* `chcore run` warns of silence until it has seen this */
     if (access(COMMANDS, F_OK) == 0)
         return run_shell(COMMANDS);
     keep_shell_running();

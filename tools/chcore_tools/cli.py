@@ -17,6 +17,7 @@ COMMANDS = {
     "cc": "compile a ChCore program, with gcc's arguments",
     "new": "start a server of your own, with a client and a test",
     "doctor": "say what this machine offers, and how to mend each gap",
+    "report": "gather a first report from this machine's KVM, or from a real PC",
     "bench": "measure the generated gates on this machine's CPU",
     "eval": "redo the paper's evaluation, with Linux as the peer, and write a report",
     "profile": "show where the instructions go, by process and function",

@@ -23,6 +23,7 @@ from ..binaries import cpio
 from ..debugger import added
 from ..emulator import backends, devices, guest_files, power, run_disk, session
 from ..emulator.machine import GDB_PORT, HOST_ADDRESS, Machine
+from ..emulator.silence import Stage
 from ..setup import builder
 
 _LEAST_MEMORY = 32 * arguments.MIB
@@ -115,6 +116,13 @@ def _commands(options: argparse.Namespace) -> bytes | None:
     return b"demo" if options.demo else sys.stdin.buffer.read() if sys.stdin else b""
 
 
+def _talks_until(machine: Machine, has_own_procmgr: bool) -> Stage:
+    """gdb may hold the machine anywhere, and only our procmgr says when the system is up."""
+    if machine.gdb_port:
+        return Stage.FIRMWARE
+    return Stage.SERVERS if has_own_procmgr else Stage.UP
+
+
 def main(argv: list[str]) -> int:
     options = parser().parse_args(argv)
     return boot(options, machine_for(options))
@@ -151,6 +159,8 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
         interactive=commands is None,
         timeout=options.timeout,
         syncs_first=writes_disk and power.BOOT_OPTION.items() <= boot_options.items(),
+        talks_until=_talks_until(machine, has_own_procmgr="/bin/procmgr" in files),
+        if_silent=backend.TRAITS.if_silent,
     )
 
     builder.build(["image"], [backend.TRAITS.packages, *(["uefi"] if machine.uefi else [])])

@@ -10,7 +10,9 @@ from ..base.errors import ToolError, UsageError, say
 from . import qemu
 from .machine import Machine, Traits, Wiring
 
-TRAITS = Traits()
+TRAITS = Traits(
+    if_silent="This host's KVM may not suit ChCore: see `chcore doctor`, and try --accel tcg."
+)
 NAME_THREADS = ("-name", "guest,debug-threads=on")  # so that virtual CPUs can be found and pinned
 
 OFFERS = {
@@ -91,6 +93,8 @@ def check(machine: Machine) -> None:
         raise ToolError(f"cannot use KVM: {_unusable(error)}") from None
     if missing:
         say(f"warning: {missing}")
+    if machine.gdb_port:
+        say("warning: under KVM, gdb works only until the monitor starts; try --accel tcg")
 
 
 def clock(machine: Machine) -> str:

@@ -50,6 +50,7 @@ class Traits:
     boot_options: tuple[tuple[str, str], ...] = ()  # defaults that the machine needs
     serial_on_terminals: bool = False
     ends_by_itself: bool = True  # otherwise it is ended after the kernel's last words
+    if_silent: str = "This host may only be slow or busy."  # for a boot that has gone quiet
 
 
 def refuse_qemu_options(machine: Machine, backend: str, but: str = "") -> None:

@@ -16,6 +16,8 @@ from ..binaries import cpio, flat
 # GRUB sends this on both serial ports just before it starts the kernel. Whatever came earlier
 # was said by the firmware, not by ChCore.
 HANDOVER = b"\x02\x16\x02"
+# And this as soon as it has found the disk.
+LOADING = b"\x17\x17"
 
 _SERIAL_PORTS = (0x3F8, 0x2F8)
 _LEAST_SIZE = 1 << 20  # the BIOS finds no geometry for a smaller disk
@@ -30,13 +32,17 @@ def _laid_out(procmgr: cpio.File) -> cpio.File:
             raise UsageError(str(error).replace(copy.name, "the added /bin/procmgr")) from None
 
 
+def _sending(marker: bytes) -> str:
+    return "; ".join(f"outb {port:#x} {byte}" for port in _SERIAL_PORTS for byte in marker)
+
+
 def image(
     archive: bytes, boot_options: Mapping[str, str], procmgr: cpio.File | None = None
 ) -> bytes:
     """`procmgr` replaces the first process, which the kernel does not take from an archive."""
     options = " ".join(f"{key}={value}" for key, value in boot_options.items())
-    signals = "; ".join(f"outb {port:#x} {byte}" for port in _SERIAL_PORTS for byte in HANDOVER)
-    script = f'set options="{options}"\nfunction hand_over {{ {signals}; }}\n'
+    script = f'{_sending(LOADING)}\nset options="{options}"\n'
+    script += f"function hand_over {{ {_sending(HANDOVER)}; }}\n"
     if procmgr:
         script += 'set procmgr="($run)/procmgr.bin"\n'
     disk = cpio.archive(

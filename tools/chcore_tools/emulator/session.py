@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 from ..base import process
 from ..base.errors import STATUS_CRASH, STATUS_FILES_LOST, STATUS_TIMEOUT, ToolError, say
-from . import backlog, power, serial, terminal
+from . import backlog, power, run_disk, serial, silence, terminal
 from .machine import Backend, Machine, Wiring
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
@@ -30,15 +30,28 @@ class Run:
     log_on_com2: bool
     interactive: bool
     timeout: float | None
-    syncs_first: (
-        bool  # the guest has power.BOOT_OPTION, and is asked to power off before it is ended
-    )
+    syncs_first: bool  # the guest has power.BOOT_OPTION, and is asked to power off before the end
+    talks_until: silence.Stage  # before this stage, silence gets a warning
+    if_silent: str  # what that warning advises
+
+
+def _stage(log: serial.Port) -> silence.Stage:
+    if log.booted:
+        return max(silence.Stage.KERNEL, silence.stage_in(log.tail))
+    return silence.Stage.GRUB if run_disk.LOADING in log.tail else silence.Stage.FIRMWARE
+
+
+def _warn(message: str, run: Run) -> None:
+    leave = "Ctrl-A x" if run.interactive else "Ctrl-C"
+    back = "\r" if run.interactive else ""  # the terminal is raw
+    say(f"{message} Still waiting; {leave} leaves.{back}")
 
 
 def _relay(console: serial.Port, log: serial.Port, run: Run, is_over: Callable[[], bool]) -> bool:
     """Carry bytes until the machine ends (True) or the user leaves (False)."""
     start, interactive, limit = time.monotonic(), run.interactive, run.timeout
     ports, keyboard, typed = [console, log], terminal.Keyboard(), b""
+    watch = silence.Watch(start, run.if_silent, run.talks_until)
     while ports:
         left = 3600.0 if limit is None else start + limit - time.monotonic()
         if left <= 0:
@@ -47,10 +60,16 @@ def _relay(console: serial.Port, log: serial.Port, run: Run, is_over: Callable[[
         writers = [console] if typed and console.booted and console.tail else []
         readers = [port.fileno() for port in ports] + ([_STDIN] if interactive else [])
         patience = _LAST_BYTES_SECONDS if is_over() else 3600.0
+        patience = min(patience, watch.seconds_left(time.monotonic()))
         readable, writable, _ = select.select(readers, writers, [], min(left, patience))
         if is_over() and not readable:
             break
+        has_spoken = any(port.fileno() in readable for port in ports)
         ports = [port for port in ports if port.fileno() not in readable or port.copy()]
+        if has_spoken and not watch.is_over:
+            watch.hear(time.monotonic(), _stage(log if run.log_on_com2 else console))
+        elif warning := watch.warning(time.monotonic()):
+            _warn(warning, run)
         if writable:
             typed = console.send(typed)
         if interactive and _STDIN in readable:
