@@ -1,15 +1,12 @@
 /*
  * poll(). Descriptors that are all of one kind go to that kind in one blocking call. A mix is
- * sorted by kind; each kind arms the same notification, and the thread sleeps on that.
+ * sorted by kind, and goes to poll_mixed.
  */
+#include "fd/poll_mixed.h"
 #include "fd/poll_until.h"
 #include "fd/table.h"
-#include "system/clock.h"
 
 #define ALWAYS_REPORTED (POLLERR | POLLHUP | POLLNVAL)
-
-/* A server that dies notifies nobody, so a wait on several kinds looks again this often. */
-#define RECHECK_NS (1000 * NS_PER_MS)
 
 /* The entries that a kind must be asked about, each kind's together. */
 struct poll_set {
@@ -17,15 +14,6 @@ struct poll_set {
     uint16_t *origins; /* each entry's index in the caller's array */
     size_t count;
 };
-
-static size_t run_length(const struct poll_set *set, size_t from)
-{
-    size_t to = from + 1;
-
-    while (to < set->count && set->entries[to].file->ops == set->entries[from].file->ops)
-        to++;
-    return to - from;
-}
 
 static void swap(struct poll_set *set, size_t a, size_t b)
 {
@@ -46,73 +34,6 @@ static void group_by_kind(struct poll_set *set)
             if (set->entries[i].file->ops == ops)
                 swap(set, end++, i);
         }
-    }
-}
-
-static int check_each_kind(const struct poll_set *set)
-{
-    int ready = 0;
-
-    for (size_t at = 0, length = 0; at < set->count; at += length) {
-        length = run_length(set, at);
-        int result = set->entries[at].file->ops->poll(set->entries + at, length, DEADLINE_NOW);
-        if (result < 0)
-            return result;
-        ready += result;
-    }
-    return ready;
-}
-
-/* Returns when an entry may be ready, or at the deadline. */
-static int sleep_on_all_kinds(const struct poll_set *set, deadline_t deadline)
-{
-    cap_t notification = (cap_t)usys_notification_create();
-    size_t armed = 0;
-    long result = 0;
-
-    if (notification < 0)
-        return -ENOMEM;
-    while (armed < set->count && result == 0) {
-        const struct file_ops *ops = set->entries[armed].file->ops;
-        size_t length = run_length(set, armed);
-        result =
-            ops->poll_arm ? ops->poll_arm(set->entries + armed, length, notification) : -ENOSYS;
-        if (result == 0)
-            armed += length;
-    }
-    if (result == 0)
-        result = usys_notification_wait(notification, deadline);
-    for (size_t at = 0, length = 0; at < armed; at += length) {
-        const struct file_ops *ops = set->entries[at].file->ops;
-        length = run_length(set, at);
-        if (ops->poll_disarm)
-            ops->poll_disarm(set->entries + at, length, notification);
-    }
-    usys_cap_close(notification);
-    return result < 0 && result != -ETIMEDOUT ? (int)result : 0;
-}
-
-static void clear(const struct poll_set *set)
-{
-    for (size_t i = 0; i < set->count; i++)
-        set->entries[i].revents = 0;
-}
-
-/* Out of line, so that a poll of one kind does not pay for its registers. */
-__attribute__((noinline)) static int poll_mixed(struct poll_set unsorted, deadline_t deadline)
-{
-    struct poll_set *set = &unsorted;
-
-    group_by_kind(set);
-    for (;;) {
-        int result = check_each_kind(set);
-        if (result || clock_now() >= deadline)
-            return result;
-        deadline_t recheck = deadline_after(RECHECK_NS);
-        result = sleep_on_all_kinds(set, deadline < recheck ? deadline : recheck);
-        if (result < 0)
-            return result;
-        clear(set);
     }
 }
 
@@ -162,7 +83,8 @@ __attribute__((noinline)) static int poll_any(struct pollfd *fds, size_t count, 
     if (ready)
         deadline = DEADLINE_NOW;
     if (mixed) {
-        result = poll_mixed(set, deadline);
+        group_by_kind(&set);
+        result = poll_mixed(entries, set.count, deadline);
     } else if (set.count) {
         result = entries[0].file->ops->poll(entries, set.count, deadline);
     } else if (deadline != DEADLINE_NOW) {
@@ -215,9 +137,5 @@ int poll_until(struct pollfd *fds, size_t count, deadline_t deadline)
 
 int poll(struct pollfd *fds, nfds_t count, int timeout_ms)
 {
-    deadline_t deadline = DEADLINE_NOW;
-
-    if (timeout_ms)
-        deadline = timeout_ms < 0 ? DEADLINE_NEVER : deadline_after(timeout_ms * NS_PER_MS);
-    return (int)posix_result(poll_until(fds, count, deadline));
+    return (int)posix_result(poll_until(fds, count, poll_deadline(timeout_ms)));
 }

@@ -64,13 +64,10 @@ static bool to_deadline(const struct timeval *timeout, deadline_t *deadline)
            deadline_in(&interval, deadline);
 }
 
-int select(int limit, fd_set *reading, fd_set *writing, fd_set *excepting, struct timeval *timeout)
+int select_until(int limit, fd_set *const sets[SETS], deadline_t deadline)
 {
-    fd_set *const sets[SETS] = {reading, writing, excepting};
-    deadline_t deadline = DEADLINE_NEVER;
-
-    if (limit < 0 || limit > FD_SETSIZE || (timeout && !to_deadline(timeout, &deadline)))
-        return (int)posix_failure(-EINVAL);
+    if (limit < 0 || limit > FD_SETSIZE)
+        return -EINVAL;
 
     struct pollfd fds[limit + 1];
     size_t count = from_sets(limit, sets, fds);
@@ -83,5 +80,15 @@ int select(int limit, fd_set *reading, fd_set *writing, fd_set *excepting, struc
                 FD_CLR(fd, sets[i]);
         }
     }
-    return (int)posix_result(ready);
+    return ready;
+}
+
+int select(int limit, fd_set *reading, fd_set *writing, fd_set *excepting, struct timeval *timeout)
+{
+    fd_set *const sets[SETS] = {reading, writing, excepting};
+    deadline_t deadline = DEADLINE_NEVER;
+
+    if (timeout && !to_deadline(timeout, &deadline))
+        return (int)posix_failure(-EINVAL);
+    return (int)posix_result(select_until(limit, sets, deadline));
 }

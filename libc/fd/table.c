@@ -2,7 +2,12 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
+
+#include "fd/bell.h"
+#include "fd/boards.h"
+#include "fd/watches.h"
 
 #define WORD_BITS 64
 
@@ -39,16 +44,38 @@ struct file *fd_get(int fd)
     return fd_get_inline(fd);
 }
 
-int fd_next_inherited(int least, struct file **file)
+int file_close_watched(struct file *file)
+{
+    watches_forget(file);
+    return file->ops->close(file);
+}
+
+int fd_export(struct file *file, struct fd_description *description)
+{
+    *description = (struct fd_description){.flags = file->flags};
+    return file->ops->export ? file->ops->export(file, description) : -ENOTSUP;
+}
+
+int fd_next_open(int least, struct file **file, bool *close_on_exec)
 {
     int fd = least;
 
     lock_acquire(&fd_table_lock);
-    while (fd < FD_MAX && (!fd_table[fd] || closes_on_exec[fd]))
+    while (fd < FD_MAX && !fd_table[fd])
         fd++;
     *file = fd_hold(fd);
+    *close_on_exec = *file && closes_on_exec[fd];
     lock_release(&fd_table_lock);
     return *file ? fd : -1;
+}
+
+void fd_forget_all(void)
+{
+    fd_table_lock = (struct lock){0};
+    memset(fd_table, 0, sizeof(fd_table));
+    memset(in_use, 0, sizeof(in_use));
+    boards_after_fork();
+    bells_after_fork(watches_after_fork ? watches_after_fork() : 0);
 }
 
 inline int fd_install_from(int least, struct file *file, bool close_on_exec)

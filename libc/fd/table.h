@@ -42,5 +42,8 @@ int fd_install_from(int least, struct file *file, bool close_on_exec);
 int fd_flags(int fd);
 int fd_set_flags(int fd, int flags);
 
-/* The lowest descriptor from `least` up without FD_CLOEXEC, with a reference to its file; or -1. */
-int fd_next_inherited(int least, struct file **file);
+/* The lowest open descriptor from `least` up, with a reference to its file; or -1. */
+int fd_next_open(int least, struct file **file, bool *close_on_exec);
+
+/* In the child of a fork: empties the table without closing anything, as all is the parent's. */
+void fd_forget_all(void);

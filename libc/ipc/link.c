@@ -1,6 +1,8 @@
 /* The lives of a service: connecting on first use, counting references, and trying again. */
 #include <chcore/service.h>
 
+#include "ipc/procmgr.h"
+
 /* Each further attempt means that one more server has died since it registered. */
 #define MOST_ATTEMPTS 4
 
@@ -39,8 +41,9 @@ static long connect_service(struct service *service)
 long link_acquire(struct service *service, struct link **link)
 {
     lock_acquire(&service->lock);
-    long result = service->current ? 0 : connect_service(service);
-    *link = service->current ? link_hold(service->current) : NULL;
+    bool is_connected = service->current && !service->current->is_replaced;
+    long result = is_connected ? 0 : connect_service(service);
+    *link = result == 0 ? link_hold(service->current) : NULL;
     lock_release(&service->lock);
     return result;
 }
@@ -78,6 +81,29 @@ const ipc_struct_t *service_get_slow(struct service *service)
     }
     __atomic_store_n(&service->kept, link, __ATOMIC_RELEASE);
     return &link->connection;
+}
+
+/* Stands in for a connection's entry, which gives its result in rdi. */
+__attribute__((naked)) static void refuse_call(void)
+{
+    __asm__("mov $-" __XSTRING(EOWNERDEAD) ", %rdi; ret");
+}
+
+long links_after_fork(void)
+{
+    procmgr_service = (struct service)SERVICE(PROCMGR_NAME, 0);
+
+    const ipc_struct_t *procmgr = service_get(&procmgr_service);
+    if (!procmgr)
+        return service_error(&procmgr_service);
+    for (struct link *link = links; link < links + MAX_ENDPOINTS; link++) {
+        if (!link->references || &link->connection == procmgr)
+            continue;
+        /* A caller writes its request before it is refused, so it needs some buffer. */
+        link->connection = (ipc_struct_t){(uintptr_t)refuse_call, procmgr->endpoint, -1};
+        link->is_replaced = true;
+    }
+    return 0;
 }
 
 /*

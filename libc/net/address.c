@@ -1,7 +1,7 @@
-/* Between struct sockaddr and the servers' struct net_address. */
-#include <string.h>
+#include "net/address.h"
 
-#include "socket_file.h"
+#include <errno.h>
+#include <string.h>
 
 int socket_address_import(const struct sockaddr *address, socklen_t length,
                           struct net_address *result)

@@ -5,7 +5,7 @@
 
 #include <chcore/clock.h>
 
-#include "socket_file.h"
+#include "socket/socket_file.h"
 
 #define US_PER_SECOND 1000000
 
@@ -53,21 +53,6 @@ static const struct option *find_option(int level, int name)
             return &options[i];
     }
     return NULL;
-}
-
-long socket_file_option(const struct socket_file *socket, enum net_option option, int64_t *value)
-{
-    struct net_setting request = {.handle = socket->handle, .option = option};
-    struct socket_value reply = {0};
-
-    long result = SOCKET_CALL(socket, get_option, &request, &reply, NULL);
-    /* poll reports POLLERR when a server has died, and this is how programs ask why. */
-    if (result == -ENETDOWN && option == NET_PENDING_ERROR) {
-        *value = ENETDOWN;
-        return 0;
-    }
-    *value = reply.value;
-    return result;
 }
 
 static union value decode(enum form form, int64_t number)

@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "socket_file.h"
+#include "net/address.h"
+#include "socket/socket_file.h"
 
 #define CREATION_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
 
@@ -15,14 +16,10 @@ _Static_assert(SOMAXCONN == NET_BACKLOG_MAX, "the public name of the same limit"
  */
 static int reserve_socket(enum net_type type, int flags, struct socket_file **result)
 {
-    struct socket_file *socket = malloc(sizeof(*socket));
+    struct socket_file *socket = socket_file_new(type, O_RDWR | (flags & SOCK_NONBLOCK));
     if (!socket)
         return -ENOMEM;
-    file_init(&socket->file, &socket_file_ops, O_RDWR | (flags & SOCK_NONBLOCK));
     socket->file.references++;
-    socket->link = NULL;
-    socket->handle = NO_SOCKET_HANDLE;
-    socket->type = type;
 
     int fd = fd_install(&socket->file, flags & SOCK_CLOEXEC);
     if (fd < 0)
@@ -54,11 +51,10 @@ static int choose_type(int domain, int type, int protocol)
 
 static long open_handle(struct socket_file *socket)
 {
-    static struct service server = SERVICE(SOCKET_SERVICE, 0);
     struct net_request request = {.argument = socket->type};
 
-    long result =
-        LINK_CALL(&server, &socket->link, socket_call_open(connection, &request, NULL, NULL));
+    long result = LINK_CALL(&socket_server.service, &socket->link,
+                            socket_call_open(connection, &request, NULL, NULL));
     return result == -ENOENT || result == -ETIMEDOUT ? -ENETDOWN : socket_result(result);
 }
 

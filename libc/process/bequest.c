@@ -2,12 +2,24 @@
 
 #include <unistd.h>
 
-#include "fd/table.h"
+#include <chcore/clock.h>
 
-static int describe(struct file *file, struct fd_description *description)
+#include "fd/table.h"
+#include "fd/watches.h"
+#include "ipc/procmgr.h"
+#include "terminal/watch.h"
+
+/* Only a program built without this library takes so long: it never says that it has its files. */
+#define INHERIT_NS (30 * NS_PER_SECOND)
+
+/* The first entry that has this file. */
+static uint32_t find(const struct bequest *bequest, const struct file *file)
 {
-    *description = (struct fd_description){.flags = file->flags};
-    return file->ops->export ? file->ops->export(file, description) : -ENOTSUP;
+    uint32_t at = 0;
+
+    while (bequest->files[at] != file)
+        at++;
+    return at;
 }
 
 /* Takes over the reference to `file`. */
@@ -16,14 +28,12 @@ static int add(struct bequest *bequest, int fd, struct file *file)
     struct start_descriptor *entry = &bequest->descriptors[bequest->count];
 
     bequest->files[bequest->count++] = file;
-    *entry = (struct start_descriptor){.fd = fd, .same_as = fd};
-    for (uint32_t i = 0; i + 1 < bequest->count; i++) {
-        if (bequest->files[i] == file) {
-            entry->same_as = bequest->descriptors[i].fd;
-            return 0;
-        }
-    }
-    int result = describe(file, &entry->description);
+    entry->fd = fd;
+    *entry = (struct start_descriptor){fd, bequest->descriptors[find(bequest, file)].fd, {0}};
+    if (entry->same_as != fd)
+        return 0;
+
+    int result = fd_export(file, &entry->description);
     bequest->needs_servers |= fd_kind_has_server(entry->description.kind);
     return result;
 }
@@ -39,6 +49,7 @@ static bool is_changed(int fd, const struct spawn_fd *changes, size_t count)
 long bequest_prepare(struct bequest *bequest, const struct spawn_fd *changes, size_t change_count)
 {
     struct file *file = NULL;
+    bool closes = false;
     int result = 0;
 
     bequest->count = 0;
@@ -52,15 +63,71 @@ long bequest_prepare(struct bequest *bequest, const struct spawn_fd *changes, si
         file = fd_get(changes[i].parent);
         result = file ? add(bequest, fd, file) : -EBADF;
     }
-    for (int fd = 0; result == 0 && (fd = fd_next_inherited(fd, &file)) >= 0; fd++) {
-        /* Or no program with a socket open could call system(). */
+    for (int fd = 0; result == 0 && (fd = fd_next_open(fd, &file, &closes)) >= 0; fd++) {
+        /* Or no program with an epoll open could call system(). */
         bool stays_behind = !file->ops->export && fd > STDERR_FILENO;
-        if (stays_behind || is_changed(fd, changes, change_count))
+        if (closes || stays_behind || is_changed(fd, changes, change_count))
             file_put(file);
         else
             result = add(bequest, fd, file);
     }
     return result;
+}
+
+long bequest_prepare_fork(struct bequest *bequest)
+{
+    struct file *file = NULL;
+    bool closes = false;
+
+    bequest->count = 0;
+    bequest->needs_servers = false;
+    for (int fd = 0; (fd = fd_next_open(fd, &file, &closes)) >= 0; fd++) {
+        bequest->closes_on_exec[bequest->count] = closes;
+        int result = add(bequest, fd, file);
+        if (result < 0 && file->ops->export)
+            return result;
+    }
+    return 0;
+}
+
+/* The copy of the parent's file is left where it lies, since closing it would call its server. */
+static int take_over(const struct start_descriptor *entry, struct file *parents, struct file **own)
+{
+    if (entry->same_as != entry->fd) {
+        *own = fd_get(entry->same_as);
+        return 0;
+    }
+    if (!parents->ops->export) {
+        parents->references = 1;
+        *own = parents;
+        return 0;
+    }
+
+    int result = fd_import(&entry->description, own);
+    return result == 0 && parents->watches ? watches_move(parents, *own) : result;
+}
+
+int bequest_take_over(struct bequest *bequest)
+{
+    fd_forget_all();
+    console_watch_after_fork();
+    for (uint32_t i = 0; i < bequest->count; i++) {
+        struct file *file = NULL;
+        int result = take_over(&bequest->descriptors[i], bequest->files[i], &file);
+        if (result < 0)
+            return result;
+        fd_replace(bequest->descriptors[i].fd, file, bequest->closes_on_exec[i]);
+    }
+    bequest->count = 0;
+    return bequest->needs_servers ? (int)PROCMGR_CALL(inherited, NULL, NULL, NULL) : 0;
+}
+
+void bequest_await(const struct bequest *bequest, uint32_t child)
+{
+    struct procmgr_wait request = {deadline_after(INHERIT_NS), child};
+
+    while (bequest->needs_servers && PROCMGR_CALL(await_inherited, &request, NULL, NULL) == -EINTR)
+        continue;
 }
 
 void bequest_release(const struct bequest *bequest)

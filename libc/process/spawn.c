@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <chcore/clock.h>
 #include <chcore/start.h>
 
 #include "files/bootfs.h"
@@ -12,9 +11,6 @@
 #include "process/bequest.h"
 #include "process/program.h"
 #include "process/verdict.h"
-
-/* Only a program built without this library takes so long: it never says that it has its files. */
-#define INHERIT_NS (30 * NS_PER_SECOND)
 
 _Static_assert(PATH_BYTES == PROCMGR_PATH_BYTES, "a location's path is sent as it is");
 
@@ -123,10 +119,8 @@ long process_spawn(const struct spawn_options *options, struct refusal *why)
         procmgr_refuse(why, result, NULL);
     else
         result = procmgr_outcome(find_and_start(options, &bequest, &verdict), &verdict, why);
-    if (result > 0 && bequest.needs_servers) {
-        struct procmgr_wait child = {deadline_after(INHERIT_NS), (uint32_t)result};
-        (void)PROCMGR_CALL(await_inherited, &child, NULL, NULL);
-    }
+    if (result > 0)
+        bequest_await(&bequest, (uint32_t)result);
     bequest_release(&bequest);
     return result;
 }

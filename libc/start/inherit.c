@@ -9,6 +9,7 @@
 #include "files/served.h"
 #include "ipc/procmgr.h"
 #include "pipe/pipe.h"
+#include "socket/socket_file.h"
 #include "terminal/console.h"
 
 const struct start_descriptor console_descriptors[STANDARD_DESCRIPTORS] = {
@@ -17,7 +18,7 @@ const struct start_descriptor console_descriptors[STANDARD_DESCRIPTORS] = {
     {2, 2, {.kind = FD_KIND_CONSOLE, .flags = O_RDWR}},
 };
 
-static int open_described(const struct fd_description *description, struct file **file)
+int fd_import(const struct fd_description *description, struct file **file)
 {
     switch (description->kind) {
     case FD_KIND_CONSOLE:
@@ -33,6 +34,8 @@ static int open_described(const struct fd_description *description, struct file 
         return served_import(description, file);
     case FD_KIND_PIPE:
         return pipe_import(description, file);
+    case FD_KIND_SOCKET:
+        return socket_import(description, file);
     default:
         return -EINVAL;
     }
@@ -47,7 +50,7 @@ static int import(const struct start_descriptor *entry)
     if (entry->same_as != entry->fd)
         return dup2(entry->same_as, entry->fd) < 0 ? -errno : 0;
 
-    int result = open_described(&entry->description, &file);
+    int result = fd_import(&entry->description, &file);
     if (result == 0)
         fd_replace(entry->fd, file, false);
     return result;

@@ -1,5 +1,7 @@
 #include "terminal/watch.h"
 
+#include <string.h>
+
 #include <chcore/lock.h>
 
 #define WORD_BITS 64
@@ -44,4 +46,11 @@ void console_unwatch(cap_t notification)
     lock_acquire(&watch_lock);
     watchers[notification / WORD_BITS] &= ~(1UL << notification % WORD_BITS);
     lock_release(&watch_lock);
+}
+
+void console_watch_after_fork(void)
+{
+    watch_lock = (struct lock){0};
+    memset(watchers, 0, sizeof(watchers));
+    thread_is_waiting = false;
 }

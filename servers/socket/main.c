@@ -16,10 +16,9 @@ static void on_client_gone(badge_t badge)
     struct client *client = client_of(badge);
 
     lock_acquire(&server_lock);
-    waiters_forget(client);
-    for (struct socket *socket = sockets; socket < sockets_end(); socket++) {
-        if (socket->owner == client)
-            socket_destroy(socket);
+    for (struct hold *hold = holds; hold < holds_end(); hold++) {
+        if (hold->owner == client)
+            hold_close(hold);
     }
     client_forget(client);
     lock_release(&server_lock);
@@ -34,7 +33,7 @@ int main(void)
 {
     pthread_t watcher;
 
-    if (pthread_create(&watcher, NULL, watcher_thread, NULL) != 0) {
+    if (pthread_create(&watcher, NULL, watcher_thread, NULL) != 0 || board_prepare() < 0) {
         fprintf(stderr, "socket: cannot start: out of memory or threads\n");
         return 1;
     }

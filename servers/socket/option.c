@@ -8,13 +8,13 @@ ON_SOCKET(get_option, net_setting, socket_value)
 
     switch (request->option) {
     case NET_SEND_TIMEOUT:
-        reply->value = (int64_t)socket->options.send_timeout;
+        reply->value = (int64_t)socket->timeouts.send;
         return 0;
     case NET_RECEIVE_TIMEOUT:
-        reply->value = (int64_t)socket->options.receive_timeout;
+        reply->value = (int64_t)socket->timeouts.receive;
         return 0;
     case NET_LINGER:
-        reply->value = socket->options.linger;
+        reply->value = socket->linger;
         return 0;
     case NET_IS_LISTENING:
         reply->value = (socket->ready & NET_LISTENING) != 0;
@@ -40,13 +40,13 @@ ON_SOCKET(set_option, net_setting, ipc_none)
 
     switch (request->option) {
     case NET_SEND_TIMEOUT:
-        return set_timeout(&socket->options.send_timeout, request->value);
+        return set_timeout(&socket->timeouts.send, request->value);
     case NET_RECEIVE_TIMEOUT:
-        return set_timeout(&socket->options.receive_timeout, request->value);
+        return set_timeout(&socket->timeouts.receive, request->value);
     case NET_LINGER:
         if (request->value < NET_LINGER_OFF || request->value > INT32_MAX)
             return -EINVAL;
-        socket->options.linger = (int32_t)request->value;
+        socket->linger = (int32_t)request->value;
         return 0;
     default:
         return STACK_CALL(set_option, &order, &answer, NULL);

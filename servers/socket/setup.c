@@ -1,28 +1,29 @@
-/* The calls that open, name, connect and close sockets. */
+/* The calls that open, name, connect, share and close sockets. */
 #include <sys/param.h>
 
 #include <chcore/clock.h>
+#include <chcore/secret.h>
 
 #include "handler.h"
 
 static long open_socket(badge_t badge, enum net_type type)
 {
-    struct socket *socket;
+    struct hold *hold;
     struct tcpip_reply answer;
 
     long result = stack_require();
     if (result < 0)
         return result;
-    result = socket_allocate(badge, type, &socket);
+    result = hold_new_socket(badge, type, &hold);
     if (result < 0)
         return result;
-    struct net_request order = {.handle = socket_index(socket), .argument = type};
+    struct net_request order = {.handle = socket_index(hold->socket), .argument = type};
     result = STACK_CALL(open, &order, &answer, NULL);
     if (result < 0) {
-        socket_free(socket);
+        hold_free(hold);
         return result;
     }
-    return socket->handle;
+    return hold->handle;
 }
 
 long socket_serve_open(struct ipc_request *call, const struct net_request *request,
@@ -36,16 +37,49 @@ long socket_serve_open(struct ipc_request *call, const struct net_request *reque
     return result;
 }
 
-void socket_destroy(struct socket *socket)
+static long set_backlog(struct hold *hold, uint32_t backlog)
 {
-    struct net_request order = {.handle = socket_index(socket),
-                                .argument = !socket->options.linger};
+    struct net_request order = {.handle = socket_index(hold->socket), .argument = backlog};
     struct tcpip_reply answer;
-    bool lost = socket->lost;
 
-    socket_set_ready(socket, READY_ALL);
-    socket_free(socket);
-    if (!lost)
+    long result = STACK_CALL(listen, &order, &answer, NULL);
+    if (result >= 0)
+        hold_charge_backlog(hold, backlog);
+    return result;
+}
+
+/* If this holder paid for a backlog, another takes on as much of it as its limits allow. */
+__attribute__((noinline)) static void leave_to_others(struct hold *hold)
+{
+    struct socket *socket = hold->socket;
+    uint32_t backlog = hold->backlog;
+
+    hold_free(hold);
+    if (socket->lost || !(socket->ready & NET_LISTENING) || backlog <= socket->holds->backlog)
+        return;
+    uint32_t allowed = hold_backlog_allowed(socket->holds);
+    set_backlog(socket->holds, MAX(MIN(backlog, allowed), 1));
+}
+
+static inline bool is_last(const struct hold *hold)
+{
+    return !hold->socket->holds->next;
+}
+
+void hold_close(struct hold *hold)
+{
+    struct socket *socket = hold->socket;
+    struct net_request order = {.handle = socket_index(socket), .argument = !socket->linger};
+    struct tcpip_reply answer;
+
+    if (!is_last(hold)) {
+        leave_to_others(hold);
+        return;
+    }
+    if (socket->waiters || hold->owner->polls)
+        socket_wake(socket, READY_ALL);
+    hold_free(hold);
+    if (!socket->lost)
         STACK_CALL(close, &order, &answer, NULL);
 }
 
@@ -64,7 +98,7 @@ static void linger(struct socket *socket)
         return;
     if (shut_down(socket, NET_SHUT_WRITE) == 0)
         socket_await(socket, NET_FLUSHED | POLLERR,
-                     deadline_after((uint64_t)socket->options.linger * NS_PER_SECOND));
+                     deadline_after((uint64_t)socket->linger * NS_PER_SECOND));
 }
 
 long socket_serve_close(struct ipc_request *call, const struct net_request *request,
@@ -73,15 +107,40 @@ long socket_serve_close(struct ipc_request *call, const struct net_request *requ
     const struct client *client = client_of(call->badge);
 
     lock_acquire(&server_lock);
-    struct socket *socket = socket_find(client, request->handle);
-    if (socket && socket->options.linger > 0) {
-        linger(socket);
-        socket = socket_find(client, request->handle);
+    struct hold *hold = hold_find(client, request->handle);
+    if (hold && hold->socket->linger > 0 && is_last(hold)) {
+        linger(hold->socket);
+        hold = hold_find(client, request->handle);
     }
-    if (socket)
-        socket_destroy(socket);
+    if (hold)
+        hold_close(hold);
     lock_release(&server_lock);
-    return socket ? 0 : -EBADF;
+    return hold ? 0 : -EBADF;
+}
+
+ON_SOCKET(share, net_request, socket_ticket)
+{
+    if (!socket->secret)
+        socket->secret = secret_word() | 1;
+    *reply = (struct socket_ticket){request->handle, socket->secret};
+    return 0;
+}
+
+long socket_serve_adopt(struct ipc_request *call, const struct socket_ticket *request,
+                        struct ipc_none *reply __unused)
+{
+    const struct hold *given = &holds[request->handle % NET_SOCKETS_MAX];
+    struct hold *own = NULL;
+    long result = -EBADF;
+
+    lock_acquire(&server_lock);
+    if (given->owner && given->handle == request->handle && request->secret &&
+        given->socket->secret == request->secret)
+        result = hold_add(call->badge, given->socket, &own);
+    if (own)
+        result = own->handle;
+    lock_release(&server_lock);
+    return result;
 }
 
 ON_SOCKET(shutdown, net_request, ipc_none)
@@ -109,43 +168,39 @@ ON_SOCKET(name, net_request, net_address)
 
 ON_SOCKET(listen, net_request, ipc_none)
 {
-    /* As on Linux, the queue holds one more than was asked for. */
-    uint32_t backlog = MIN(request->argument + 1ULL, socket_backlog_allowed(socket));
-    struct net_request order = {.handle = socket_index(socket), .argument = backlog};
-    struct tcpip_reply answer;
+    struct hold *hold = hold_find(client_of(call->badge), request->handle);
+    uint32_t allowed = hold_backlog_allowed(hold);
 
-    if (!backlog)
-        return -ENOBUFS;
-    long result = STACK_CALL(listen, &order, &answer, NULL);
-    if (result >= 0)
-        socket_charge_backlog(socket, backlog);
-    return result;
+    /* As on Linux, the queue holds one more than was asked for. */
+    return allowed ? set_backlog(hold, MIN(request->argument + 1ULL, allowed)) : -ENOBUFS;
 }
 
 /* Over a limit, the connection stays queued. */
 static long accept_one(struct socket *listener, badge_t badge, struct net_address *peer)
 {
-    struct socket *socket;
+    struct hold *hold;
     struct tcpip_reply answer;
 
-    long result = socket_allocate(badge, NET_STREAM, &socket);
+    long result = hold_new_socket(badge, NET_STREAM, &hold);
     if (result < 0)
         return result;
-    struct net_request order = {.handle = socket_index(listener), .argument = socket_index(socket)};
+    struct net_request order = {.handle = socket_index(listener),
+                                .argument = socket_index(hold->socket)};
     result = STACK_CALL(accept, &order, &answer, NULL);
     if (result < 0) {
-        socket_free(socket);
+        hold_free(hold);
         return result;
     }
-    socket->options = listener->options;
+    hold->socket->timeouts = listener->timeouts;
+    hold->socket->linger = listener->linger;
     *peer = answer.address;
-    return socket->handle;
+    return hold->handle;
 }
 
 ON_SOCKET(accept, net_request, net_address)
 {
     const uint16_t wanted = POLLIN | READY_ALWAYS;
-    deadline_t deadline = call_deadline(request->argument, socket->options.receive_timeout);
+    deadline_t deadline = call_deadline(request->argument, socket->timeouts.receive);
     long result;
 
     if (!(socket->ready & NET_LISTENING))
@@ -165,11 +220,15 @@ ON_SOCKET(connect, net_request, ipc_none)
     struct tcpip_reply answer;
 
     long started = STACK_CALL(connect, &order, &answer, NULL);
+    /* A socket has POLLOUT before it connects too, so one that connected at once has gained none.
+     */
+    if (started == -EINPROGRESS && socket->is_posted)
+        socket_wake(socket, socket->ready);
     if ((started != -EINPROGRESS && started != -EALREADY) || request->argument & SOCKET_DONT_WAIT)
         return started;
 
-    long result = socket_await(socket, POLLOUT | READY_ALWAYS,
-                               call_deadline(0, socket->options.send_timeout));
+    long result =
+        socket_await(socket, POLLOUT | READY_ALWAYS, call_deadline(0, socket->timeouts.send));
     if (result < 0)
         return result == -EAGAIN ? started : result;
     if (!(socket->ready & READY_ALWAYS))

@@ -42,9 +42,11 @@ static bool seek(void)
 
 int stack_require(void)
 {
-    while (state == STACK_SOUGHT || state == STACK_LOST)
-        if (event_wait(&state_changed, &server_lock, DEADLINE_NEVER) == -ECANCELED)
-            return -ENETDOWN;
+    while (state == STACK_SOUGHT || state == STACK_LOST) {
+        int error = event_wait(&state_changed, &server_lock, DEADLINE_NEVER);
+        if (error)
+            return error;
+    }
     if (state == STACK_ABSENT) {
         state = STACK_SOUGHT;
         state = seek() ? STACK_UP : STACK_ABSENT;
@@ -61,7 +63,7 @@ int stack_lose(void)
     if (!watching)
         disconnect();
     for (struct socket *socket = sockets; socket < sockets_end(); socket++) {
-        if (socket->owner) {
+        if (socket->holds) {
             socket->lost = true;
             socket_set_ready(socket, READY_ALL);
         }
@@ -77,7 +79,7 @@ IPC_INLINE bool take_events(const struct tcpip_reply *reply)
         if (reply->events[i].handle >= NET_SOCKETS_MAX)
             return false;
         struct socket *socket = &sockets[reply->events[i].handle];
-        if (socket->owner && !socket->lost)
+        if (socket->holds && !socket->lost)
             socket_set_ready(socket, reply->events[i].ready);
     }
     return true;

@@ -11,7 +11,7 @@
 /* Valid for any socket that is not lost. */
 extern ipc_struct_t stack;
 
-/* 0 if `stack` is usable, connecting if need be, without the lock; otherwise -ENETDOWN. */
+/* 0 if `stack` is usable, connecting if need be, without the lock; otherwise an error. */
 int stack_require(void);
 
 /* Takes in the events of a call that gave `status`, and gives the operation's own result. */

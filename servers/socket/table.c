@@ -12,10 +12,13 @@
 struct lock server_lock;
 struct client clients[MAX_ENDPOINTS];
 struct socket sockets[NET_SOCKETS_MAX];
+struct hold holds[NET_SOCKETS_MAX];
 
 static struct account accounts[MAX_ENDPOINTS];
-static struct socket *first_free;
-static uint32_t ever_used;
+static struct socket *free_sockets;
+static struct hold *free_holds;
+static uint32_t sockets_used;
+static uint32_t holds_used;
 static struct share share;
 
 /* The share is counted by endpoint, and an endpoint's number passes for its badge. */
@@ -92,28 +95,48 @@ void client_forget(struct client *client)
         client->account->clients--;
     client->account = NULL;
     client->paid_sockets = 0;
+    board_drop(&client->tie, badge_of(client));
 }
 
 struct socket *sockets_end(void)
 {
-    return sockets + ever_used;
+    return sockets + sockets_used;
 }
 
-static struct socket *take_free_socket(void)
+struct hold *holds_end(void)
 {
-    struct socket *socket = first_free;
+    return holds + holds_used;
+}
 
-    if (socket) {
-        first_free = socket->next_free;
-        return socket;
+static struct hold *take_free_hold(void)
+{
+    struct hold *hold = free_holds;
+
+    if (hold) {
+        free_holds = hold->next;
+        return hold;
     }
     /* Generations start from the pid, so that handles from before a restart do not fit. */
-    socket = &sockets[ever_used];
-    socket->handle = process_page()->pid * GOLDEN_RATIO_32 * NET_SOCKETS_MAX + ever_used++;
+    hold = &holds[holds_used];
+    hold->handle = process_page()->pid * GOLDEN_RATIO_32 * NET_SOCKETS_MAX + holds_used++;
+    return hold;
+}
+
+/* Every socket has a hold, so one is free whenever a hold is. */
+static struct socket *take_free_socket(void)
+{
+    struct socket *socket = free_sockets;
+
+    if (socket) {
+        free_sockets = socket->next_free;
+        return socket;
+    }
+    socket = &sockets[sockets_used];
+    socket->index = (uint16_t)sockets_used++;
     return socket;
 }
 
-int socket_allocate(badge_t badge, enum net_type type, struct socket **socket)
+static inline int charge_for_hold(badge_t badge)
 {
     struct account *account = account_of(badge);
     struct client *client = client_of(badge);
@@ -126,51 +149,101 @@ int socket_allocate(badge_t badge, enum net_type type, struct socket **socket)
         return -ENOBUFS;
     client->sockets++;
     count_entries(client, 1);
-
-    *socket = take_free_socket();
-    **socket = (struct socket){
-        .owner = client,
-        .handle = ((*socket)->handle + NET_SOCKETS_MAX) & HANDLE_MASK,
-        .type = (uint8_t)type,
-        .options = {.linger = NET_LINGER_OFF},
-    };
     return 0;
 }
 
-void socket_free(struct socket *socket)
+static inline struct hold *give_hold(struct client *client, struct socket *socket)
 {
-    struct client *client = socket->owner;
+    struct hold *hold = take_free_hold();
 
-    count_entries(client, -1 - socket->backlog);
-    client->sockets -= 1 + socket->paid_places;
+    *hold = (struct hold){
+        .owner = client,
+        .socket = socket,
+        .next = socket->holds,
+        .handle = (hold->handle + NET_SOCKETS_MAX) & HANDLE_MASK,
+    };
+    socket->holds = hold;
+    if (client->tie.board)
+        hold_start_posting(hold);
+    return hold;
+}
+
+void hold_start_posting(const struct hold *hold)
+{
+    hold->socket->is_posted = true;
+    board_post(&hold->owner->tie, hold->handle, hold->socket->ready, 0);
+}
+
+int hold_add(badge_t badge, struct socket *socket, struct hold **hold)
+{
+    int error = charge_for_hold(badge);
+
+    if (!error)
+        *hold = give_hold(client_of(badge), socket);
+    return error;
+}
+
+int hold_new_socket(badge_t badge, enum net_type type, struct hold **hold)
+{
+    int error = charge_for_hold(badge);
+
+    if (error)
+        return error;
+    struct socket *socket = take_free_socket();
+    *socket = (struct socket){
+        .life = socket->life,
+        .index = socket->index,
+        .type = (uint8_t)type,
+        .linger = NET_LINGER_OFF,
+    };
+    *hold = give_hold(client_of(badge), socket);
+    return 0;
+}
+
+void hold_free(struct hold *hold)
+{
+    struct client *client = hold->owner;
+    struct socket *socket = hold->socket;
+    struct hold **link = &socket->holds;
+
+    count_entries(client, -1 - hold->backlog);
+    client->sockets -= 1 + hold->paid_places;
 
     /* A client that opens and closes sockets in turn keeps some credit, to save system calls. */
     if (!client->sockets || client->paid_sockets > 2 * client->sockets + SPARE_CREDIT)
         pay_for(client, client->sockets);
-    socket->owner = NULL;
-    socket->next_free = first_free;
-    first_free = socket;
+    while (*link != hold)
+        link = &(*link)->next;
+    *link = hold->next;
+    hold->owner = NULL;
+    hold->next = free_holds;
+    free_holds = hold;
+    if (!socket->holds) {
+        socket->life++;
+        socket->next_free = free_sockets;
+        free_sockets = socket;
+    }
 }
 
-uint32_t socket_backlog_allowed(const struct socket *socket)
+uint32_t hold_backlog_allowed(const struct hold *hold)
 {
-    uint32_t left = MIN(NET_SOCKETS_PER_PROCESS - socket->owner->account->sockets, NET_BACKLOG_MAX);
+    uint32_t left = MIN(NET_SOCKETS_PER_PROCESS - hold->owner->account->sockets, NET_BACKLOG_MAX);
 
-    while (left && !may_have_places(socket->owner, left))
+    while (left && !may_have_places(hold->owner, left))
         left /= 2;
-    return MIN(socket->backlog + left, NET_BACKLOG_MAX);
+    return MIN(hold->backlog + left, NET_BACKLOG_MAX);
 }
 
 /* The charge never shrinks: connections queued under a larger backlog may still be there. */
-void socket_charge_backlog(struct socket *socket, uint32_t backlog)
+void hold_charge_backlog(struct hold *hold, uint32_t backlog)
 {
-    if (backlog <= socket->backlog)
+    if (backlog <= hold->backlog)
         return;
-    count_entries(socket->owner, (int32_t)(backlog - socket->backlog));
-    socket->backlog = (uint16_t)backlog;
-    if (pays_for_backlog(socket->owner)) {
-        socket->owner->sockets += backlog - socket->paid_places;
-        socket->paid_places = (uint16_t)backlog;
-        pay_for(socket->owner, socket->owner->sockets);
+    count_entries(hold->owner, (int32_t)(backlog - hold->backlog));
+    hold->backlog = (uint16_t)backlog;
+    if (pays_for_backlog(hold->owner)) {
+        hold->owner->sockets += backlog - hold->paid_places;
+        hold->paid_places = (uint16_t)backlog;
+        pay_for(hold->owner, hold->owner->sockets);
     }
 }

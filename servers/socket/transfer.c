@@ -19,7 +19,7 @@
  */
 static struct reader {
     struct socket *socket;
-    uint32_t handle;
+    uint32_t life;
     struct ipc_payload *payload;
 } last_reader;
 
@@ -27,7 +27,7 @@ static struct reader {
 static inline int await_as_reader(struct socket *socket, struct ipc_payload *payload,
                                   deadline_t deadline)
 {
-    last_reader = (struct reader){socket, socket->handle, payload};
+    last_reader = (struct reader){socket, socket->life, payload};
     int result = socket_block(socket, RECEIVE_READY, deadline, &payload->out_length);
     if (last_reader.payload == payload)
         last_reader.payload = NULL;
@@ -39,7 +39,7 @@ static inline bool reader_is_waiting(void)
 {
     const struct socket *socket = last_reader.socket;
 
-    return last_reader.payload && socket->handle == last_reader.handle &&
+    return last_reader.payload && socket->life == last_reader.life &&
            !(socket->ready & RECEIVE_READY);
 }
 
@@ -57,7 +57,7 @@ IPC_INLINE long send_and_receive(struct net_request *order, struct ipc_payload *
     if (payload->out_length) {
         last_reader.payload->out_length = payload->out_length;
         last_reader.payload = NULL;
-        socket_wake(last_reader.socket, POLLIN);
+        socket_wake_calls(last_reader.socket, POLLIN);
     }
     return result;
 }
@@ -95,7 +95,7 @@ __attribute__((noinline)) static long send_rest(struct socket *socket, const cha
 
 ON_SOCKET(send, net_request, ipc_none)
 {
-    deadline_t deadline = call_deadline(request->argument, socket->options.send_timeout);
+    deadline_t deadline = call_deadline(request->argument, socket->timeouts.send);
     size_t size = call->in_length;
     size_t piece =
         size > STREAM_PIECE_BYTES && socket->type == NET_STREAM ? STREAM_PIECE_BYTES : size;
@@ -166,7 +166,7 @@ __attribute__((noinline)) static long receive_all(struct socket *socket, struct 
 
 ON_SOCKET(receive, net_request, socket_received)
 {
-    deadline_t deadline = call_deadline(request->argument, socket->options.receive_timeout);
+    deadline_t deadline = call_deadline(request->argument, socket->timeouts.receive);
     bool peek = request->argument & SOCKET_PEEK;
     long result;
 

@@ -1,72 +1,93 @@
 #include "wait.h"
 
-#include <stdlib.h>
-#include <string.h>
+#define POLL_EVENTS (POLLIN | POLLOUT | POLLRDHUP)
 
-#define POLL_EVENTS (POLLIN | POLLOUT)
-#define NO_NOTIFICATION (-1)
-
-/* On its thread's stack while that blocks here, or on the heap for an armed poll. */
+/* On its thread's stack, and on a list until it is woken. */
 struct waiter {
     struct waiter *next;
-    const struct socket_poll_entry *entries;
-    size_t count; /* 0 once woken */
+    bool is_woken;
+    uint16_t wanted; /* by a blocked call */
     struct event event;
-    cap_t notification;
-    uint32_t thread;
+    const struct socket_poll_entry *entries; /* of a poll */
+    size_t count;
 };
 
-static bool is_waiting_for(const struct waiter *waiter, uint32_t handle, uint16_t ready)
+static inline void wake(struct waiter **link)
+{
+    struct waiter *waiter = *link;
+
+    *link = waiter->next;
+    waiter->is_woken = true;
+    event_signal(&waiter->event);
+}
+
+static bool is_polling_for(const struct waiter *waiter, uint32_t handle, unsigned news)
 {
     for (size_t i = 0; i < waiter->count; i++) {
-        if (waiter->entries[i].handle == handle && waiter->entries[i].events & ready)
+        if (waiter->entries[i].handle == handle && waiter->entries[i].events & news)
             return true;
     }
     return false;
 }
 
-__attribute__((noinline)) void socket_wake(const struct socket *socket, uint16_t gained)
+inline void socket_wake_calls(struct socket *socket, unsigned news)
 {
-    for (struct waiter *waiter = socket->owner->waiters; waiter; waiter = waiter->next) {
-        if (!is_waiting_for(waiter, socket->handle, gained))
-            continue;
-        waiter->count = 0;
-        if (waiter->notification == NO_NOTIFICATION)
-            event_signal(&waiter->event);
+    for (struct waiter **link = &socket->waiters; *link;) {
+        if ((*link)->wanted & news)
+            wake(link);
         else
-            usys_notify(waiter->notification);
+            link = &(*link)->next;
     }
 }
 
-static inline int block(struct client *client, const struct socket_poll_entry *entries,
-                        size_t count, deadline_t deadline)
+static inline void wake_polls(const struct hold *hold, unsigned news)
 {
-    struct waiter waiter = {
-        .next = client->waiters,
-        .entries = entries,
-        .count = count,
-        .notification = NO_NOTIFICATION,
-    };
+    for (struct waiter **link = &hold->owner->polls; *link;) {
+        if (is_polling_for(*link, hold->handle, news))
+            wake(link);
+        else
+            link = &(*link)->next;
+    }
+}
 
-    client->waiters = &waiter;
-    int result = event_wait(&waiter.event, &server_lock, deadline);
-    struct waiter **link = &client->waiters;
-    while (*link != &waiter)
-        link = &(*link)->next;
-    *link = waiter.next;
+__attribute__((noinline)) void socket_wake(struct socket *socket, unsigned news)
+{
+    socket_wake_calls(socket, news);
+    for (const struct hold *hold = socket->holds; hold; hold = hold->next) {
+        wake_polls(hold, news);
+        if (hold->owner->tie.board)
+            board_post(&hold->owner->tie, hold->handle, socket->ready, news);
+    }
+}
+
+/* The one wait of a client's call that may last. Gives 0, -ETIMEDOUT, -EINTR or -ECANCELED. */
+static inline int block(struct waiter **list, struct waiter *waiter, deadline_t deadline)
+{
+    waiter->next = *list;
+    waiter->is_woken = false;
+    *list = waiter;
+
+    int result = event_wait(&waiter->event, &server_lock, deadline);
+    if (!waiter->is_woken) {
+        while (*list != waiter)
+            list = &(*list)->next;
+        *list = waiter->next;
+    }
     return result;
 }
 
 int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline, const size_t *served)
 {
-    struct client *client = socket->owner;
-    const struct socket_poll_entry entry = {.handle = socket->handle, .events = wanted};
+    struct waiter waiter;
+    uint32_t life = socket->life;
 
+    waiter.wanted = wanted;
+    waiter.event = (struct event){0};
     for (;;) {
-        int result = block(client, &entry, 1, deadline);
+        int result = block(&socket->waiters, &waiter, deadline);
         if (served && *served)
             return 0;
-        if (!socket_find(client, entry.handle))
+        if (socket->life != life)
             return -EBADF;
         if (socket->lost)
             return -ENETDOWN;
@@ -75,7 +96,7 @@ int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline, co
         if (socket->ready & wanted)
             return 0;
         if (result < 0)
-            return -EAGAIN;
+            return result == -ETIMEDOUT ? -EAGAIN : result;
     }
 }
 
@@ -103,8 +124,8 @@ static long report(struct ipc_request *call, const struct socket_poll_entry *ent
     long ready = 0;
 
     for (size_t i = 0; i < count; i++) {
-        const struct socket *socket = socket_find(client, entries[i].handle);
-        uint16_t revents = socket ? socket->ready & entries[i].events : POLLNVAL;
+        const struct hold *hold = hold_find(client, entries[i].handle);
+        uint16_t revents = hold ? hold->socket->ready & entries[i].events : POLLNVAL;
         shared[i].revents = revents;
         ready += revents != 0;
     }
@@ -123,88 +144,27 @@ long socket_serve_poll(struct ipc_request *call, const struct socket_poll *reque
         return count;
     lock_acquire(&server_lock);
     int waited = request->deadline == DEADLINE_NOW ? -ETIMEDOUT : 0;
-    while (!(ready = report(call, entries, count)) && !waited)
-        waited = block(client_of(call->badge), entries, count, request->deadline);
+    while (!(ready = report(call, entries, count)) && !waited) {
+        struct waiter waiter = {.entries = entries, .count = count};
+        waited = block(&client_of(call->badge)->polls, &waiter, request->deadline);
+    }
     lock_release(&server_lock);
-    return waited == -ECANCELED ? waited : ready;
+    return waited == -ECANCELED || (!ready && waited != -ETIMEDOUT) ? waited : ready;
 }
 
-static void drop_armed(struct client *client, struct waiter **link)
+long socket_serve_board(struct ipc_request *call, const struct board_offer *request,
+                        struct ipc_none *reply __unused)
 {
-    struct waiter *waiter = *link;
+    struct client *client = client_of(call->badge);
 
-    *link = waiter->next;
-    client->account->armed_polls--;
-    usys_cap_close(waiter->notification);
-    free(waiter);
-}
-
-static void disarm(struct client *client)
-{
-    for (struct waiter **link = &client->waiters; *link; link = &(*link)->next) {
-        if ((*link)->notification != NO_NOTIFICATION && (*link)->thread == thread_index()) {
-            drop_armed(client, link);
-            return;
+    lock_acquire(&server_lock);
+    long result = board_accept(&client->tie, call->badge, request);
+    if (result == 0 && request->bell == BOARD_ITSELF) {
+        for (const struct hold *hold = holds; hold < holds_end(); hold++) {
+            if (hold->owner == client)
+                hold_start_posting(hold);
         }
     }
-}
-
-static long arm(badge_t badge, const struct socket_poll_entry *entries, size_t count)
-{
-    struct client *client = client_of(badge);
-    struct account *account = account_of(badge);
-
-    if (account->armed_polls >= SOCKET_ARMED_MAX)
-        return -ENOMEM;
-    struct waiter *waiter = malloc(sizeof(*waiter) + count * sizeof(*entries));
-    if (!waiter)
-        return -ENOMEM;
-    cap_t notification = ipc_get_msg_cap(badge_endpoint(badge), 0);
-    if (notification < 0) {
-        free(waiter);
-        return notification == -ENOENT ? -EINVAL : -ENOMEM;
-    }
-    *waiter = (struct waiter){
-        .next = client->waiters,
-        .entries = memcpy(waiter + 1, entries, count * sizeof(*entries)),
-        .count = count,
-        .notification = notification,
-        .thread = thread_index(),
-    };
-    client->waiters = waiter;
-    account->armed_polls++;
-    return 0;
-}
-
-long socket_serve_poll_arm(struct ipc_request *call, const struct ipc_none *request __unused,
-                           struct ipc_none *reply __unused)
-{
-    struct socket_poll_entry entries[SOCKET_POLL_MAX];
-    long count = take_entries(call, entries);
-
-    if (count < 0)
-        return count;
-    lock_acquire(&server_lock);
-    disarm(client_of(call->badge));
-    long result = report(call, entries, count);
-    if (!result)
-        result = arm(call->badge, entries, count);
     lock_release(&server_lock);
     return result;
-}
-
-long socket_serve_poll_disarm(struct ipc_request *call, const struct ipc_none *request __unused,
-                              struct ipc_none *reply __unused)
-{
-    lock_acquire(&server_lock);
-    disarm(client_of(call->badge));
-    lock_release(&server_lock);
-    return 0;
-}
-
-/* Its last call has left, so every waiter that remains is an armed poll. */
-void waiters_forget(struct client *client)
-{
-    while (client->waiters)
-        drop_armed(client, &client->waiters);
 }

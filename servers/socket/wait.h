@@ -1,6 +1,7 @@
 /*
- * Waiting for sockets to become ready. A blocked call and a poll wait in the same way, on their
- * client's list, and only a change that they asked for wakes them.
+ * Waiting for sockets to become ready. A blocked call waits on its socket's list, a poll on its
+ * client's, and a client with a board outside this server. Only a change that they asked for wakes
+ * them.
  */
 #pragma once
 
@@ -9,17 +10,22 @@
 #define READY_ALWAYS (POLLERR | POLLHUP) /* reported whether asked for or not */
 #define READY_ALL 0xffff
 
-/* The slow half of socket_set_ready. */
-void socket_wake(const struct socket *socket, uint16_t gained);
+/* Wakes the calls that block on the socket for any of `news`. */
+void socket_wake_calls(struct socket *socket, unsigned news);
 
-/* Records the socket's readiness, and wakes whoever waits for any that is new. */
-static inline void socket_set_ready(struct socket *socket, uint16_t ready)
+/* Wakes those and the polls, and posts the socket's readiness on its holders' boards. */
+void socket_wake(struct socket *socket, unsigned news);
+
+/* Takes in an event of the stack's. */
+static inline void socket_set_ready(struct socket *socket, unsigned event)
 {
-    uint16_t gained = ready & ~socket->ready;
+    unsigned news = event & ~socket->ready & ~(NET_CHANGED | NET_ARRIVED);
 
-    socket->ready = ready;
-    if (gained)
-        socket_wake(socket, gained);
+    socket->ready = (uint16_t)event;
+    if (socket->is_posted)
+        socket_wake(socket, news | (event & NET_ARRIVED ? event & POLLIN : 0));
+    else if (news && (socket->waiters || socket->holds->owner->polls || socket->holds->next))
+        socket_wake(socket, news);
 }
 
 /*
@@ -30,7 +36,7 @@ static inline void socket_set_ready(struct socket *socket, uint16_t ready)
 int socket_block(struct socket *socket, uint16_t wanted, deadline_t deadline, const size_t *served);
 
 /*
- * Gives 0 once the socket has any of `wanted`; EAGAIN at the deadline; ECANCELED; or what
+ * Gives 0 once the socket has any of `wanted`; EAGAIN at the deadline; EINTR; ECANCELED; or what
  * socket_use would now give. After a failure the socket may be somebody else's.
  */
 static inline int socket_await(struct socket *socket, uint16_t wanted, deadline_t deadline)
@@ -47,6 +53,3 @@ static inline deadline_t call_deadline(uint32_t flags, uint64_t timeout)
         return DEADLINE_NOW;
     return timeout ? deadline_after(timeout) : DEADLINE_NEVER;
 }
-
-/* Drops the armed polls of a client that has gone. */
-void waiters_forget(struct client *client);

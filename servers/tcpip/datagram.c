@@ -55,7 +55,7 @@ static void on_received(void *argument, struct udp_pcb *pcb __unused, struct pbu
         datagram->first = message;
     datagram->last = message;
     datagram->charged = charged;
-    endpoint_changed(&datagram->endpoint);
+    endpoint_arrived(&datagram->endpoint);
 }
 
 static void drop_first(struct datagram *datagram)

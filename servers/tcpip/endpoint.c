@@ -5,7 +5,8 @@ struct lock stack_lock;
 static struct entry {
     struct endpoint *endpoint;
     uint16_t ready;
-    bool unreported; /* it is in `changed`, and stays there even if the handle is closed */
+    /* NET_CHANGED while it is in `changed`, even if the handle is closed; and NET_ARRIVED. */
+    uint16_t news;
 } table[NET_SOCKETS_MAX];
 
 static uint16_t changed[NET_SOCKETS_MAX];
@@ -87,8 +88,8 @@ static inline void set_ready(uint16_t handle, unsigned ready)
     if (ready == entry->ready)
         return;
     entry->ready = (uint16_t)ready;
-    if (!entry->unreported) {
-        entry->unreported = true;
+    if (!entry->news) {
+        entry->news = NET_CHANGED;
         changed[changed_count++] = handle;
     }
 }
@@ -106,6 +107,18 @@ void endpoint_gained(struct endpoint *endpoint, unsigned ready)
         set_ready(endpoint->handle, table[endpoint->handle].ready | ready);
 }
 
+void endpoint_arrived(struct endpoint *endpoint)
+{
+    if (endpoint->handle == NO_HANDLE)
+        return;
+
+    struct entry *entry = &table[endpoint->handle];
+    entry->ready |= POLLIN;
+    if (!entry->news)
+        changed[changed_count++] = endpoint->handle;
+    entry->news = NET_CHANGED | NET_ARRIVED;
+}
+
 void events_collect(struct tcpip_reply *reply)
 {
     unsigned left = changed_count;
@@ -116,8 +129,9 @@ void events_collect(struct tcpip_reply *reply)
         if (!left)
             break;
         uint16_t handle = changed[--left];
-        table[handle].unreported = false;
-        reply->events[count] = (struct tcpip_event){handle, table[handle].ready};
+        reply->events[count] =
+            (struct tcpip_event){handle, table[handle].ready | table[handle].news};
+        table[handle].news = 0;
     }
     changed_count = left;
     reply->event_count = (uint16_t)count;

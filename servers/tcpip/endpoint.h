@@ -55,6 +55,8 @@ int endpoint_set_option(struct endpoint *endpoint, uint32_t option, int64_t valu
 void endpoint_changed(struct endpoint *endpoint);
 /* The same, but cheaper, when the only change is that it now has `ready`. */
 void endpoint_gained(struct endpoint *endpoint, unsigned ready);
+/* The same for more input, which is reported even if some was there already. */
+void endpoint_arrived(struct endpoint *endpoint);
 
 /* Moves as many changes as fit into `reply`. */
 void events_collect(struct tcpip_reply *reply);

@@ -55,7 +55,9 @@ static unsigned stream_readiness(const struct endpoint *endpoint)
     const struct stream *stream = as_stream(endpoint);
 
     if (stream->state == STREAM_CONNECTED) {
-        unsigned ready = stream->received.size || endpoint->shut & NET_SHUT_READ ? POLLIN : 0;
+        unsigned ready = stream->received.size ? POLLIN : 0;
+        if (endpoint->shut & NET_SHUT_READ)
+            ready = POLLIN | POLLRDHUP;
         if (!(endpoint->shut & NET_SHUT_WRITE))
             return ready | (has_room(stream->pcb) ? POLLOUT : 0);
         return ready | POLLOUT | (endpoint->shut == SHUT_BOTH ? POLLHUP : 0) |
@@ -94,7 +96,7 @@ static err_t on_received(void *argument, struct tcp_pcb *pcb, struct pbuf *chain
     struct stream *stream = argument;
 
     if (chain) {
-        endpoint_gained(&stream->endpoint, POLLIN);
+        endpoint_arrived(&stream->endpoint);
         byte_queue_append(&stream->received, chain);
     } else {
         on_peer_finished(stream, pcb);

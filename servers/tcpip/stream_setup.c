@@ -116,7 +116,7 @@ static err_t on_incoming(void *argument, struct tcp_pcb *pcb, err_t error __unus
     else
         listener->first_pending = stream;
     listener->last_pending = stream;
-    endpoint_changed(&listener->endpoint);
+    endpoint_arrived(&listener->endpoint);
     return ERR_OK;
 }
 

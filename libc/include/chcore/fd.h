@@ -17,8 +17,9 @@
 
 struct file {
     const struct file_ops *ops;
-    uint32_t references; /* one for each descriptor, and one for each operation in progress */
-    int flags;           /* O_RDONLY, O_WRONLY or O_RDWR; O_APPEND and O_NONBLOCK, set by fcntl */
+    uint32_t references;   /* one for each descriptor, and one for each operation in progress */
+    int flags;             /* O_RDONLY, O_WRONLY or O_RDWR; O_APPEND and O_NONBLOCK, set by fcntl */
+    struct watch *watches; /* one for each place that it has in an epoll */
 };
 
 struct poll_entry {
@@ -27,7 +28,20 @@ struct poll_entry {
     short revents; /* 0 on entry; libc drops what was not asked for, but for POLLERR and POLLHUP */
 };
 
-/* How a descriptor reaches a child. To add a kind, add its importer to libc/start/inherit.c. */
+/*
+ * How a descriptor reaches another process. posix_spawn, fork and SCM_RIGHTS all do it so.
+ *
+ * 1. The giver calls fd_export, which describes the file in a few words. For a file that a server
+ *    keeps, the words are the giver's handle and a secret that the server has drawn.
+ * 2. The description travels: in a start block, in the memory that fork copies, or in a message.
+ * 3. The taker calls fd_import, which shows the secret to the server over the taker's own
+ *    connection, and gets a handle of its own to the same open file. So a handle never works for
+ *    any badge but the one that it was given to.
+ * 4. Only then may the giver close the file, if fd_kind_has_server says that this matters.
+ *
+ * If the server has died meanwhile, the taker gets a file that fails as the giver's does. To add a
+ * kind, add its importer to libc/start/inherit.c.
+ */
 enum fd_kind {
     FD_KIND_CONSOLE = 1,
     FD_KIND_NULL,
@@ -38,6 +52,9 @@ enum fd_kind {
     FD_KIND_PIPE,
     FD_KIND_SERVED_FILE,
     FD_KIND_SHARED_BOOT_FILE, /* the server keeps only its offset */
+    FD_KIND_SOCKET,
+    FD_KIND_LOCAL_SOCKET,
+    FD_KIND_COUNTER,
 };
 
 static inline bool fd_kind_has_server(uint32_t kind)
@@ -97,13 +114,17 @@ struct file_ops {
     /*
      * For a poll() over several kinds. Like `poll` with DEADLINE_NOW, but if it gives 0 it has also
      * arranged, with no gap, to notify `notification` when an entry may have become ready. Only
-     * then does `poll_disarm` follow, on the same thread. The capability is closed afterwards, so a
-     * late notify is harmless. [such a poll fails with ENOSYS if it has to wait]
+     * then does `poll_disarm` follow, on the same thread. A late or needless notify is harmless.
+     * [such a poll fails with ENOSYS if it has to wait]
      */
     int (*poll_arm)(struct poll_entry *entries, size_t count, cap_t notification);
     void (*poll_disarm)(struct poll_entry *entries, size_t count, cap_t notification);
 
-    /* Sets `kind` and `words` for a child to import. [ENOTSUP] */
+    /* For libc's kinds whose server posts their readiness (<chcore/board.h>). They need no arming.
+     */
+    struct board_client *board;
+
+    /* Sets `kind` and `words` for another process to import. [ENOTSUP] */
     int (*export)(struct file *file, struct fd_description *description);
 
     /* A writev of over 64 KiB, which no other writer may come between. [a write for each part] */
@@ -128,12 +149,16 @@ static inline int file_change_flags(struct file *file, int mask, int flags)
     return __atomic_and_fetch(&file->flags, flags | ~mask, __ATOMIC_RELAXED);
 }
 
+/* For file_put: takes the file out of every epoll, and closes it. */
+int file_close_watched(struct file *file);
+
 /* Drops a reference. Gives the result of `close` if it was the last, and otherwise 0. */
 static inline int file_put(struct file *file)
 {
     if (__atomic_sub_fetch(&file->references, 1, __ATOMIC_ACQ_REL))
         return 0;
-    return file->ops->close(file);
+    return __atomic_load_n(&file->watches, __ATOMIC_ACQUIRE) ? file_close_watched(file)
+                                                             : file->ops->close(file);
 }
 
 /* Gives the lowest free descriptor, or -EMFILE. Takes over the caller's reference either way. */
@@ -141,3 +166,9 @@ int fd_install(struct file *file, bool close_on_exec);
 
 /* A new reference to the descriptor's file, for file_put; NULL if it is not open. */
 struct file *fd_get(int fd);
+
+/* ENOTSUP: the kind has no `export`, as an epoll has not. */
+int fd_export(struct file *file, struct fd_description *description);
+
+/* Gives a file with one reference. The description may be anybody's words: EINVAL. */
+int fd_import(const struct fd_description *description, struct file **file);

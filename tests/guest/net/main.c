@@ -1,4 +1,5 @@
 /* Sockets, through the real servers. */
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -22,6 +23,9 @@ long child_start(const char *role, long number)
     char text[24];
     char *argv[] = {"net", "--child", (char *)role, text, NULL};
 
+    /* A child is to have only the sockets that it opens. */
+    for (int fd = STDERR_FILENO + 1; fd < OPEN_MAX; fd++)
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
     snprintf(text, sizeof(text), "%ld", number);
     long pid = process_spawn(&(struct spawn_options){.program = "net", .argv = argv}, NULL);
     CHECK(pid > 0);

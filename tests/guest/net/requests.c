@@ -24,9 +24,9 @@ TEST(malformed_requests_are_refused)
     ipc_close_connection(&server);
 }
 
-static long poll_with_lengths(const ipc_struct_t *server, int operation, uint64_t in, uint64_t out)
+static long poll_with_lengths(const ipc_struct_t *server, uint64_t in, uint64_t out)
 {
-    return ipc_call_words(server, operation, in | out << 32, DEADLINE_NOW, 0);
+    return ipc_call_words(server, socket_op_poll, in | out << 32, DEADLINE_NOW, 0);
 }
 
 TEST(malformed_polls_are_refused)
@@ -35,13 +35,9 @@ TEST(malformed_polls_are_refused)
     const size_t too_many = (SOCKET_POLL_MAX + 1) * entry;
     ipc_struct_t server = raw_connect();
 
-    for (int operation = socket_op_poll; operation <= socket_op_poll_arm; operation++) {
-        CHECK_EQ(poll_with_lengths(&server, operation, entry + 1, entry + 1), -EINVAL);
-        CHECK_EQ(poll_with_lengths(&server, operation, too_many, too_many), -EINVAL);
-        CHECK_EQ(poll_with_lengths(&server, operation, entry, 0), -EINVAL);
-    }
-    CHECK_EQ(poll_with_lengths(&server, socket_op_poll_arm, 0, 0), -EINVAL); /* no notification */
-    CHECK_EQ(socket_call_poll_disarm(&server, NULL, NULL, NULL), 0);
+    CHECK_EQ(poll_with_lengths(&server, entry + 1, entry + 1), -EINVAL);
+    CHECK_EQ(poll_with_lengths(&server, too_many, too_many), -EINVAL);
+    CHECK_EQ(poll_with_lengths(&server, entry, 0), -EINVAL);
     ipc_close_connection(&server);
 }
 

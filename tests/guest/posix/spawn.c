@@ -2,7 +2,7 @@
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
-#include <sys/socket.h>
+#include <sys/epoll.h>
 #include <sys/stat.h>
 
 #include "support.h"
@@ -41,10 +41,10 @@ TEST(duplicates_stay_duplicates)
     posix_spawn_file_actions_destroy(&actions);
 }
 
-TEST(a_socket_stays_behind_and_cannot_be_asked_for)
+TEST(an_epoll_stays_behind_and_cannot_be_asked_for)
 {
     posix_spawn_file_actions_t actions;
-    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    int fd = epoll_create1(0);
 
     REQUIRE(fd >= 0);
     CHECK_EQ(system("true"), 0);

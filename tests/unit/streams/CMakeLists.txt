@@ -6,7 +6,7 @@ chcore_host_test(streams SOURCES
 target_include_directories(streams PRIVATE host ${CMAKE_SOURCE_DIR}/servers/tcpip/port)
 target_include_directories(streams SYSTEM PRIVATE ${CHCORE_LWIP_INCLUDE})
 target_compile_options(streams PRIVATE -idirafter ${CMAKE_SOURCE_DIR}/libc/include)
-target_compile_definitions(streams PRIVATE "__unused=__attribute__((unused))")
+target_compile_definitions(streams PRIVATE _GNU_SOURCE "__unused=__attribute__((unused))")
 
 foreach(server socket tcpip)
     set_source_files_properties(${CMAKE_SOURCE_DIR}/servers/${server}/main.c PROPERTIES

@@ -6,6 +6,7 @@
 #include <chcore/proto/netdev.h>
 #include <chcore/proto/socket.h>
 #include <chcore/proto/tcpip.h>
+#include <chcore/secret.h>
 #include <chcore/service.h>
 
 #define CLIENT_PID 7
@@ -75,6 +76,34 @@ void ipc_serve_closed(void (*gone)(badge_t badge) __unused)
 {
     for (;;)
         usys_sleep(DEADLINE_NEVER);
+}
+
+/* No case shares a socket or has a board. */
+uint64_t secret_word(void)
+{
+    abort();
+}
+
+long board_prepare(void)
+{
+    return 0;
+}
+
+long board_accept(struct board_tie *tie __unused, badge_t badge __unused,
+                  const struct board_offer *offer __unused)
+{
+    abort();
+}
+
+void board_post(const struct board_tie *tie __unused, uint32_t handle __unused,
+                uint32_t ready __unused, uint32_t news __unused)
+{
+    abort();
+}
+
+void board_drop(struct board_tie *tie __unused, badge_t badge __unused)
+{
+    abort();
 }
 
 static void run_server_thread(void *start)

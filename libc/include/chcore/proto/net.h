@@ -26,11 +26,13 @@ enum net_type {
     NET_TYPE_COUNT,
 };
 
-/* A socket's readiness is POLLIN, POLLOUT, POLLERR and POLLHUP, and these. */
+/* A socket's readiness is POLLIN, POLLOUT, POLLERR, POLLHUP and POLLRDHUP, and these. */
 enum {
     NET_LISTENING = 1 << 8,
     NET_FLUSHED = 1 << 9,  /* shut for writing, with nothing left for the peer to acknowledge */
     NET_CUT_OFF = 1 << 10, /* bytes may be missing at the end, and no receive has said so yet */
+    NET_CHANGED = 1 << 11, /* only in an event, and in every one */
+    NET_ARRIVED = 1 << 12, /* only in an event: input has come since the last one */
 };
 
 enum {

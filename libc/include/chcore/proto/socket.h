@@ -1,17 +1,18 @@
 /*
  * The socket server's interface, which libc's BSD sockets are built on. A handle works only on the
- * connection that opened it (EBADF), and is closed when that connection goes. A call that would
+ * connection that it was given to (EBADF), and is closed when that connection goes. A socket lasts
+ * until its last handle is closed. A call that would
  * wait for longer than the socket's time-out gives EAGAIN. ENETDOWN: the stack died under it.
  */
 #pragma once
 
+#include <chcore/board.h>
 #include <chcore/interface.h>
 #include <chcore/proto/net.h>
 
 #define SOCKET_SERVICE "socket"
 
 #define SOCKET_POLL_MAX 1024 /* entries of one poll */
-#define SOCKET_ARMED_MAX 64  /* armed polls of one process */
 
 enum {
     SOCKET_DONT_WAIT = 1 << 0,
@@ -29,6 +30,12 @@ struct socket_poll_entry {
 
 struct socket_poll {
     deadline_t deadline;
+};
+
+/* What lets another process hold the same socket, for as long as the handle stays open. */
+struct socket_ticket {
+    uint64_t handle;
+    uint64_t secret;
 };
 
 struct socket_value {
@@ -50,8 +57,10 @@ struct socket_received {
  * shutdown    argument: NET_SHUT_ flags
  * name        argument: 0 for the socket's own address, 1 for its peer's
  * poll        the payload is socket_poll_entry[], both ways. Gives how many are ready
- * poll_arm    a poll that does not wait. If it gives 0, the notification at capability position 0
- *             hears when an entry is ready, until this thread's poll_disarm or next poll_arm
+ * board       see <chcore/board.h>
+ * share       gives the handle's ticket
+ * adopt       gives a handle of the caller's own for a ticket. It counts as a socket of the
+ * caller's
  */
 #define SOCKET_CALLS(CALL)                                            \
     CALL(socket, open, struct net_request, struct ipc_none)           \
@@ -67,6 +76,7 @@ struct socket_received {
     CALL(socket, get_option, struct net_setting, struct socket_value) \
     CALL(socket, set_option, struct net_setting, struct ipc_none)     \
     CALL(socket, poll, struct socket_poll, struct ipc_none)           \
-    CALL(socket, poll_arm, struct ipc_none, struct ipc_none)          \
-    CALL(socket, poll_disarm, struct ipc_none, struct ipc_none)
+    CALL(socket, board, struct board_offer, struct ipc_none)          \
+    CALL(socket, share, struct net_request, struct socket_ticket)     \
+    CALL(socket, adopt, struct socket_ticket, struct ipc_none)
 IPC_INTERFACE(socket, SOCKET_CALLS)

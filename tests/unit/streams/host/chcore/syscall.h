@@ -10,8 +10,6 @@
 
 long usys_sleep(deadline_t deadline);
 
-#define usys_notify(...) abort()
-#define usys_cap_close(...) abort()
 #define usys_ipc_offer_cap(endpoint, position, cap, rights) \
     ((void)(endpoint), (void)(position), (void)(cap), (void)(rights), -ENOSYS)
 #define usys_ipc_accept_cap(endpoint, position) ((void)(endpoint), (void)(position), -ENOSYS)

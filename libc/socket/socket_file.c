@@ -1,7 +1,20 @@
-#include "socket_file.h"
+#include "socket/socket_file.h"
 
-#include <stdlib.h>
 #include <sys/ioctl.h>
+
+#include "socket/bytes.h"
+
+static long offer_board(const ipc_struct_t *connection, const struct board_offer *offer)
+{
+    return socket_call_board(connection, offer, NULL, NULL);
+}
+
+struct board_client socket_server = {
+    .service = SERVICE(SOCKET_SERVICE, 0),
+    .offer = offer_board,
+    .bit = BOARD_OF_SOCKET,
+    .dead_events = POLLIN | POLLOUT | POLLERR | POLLHUP,
+};
 
 /* A socket whose server has died is closed already, so this cannot fail. */
 static int close_socket(struct file *file)
@@ -22,6 +35,21 @@ static int describe_socket(struct file *file __unused, struct stat *status)
     status->st_nlink = 1;
     status->st_blksize = PAGE_BYTES;
     return 0;
+}
+
+long socket_file_option(const struct socket_file *socket, enum net_option option, int64_t *value)
+{
+    struct net_setting request = {.handle = socket->handle, .option = option};
+    struct socket_value reply = {0};
+
+    long result = SOCKET_CALL(socket, get_option, &request, &reply, NULL);
+    /* poll reports POLLERR when a server has died, and this is how programs ask why. */
+    if (result == -ENETDOWN && option == NET_PENDING_ERROR) {
+        *value = ENETDOWN;
+        return 0;
+    }
+    *value = reply.value;
+    return result;
 }
 
 static int control_socket(struct file *file, unsigned long request, void *argument)
@@ -74,7 +102,7 @@ static inline struct ipc_payload pack_entries(const ipc_struct_t *server,
 static int fail_entries(struct poll_entry *entries, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        entries[i].revents = POLLIN | POLLOUT | POLLERR | POLLHUP;
+        entries[i].revents = (short)socket_server.dead_events;
     return (int)count;
 }
 
@@ -110,27 +138,20 @@ static int poll_sockets(struct poll_entry *entries, size_t count, deadline_t dea
                           count);
 }
 
-static int arm_sockets(struct poll_entry *entries, size_t count, cap_t notification)
+/* A socket whose server has died is described with no secret. */
+static int export_socket(struct file *file, struct fd_description *description)
 {
-    const ipc_struct_t *server = server_of(entries, count);
+    struct socket_file *socket = (struct socket_file *)file;
+    struct net_request request = {.handle = socket->handle};
+    struct socket_ticket ticket = {0};
 
-    if (!server)
-        return fail_entries(entries, count);
-    if (count > SOCKET_POLL_MAX)
-        return -EINVAL;
-    struct ipc_payload payload = pack_entries(server, entries, count);
-    /* If the offer fails the call does too, and says whether the server has died. */
-    ipc_set_msg_cap(server->endpoint, 0, notification, RIGHT_WRITE);
-    return unpack_entries(payload.out, socket_call_poll_arm(server, NULL, NULL, &payload), entries,
-                          count);
-}
-
-static void disarm_sockets(struct poll_entry *entries, size_t count, cap_t notification __unused)
-{
-    const ipc_struct_t *server = server_of(entries, count);
-
-    if (server)
-        (void)socket_call_poll_disarm(server, NULL, NULL, NULL);
+    if (!socket->secret && SOCKET_CALL(socket, share, &request, &ticket, NULL) == 0)
+        socket->secret = ticket.secret;
+    description->kind = FD_KIND_SOCKET;
+    description->words[0] = socket->handle;
+    description->words[1] = socket->secret;
+    description->words[2] = socket->type;
+    return 0;
 }
 
 const struct file_ops socket_file_ops = {
@@ -140,6 +161,29 @@ const struct file_ops socket_file_ops = {
     .fstat = describe_socket,
     .ioctl = control_socket,
     .poll = poll_sockets,
-    .poll_arm = arm_sockets,
-    .poll_disarm = disarm_sockets,
+    .board = &socket_server,
+    .export = export_socket,
 };
+
+int socket_import(const struct fd_description *description, struct file **file)
+{
+    struct socket_ticket ticket = {description->words[0], description->words[1]};
+    struct socket_file *socket =
+        socket_file_new(description->words[2] ? NET_DATAGRAM : NET_STREAM, description->flags);
+
+    if (!socket)
+        return -ENOMEM;
+
+    long handle = ticket.secret ? LINK_CALL(&socket_server.service, &socket->link,
+                                            socket_call_adopt(connection, &ticket, NULL, NULL))
+                                : -EBADF;
+    if (handle >= 0) {
+        socket->handle = (uint32_t)handle;
+        socket->secret = ticket.secret;
+    } else if (handle != -EBADF && handle != -ENOENT && handle != -EOWNERDEAD) {
+        free(socket);
+        return (int)handle;
+    }
+    *file = &socket->file;
+    return 0;
+}

@@ -3,23 +3,42 @@
 
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <stdlib.h>
 
 #include <chcore/fd.h>
 #include <chcore/proto/socket.h>
-#include <chcore/service.h>
 
+#include "fd/boards.h"
 #include "fd/table.h"
 
 #define NO_SOCKET_HANDLE UINT32_MAX
 
 struct socket_file {
     struct file file;
-    struct link *link; /* to the server that knows the handle; NULL until there is one */
+    struct link *link; /* to the server that knows the handle; NULL if none does */
     uint32_t handle;
     enum net_type type;
+    uint64_t secret; /* 0 until the socket is first exported */
 };
 
+_Static_assert(offsetof(struct socket_file, handle) == offsetof(struct posted_file, handle),
+               "it begins as a struct posted_file");
+
 extern const struct file_ops socket_file_ops;
+extern struct board_client socket_server;
+
+/* Gives a socket that has no handle yet, or NULL. */
+static inline struct socket_file *socket_file_new(enum net_type type, int flags)
+{
+    struct socket_file *socket = malloc(sizeof(*socket));
+
+    if (socket)
+        *socket = (struct socket_file){
+            .file = {&socket_file_ops, 1, flags, NULL}, .handle = NO_SOCKET_HANDLE, .type = type};
+    return socket;
+}
+
+int socket_import(const struct fd_description *description, struct file **file);
 
 /* To an application, a network server that has died or is missing is a network that is down. */
 static inline long socket_result(long result)
@@ -31,7 +50,7 @@ static inline long socket_result(long result)
     ({                                                                                         \
         const struct link *link_ = (socket)->link;                                             \
         link_ ? socket_result(socket_call_##name(&link_->connection, request, reply, payload)) \
-              : -EBADF;                                                                        \
+              : -ENETDOWN;                                                                     \
     })
 
 /* Gives 0 and a reference for socket_file_put, or EBADF or ENOTSOCK. */
@@ -61,14 +80,4 @@ static inline uint32_t socket_wait_flags(const struct socket_file *socket)
     return socket->file.flags & O_NONBLOCK ? SOCKET_DONT_WAIT : 0;
 }
 
-/* address.c. The second cuts the address to `*length` bytes, and sets that to its whole size. */
-int socket_address_import(const struct sockaddr *address, socklen_t length,
-                          struct net_address *result);
-void socket_address_export(struct net_address address, struct sockaddr *result, socklen_t *length);
-
-/* transfer.c */
-ssize_t socket_file_read(struct file *file, void *bytes, size_t size);
-ssize_t socket_file_write(struct file *file, const void *bytes, size_t size);
-
-/* option.c */
 long socket_file_option(const struct socket_file *socket, enum net_option option, int64_t *value);

@@ -1,0 +1,23 @@
+/*
+ * The process's bells (<chcore/board.h>). An epoll has one for as long as it lasts, and a thread
+ * that sleeps in poll or epoll_wait has one while it does.
+ */
+#pragma once
+
+#include <chcore/board.h>
+
+/* Gives a bell that nobody else has, or -ENOMEM. */
+int bell_take(void);
+void bell_return(int bell);
+
+/* The bell's notification, which is made on first use and then kept; or -ENOMEM. */
+cap_t bell_notification(int bell);
+
+/* The bell that has this notification. */
+int bell_of(cap_t notification);
+
+/* Wakes the threads that sleep on these bells, a bit for each. */
+void bells_ring(uint64_t bells);
+
+/* In the child of a fork, which has no notification yet, and of the bells only those in `kept`. */
+void bells_after_fork(uint64_t kept);
