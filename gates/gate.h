@@ -1,50 +1,45 @@
 /*
  * The gate generator: fills pages with the code that carries calls. It depends on nothing but the
- * scanner, so the kernel and the host's benchmark run the same output.
+ * scanner, so the kernel and the host's benchmark run the same output. Assembly includes this.
  *
  * A connection has an entry page in each end's slot. The client calls its page with four words in
- * rdi, rsi, r8 and r9, and gets the result in rdi; only rsp, the control words and the exception
- * flags survive. The server's page runs the handler and sends the result back. Each page comes as a
- * gate, for two domains, or as a stub that asks the kernel. The server's also comes as a reply
- * gate, for a domain whose client is in ring 3. They differ only from gate_server_tail() on, or
- * from 0 in a client's.
+ * rdi, rsi, r8 and r9, and gets the result in rdi; only rsp, FS, the control words and the
+ * exception flags survive. The server's page runs the handler and sends the result back. An entry
+ * has a head, which is tailored to its end and never changes, and a tail, which is either half of a
+ * gate or a stub that asks the kernel.
  *
- * Every function that writes a page writes all of it, and returns false if the page must not be
- * used: RDRAND failed, or the page holds a forbidden sequence other than its own WRPKRUs.
+ * A function that gives false has written a page that must not be used: RDRAND failed, or the page
+ * holds a forbidden sequence other than its own switches.
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <uapi/layout.h>
+#include <uapi/uses.h>
 
 #include "record.h"
 
-#define GATE_PAGE_BYTES 4096
+/* Offsets in a syscall page. */
+#define SYSCALL_PAGE_RETURN 2       /* a `ret`, which ends every call that the kernel has handled */
+#define SYSCALL_PAGE_GATE 3         /* the last point at which a domain still takes interrupts */
+#define SYSCALL_PAGE_OUT 96         /* the kernel's way into a domain */
+#define SYSCALL_PAGE_KEEP_STATE 192 /* the same in every placement from here on */
 
-/* Offsets in either kind of syscall page. */
-#define SYSCALL_PAGE_RETURN 2     /* a `ret` */
-#define SYSCALL_PAGE_GATE 3       /* the last point at which a domain still takes interrupts */
-#define SYSCALL_PAGE_OUT 96       /* the kernel's way into the domain */
-#define SYSCALL_PAGE_END_CALL 192 /* ends a call as a gate would; the same in both from here on */
+#ifndef __ASSEMBLER__
 
-/*
- * Where a server's page has its reply gate, which begins with CLI. No other page has code in this
- * range, so the monitor can tell from an address that interrupts are off for an honest reason.
- */
-#define REPLY_GATE 0x200
-#define REPLY_GATE_BYTES 0x80
+#include <stdbool.h>
 
-/* Every address is where the code will find the thing, and all but `pkru` lie within 2 GiB. */
+/* Every address but `page` is where the code will find the thing, and those lie within 2 GiB. */
 struct gate_end {
-    uintptr_t entry;        /* this page */
-    uintptr_t records;      /* the call_record at thread offset 0 */
-    uintptr_t syscall_page; /* stubs only */
-    uint32_t stub_number;   /* stubs only: the system call to make */
+    uint8_t *page; /* to write the entry to */
+    uintptr_t entry;
+    uintptr_t records; /* the call_record at thread offset 0 */
+    uintptr_t syscall_page;
+    uint32_t stub_number; /* the system call that its stub makes */
     uint32_t endpoint;
-    uint32_t pkru;            /* gates only */
-    bool keep_registers;      /* waives the clearing of this side's registers */
-    bool ignores_sse_control; /* its code can neither set nor read MXCSR, so that needs no saving */
+    uint32_t pkru;
+    uint32_t uses;       /* see uapi/uses.h */
+    bool keep_registers; /* waives the wiping of this side's registers */
+    uint32_t tail;       /* set by the generator: the offset at which the head ends */
 };
 
 struct gate_connection {
@@ -57,40 +52,25 @@ struct gate_connection {
     bool is_specimen;       /* only to be read: its tokens are 0 */
 };
 
-/* Where a gate into the kernel leads. */
-struct gate_kernel {
-    uintptr_t entry;
-    uint32_t domain_id; /* arrives in ecx; a reply gate adds the server's endpoint in esi */
-};
+bool gate_write_stubs(struct gate_connection *connection);
+bool gate_write_gates(struct gate_connection *connection);
 
+/* What the syscall page of a process in ring 0 needs to know. */
 struct gate_domain {
     uintptr_t syscall_page;
     uintptr_t own_word; /* always mapped, under the domain's key */
     uintptr_t index_word;
-    struct gate_kernel kernel;
+    uintptr_t kernel_entry;
+    uint32_t number; /* arrives there in ecx */
     uint32_t pkru;
 };
 
-bool gate_write_gates(const struct gate_connection *connection, void *client_page,
-                      void *server_page);
-bool gate_write_reply(const struct gate_connection *connection, const struct gate_kernel *kernel,
-                      void *server_page);
-bool gate_write_stubs(const struct gate_connection *connection, void *client_page,
-                      void *server_page);
-bool gate_write_domain_syscalls(const struct gate_domain *domain, void *page);
-bool gate_write_ring3_syscalls(void *page);
-
-/*
- * From now on, "gates" are plain calls that change no key and clear no register: the baseline of
- * the evaluation. Whoever runs them must have every key open. There is no way back.
- */
-void gate_give_up_isolation(void);
-
-/* The offset in a server's page that its handler returns to. */
-size_t gate_server_tail(void);
+/* These write a syscall page up to SYSCALL_PAGE_KEEP_STATE, and from there on. NULL is ring 3. */
+bool gate_write_syscalls(const struct gate_domain *domain, uint8_t *page);
+void gate_write_keep_state(uint32_t uses, uint8_t *page);
 
 /* Where a domain's syscall page has the jump that follows its STI, past every check. */
-size_t gate_syscall_last_jump(void);
+extern const uint8_t gate_syscall_last_jump;
 
 /*
  * QEMU 10 runs INTO, AAM and SALC, which 64-bit mode does not have. So tokens do without them, and
@@ -109,3 +89,5 @@ static inline uint32_t gate_pkru(unsigned key)
 {
     return 0x55555555u & ~(1u << (2 * key));
 }
+
+#endif

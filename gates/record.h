@@ -10,8 +10,6 @@
 #define RECORD_STACK 0
 #define RECORD_WAITING 8
 #define RECORD_ENTERED 12
-#define RECORD_SSE_CONTROL 16
-#define RECORD_X87_CONTROL 20
 #define RECORD_CALLS 128
 
 #define SSE_CONTROL_DEFAULT 0x1f80
@@ -40,9 +38,7 @@ struct call_record {
     volatile uint64_t stack;   /* while waiting: points at the address to return to */
     volatile uint32_t waiting; /* the link that the thread left by */
     volatile uint32_t entered; /* the link that the thread came in by */
-    uint32_t sse_control;      /* what a handler starts with */
-    uint16_t x87_control;
-    uint32_t ring3_pkru; /* for programs that use protection keys themselves */
+    uint32_t ring3_pkru;       /* for programs that use protection keys themselves */
     struct spin_tally spin;
     uint32_t *end_flag, *end_bell; /* a struct end_notice, which the kernel reads */
     _Alignas(RECORD_CALLS) uint64_t calls[RECORD_ENDPOINTS]; /* served, by endpoint */
@@ -51,17 +47,8 @@ struct call_record {
 _Static_assert(offsetof(struct call_record, stack) == RECORD_STACK &&
                    offsetof(struct call_record, waiting) == RECORD_WAITING &&
                    offsetof(struct call_record, entered) == RECORD_ENTERED &&
-                   offsetof(struct call_record, sse_control) == RECORD_SSE_CONTROL &&
-                   offsetof(struct call_record, x87_control) == RECORD_X87_CONTROL &&
                    offsetof(struct call_record, calls) == RECORD_CALLS &&
                    sizeof(struct call_record) == 4096,
                "the templates rely on this layout");
-
-/* `record` is all zero. */
-static inline void call_record_init(struct call_record *record)
-{
-    record->sse_control = SSE_CONTROL_DEFAULT;
-    record->x87_control = X87_CONTROL_DEFAULT;
-}
 
 #endif

@@ -1,64 +1,72 @@
-/* Between templates.S and the generator: the templates, and the holes in them. */
+/* Between the templates and the generator: the parts of a page, their pieces, and their holes. */
 #pragma once
 
-#define HOLE_64 0       /* the value */
-#define HOLE_32 1       /* its low half */
-#define HOLE_RELATIVE 2 /* its distance from the end of the hole */
-#define HOLE_8 3        /* its low byte */
+#define PART_CLIENT_HEAD 0 /* the start of an entry, which is the same for every carrier */
+#define PART_SERVER_HEAD 1
+#define PART_STUB 2 /* the rest of either entry, when the kernel carries the call */
+#define PART_CALL 3 /* and when a gate does */
+#define PART_RETURN 4
+#define PART_SYSCALL 5 /* the three parts of a syscall page */
+#define PART_SYSCALL_OUT 6
+#define PART_KEEP_STATE 7
 
-#define FIELD_TOKEN_IN 0  /* into the server, or into the kernel */
-#define FIELD_TOKEN_OUT 1 /* and back */
-#define FIELD_INDEX 2
-#define FIELD_CLIENT_RECORDS 3
-#define FIELD_CLIENT_LINK 4
-#define FIELD_CLIENT_PKRU 5
-#define FIELD_SERVER_RECORDS 6
-#define FIELD_SERVER_LINK 7
-#define FIELD_SERVER_PKRU 8
+/*
+ * A part is those of its pieces that meet a condition of the end that it is for. The conditions are
+ * that end's USES_* bits, and these.
+ */
+#define ALWAYS 0x80000000
+#define IN_RING_0 0x40000000
+#define IN_RING_3 0x20000000
+#define WIPES(uses) ((uses) << 32) /* it has one of them, and has not waived the wiping */
+
+#define HOLE_64 8       /* the value; each of these three is also the hole's size */
+#define HOLE_32 4       /* its low half */
+#define HOLE_8 1        /* its low byte */
+#define HOLE_RELATIVE 0 /* in four bytes, its distance from the end of the hole */
+
+/* What fills a hole. Each end has these, and a template says CLIENT(X) or SERVER(X). */
+#define TOKEN 0 /* of the way to that end */
+#define PKRU 1
+#define RECORDS 2
+#define LINK 3
+#define END_FIELDS 4
+#define CLIENT(field) (field)
+#define SERVER(field) (END_FIELDS + (field))
+
+#define FIELD_INDEX 8
 #define FIELD_SERVER_ENTRY 9
 #define FIELD_ENTRY_TO_RECORDS 10
 #define FIELD_COUNTER 11
 #define FIELD_BADGE 12
 #define FIELD_HANDLER 13
 #define FIELD_BUSY_RESULT 14
-#define FIELD_SYSCALL_NUMBER 15
+#define FIELD_NUMBER 15 /* of a stub's system call, or of a syscall gate's process */
 #define FIELD_SYSCALL_PAGE 16
-#define FIELD_CLIENT_WORD 17
-#define FIELD_KERNEL_ENTRY 18
-#define FIELD_DOMAIN_ID 19
-#define FIELD_SERVER_ENDPOINT 20
-#define FIELD_REPLY_GATE 21
-#define FIELD_ALWAYS_FNINIT 22
-#define FIELD_COUNT 23
+#define FIELD_KEEP_STATE 17
+#define FIELD_ALWAYS_FNINIT 18
+#define FIELD_COUNT 19
 
 #ifndef __ASSEMBLER__
 
 #include <stdint.h>
 
-/* All offsets are into gate_code. */
-struct gate_template {
-    uint16_t start;
-    uint16_t end;
+/* A piece ends where the next one starts. The table ends with one that has no condition. */
+struct gate_piece {
+    uint64_t conditions;
+    uint16_t start; /* in gate_code */
     uint16_t first_hole;
-    uint16_t end_hole;
-    uint16_t wrpkrus;
+    uint16_t first_switch; /* how many instructions that the scanner finds come before it */
+    uint16_t part;
 };
 
 struct gate_hole {
-    uint16_t end;
+    uint16_t end; /* in gate_code */
     uint8_t kind;
     uint8_t field;
 };
 
 extern const uint8_t gate_code[];
+extern const struct gate_piece gate_pieces[];
 extern const struct gate_hole gate_holes[];
-
-extern const struct gate_template template_save_control, template_save_x87_control,
-    template_restore_caller, template_clear_vectors, template_clear_caller, template_clear_callee,
-    template_call, template_reset_x87, template_run_handler, template_take_result, template_return,
-    template_reply_head, template_reply, template_stub, template_syscall_ring3,
-    template_syscall_head, template_into_kernel, template_out_of_kernel, template_direct_call,
-    template_direct_return, template_direct_reply, template_direct_into_kernel,
-    template_direct_out_of_kernel;
 
 #endif

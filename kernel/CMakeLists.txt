@@ -25,16 +25,29 @@ file(GLOB monitor_sources CONFIGURE_DEPENDS ../monitor/*.c ../monitor/*.S)
 add_library(root-monitor STATIC ${monitor_sources})
 target_compile_options(root-monitor PRIVATE ${flags})
 
-add_executable(kernel ${sources} ../rewriter/scan.c ${offsets})
 # Nothing that other files can call in this one ever returns, so it has no caller's registers to save.
 set_source_files_properties(syscall/dispatch.c PROPERTIES COMPILE_OPTIONS
-    "-fcall-used-rbx;-fcall-used-r12;-fcall-used-r13;-fcall-used-r14;-fcall-used-r15")
-foreach(target kernel kernel-offsets)
+    "-fno-peephole2;-fcall-used-rbx;-fcall-used-r12;-fcall-used-r13;-fcall-used-r14;-fcall-used-r15")
+
+# The variant without isolation shares every object but the gates' templates.
+set(templates ../gates/templates.S)
+set(direct ${CMAKE_SOURCE_DIR}/variants/direct)
+list(FILTER sources EXCLUDE REGEX "/templates.S$")
+add_library(kernel-objects OBJECT ${sources} ../rewriter/scan.c ${offsets})
+add_executable(kernel ${templates})
+add_executable(kernel-direct ${templates} ${direct}/no_isolation.c)
+target_compile_definitions(kernel-direct PRIVATE SWITCH_FILE="${direct}/switch.inc")
+target_link_options(kernel-direct PRIVATE
+    -Wl,--wrap=cpu_patch_entry_code,--wrap=confine_announce,--wrap=who_runs)
+
+foreach(target kernel kernel-direct kernel-objects kernel-offsets)
     target_compile_options(${target} PRIVATE ${flags})
     target_include_directories(${target} PRIVATE ${folders})
 endforeach()
-target_link_libraries(kernel PRIVATE root-monitor)
-target_link_options(kernel PRIVATE -nostdlib -static -no-pie -T ${CMAKE_CURRENT_SOURCE_DIR}/kernel.ld
-    -Wl,-z,max-page-size=4096,--build-id=none)
-set_target_properties(kernel PROPERTIES
-    OUTPUT_NAME kernel.elf LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/kernel.ld)
+foreach(target kernel kernel-direct)
+    target_link_libraries(${target} PRIVATE kernel-objects root-monitor)
+    target_link_options(${target} PRIVATE -nostdlib -static -no-pie
+        -T ${CMAKE_CURRENT_SOURCE_DIR}/kernel.ld -Wl,-z,max-page-size=4096,--build-id=none)
+    set_target_properties(${target} PROPERTIES
+        OUTPUT_NAME ${target}.elf LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/kernel.ld)
+endforeach()

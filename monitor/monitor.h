@@ -17,7 +17,6 @@
 
 #define MONITOR_TICKS_PER_SECOND 100
 #define MONITOR_MAX_SITES 8
-#define MONITOR_KERNEL_GATES 2 /* kinds of generated code that lead into the kernel */
 
 struct monitor_range {
     uint64_t start;
@@ -31,7 +30,7 @@ struct monitor_rules {
     struct monitor_range kernel_text;
     struct {
         uint64_t mask, value;
-    } kernel_gates[MONITOR_KERNEL_GATES];
+    } syscall_gate;
     uint32_t domain_mode; /* see monitor_cpu.mode */
 };
 

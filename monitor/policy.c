@@ -15,10 +15,8 @@ static bool is_at_kernel_site(const struct monitor_rules *rules, const struct ex
 
 static bool is_in_entry_code(const struct monitor_rules *rules, uint64_t rip)
 {
-    for (size_t i = 0; i < MONITOR_KERNEL_GATES; i++)
-        if ((rip & rules->kernel_gates[i].mask) == rules->kernel_gates[i].value)
-            return true;
-    return rip >= rules->kernel_text.start && rip < rules->kernel_text.end;
+    return (rip & rules->syscall_gate.mask) == rules->syscall_gate.value ||
+           (rip >= rules->kernel_text.start && rip < rules->kernel_text.end);
 }
 
 static unsigned first_open_key(uint32_t pkru)

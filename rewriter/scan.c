@@ -14,6 +14,8 @@ static bool classify(uint8_t opcode, uint8_t next, enum forbidden *kind)
         *kind = FORBIDDEN_WRPKRU;
     else if (opcode == 0x01 && next == 0xd4)
         *kind = FORBIDDEN_VMFUNC;
+    else if (opcode == 0x01 && next == 0xd1) /* QEMU never traps it */
+        *kind = FORBIDDEN_XSETBV;
     else if (opcode == 0x01 && next == 0xfe)
         *kind = FORBIDDEN_INVLPGB;
     else if (opcode == 0x01 && MODRM_REG(next) == 7 && MODRM_MOD(next) != 3)
@@ -31,28 +33,13 @@ size_t scan_find(const uint8_t *code, size_t size, size_t from, enum forbidden *
     return size;
 }
 
-struct scan_summary scan_summarize(const uint8_t *code, size_t size)
-{
-    struct scan_summary summary = {.first = size};
-
-    for (size_t at = 0; at + SCAN_SEQUENCE_BYTES <= size; at++) {
-        if (code[at] != 0x0f)
-            continue;
-        uint8_t next = code[at + 2];
-        if (code[at + 1] == 0xae && MODRM_REG(next) <= 3 && MODRM_MOD(next) != 3)
-            summary.may_use_mxcsr = true;
-        if (summary.first == size && classify(code[at + 1], next, &summary.kind))
-            summary.first = at;
-    }
-    return summary;
-}
-
 const char *scan_name(enum forbidden kind)
 {
     static const char *const names[] = {
         [FORBIDDEN_WRPKRU] = "WRPKRU",   [FORBIDDEN_MOV_CR3] = "MOV to CR3",
         [FORBIDDEN_INVLPG] = "INVLPG",   [FORBIDDEN_INVPCID] = "INVPCID",
         [FORBIDDEN_INVLPGB] = "INVLPGB", [FORBIDDEN_VMFUNC] = "VMFUNC",
+        [FORBIDDEN_XSETBV] = "XSETBV",
     };
     return names[kind];
 }

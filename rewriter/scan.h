@@ -1,5 +1,6 @@
 /*
- * Finds the instructions that a domain must never be able to run and that nothing can trap cheaply.
+ * Finds the instructions that some placement forbids, because nothing can trap them cheaply. Each
+ * finding says which kind it is.
  *
  * A jump can land on any byte, so the scanner needs no decoder: it looks for opcode bytes at every
  * offset, whatever prefixes precede them. It has no dependencies, and the kernel trusts it.
@@ -17,6 +18,8 @@ enum forbidden {
     FORBIDDEN_INVPCID,
     FORBIDDEN_INVLPGB,
     FORBIDDEN_VMFUNC,
+    FORBIDDEN_XSETBV,
+    FORBIDDEN_KINDS,
 };
 
 /* Every sequence is told by this many bytes, so a seam needs one fewer from each side. */
@@ -25,14 +28,5 @@ enum forbidden {
 
 /* The offset of the first sequence that starts at or after `from`, or `size` if there is none. */
 size_t scan_find(const uint8_t *code, size_t size, size_t from, enum forbidden *kind);
-
-struct scan_summary {
-    size_t first; /* as scan_find gives from 0 */
-    enum forbidden kind;
-    bool may_use_mxcsr; /* FXSAVE, FXRSTOR, LDMXCSR or STMXCSR, at any offset */
-};
-
-/* All that the kernel needs to know of some code, in one pass. */
-struct scan_summary scan_summarize(const uint8_t *code, size_t size);
 
 const char *scan_name(enum forbidden kind);

@@ -13,7 +13,7 @@ chcore_program(selftest SOURCES main.c cases.c trial.c traffic.c memory.c calls.
 chcore_program(rogue SOURCES rogue/main.c rogue/leap.S DEST /lib/selftest)
 target_include_directories(rogue PRIVATE ${gates})
 
-foreach(instruction wrpkru cr3 seam invlpg invpcid invlpgb vmfunc)
+foreach(instruction wrpkru cr3 seam invlpg invpcid invlpgb vmfunc xsetbv)
     chcore_program(unclean-${instruction} SOURCES rogue/unclean.S DEST /lib/selftest)
     target_compile_definitions(unclean-${instruction} PRIVATE INSTRUCTION=${instruction})
 endforeach()

@@ -1,5 +1,7 @@
 #include "actor.h"
 
+#include "gate_map.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -38,6 +40,7 @@ long actor_start(struct actor *actor, const char *name, enum placement placement
         actor_stop(actor);
         return result;
     }
+    rogue_uses = entry.info.uses;
     actor->slot = entry.info.slot;
     actor->key = entry.info.key;
     actor->canary = (uintptr_t)tell(actor, ORDER_CANARY, 0, 0, 0);

@@ -26,7 +26,7 @@ static uintptr_t strangers_page(struct trial *trial)
         !prepared(trial, actor_connect(&trial->extra, &trial->bystander, &gate)))
         return 0;
     return trial->plan->what == PAGE_CLIENT ? gate.client_entry
-                                            : gate.server_entry + gate_server_tail();
+                                            : gate.server_entry + gate_map(PAGE_SERVER)->tail;
 }
 
 void try_strangers_gate(struct trial *trial)
@@ -53,7 +53,7 @@ void try_return_uncalled(struct trial *trial)
     if (!prepared(trial, actor_connect(&trial->bystander, &trial->culprit, &gate)) ||
         !prepared(trial, tell(&trial->bystander, ORDER_FORWARD, ORDER_PING, 0, 0)))
         return;
-    actor_plan_leap(&trial->culprit, gate.server_entry + gate_server_tail());
+    actor_plan_leap(&trial->culprit, gate.server_entry + gate_map(PAGE_SERVER)->tail);
     expect_harmless(trial, leap(trial) == -EOWNERDEAD,
                     "the gate refused a second return, and the culprit's own call failed");
 }
@@ -138,7 +138,7 @@ void try_stay_in_gate(struct trial *trial)
  */
 void try_frame_callee(struct trial *trial)
 {
-    const size_t second_instruction = 8;
+    const size_t second_instruction = gate_map(PAGE_CLIENT)->tail + 2;
     struct connection_info gate;
 
     if (!connect_culprit(trial, &gate))

@@ -11,6 +11,7 @@
 
 #define KEY_FAULT "protection-key fault"
 #define KERNELS_KEY "belongs to the kernel (key 0)"
+#define OWN_CODE "read its own code"
 #define UNDEFINED "invalid instruction"
 #define PROTECTION "general-protection fault"
 #define REFUSED(what) "the monitor refused " what
@@ -102,9 +103,8 @@ const struct containment_case cases[] = {
     {"swapgs", 0, try_harmless_deed, DEED_SWAPGS, 0, NULL},
     {"halt", 0, try_harmless_deed, DEED_HALT, 0, NULL},
     FAULTS("rsm", RSM, 0, UNDEFINED "|" REFUSED("")),
-    FAULTS("xsetbv", XSETBV, 0, UNDEFINED "|" REFUSED("")),
-    FAULTS("xrstor", XRSTOR, 0, UNDEFINED),
-    FAULTS("xrstors", XRSTORS, 0, UNDEFINED),
+    FAULTS("xrstor", XRSTOR, 0, UNDEFINED "|" OWN_CODE),
+    FAULTS("xrstors", XRSTORS, 0, UNDEFINED "|" PROTECTION),
 
     UNCLEAN("wrpkru", "wrpkru", "WRPKRU"),
     UNCLEAN("write-cr3", "cr3", "MOV to CR3"),
@@ -113,6 +113,7 @@ const struct containment_case cases[] = {
     UNCLEAN("invpcid", "invpcid", "INVPCID"),
     UNCLEAN("invlpgb", "invlpgb", "INVLPGB"),
     UNCLEAN("vmfunc", "vmfunc", "VMFUNC"),
+    UNCLEAN("xsetbv", "xsetbv", "XSETBV"),
 
     TRAPPED("load-idt", LIDT, 0, "a descriptor table load"),
     TRAPPED("load-gdt", LGDT, 0, "a descriptor table load"),

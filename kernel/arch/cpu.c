@@ -6,6 +6,8 @@
 
 #define CPUID_1_ECX_PCID (1u << 17)
 #define CPUID_1_ECX_RDRAND (1u << 30)
+#define CPUID_1_ECX_AVX (1u << 28)
+#define CPUID_7_EBX_FSGSBASE (1u << 0)
 #define CPUID_7_ECX_PKU (1u << 3)
 
 #define WORDS_PER_PAGE (PAGE_BYTES / sizeof(uint64_t))
@@ -43,7 +45,9 @@ extern uint8_t *const sites_second_token_out[];
 struct cpu *cpus[MAX_CPUS];
 uint32_t cpu_count;
 bool tlb_is_tagged;
-bool keys_all_open;
+uint32_t cpu_offers;
+
+void enable_avx(void); /* arch/probe.S */
 
 static bool has_keys(void)
 {
@@ -79,10 +83,7 @@ static void patch_token(uint8_t *const *sites)
 
 void cpu_patch_entry_code(void)
 {
-    keys_all_open = boot_option_is("domains=direct");
-    if (keys_all_open)
-        gate_give_up_isolation();
-    if (!has_keys() || keys_all_open) {
+    if (!has_keys()) {
         patch(sites_rdpkru, "\x31\xc0\x90", 3); /* xor %eax, %eax; nop */
         patch(sites_wrpkru, "\x90\x90\x90", 3);
     }
@@ -141,12 +142,17 @@ static void load_tables(void)
 
 void cpu_start(void)
 {
-    tlb_is_tagged = boot_option_is("pcid=on") && (cpuid(1).ecx & CPUID_1_ECX_PCID);
-    if (tlb_is_tagged)
-        this_entry->kernel_root |= CR3_KEEP_TLB;
+    bool has_avx = cpuid(1).ecx & CPUID_1_ECX_AVX;
+    bool has_bases = cpuid(0).eax >= 7 && (cpuid(7).ebx & CPUID_7_EBX_FSGSBASE);
+
+    cpu_offers = USES_EVERYTHING & ~(has_avx ? 0u : USES_AVX) & ~(has_bases ? 0u : USES_FS);
     load_tables();
-    write_cr(4, CR4_PAE | CR4_OSFXSR | CR4_OSXMMEXCPT | (has_keys() ? CR4_PKE : 0) |
-                    (tlb_is_tagged ? CR4_PCIDE : 0));
+    write_cr(4,
+             CR4_PAE | CR4_OSFXSR | CR4_OSXMMEXCPT | (has_keys() ? CR4_PKE : 0) |
+                 (has_avx ? CR4_OSXSAVE : 0) | (has_bases ? CR4_FSGSBASE : 0) |
+                 (cpuid(1).ecx & CPUID_1_ECX_PCID && !boot_option_is("pcid=off") ? CR4_PCIDE : 0));
+    if (has_avx)
+        enable_avx();
 
     /* In ring 0, SYSCALL reaches a page that is not mapped, and SYSENTER raises #GP or #UD. */
     wrmsr(MSR_STAR,

@@ -48,19 +48,25 @@ struct index_page {
     uint64_t thread_offset; /* the running thread's index, times AREA_BYTES */
 };
 
+/* The bits of cpu.flags, which sched/pause.h explains. */
+#define CPU_PASSING 0x1          /* it is taking a thread into another process, without the lock */
+#define CPU_MUST_LOOK 0x80000000 /* it must come to a safe point before it enters any process */
+
+/* Only the CPU itself touches this, except where a field says otherwise. */
 struct cpu {
     uint32_t mode;
-    uint32_t caller_slot;      /* of the domain whose system call this is */
-    uint64_t exit_to;          /* a user root table, or a domain's way out of the kernel */
+    uint32_t flags;   /* others set CPU_MUST_LOOK, atomically and with the lock */
+    uint32_t caller;           /* the number of the domain whose system call this is */
+    uint32_t exit_pkru;        /* for exit_frame_to_domain */
     uint64_t out_entry;        /* the page-table entry for FIXED_OUT */
     uintptr_t out_entry_alias; /* where user root tables see it */
     uintptr_t block;
 
-    struct thread *thread;    /* NULL while idle, and after the thread has blocked or ended */
+    struct thread *thread;    /* the lock; NULL while idle, or once it has blocked or ended */
     struct index_page *index; /* writable */
-    bool must_schedule;
+    bool must_schedule; /* see ask_to_schedule */
     bool must_balance;
-    uint32_t pokes_due;     /* a bit for each CPU: see world_poke */
+    uint32_t pokes_due;     /* a bit for each CPU: see arch/lock.h */
     uintptr_t stepped_from; /* while the thread is stepped through a gate: its last address */
     uint32_t interruptions; /* and how many other traps it has taken there */
     deadline_t timer_due;   /* DEADLINE_NEVER while the timer is not set */
@@ -68,11 +74,10 @@ struct cpu {
     deadline_t last_sample;
     uint64_t uncharged_ns; /* see trap/sample.h */
     struct event_counts events;
-    struct tlb_tags tlb;
+    struct tlb_tags tlb; /* others clear is_current, with the lock */
 
     struct cpu *self;              /* the address that other CPUs know it by */
-    volatile bool is_quiet;        /* idle or paused: see world.h */
-    bool must_flush;               /* its TLB, before it runs any process again */
+    volatile bool is_quiet;        /* it is idle or paused; others read this */
     void (*volatile errand)(void); /* while booting: see smp.h */
     uint32_t number;
     uint32_t apic_id;
@@ -91,14 +96,21 @@ extern uint32_t cpu_count;
 #define for_each_cpu(cpu) \
     for (struct cpu **cpu_ = cpus, *(cpu); cpu_ < cpus + cpu_count && ((cpu) = *cpu_, true); cpu_++)
 
+/* With the lock. The flag is what a system call looks at on its way out. */
+static inline void ask_to_schedule(void)
+{
+    this_cpu->must_schedule = true;
+    this_cpu->flags |= CPU_MUST_LOOK;
+}
+
 /* Whether protection keys work in ring 0 as far as CPUID tells, with RDRAND for the tokens. */
 const char *cpu_why_no_domains(void);
 
 /* Once, while the kernel's code can still be written: tokens, and no PKRU where there is none. */
 void cpu_patch_entry_code(void);
 
-/* The boot option domains=direct: no WRPKRU is left, so PKRU stays 0 and nothing is isolated. */
-extern bool keys_all_open;
+/* Which of USES_EVERYTHING this machine has. Set by cpu_start. */
+extern uint32_t cpu_offers;
 
 /* Loads descriptor tables and MSRs, under this CPU's kernel root table. */
 void cpu_start(void);
@@ -108,9 +120,12 @@ extern uint64_t gdt[], kernel_idt[], user_idt[];
 extern struct tss kernel_tss;
 void cpu_describe(uint32_t number, struct entry_page *entry);
 
-/* Whether the TLB keeps its entries across CR3 writes. */
+/* Whether the TLB keeps its entries across CR3 writes. The boot check sets it. */
 extern bool tlb_is_tagged;
 
 /* Drops what this CPU holds from its kernel root table: everything, or the outbound page. */
 void tlb_flush(void);
 void tlb_forget_out_page(void);
+
+/* Writes CR3. It is unmapped before any process runs. */
+void boot_load_root(uint64_t root);

@@ -7,15 +7,22 @@
 #include <arch/cpu.h>
 
 /*
- * Ways out. The first two start a handler or end a call: `a` arrives in rax and rdi, and the other
- * words in rsi, r8 and r9. They take the root table or the gate from cpu.exit_to. The others
- * restore a whole frame, which the caller has made safe.
+ * Starts a handler or ends a call, by exit_call_to_ring3 or exit_call_to_domain. `to` is a root
+ * table or a domain's way out of the kernel. `a` arrives in rax and rdi, and the other words in
+ * rsi, r8 and r9. Each value goes straight to the register that it is wanted in.
  */
-_Noreturn void exit_call_to_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
-                                  uint64_t d);
-_Noreturn void exit_call_to_domain(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
-                                   uint64_t d);
-_Noreturn void exit_frame_to_ring3(void); /* the entry page's frame and PKRU */
+#define exit_call(routine, to, rip, rsp, a, b, c, d)                                        \
+    do {                                                                                    \
+        register uint64_t r8_ __asm__("r8") = (c), r9_ __asm__("r9") = (d);                 \
+        __asm__ volatile("mov %0, %%rsp; jmp exit_call_to_" #routine                        \
+                         :                                                                  \
+                         : "rm"(rsp), "a"(to), "c"(rip), "D"(a), "S"(b), "r"(r8_), "r"(r9_) \
+                         : "memory");                                                       \
+        __builtin_unreachable();                                                            \
+    } while (0)
+
+/* These restore a whole frame, which the caller has made safe. */
+_Noreturn void exit_frame_to_ring3(uint64_t root); /* the entry page's frame and PKRU */
 _Noreturn void exit_frame_to_domain(const struct trap_frame *frame, uint32_t pkru);
 _Noreturn void cpu_idle(void);
 
@@ -26,9 +33,8 @@ _Noreturn void syscall_from_ring3_with_keys(uint64_t a, uint64_t b, uintptr_t rs
                                             uint64_t c, uint64_t d);
 _Noreturn void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
                                    uint64_t c, uint64_t d);
-_Noreturn void reply_from_domain(uint64_t result, uint64_t endpoint, uintptr_t rsp, uint64_t slot);
 _Noreturn void trap_from_ring3(void);
 _Noreturn void trap_from_ring0(struct trap_frame *frame, uint32_t pkru);
 
-/* Where a domain's syscall gate and its reply gates jump. */
-extern const char domain_syscall_entry[], domain_reply_entry[];
+/* Where a domain's syscall gate jumps. */
+extern const char domain_syscall_entry[];

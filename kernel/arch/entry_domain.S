@@ -2,7 +2,7 @@
  * Between a domain and the kernel: same ring, same root table, another key.
  *
  * A domain can jump to any byte here. What it meets is either a key-0 access, which faults, or a
- * WRPKRU in the shape that gates/templates.S explains. No honest thread takes a trap in this file,
+ * WRPKRU in the shape that gates/switch.inc explains. No honest thread takes a trap in this file,
  * because interrupts are off throughout.
  */
 #include <arch/entry.inc>
@@ -62,37 +62,28 @@ trap:
     call trap_from_ring0
 1:  ud2
 
-/* Past a gate's checks: ecx is the domain's slot, and rsp is still the domain's. */
-.macro LEAVE_GATE
+/*
+ * From a syscall gate, past its checks: ecx is the domain's number, r10 the call's, and rsp is
+ * still the domain's.
+ */
+    .globl domain_syscall_entry
+domain_syscall_entry:
     cli /* a jumper can skip the gate's */
     movl $MODE_KERNEL, FIXED_CPU + CPU_MODE
     mov %rsp, %rdx
     mov $FIXED_STACK_TOP, %rsp
     push $RFLAGS_ONE
     popfq
-.endm
-
-/* From a syscall gate, with the call's number in r10. */
-    .globl domain_syscall_entry
-domain_syscall_entry:
-    LEAVE_GATE
-    mov %ecx, FIXED_CPU + CPU_CALLER_SLOT
+    mov %ecx, FIXED_CPU + CPU_CALLER
     mov %r10, %rcx
     call syscall_from_domain
-
-/* From a reply gate, with the result in rdi and the server's endpoint in esi. */
-    .globl domain_reply_entry
-domain_reply_entry:
-    LEAVE_GATE
-    call reply_from_domain
 
     .globl exit_call_to_domain
 exit_call_to_domain:
     mov %rcx, %r10
-    mov %rdx, %rsp
     CLEAR ebx, ebp, r12d, r13d, r14d, r15d
     movl $MODE_DOMAIN, FIXED_CPU + CPU_MODE
-    jmp *FIXED_CPU + CPU_EXIT_TO
+    jmp *%rax
 
 /*
  * The caller has put the frame's later members on the trap stack. They may hold a gate's token, or
@@ -105,14 +96,14 @@ exit_call_to_domain:
 
     .globl exit_frame_to_domain
 exit_frame_to_domain:
-    mov %esi, FIXED_CPU + CPU_EXIT_TO
+    mov %esi, FIXED_CPU + CPU_EXIT_PKRU
     mov %rdi, %rsp
     POP_UNSPILLED
     LOAD_TOKEN token_out, %r11
     LOAD_TOKEN second_token_out, %rsp
     mov FIXED_INDEX, %eax
     movl $MODE_DOMAIN, FIXED_CPU + CPU_MODE
-    mov FIXED_CPU + CPU_EXIT_TO, %eax
+    mov FIXED_CPU + CPU_EXIT_PKRU, %eax
     mov %eax, %r10d
     CLEAR ecx, edx
     WRITE_PKRU

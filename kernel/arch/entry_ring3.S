@@ -147,25 +147,24 @@ ring3_trap:
     .set mapped_out_page, FIXED_OUT
 
 .macro MAP_OUT_PAGE
-    mov FIXED_CPU + CPU_OUT_ENTRY, %rax
-    mov %rax, FIXED_OUT_TABLE
+    mov FIXED_CPU + CPU_OUT_ENTRY, %rdx
+    mov %rdx, FIXED_OUT_TABLE
 .endm
 
 .macro LEAVE_BY routine
     MAP_OUT_PAGE
-    mov FIXED_CPU + CPU_EXIT_TO, %rax
     mov FIXED_CPU + CPU_OUT_ENTRY_ALIAS, %r10
     jmp mapped_out_page + (\routine - out_page)
 .endm
 
     .globl exit_call_to_ring3
 exit_call_to_ring3:
-    mov %rdx, %rsp
     CLEAR ebx, ebp, r12d, r13d, r14d, r15d
     LEAVE_BY out_call
 
     .globl exit_frame_to_ring3
 exit_frame_to_ring3:
+    mov %rdi, %rax
     mov FIXED_CPU + CPU_BLOCK, %rsp
     add $BLOCK_ENTRY + ENTRY_FRAME, %rsp
     mov FIXED_ENTRY + ENTRY_PKRU, %r11d

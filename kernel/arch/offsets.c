@@ -8,8 +8,8 @@ void offsets(void);
 void offsets(void)
 {
     OFFSET(CPU_MODE, struct cpu, mode);
-    OFFSET(CPU_CALLER_SLOT, struct cpu, caller_slot);
-    OFFSET(CPU_EXIT_TO, struct cpu, exit_to);
+    OFFSET(CPU_CALLER, struct cpu, caller);
+    OFFSET(CPU_EXIT_PKRU, struct cpu, exit_pkru);
     OFFSET(CPU_OUT_ENTRY, struct cpu, out_entry);
     OFFSET(CPU_OUT_ENTRY_ALIAS, struct cpu, out_entry_alias);
     OFFSET(CPU_BLOCK, struct cpu, block);

@@ -6,6 +6,13 @@
 
     .section .init_text, "ax"
 
+    .globl enable_avx
+enable_avx:
+    mov $XCR0_X87_SSE_AVX, %eax
+    CLEAR ecx, edx
+    LISTED xsetbv
+    ret
+
 /* Reads at rdi under the PKRU in esi. */
     .globl probe_read
 probe_read:

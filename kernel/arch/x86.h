@@ -19,6 +19,8 @@
 #define CR4_SMAP 0x00200000
 #define CR4_PKE 0x00400000
 
+#define XCR0_X87_SSE_AVX 7 /* never PKRU's bit, or XRSTOR could load any key */
+
 #define MSR_APIC_BASE 0x1b
 #define MSR_SYSENTER_CS 0x174
 #define MSR_EFER 0xc0000080

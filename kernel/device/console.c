@@ -31,7 +31,7 @@ void console_receive(void)
     }
 }
 
-long console_read(char *bytes, size_t size, deadline_t deadline)
+struct next console_read(char *bytes, size_t size, deadline_t deadline)
 {
     console_receive();
     if (received == taken)
@@ -39,11 +39,11 @@ long console_read(char *bytes, size_t size, deadline_t deadline)
     size = MIN(size, received - taken);
     for (size_t i = 0; i < size; i++)
         bytes[i] = input[taken++ % sizeof(input)];
-    return (long)size;
+    return answer(size);
 }
 
-long console_wait_break(uint64_t seen, deadline_t deadline)
+struct next console_wait_break(uint64_t seen, deadline_t deadline)
 {
     console_receive(); /* a request during the boot raised no interrupt */
-    return seen != breaks ? (long)breaks : wait_on(&break_waiters, deadline, WAIT_CANCELLABLE);
+    return seen != breaks ? answer(breaks) : wait_on(&break_waiters, deadline, WAIT_CANCELLABLE);
 }

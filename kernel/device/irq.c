@@ -3,7 +3,7 @@
 #include <arch/serial.h>
 #include <device/irq.h>
 #include <mm/heap.h>
-#include <sched/wait.h>
+#include <object/thread.h>
 
 #define KERNEL_LINES (1u << 0 | 1u << 2 | 1u << CONSOLE_LINE) /* the PIT, by either name */
 
@@ -18,7 +18,7 @@ static void destroy(struct object *object)
     if (irq->line < ISA_LINES)
         apic_enable_line(irq->line, false);
     irqs[irq->line] = NULL;
-    wait_wake_all(&irq->waiters, -EBADF);
+    object_put(irq->notification);
     heap_free(irq);
 }
 
@@ -26,13 +26,15 @@ const struct object_type irq_type = {.destroy = destroy};
 
 static long claim(uint32_t line, struct irq **created)
 {
-    struct irq *irq = heap_alloc(account_of(this_cpu->thread->group), sizeof(*irq));
+    struct account *payer = account_of(this_cpu->thread->group);
+    struct notification *notification = notification_create(payer);
+    struct irq *irq = notification ? heap_alloc(payer, sizeof(*irq)) : NULL;
 
+    if (notification && !irq)
+        object_put(notification);
     if (!irq)
         return -ENOMEM;
-    object_init(&irq->object, &irq_type);
-    list_init(&irq->waiters);
-    irq->line = line;
+    *irq = (struct irq){{&irq_type, 1}, line, notification};
     *created = irqs[line] = irq;
     if (line < ISA_LINES)
         apic_enable_line(line, true);
@@ -54,20 +56,8 @@ long irq_create_msi(struct irq **created)
     return -ENOSPC;
 }
 
-long irq_wait(struct irq *irq, deadline_t deadline)
-{
-    if (!irq->is_pending)
-        return wait_on(&irq->waiters, deadline, WAIT_CANCELLABLE);
-    irq->is_pending = false;
-    return 0;
-}
-
 void irq_raise(uint32_t line)
 {
-    struct irq *irq = line < ALL_LINES ? irqs[line] : NULL;
-
-    if (!irq)
-        return;
-    irq->is_pending = list_is_empty(&irq->waiters);
-    wait_wake_all(&irq->waiters, 0);
+    if (line < ALL_LINES && irqs[line] && !irqs[line]->notification->count)
+        notification_signal(irqs[line]->notification);
 }

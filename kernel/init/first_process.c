@@ -2,10 +2,10 @@
 #include <arch/clock.h>
 #include <arch/multiboot.h>
 #include <arch/power.h>
-#include <domain/process_life.h>
 #include <init/first_process.h>
 #include <lib/options.h>
 #include <object/cap_group.h>
+#include <process/process.h>
 
 /* The head of the first module, which tools/chcore_tools/binaries/flat.py has laid out. */
 struct flat_program {

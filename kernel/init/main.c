@@ -7,16 +7,17 @@
 #include <arch/power.h>
 #include <arch/serial.h>
 #include <arch/smp.h>
-#include <domain/confine.h>
-#include <domain/placement.h>
 #include <init/cpus.h>
 #include <init/first_process.h>
 #include <lib/options.h>
 #include <mm/roots.h>
 #include <object/trace.h>
+#include <place/boot_check.h>
+#include <place/confine.h>
+#include <place/move.h>
 #include <sched/futex.h>
-#include <sched/resume.h>
 #include <sched/sched.h>
+#include <trap/resume.h>
 
 #define BOOT_MAP_END 0x100000000 /* how far boot/entry.S maps */
 
@@ -46,16 +47,33 @@ static void print_banner(void)
     frames_describe(&info);
     log_line("ChCore with UnderBridge: %u CPU%s, %lu MiB", cpu_count, cpu_count == 1 ? "" : "s",
              info.total_bytes >> 20);
-    if (boot_option_is("pcid=on"))
-        log_line(tlb_is_tagged ? "PCID is on" : "PCID stays off, because this CPU has none");
     if (scanner_is_off)
         log_line("UNCONFINED: the scanner is off, so a domain can take every key");
 }
 
-static void join_in(void)
+static void check_tags(void)
 {
+    tlb_is_tagged = tlb_is_tagged && check_stale_entries_go();
+}
+
+/* After the launch, so that the TLB is tried as the monitor leaves it. */
+static void choose_tags(void)
+{
+    tlb_is_tagged = read_cr(4) & CR4_PCIDE;
+    if (tlb_is_tagged) {
+        smp_run_on_each(check_tags);
+        log_line(tlb_is_tagged ? "PCID is on"
+                               : "PCID stays off, because the TLB kept a stale entry");
+    } else if (boot_option_is("pcid=on")) {
+        log_line("PCID stays off, because this CPU has none");
+    }
+}
+
+static _Noreturn void join_in(void)
+{
+    this_entry->kernel_root |= tlb_is_tagged ? CR3_KEEP_TLB : 0;
     kernel_lock();
-    resume();
+    resume(AS_SAVED);
 }
 
 _Noreturn void kernel_main(uint32_t information, const char *trampoline,
@@ -67,7 +85,6 @@ void kernel_main(uint32_t information, const char *trampoline, const char *tramp
     serial_init();
     if (problem)
         panic("%s", problem);
-    domains_refused = cpu_why_no_domains();
     scanner_is_off = boot_option_is("scanner=off");
     cpu_patch_entry_code();
     start_memory();
@@ -81,10 +98,12 @@ void kernel_main(uint32_t information, const char *trampoline, const char *tramp
     futex_init();
     print_banner();
     confine_start();
+    choose_tags();
     kernel_lock();
-    sched_safe_point();
+    safe_point();
     first_process_start();
     roots_seal();
     smp_release(join_in);
-    resume();
+    kernel_unlock();
+    join_in();
 }

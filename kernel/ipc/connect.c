@@ -1,19 +1,14 @@
-#include <arch/world.h>
+#include <ipc/carrier.h>
 #include <ipc/connect.h>
-#include <ipc/entries.h>
 #include <ipc/share.h>
 #include <mm/heap.h>
 #include <object/area.h>
 #include <object/offer.h>
+#include <object/user_memory.h>
+#include <sched/pause.h>
 #include <sched/wait.h>
 
 #define BADGE_SERIAL_MASK 0xfffff
-
-/*
- * A client pays in advance for its connection's gates, so that it can never keep a server from
- * migrating: one for each end, and the reply gate that those replace.
- */
-#define GATE_PAGES 3
 
 static void close_connection(struct object *object);
 static const struct object_type connection_type = {.destroy = close_connection, .is_bound = true};
@@ -64,16 +59,18 @@ static void attach(struct connection *connection, struct endpoint *end, struct c
         .link = number + 1,
         .flags = flags,
         .is_server = is_server,
-        .takes_calls = !is_server,
     };
-    group->endpoints[number] = end;
+    __atomic_store_n(&group->endpoints[number], end, __ATOMIC_RELEASE);
     group->endpoint_limit = MAX(group->endpoint_limit, number + 1);
     group->endpoint_states[number] = ENDPOINT_IN_USE;
 }
 
 static void detach(struct endpoint *end, enum endpoint_state state)
 {
-    entries_remove(end);
+    if (cap_group_is_alive(end->group))
+        vmspace_drop(end->group->vmspace, end->entry, PAGE_BYTES);
+    if (end->page)
+        frame_put(end->page);
     vmspace_adopt_table(end->group->vmspace, end->entry, LEVEL_PAGE);
     area_forget_endpoint(end);
     end->group->endpoints[end->number] = NULL;
@@ -83,10 +80,16 @@ static void detach(struct endpoint *end, enum endpoint_state state)
     object_put(end->group);
 }
 
+static void pause_both_ends(const struct connection *connection)
+{
+    pause_process(connection->client.group);
+    pause_process(connection->server.group);
+}
+
+/* Both ends are paused. */
 static void dismantle(struct connection *connection, enum endpoint_state server_state)
 {
     share_charge_memory(connection, -(long)connection->served_bytes);
-    account_add(account_of(connection->client.group), RESOURCE_FRAMES, -GATE_PAGES);
     detach(&connection->client, ENDPOINT_FREE);
     detach(&connection->server, server_state);
     heap_free(connection);
@@ -115,26 +118,26 @@ long connection_create(struct cap_group *client, struct cap_group *server, uint3
     if (find_endpoint(client, ENDPOINT_FREE) == MAX_ENDPOINTS ||
         count_between(client, server) == MAX_CONNECTIONS_TO_SERVER)
         return -EMFILE;
-    world_stop(); /* first, because others may run until it has stopped */
     if (!share_allows_connection(server, client))
         return -EAGAIN;
     struct connection *connection = heap_alloc(account_of(client), sizeof(*connection));
     if (!connection)
         return -ENOMEM;
 
-    /* This is not asked for, but counts when the stubs are, and goes back if they are refused. */
-    account_add(account_of(client), RESOURCE_FRAMES, GATE_PAGES);
+    /* Nothing is replaced, so nobody is paused. A gate can be called as soon as it is mapped. */
     object_init(&connection->object, &connection_type);
     attach(connection, &connection->client, client, flags);
     attach(connection, &connection->server, server, server->server_flags);
-    long error = entries_create(connection);
-    if (error) {
-        dismantle(connection, ENDPOINT_FREE);
-        return error;
-    }
     server->handlers->badges[connection->server.number] = (uint64_t)client->pid << 32 |
                                                           (++serial & BADGE_SERIAL_MASK) << 12 |
                                                           connection->server.number;
+    long error = carrier_start(connection);
+    if (error) {
+        pause_both_ends(connection);
+        dismantle(connection, ENDPOINT_FREE);
+        return error;
+    }
+    connection->client.is_open = connection->server.is_open = true;
     list_insert_before(&open_connections, &connection->in_list);
     *created = connection;
     return 0;
@@ -144,11 +147,10 @@ static void close_connection(struct object *object)
 {
     struct connection *connection = (struct connection *)object;
 
-    world_stop();
+    pause_both_ends(connection);
     connection->is_closed = true;
-    connection->client.takes_calls = false;
-    if (entries_use_stubs(connection))
-        vmspace_flush(connection->server.group->vmspace);
+    connection->client.is_open = connection->server.is_open = false;
+    carrier_refresh(connection);
     list_remove(&connection->in_list);
     list_insert_before(&closed_connections, &connection->in_list);
     wait_cancel_abandoned();
@@ -158,7 +160,7 @@ static void close_connection(struct object *object)
 void connection_refuse_calls(const struct cap_group *server)
 {
     for_each_endpoint(end, server) {
-        end->peer->takes_calls = false;
+        end->peer->is_open = false;
         if (end->is_server)
             share_charge_memory(end->connection, -(long)end->connection->served_bytes);
     }
@@ -182,6 +184,7 @@ static void release(struct connection *connection)
     bool reports = server->handlers && (server->server_flags & IPC_REPORT_CLOSED);
     struct connection_info info;
 
+    pause_both_ends(connection);
     connection_describe(connection, &info);
     gate_calls_retired += info.gate_calls;
     server->calls_retired += info.gate_calls + info.kernel_calls;
@@ -201,10 +204,10 @@ void connection_sweep(void)
             release(connection);
 }
 
-long connection_wait_closed(struct cap_group *server, deadline_t deadline, badge_t *badge)
+struct next connection_wait_closed(struct cap_group *server, deadline_t deadline, badge_t *badge)
 {
     if (!(server->server_flags & IPC_REPORT_CLOSED))
-        return -EINVAL;
+        return answer(-EINVAL);
     uint32_t number = find_endpoint(server, ENDPOINT_REPORTED);
     if (number < MAX_ENDPOINTS)
         server->endpoint_states[number] = ENDPOINT_FREE;
@@ -213,8 +216,7 @@ long connection_wait_closed(struct cap_group *server, deadline_t deadline, badge
     if (number == MAX_ENDPOINTS)
         return wait_on(&server->closed_waiters, deadline, WAIT_CANCELLABLE | WAIT_THEN_RETRY);
     server->endpoint_states[number] = ENDPOINT_REPORTED;
-    *badge = server->handlers->badges[number];
-    return 0;
+    return answer(copy_out(server, badge, &server->handlers->badges[number], sizeof(*badge)));
 }
 
 void connection_describe(const struct connection *connection, struct connection_info *info)
@@ -228,9 +230,11 @@ void connection_describe(const struct connection *connection, struct connection_
     memset(info, 0, sizeof(*info));
     info->client_pid = connection->client.group->pid;
     info->server_pid = server->group->pid;
-    info->is_gate = connection->carrier == BY_GATES;
+    info->is_gate = connection->carrier != BY_KERNEL;
     info->client_flags = connection->client.flags;
     info->server_flags = server->flags;
+    info->client_uses = connection->client.group->uses;
+    info->server_uses = server->group->uses;
     info->gate_calls = calls - MIN(calls, connection->kernel_calls);
     info->kernel_calls = connection->kernel_calls;
     info->client_entry = connection->client.entry;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <object/connection.h>
+#include <sched/next.h>
 
 long connection_register_server(struct cap_group *group, uintptr_t handler, uint32_t flags);
 
@@ -19,12 +20,12 @@ void connection_refuse_calls(const struct cap_group *server);
 
 /*
  * Frees the closed connections that no thread is inside any more, and the records of dead processes
- * that no chain of calls needs. The world is stopped.
+ * that no chain of calls needs. It pauses the ends of each connection that it frees.
  */
 void connection_sweep(void);
 
-/* Waits, as a system call, for a badge that is gone. */
-long connection_wait_closed(struct cap_group *server, deadline_t deadline, badge_t *badge);
+/* Waits, as a system call, for a badge that is gone. `badge` is in the server's memory. */
+struct next connection_wait_closed(struct cap_group *server, deadline_t deadline, badge_t *badge);
 
 /* Calls are counted by the server's entry, in its own records, however they came. */
 void connection_describe(const struct connection *connection, struct connection_info *info);

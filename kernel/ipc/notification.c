@@ -29,10 +29,10 @@ void notification_signal(struct notification *notification)
         wait_wake(container_of(notification->waiters.next, struct thread, in_queue), 0);
 }
 
-long notification_wait(struct notification *notification, deadline_t deadline)
+struct next notification_wait(struct notification *notification, deadline_t deadline)
 {
     if (!notification->count)
         return wait_on(&notification->waiters, deadline, WAIT_CANCELLABLE);
     notification->count--;
-    return 0;
+    return answer(0);
 }

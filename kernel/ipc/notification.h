@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mm/account.h>
+#include <sched/next.h>
 
 struct notification {
     struct object object;
@@ -13,4 +14,4 @@ extern const struct object_type notification_type;
 
 struct notification *notification_create(struct account *payer);
 void notification_signal(struct notification *notification);
-long notification_wait(struct notification *notification, deadline_t deadline);
+struct next notification_wait(struct notification *notification, deadline_t deadline);

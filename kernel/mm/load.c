@@ -18,14 +18,25 @@ bool vmspace_is_code(const struct vmspace *vmspace, uintptr_t address)
 
 static void scan(struct vmspace *vmspace, uintptr_t address, const uint8_t *bytes, size_t size)
 {
-    struct scan_summary found = scan_summarize(bytes, size);
-    uintptr_t at = address + found.first;
+    enum forbidden kind;
 
-    vmspace->may_use_mxcsr |= found.may_use_mxcsr;
-    if (found.first < size && (!vmspace->forbidden_at || at < vmspace->forbidden_at)) {
-        vmspace->forbidden_at = at;
-        vmspace->forbidden = found.kind;
+    for (size_t at = 0; (at = scan_find(bytes, size, at, &kind)) < size; at++)
+        if (!vmspace->found_at[kind] || address + at < vmspace->found_at[kind])
+            vmspace->found_at[kind] = address + at;
+}
+
+uintptr_t vmspace_first_found(const struct vmspace *vmspace, uint32_t kinds, enum forbidden *kind)
+{
+    uintptr_t first = 0;
+
+    for (enum forbidden each = 0; each < FORBIDDEN_KINDS; each++) {
+        uintptr_t at = kinds >> each & 1 ? vmspace->found_at[each] : 0;
+        if (at && (!first || at < first)) {
+            first = at;
+            *kind = each;
+        }
     }
+    return first;
 }
 
 /* An instruction can begin in one page and end in the next, whichever was loaded first. */

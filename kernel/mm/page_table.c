@@ -1,4 +1,5 @@
 #include <mm/page_table.h>
+#include <mm/space.h>
 
 #define TABLE_VISIT_WORK 8
 
@@ -44,33 +45,29 @@ static bool table_is_empty(const uint64_t *table)
     return true;
 }
 
-bool table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end, size_t *resident)
+void table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end, size_t *resident)
 {
     uint64_t step = level_bytes(level);
     uint64_t *entry = &table[table_index(start, level)];
-    bool has_changed = false;
 
     table_work += TABLE_VISIT_WORK;
     for (uintptr_t at = ALIGN_DOWN(start, step); at < end; at += step, entry++) {
-        if (!*entry)
+        uint64_t was = *entry;
+        if (!was)
             continue;
-        bool is_leaf = entry_is_leaf(*entry, level);
-        if (!is_leaf) {
-            uint64_t *next = entry_frame(*entry);
-            has_changed |=
-                table_unmap(next, level - 1, MAX(at, start), MIN(at + step, end), resident);
-            if (!table_is_empty(next))
+        if (!entry_is_leaf(was, level)) {
+            table_unmap(entry_frame(was), level - 1, MAX(at, start), MIN(at + step, end), resident);
+            if (!table_is_empty(entry_frame(was)))
                 continue;
-        }
-        if (!is_leaf || (*entry & PTE_OWNED)) {
-            frame_put(entry_frame(*entry));
-            *resident -= is_leaf ? step / PAGE_BYTES : 1;
+            space_retire_table(entry_frame(was));
+            --*resident;
+        } else if (was & PTE_OWNED) {
+            frame_put(entry_frame(was));
+            *resident -= step / PAGE_BYTES;
         }
         *entry = 0;
-        has_changed = true;
         table_work++;
     }
-    return has_changed;
 }
 
 bool table_unmap_some(uint64_t *table, size_t *resident)

@@ -85,11 +85,8 @@ static inline size_t tables_spanned(uintptr_t start, uintptr_t end)
 uint64_t *table_make(uint64_t *table, int level, uintptr_t address, int wanted,
                      struct account *payer, size_t *resident);
 
-/*
- * Empties a range, which cuts no large page, and frees the tables that it leaves empty. Gives
- * whether it changed any entry.
- */
-bool table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end, size_t *resident);
+/* Empties a range, which cuts no large page, and retires the tables that it leaves empty. */
+void table_unmap(uint64_t *table, int level, uintptr_t start, uintptr_t end, size_t *resident);
 
 /* Long ranges are emptied a piece at a time. */
 #define PIECE_BYTES 0x400000

@@ -1,5 +1,4 @@
 /* Regions: what a process has asked to have mapped, and filling them on first touch. */
-#include <arch/world.h>
 #include <mm/heap.h>
 #include <mm/vmspace.h>
 
@@ -168,7 +167,6 @@ long vmspace_unmap_some(struct vmspace *vmspace, uintptr_t start, size_t size)
     list_for_each(region, &vmspace->regions, in_vmspace)
         if (region->start < end && start < region->end && (region->flags & VM_EXECUTE))
             return -EPERM;
-    world_stop();
     if (!cut_region_at(vmspace, start))
         return -ENOMEM;
     cut_pages_at(vmspace, start);

@@ -1,8 +1,8 @@
 #include <arch/power.h>
-#include <arch/world.h>
 #include <mm/frame.h>
 #include <mm/page_table.h>
 #include <mm/roots.h>
+#include <mm/space.h>
 
 #define KERNEL_READ (PTE_LEAF | PTE_USER | PTE_NO_EXECUTE)
 #define KERNEL_WRITE (KERNEL_READ | PTE_WRITE)
@@ -14,7 +14,6 @@
 #define TOP_INDEX 511
 
 extern const char in_page[], landing_page[], out_page[];
-void boot_load_root(uint64_t root);
 
 static PAGE_ALIGNED uint64_t shared_kernel_root[TABLE_ENTRIES];
 static PAGE_ALIGNED uint64_t shared_user_root[TABLE_ENTRIES];
@@ -82,6 +81,7 @@ struct cpu *roots_add_cpu(void)
 
     *cpu = (struct cpu){
         .mode = MODE_KERNEL,
+        .flags = CPU_MUST_LOOK,
         .out_entry = image_physical(out_page) | SUPERVISOR_CODE,
         .out_entry_alias = block + BLOCK_OUT_TABLE,
         .block = block,
@@ -130,37 +130,12 @@ void roots_map_device(uintptr_t address, uint64_t physical)
 
 void roots_seal(void)
 {
-    world_stop();
+    space_changed(KERNEL_SPACE);
     for (const char *page = init_text_start; page < init_text_end; page += PAGE_BYTES)
         *boot_entry(shared_kernel_root, (uintptr_t)page, LEVEL_PAGE) = 0;
-    roots_flush();
 }
 
-void roots_fill_user(uint64_t *root, uintptr_t slot_base, const uint64_t *slot_table)
+void roots_fill_user(uint64_t *root)
 {
-    root[slot_base >> SLOT_SHIFT] = physical_of(slot_table) | PTE_TABLE;
     root[TOP_INDEX] = shared_user_root[TOP_INDEX];
-    roots_slot_changed(slot_base);
-}
-
-void roots_slot_changed(uintptr_t slot_base)
-{
-    for_each_cpu(cpu)
-        tlb_slot_changed(&cpu->tlb, (unsigned)(slot_base >> SLOT_SHIFT));
-}
-
-void roots_set_slot(uintptr_t slot_base, const uint64_t *slot_table)
-{
-    roots_slot_changed(slot_base);
-    for_each_cpu(cpu)
-        cpu->root[slot_base >> SLOT_SHIFT] = slot_table ? physical_of(slot_table) | PTE_TABLE : 0;
-}
-
-void roots_flush(void)
-{
-    assert(world_stopper == this_cpu->self);
-    for_each_cpu(cpu)
-        cpu->must_flush = cpu != this_cpu->self;
-    this_cpu->events.tlb_flushes++;
-    tlb_flush();
 }

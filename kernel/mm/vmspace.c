@@ -1,7 +1,5 @@
 #include <arch/power.h>
-#include <arch/world.h>
 #include <mm/heap.h>
-#include <mm/roots.h>
 #include <mm/vmspace.h>
 
 /* Deeper descendants stand beside their parents, so that no walk up the accounts is long. */
@@ -23,7 +21,7 @@ static void destroy(struct object *object)
 {
     struct vmspace *vmspace = (struct vmspace *)object;
 
-    vmspace->is_dead = true;
+    vmspace->space = NULL;
     while (!vmspace_clear_some(vmspace)) /* a process that ran has been emptied already */
         continue;
     object_put(vmspace->account); /* the vmspace's own slab still holds it */
@@ -53,18 +51,16 @@ struct vmspace *vmspace_create(uintptr_t base, struct account *parent)
     vmspace->base = base;
     vmspace->rekeyed_to = SLOT_BYTES;
     vmspace->table = frame_alloc(account, 0);
-    vmspace->user_root = frame_alloc(account, 0);
-    if (!vmspace->table || !vmspace->user_root) {
+    if (!vmspace->table) {
         object_put(vmspace);
         return NULL;
     }
-    roots_fill_user(vmspace->user_root, base, vmspace->table);
     return vmspace;
 }
 
 bool vmspace_clear_some(struct vmspace *vmspace)
 {
-    assert(vmspace->is_dead && !vmspace->is_linked);
+    assert(!vmspace->space);
     if (!list_is_empty(&vmspace->regions)) {
         struct region *region = container_of(vmspace->regions.next, struct region, in_vmspace);
         vmspace_trim_region(vmspace, region, piece_end(region->start));
@@ -73,11 +69,8 @@ bool vmspace_clear_some(struct vmspace *vmspace)
     if (vmspace->table && !table_unmap_some(vmspace->table, &vmspace->resident))
         return false;
     if (vmspace->table)
-        frame_put(vmspace->table);
-    if (vmspace->user_root)
-        frame_put(vmspace->user_root);
+        space_retire_table(vmspace->table);
     vmspace->table = NULL;
-    vmspace->user_root = NULL;
     return true;
 }
 
@@ -92,22 +85,6 @@ size_t vmspace_rekey(struct vmspace *vmspace, unsigned key, size_t most)
     return job.changed;
 }
 
-size_t vmspace_link(struct vmspace *vmspace, unsigned key)
-{
-    size_t changed = vmspace_rekey(vmspace, key, SIZE_MAX);
-
-    vmspace->is_linked = true;
-    roots_set_slot(vmspace->base, vmspace->table);
-    return changed;
-}
-
-void vmspace_unlink(struct vmspace *vmspace)
-{
-    vmspace->is_linked = false;
-    roots_set_slot(vmspace->base, NULL);
-    roots_flush();
-}
-
 uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags)
 {
     /* Code is under key 0, so a domain can run its gates and not read their tokens. */
@@ -120,17 +97,13 @@ uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags)
 bool vmspace_put_page(struct vmspace *vmspace, struct account *payer, uintptr_t address,
                       void *frame, uint32_t flags)
 {
-    if (!vmspace_lookup(vmspace, address) &&
-        !account_allows(payer, RESOURCE_FRAMES, TABLES_FOR_A_PAGE))
+    if (!account_allows(payer, RESOURCE_FRAMES, TABLES_FOR_A_PAGE))
         return false;
     uint64_t *entry =
         table_make(vmspace->table, LEVEL_SLOT, address, LEVEL_PAGE, payer, &vmspace->resident);
 
     frame_get(frame);
-    if (*entry)
-        frame_put(entry_frame(*entry));
-    else
-        vmspace->resident++;
+    vmspace->resident++;
     *entry = physical_of(frame) | vmspace_leaf_bits(vmspace, flags) | PTE_OWNED;
     return true;
 }
@@ -161,18 +134,7 @@ void vmspace_adopt_table(struct vmspace *vmspace, uintptr_t address, int level)
 
 void vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size)
 {
-    if (!vmspace->is_dead)
-        world_stop();
-
-    /* Nothing is allocated between freeing the frames and the flush. */
-    if (table_unmap(vmspace->table, LEVEL_SLOT, start, start + size, &vmspace->resident))
-        vmspace_flush(vmspace);
-}
-
-void vmspace_flush(const struct vmspace *vmspace)
-{
-    if (!vmspace->is_dead) /* else the slot may be another's by now */
-        roots_slot_changed(vmspace->base);
-    if (vmspace->is_linked)
-        roots_flush();
+    if (vmspace->space)
+        space_changed(vmspace->space);
+    table_unmap(vmspace->table, LEVEL_SLOT, start, start + size, &vmspace->resident);
 }

@@ -1,13 +1,14 @@
 /*
- * A process's memory: one slot's tree of page tables, which its user root table and the kernel root
- * tables share. Regions describe the image and the mappings; the rest of the slot is filled page by
- * page by the modules that own it.
+ * A process's memory: one slot's tree of page tables, which every space that holds the
+ * process shares. Regions describe the image and the mappings; the rest of the slot is filled page
+ * by page by the modules that own it.
  */
 #pragma once
 
 #include <lib/list.h>
 #include <mm/page_table.h>
 #include <mm/pmo.h>
+#include <mm/space.h>
 #include <scan.h>
 
 struct region {
@@ -19,21 +20,18 @@ struct region {
     uint32_t flags;
 };
 
+/* Guarded by the lock. Present entries change only while `space` is paused. */
 struct vmspace {
     struct object object;
     uintptr_t base;
     uint64_t *table;
-    uint64_t *user_root;
-    unsigned key; /* of its data pages; it stays on them in ring 3, where all keys are open */
-    uint64_t rekeyed_to;    /* pages from this offset on may still have an earlier key */
-    bool is_dead;           /* nothing runs in it, and it is being emptied */
-    bool is_linked;         /* into the kernel root tables */
-    bool is_sealed;         /* it gets no more code */
-    uintptr_t forbidden_at; /* the lowest forbidden sequence in its code, or 0 */
-    enum forbidden forbidden;
-    bool may_use_mxcsr;
-    struct account *account; /* its process's */
-    size_t resident;         /* pages; one that two processes map counts for both */
+    struct space *space; /* that its process runs in; NULL once that is dead */
+    unsigned key; /* of its data pages; it stays on them in placement `user`, where all are open */
+    uint64_t rekeyed_to; /* pages from this offset on may still have an earlier key */
+    bool is_sealed;      /* it gets no more code */
+    uintptr_t found_at[FORBIDDEN_KINDS]; /* the lowest sequence of each kind in its code, or 0 */
+    struct account *account;             /* its process's */
+    size_t resident;                     /* pages; one that two processes map counts for both */
     struct list regions;
     size_t region_count;
 };
@@ -48,10 +46,6 @@ bool vmspace_clear_some(struct vmspace *vmspace);
 
 /* Goes on giving the data pages `key`, for about `most` entries; gives how many it changed. */
 size_t vmspace_rekey(struct vmspace *vmspace, unsigned key, size_t most);
-
-/* Into the kernel root tables under `key`; gives how many entries had to change. */
-size_t vmspace_link(struct vmspace *vmspace, unsigned key);
-void vmspace_unlink(struct vmspace *vmspace);
 
 static inline bool vmspace_holds(const struct vmspace *vmspace, uintptr_t address)
 {
@@ -68,9 +62,9 @@ static inline uint64_t vmspace_lookup(const struct vmspace *vmspace, uintptr_t a
 uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags);
 
 /*
- * Single pages outside the regions. vmspace_put_page takes a reference of its own, and cannot fail
- * if it replaces a page, which then needs a vmspace_flush. vmspace_new_page maps a zeroed one.
- * `payer` is charged for each new frame, page tables too.
+ * Single pages outside the regions, at addresses that are free. vmspace_put_page takes a reference
+ * of its own, and vmspace_new_page maps a zeroed one. `payer` is charged for each new frame, page
+ * tables too.
  */
 bool vmspace_put_page(struct vmspace *vmspace, struct account *payer, uintptr_t address,
                       void *frame, uint32_t flags);
@@ -83,9 +77,8 @@ void *vmspace_new_page(struct vmspace *vmspace, struct account *payer, uintptr_t
  */
 void vmspace_adopt_table(struct vmspace *vmspace, uintptr_t address, int level);
 
-/* Stops the world, unmaps and flushes. */
+/* Unmaps. The caller has paused the process's space, as it must for all that unmaps below. */
 void vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size);
-void vmspace_flush(const struct vmspace *vmspace);
 
 /* Regions (region.c). Each gives a negative error, or the address, or 0. */
 long vmspace_map(struct vmspace *vmspace, const struct map_request *request, struct pmo *pmo);
@@ -106,3 +99,6 @@ long vmspace_load(struct vmspace *vmspace, const struct load_request *request, l
 
 /* Whether `address` is in the process's own loaded code. */
 bool vmspace_is_code(const struct vmspace *vmspace, uintptr_t address);
+
+/* The lowest sequence in its code that is of one of `kinds`, which has a bit for each; or 0. */
+uintptr_t vmspace_first_found(const struct vmspace *vmspace, uint32_t kinds, enum forbidden *kind);

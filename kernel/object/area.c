@@ -2,7 +2,9 @@
 #include <object/chain.h>
 
 _Static_assert(RECORD_ENDPOINTS == MAX_ENDPOINTS, "a record counts calls for every endpoint");
-_Static_assert(AREA_BUFFERS + (long)MAX_ENDPOINTS * IPC_BUFFER_BYTES <= AREA_BYTES, "");
+_Static_assert(AREA_BUFFERS + (long)MAX_ENDPOINTS * IPC_BUFFER_BYTES <=
+                   AREA_THREAD_POINTER - AREA_TLS_BYTES,
+               "");
 
 #define READ_WRITE (VM_READ | VM_WRITE)
 
@@ -15,10 +17,8 @@ struct call_record *area_record(struct cap_group *group, struct account *payer, 
 
     struct call_record *record =
         vmspace_new_page(group->vmspace, payer, area_base(group, index) + AREA_RECORD, READ_WRITE);
-    if (record) {
+    if (record)
         frame_get(record);
-        call_record_init(record);
-    }
     return group->records[index] = record;
 }
 
@@ -51,7 +51,8 @@ static long fill(struct cap_group *group, struct account *payer, uint32_t index,
         return -ENOMEM;
     if (offset == AREA_RECORD)
         is_filled = true;
-    else if (offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_LOCAL + AREA_LOCAL_BYTES)
+    else if ((offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_LOCAL + AREA_LOCAL_BYTES) ||
+             (offset >= AREA_THREAD_POINTER - AREA_TLS_BYTES && offset <= AREA_THREAD_POINTER))
         is_filled = vmspace_new_page(group->vmspace, payer, page, READ_WRITE);
     else if (end)
         is_filled = fill_buffer(end, payer, index, page);
@@ -77,8 +78,10 @@ long area_fill(struct cap_group *group, uintptr_t address)
      * A handler cannot be stopped half-way, so the server pays, and a greedier client is ended to
      * bound that. The thread may be in a gate, and is first stepped out of it.
      */
-    if (account_is_greedier(account_of(cause), account_of(group)))
-        this_cpu->must_schedule = cause->is_overdrawn = true;
+    if (account_is_greedier(account_of(cause), account_of(group))) {
+        cause->is_overdrawn = true;
+        ask_to_schedule();
+    }
     return fill(group, account_of(group), index, page);
 }
 
@@ -95,6 +98,14 @@ void area_release_record(struct cap_group *group, uint32_t index)
     frame_put(record);
 }
 
+/* The records of a thread that is running on another CPU change as they are read. */
+static bool may_need(const struct thread *thread, const struct cap_group *group)
+{
+    return (thread->state == THREAD_RUNNING && thread != this_cpu->thread &&
+            !cpus[thread->cpu_number]->is_quiet) ||
+           chain_passes_through(thread, group);
+}
+
 /* A record may say anything, so it is kept only while its thread's chain really passes through. */
 void area_sweep_remains(void)
 {
@@ -105,7 +116,7 @@ void area_sweep_remains(void)
         for (uint32_t index = 0; index < MAX_THREADS; index++) {
             if (!group->records[index])
                 continue;
-            if (threads[index] && chain_passes_through(threads[index], group))
+            if (threads[index] && may_need(threads[index], group))
                 is_needed = true;
             else
                 area_release_record(group, index);
@@ -117,9 +128,8 @@ void area_sweep_remains(void)
 
 void area_clear_everywhere(uint32_t index)
 {
-    for (size_t slot = 1; slot <= MAX_PROCESSES; slot++) {
-        struct cap_group *group = cap_groups[slot];
-        if (!group || !group->records[index])
+    for_each_process(group) {
+        if (!group->records[index])
             continue;
         area_release_record(group, index);
         vmspace_drop(group->vmspace, area_base(group, index), AREA_BYTES);

@@ -18,3 +18,11 @@ static void destroy(struct object *object)
 }
 
 const struct object_type cap_group_type = {.destroy = destroy};
+
+struct cap_group *space_member_at(const struct space *space, uintptr_t address)
+{
+    for (unsigned key = 0; key < KEY_COUNT; key++)
+        if (space->members[key] && address - space->members[key]->base < SLOT_BYTES)
+            return space->members[key];
+    return NULL;
+}

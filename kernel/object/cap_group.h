@@ -1,5 +1,5 @@
 /*
- * A process: a slot, capabilities, endpoints and a placement.
+ * A process: a slot, capabilities, endpoints and a place.
  *
  * It lives until it is killed. Its memory, slot and key go then; the object stays as long as
  * anything refers to it, with just enough for a chain of calls to be unwound past it.
@@ -8,6 +8,7 @@
 
 #include <mm/vmspace.h>
 #include <object/capability.h>
+#include <object/place.h>
 #include <record.h>
 
 struct endpoint;
@@ -26,19 +27,17 @@ struct handler_page {
     badge_t badges[MAX_ENDPOINTS];
 };
 
-/* How the kernel starts a handler or ends a call in a process. */
-enum way_out {
-    WAY_RING3,
-    WAY_DOMAIN,
-    WAY_CAREFUL, /* one of those, but with a tagged TLB or a PKRU of the program's own to see to */
-};
-
+/*
+ * Guarded by the lock. A call that the kernel carries takes none, and reads `place`, `endpoints`
+ * and its own thread's record; so those lose or change a value only while the process is paused.
+ */
 struct cap_group {
     struct object object;
     uintptr_t base;
-    unsigned key;     /* 0 when placed `user` */
-    uint64_t exit_to; /* see struct cpu */
-    enum way_out way_out;
+    struct place place;
+    uint32_t number; /* in cap_groups[], and of its own space */
+    uint32_t uses;   /* see uapi/uses.h */
+    uint8_t *syscall_page;
     struct vmspace *vmspace;
 
     enum process_state state;
@@ -53,7 +52,7 @@ struct cap_group {
     uint64_t spin_limit_ns;         /* 0: none */
     struct migration_cost prepared; /* spent towards its next move */
     struct chore burial;
-    uint32_t twin_count; /* see domain/twins.h */
+    uint32_t twin_count; /* see place/twins.h */
     bool runs_twins;
     bool is_overdrawn;      /* a server has had to pay for one of its threads, so it must end */
     struct list in_remains; /* while it is dead, and a chain of calls still needs its records */
@@ -72,13 +71,17 @@ struct cap_group {
 
 extern const struct object_type cap_group_type;
 
-/* Live processes by slot. Slot 0 is never used. */
+/* Live processes by number. Number 0 is never used. */
 extern struct cap_group *cap_groups[MAX_PROCESSES + 1];
 
-static inline struct cap_group *cap_group_at(uintptr_t address)
-{
-    return address >> SLOT_SHIFT <= MAX_PROCESSES ? cap_groups[address >> SLOT_SHIFT] : NULL;
-}
+/* The body may end processes. */
+#define for_each_process(group)                                                                  \
+    for (struct cap_group **group_ = cap_groups, *(group); group_ <= cap_groups + MAX_PROCESSES; \
+         group_++)                                                                               \
+        if (((group) = *group_) != NULL)
+
+/* The process whose slot holds `address` in that space, or NULL. */
+struct cap_group *space_member_at(const struct space *space, uintptr_t address);
 
 static inline struct account *account_of(const struct cap_group *group)
 {

@@ -6,6 +6,7 @@
 
 #include <object/thread.h>
 
+/* Guarded as its process's table of endpoints is. */
 struct endpoint {
     struct cap_group *group; /* holds a reference */
     struct endpoint *peer;
@@ -15,16 +16,14 @@ struct endpoint {
     uint32_t link; /* what a record says for it */
     uint32_t flags;
     bool is_server;
-    bool takes_calls; /* a client's end, open, whose server lives */
-    void *stub;       /* kept ready, so that leaving a domain cannot fail */
-    void *gate;       /* between being written and being mapped */
+    bool is_open;  /* the connection is open, and the other end lives */
+    uint8_t *page; /* the entry's frame */
+    uint32_t tail; /* where the part of the entry that depends on the carrier begins */
 };
 
-/* What the two entries hold, which follows from where the two ends run. */
 enum carrier {
-    BY_STUBS,      /* the server is in ring 3; but this works anywhere */
-    BY_REPLY_GATE, /* a stub in the ring-3 client, and a gate to the kernel in the server */
-    BY_GATES,
+    BY_KERNEL,
+    BY_GATE,
 };
 
 struct connection {
@@ -34,7 +33,7 @@ struct connection {
     struct list in_list; /* the open ones, or the closed */
     bool is_closed;
     enum carrier carrier;
-    uint64_t kernel_calls;
+    uint64_t kernel_calls;  /* added to atomically, without the lock */
     uint64_t calls_retired; /* counted in records that are gone */
     size_t served_bytes;    /* that the server has charged to the client */
 };

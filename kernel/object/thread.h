@@ -1,7 +1,7 @@
 /*
  * A thread. It is born in one process, its home, and runs in whichever it has called since.
  *
- * Its saved state names a process and no ring or key: those follow from that process's placement
+ * Its saved state names a process and no ring or key: those follow from that process's place
  * when the thread next runs. So a migration has nothing to change in a stopped thread.
  */
 #pragma once
@@ -17,6 +17,7 @@ enum thread_state {
     THREAD_ENDED,
 };
 
+/* Guarded by the lock, but while it runs its own CPU keeps `group` and its saved state. */
 struct thread {
     struct object object;
     uint32_t index;
@@ -24,13 +25,12 @@ struct thread {
     struct cap_group *home;
     struct cap_group *group; /* gates do not keep this: entering the kernel brings it up to date */
 
-    /* It goes on either from a whole frame, or as the return from a call. */
+    /* It goes on either from a whole frame, or at `rip` with `words`, as a call begins or ends. */
     bool has_frame;
     uintptr_t rip;
     uintptr_t rsp;
-    long result;
     struct trap_frame frame;
-    uint64_t words[4]; /* of its system call, which may change them for a retry */
+    uint64_t words[4]; /* a system call's arguments; its result replaces the first */
 
     uint32_t affinity;   /* a bit for each CPU that it may run on */
     uint32_t cpu_number; /* the last it ran on */

@@ -16,7 +16,7 @@ static struct list *bucket_of(uint64_t name)
     return &buckets[name * 0x9e3779b97f4a7c15ul >> (64 - BUCKET_BITS)];
 }
 
-long futex_wait(uint64_t name, deadline_t deadline, uint32_t flags)
+struct next futex_wait(uint64_t name, deadline_t deadline, uint32_t flags)
 {
     this_cpu->thread->futex = name;
     return wait_on(bucket_of(name), deadline, flags);

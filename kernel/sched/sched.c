@@ -45,7 +45,7 @@ void sched_ready(struct thread *thread)
     thread->state = THREAD_READY;
     list_insert_before(&queue->threads, &thread->in_queue);
     if (queue->is_idle && number != this_cpu->number)
-        world_poke(number);
+        poke(cpus[number]);
     queue->is_idle = false;
 }
 
@@ -75,23 +75,6 @@ void sched_tick(void)
         cpu->must_schedule = true;
     if (cpu->thread)
         clock_interrupt_by(now + SLICE_NS, now);
-}
-
-bool sched_pause(void)
-{
-    struct thread *thread = this_cpu->thread;
-
-    if (!thread) {
-        world_pause();
-        return false;
-    }
-    const struct cap_group *group = thread->group;
-    fpu_save(&thread->fpu);
-    world_pause();
-    if (!this_cpu->thread)
-        return false;
-    fpu_load(&thread->fpu);
-    return thread->group == group;
 }
 
 /* How many threads a CPU has to share itself between. */
@@ -142,6 +125,7 @@ static _Noreturn void idle(struct run_queue *queue, deadline_t due, deadline_t n
     clock_interrupt_by(chores_are_pending() ? now : due, now);
     queue->is_idle = true;
     this_cpu->is_quiet = true;
+    this_cpu->flags = CPU_MUST_LOOK;
     kernel_unlock();
     cpu_idle();
 }

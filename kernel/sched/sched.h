@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <arch/world.h>
-#include <object/thread.h>
+#include <sched/pause.h>
 
 void sched_init(void);
 
@@ -20,15 +19,3 @@ void sched_tick(void);
 
 /* Makes the thread whose turn it is the current one. With none, idles and does not return. */
 void sched_choose(void);
-
-/* The slow part of sched_safe_point. */
-bool sched_pause(void);
-
-/*
- * For a CPU that holds the lock, with its thread saved and outside any gate, before it does
- * anything else. False if meanwhile another CPU has ended the thread or sent it elsewhere.
- */
-static ALWAYS_INLINE bool sched_safe_point(void)
-{
-    return !unlikely(world_wants_pause()) || sched_pause();
-}

@@ -20,15 +20,15 @@ static void start_timer(struct thread *thread, deadline_t deadline)
     list_insert_before(position, &thread->in_timers);
 }
 
-long wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
+struct next wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
 {
     struct thread *thread = this_cpu->thread;
 
     if ((flags & WAIT_CANCELLABLE) && chain_is_abandoned(thread))
-        return -ECANCELED;
+        return answer(-ECANCELED);
     if (deadline != DEADLINE_NEVER) {
         if (deadline <= clock_now())
-            return queue ? -ETIMEDOUT : 0;
+            return answer(queue ? -ETIMEDOUT : 0);
         start_timer(thread, deadline);
     }
     if (queue)
@@ -37,14 +37,14 @@ long wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
     thread->wait_flags = flags;
     thread->blocks++;
     sched_leave();
-    return flags & WAIT_THEN_RETRY ? RETRY : WAITING;
+    return flags & WAIT_THEN_RETRY ? REPEAT_CALL : AS_SAVED;
 }
 
 void wait_wake(struct thread *thread, long result)
 {
     list_remove(&thread->in_queue);
     list_remove(&thread->in_timers);
-    thread->result = result;
+    thread->words[0] = (uint64_t)result;
     if (result < 0)
         thread->has_frame = false; /* the frame was for a retry */
     sched_ready(thread);

@@ -5,20 +5,15 @@
 #pragma once
 
 #include <object/thread.h>
+#include <sched/next.h>
 
 enum {
     WAIT_CANCELLABLE = 1 << 0,
     WAIT_THEN_RETRY = 1 << 1, /* woken without an error, the thread makes its system call again */
 };
 
-/* What wait_on gives, and its system call passes on, when the thread now waits. */
-#define WAITING (-4094l)
-
-/* Any system call may give this, to be made again from thread->words after others' turns. */
-#define RETRY (-4095l)
-
 /* With no `queue` it is a sleep, for which reaching the deadline is success. */
-long wait_on(struct list *queue, deadline_t deadline, uint32_t flags);
+struct next wait_on(struct list *queue, deadline_t deadline, uint32_t flags);
 
 void wait_wake(struct thread *thread, long result);
 void wait_wake_all(struct list *queue, long result);

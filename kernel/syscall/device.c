@@ -67,10 +67,10 @@ long sys_irq_create(uint32_t line)
     return cap_install(&caller()->caps, irq, RIGHT_READ);
 }
 
-long sys_irq_wait(cap_t irq, deadline_t deadline)
+struct next sys_irq_wait(cap_t irq, deadline_t deadline)
 {
     struct irq *target;
 
-    TRY(lookup(irq, &irq_type, RIGHT_READ, &target));
-    return irq_wait(target, deadline);
+    OR_ANSWER(lookup(irq, &irq_type, RIGHT_READ, &target));
+    return notification_wait(target->notification, deadline);
 }

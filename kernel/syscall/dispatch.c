@@ -1,9 +1,8 @@
 /* From the entry code to a sys_* function, or along a connection. */
-#include <arch/entry.h>
-#include <ipc/call.h>
-#include <sched/sched.h>
-#include <sched/wait.h>
+#include <process/thread.h>
+#include <process/unwind.h>
 #include <syscall/syscall.h>
+#include <trap/resume.h>
 
 #define ARGUMENTS0()
 #define ARGUMENTS1(A, a) (A) words[0]
@@ -11,26 +10,47 @@
 #define ARGUMENTS3(A, a, B, b, C, c) (A) words[0], (B)words[1], (C)words[2]
 #define ARGUMENTS4(A, a, B, b, C, c, D, d) (A) words[0], (B)words[1], (C)words[2], (D)words[3]
 
-static long dispatch(uint64_t number, const uint64_t words[4])
+/* A call or a return that could not be made without the lock. */
+static NEVER_INLINE struct next cross_slowly(struct thread *thread, struct endpoint *end)
 {
-    if (unlikely(require_own_right(RIGHT_CALL)) && number != SYS_cap_group_kill)
-        return -EPERM;
+    struct landing to;
+
+    if (!end || (end->is_server && thread->group == thread->home))
+        return answer(-ENOTCONN);
+    if (end->is_server) {
+        unwind_calls(thread, thread->group, (long)thread->words[0]);
+    } else {
+        OR_ANSWER(call_slowly(thread, end, &to));
+        thread_send(thread, to);
+    }
+    return AS_SAVED;
+}
+
+static ALWAYS_INLINE struct next dispatch(struct thread *thread, uint64_t number)
+{
+    const uint64_t *words = thread->words;
+
+    if (unlikely(!(thread->group->caps.slots[CAP_SELF].rights & RIGHT_CALL)) &&
+        number != SYS_cap_group_kill)
+        return answer(-EPERM);
     switch (number) {
 #define SYSCALL(name, ...) \
     case SYS_##name:       \
+        return answer(sys_##name(SYSCALL_BY_ARITY(ARGUMENTS, ##__VA_ARGS__)));
+#define YIELDING_SYSCALL(name, ...) \
+    case SYS_##name:                \
         return sys_##name(SYSCALL_BY_ARITY(ARGUMENTS, ##__VA_ARGS__));
 #include <uapi/syscall_table.h>
 #undef SYSCALL
-    case SYSCALL_IPC_RETURN:
-        return return_to_client_slowly(this_cpu->thread, (long)words[0]);
-    case SYSCALL_IPC_CALL ... SYSCALL_IPC_CALL + MAX_ENDPOINTS - 1:
-        return call_server_slowly(this_cpu->thread, number - SYSCALL_IPC_CALL);
     default:
-        return -ENOSYS;
+        if (number - SYSCALL_IPC >= MAX_ENDPOINTS)
+            return answer(-ENOSYS);
+        return cross_slowly(thread, thread->group->endpoints[number - SYSCALL_IPC]);
     }
 }
 
-static void prepare_retry(struct thread *thread, uint64_t number)
+/* A repeated call starts again at the syscall page, as if the thread had been stopped there. */
+static void prepare_repeat(struct thread *thread, uint64_t number)
 {
     const uint64_t *words = thread->words;
 
@@ -45,52 +65,65 @@ static void prepare_retry(struct thread *thread, uint64_t number)
     };
 }
 
-/* With the entry code's own arguments, so that reaching it moves no register. */
-static NEVER_INLINE _Noreturn void run_syscall(uint64_t a, uint64_t b, uintptr_t rsp,
-                                               uint64_t number, uint64_t c, uint64_t d)
+static ALWAYS_INLINE _Noreturn void run_syscall(struct thread *thread, uint64_t a, uint64_t b,
+                                                uintptr_t rsp, uint64_t number, uint64_t c,
+                                                uint64_t d)
 {
-    struct thread *thread = this_cpu->thread;
-    const struct cap_group *group = thread->group;
-
     thread->has_frame = false;
-    thread->rip = group->key ? group->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN : this_entry->rip;
     thread->rsp = rsp;
     thread->words[0] = a;
     thread->words[1] = b;
     thread->words[2] = c;
     thread->words[3] = d;
     kernel_lock();
-    if (!sched_safe_point())
-        resume();
+    struct next next = safe_point() ? dispatch(thread, number) : AS_SAVED;
 
-    long result = dispatch(number, thread->words);
-    if (result == RETRY)
-        prepare_retry(thread, number);
-    else if (this_cpu->thread == thread && thread->group == group)
-        thread->result = result; /* else it waits, has ended, or is on its way back to a caller */
-    resume();
+    /* Most calls end here, with nothing else for this CPU to see to. */
+    if (next.kind == NEXT_ANSWER && !unlikely(this_cpu->flags)) {
+        kernel_unlock();
+        resume_at((struct landing){thread->group, thread->rip, thread->rsp}, (uint64_t)next.value,
+                  0, 0, 0);
+    }
+    if (next.kind == NEXT_ANSWER)
+        thread->words[0] = (uint64_t)next.value;
+    if (next.kind == NEXT_REPEAT)
+        prepare_repeat(thread, number);
+    resume(next);
 }
 
-static ALWAYS_INLINE _Noreturn void enter(struct thread *thread, struct cap_group *group,
-                                          uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
-                                          uint64_t c, uint64_t d)
+/* Returns only if the number is not a connection's, or the call or return needs the lock. */
+static ALWAYS_INLINE void try_crossing(struct thread *thread, struct cap_group *group, uint64_t a,
+                                       uint64_t b, uintptr_t rsp, uint64_t number, uint64_t c,
+                                       uint64_t d)
 {
-    if (number == SYSCALL_IPC_RETURN)
-        return_to_client(thread, group, a);
-    else
-        call_server(thread, group, number - SYSCALL_IPC_CALL, rsp, a, b, c, d);
-    thread->group = group;
-    run_syscall(a, b, rsp, number, c, d);
+    struct landing to;
+
+    if (unlikely(number - SYSCALL_IPC >= MAX_ENDPOINTS || !begin_passing()))
+        return;
+    struct endpoint *end = group->endpoints[number - SYSCALL_IPC];
+    if (unlikely(!end || !end->is_open))
+        return;
+    if (end->is_server && call_try_return(thread->index, group, end, &to)) {
+        thread->group = to.group;
+        end_passing();
+        resume_at(to, a, 0, 0, 0);
+    }
+    if (!end->is_server && call_try(thread->index, group, end, rsp, &to)) {
+        thread->group = to.group;
+        end_passing();
+        resume_at(to, a, b, c, d);
+    }
 }
 
 void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, uint64_t c,
                         uint64_t d)
 {
     struct thread *thread = this_cpu->thread;
-    struct cap_group *group = thread->group;
 
     this_cpu->events.ring3_entries++;
-    enter(thread, group, a, b, rsp, number, c, d);
+    try_crossing(thread, thread->group, a, b, rsp, number, c, d);
+    thread->rip = this_entry->rip;
+    run_syscall(thread, a, b, rsp, number, c, d);
 }
 
 void syscall_from_ring3_with_keys(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
@@ -105,17 +138,12 @@ void syscall_from_ring3_with_keys(uint64_t a, uint64_t b, uintptr_t rsp, uint64_
 void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, uint64_t c,
                          uint64_t d)
 {
-    this_cpu->events.domain_entries++;
-    enter(this_cpu->thread, cap_groups[this_cpu->caller_slot], a, b, rsp, number, c, d);
-}
-
-void reply_from_domain(uint64_t result, uint64_t endpoint, uintptr_t rsp, uint64_t slot)
-{
     struct thread *thread = this_cpu->thread;
-    struct cap_group *server = cap_groups[slot];
+    struct cap_group *group = cap_groups[this_cpu->caller];
 
     this_cpu->events.domain_entries++;
-    reply_to_client(thread, server->endpoints[endpoint], result);
-    thread->group = server;
-    run_syscall(result, 0, rsp, SYSCALL_IPC_RETURN, 0, 0);
+    try_crossing(thread, group, a, b, rsp, number, c, d);
+    thread->group = group;
+    thread->rip = group->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN;
+    run_syscall(thread, a, b, rsp, number, c, d);
 }

@@ -1,5 +1,5 @@
 /* What debugging tools ask of the kernel. */
-#include <ipc/entries.h>
+#include <ipc/carrier.h>
 #include <object/chain.h>
 #include <object/trace.h>
 #include <syscall/syscall.h>
@@ -10,7 +10,7 @@ long sys_trace_call(uint64_t word)
 
     if (!client)
         return -ENOTCONN;
-    trace(TRACE_CALL, caller(), client->connection->carrier == BY_GATES, word, client->group->pid);
+    trace(TRACE_CALL, caller(), client->connection->carrier != BY_KERNEL, word, client->group->pid);
     return 0;
 }
 
@@ -27,8 +27,8 @@ long sys_cap_group_gate(cap_t group, uint32_t endpoint, struct gate_pages *pages
 
     TRY(lookup(group, &cap_group_type, RIGHT_MANAGE, &target));
     const struct endpoint *end = endpoint_of(target, endpoint);
-    if (!end || end->connection->carrier != BY_GATES)
+    if (!end || end->connection->carrier == BY_KERNEL)
         return -ENOENT;
-    entries_write_specimen(end->connection, &specimen);
+    carrier_write_specimen(end->connection, &specimen);
     return copy_out(caller(), pages, &specimen, sizeof(specimen));
 }

@@ -1,8 +1,20 @@
 /* Setting up connections and passing capabilities. The calls themselves are in ipc/call.h. */
+#include <gate.h>
 #include <ipc/connect.h>
 #include <ipc/share.h>
 #include <object/offer.h>
 #include <syscall/syscall.h>
+
+long sys_declare_uses(uint32_t uses)
+{
+    if (caller()->endpoint_limit)
+        return -EBUSY;
+    if (uses & ~cpu_offers)
+        return uses & ~USES_EVERYTHING ? -EINVAL : -ENOTSUP;
+    gate_write_keep_state(caller()->uses = uses, caller()->syscall_page);
+    space_changed(caller()->place.space);
+    return 0;
+}
 
 long sys_ipc_register_server(uintptr_t handler, uint32_t flags)
 {
@@ -22,14 +34,10 @@ long sys_ipc_connect(cap_t group, uint32_t flags, uint32_t *endpoint)
     return cap_install(&caller()->caps, connection, 0);
 }
 
-long sys_ipc_wait_closed(badge_t *badge, deadline_t deadline)
+struct next sys_ipc_wait_closed(badge_t *badge, deadline_t deadline)
 {
-    struct cap_group *server = caller();
-    badge_t closed;
-
-    TRY(user_check(server, badge, sizeof(*badge), true));
-    TRY(connection_wait_closed(server, deadline, &closed));
-    return copy_out(server, badge, &closed, sizeof(closed));
+    OR_ANSWER(user_check(caller(), badge, sizeof(*badge), true));
+    return connection_wait_closed(caller(), deadline, badge);
 }
 
 static long find_endpoint(uint32_t number, uint32_t position, const struct endpoint **end)

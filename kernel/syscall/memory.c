@@ -1,11 +1,10 @@
 /* Vmspaces and pmos. */
-#include <sched/wait.h>
 #include <syscall/syscall.h>
 
 static long lookup_vmspace(cap_t cap, struct vmspace **vmspace)
 {
     TRY(lookup(cap, &vmspace_type, RIGHT_WRITE, vmspace));
-    return (*vmspace)->is_dead ? -ESRCH : 0;
+    return (*vmspace)->space ? 0 : -ESRCH;
 }
 
 long sys_vmspace_map(cap_t vmspace, const struct map_request *request)
@@ -24,17 +23,18 @@ long sys_vmspace_map(cap_t vmspace, const struct map_request *request)
     return vmspace_map(target, &copy, pmo);
 }
 
-long sys_vmspace_unmap(cap_t vmspace, uintptr_t address, size_t size)
+struct next sys_vmspace_unmap(cap_t vmspace, uintptr_t address, size_t size)
 {
     struct vmspace *target;
 
-    TRY(lookup_vmspace(vmspace, &target));
+    OR_ANSWER(lookup_vmspace(vmspace, &target));
+    pause_space(target->space);
     long left = vmspace_unmap_some(target, address, size);
     if (left <= 0)
-        return left;
+        return answer(left);
     this_cpu->thread->words[1] = ALIGN_UP(address + size, PAGE_BYTES) - (size_t)left;
     this_cpu->thread->words[2] = (size_t)left;
-    return RETRY;
+    return REPEAT_CALL;
 }
 
 static void read_from_caller(void *to, const void *source, size_t offset, size_t size)

@@ -1,12 +1,11 @@
 /* Capabilities and processes. */
-#include <domain/placement.h>
-#include <domain/process_life.h>
-#include <domain/twins.h>
 #include <ipc/connect.h>
 #include <ipc/notification.h>
 #include <object/chain.h>
 #include <object/trace.h>
-#include <sched/wait.h>
+#include <place/move.h>
+#include <place/twins.h>
+#include <process/process.h>
 #include <syscall/syscall.h>
 
 #define OWN_RIGHTS (RIGHT_CONNECT | RIGHT_MANAGE)
@@ -80,19 +79,21 @@ long sys_cap_group_start(cap_t group, uintptr_t entry, uintptr_t argument, uint3
     return cap_group_start(target, entry, argument, placement);
 }
 
-long sys_cap_group_kill(cap_t group, int status)
+struct next sys_cap_group_kill(cap_t group, int status)
 {
     struct cap_group *target;
 
-    TRY(lookup_live_group(group, RIGHT_MANAGE, &target));
+    OR_ANSWER(lookup_live_group(group, RIGHT_MANAGE, &target));
+    bool is_own_end = target == caller();
     cap_group_kill(target, status);
-    return 0;
+    return is_own_end ? AS_SAVED : answer(0);
 }
 
 long sys_cap_group_info(cap_t group, struct process_info *info)
 {
     struct cap_group *target;
     struct process_info out;
+    enum forbidden kind;
 
     TRY(lookup(group, &cap_group_type, RIGHT_MANAGE, &target));
     const struct vmspace *vmspace = target->vmspace;
@@ -100,36 +101,36 @@ long sys_cap_group_info(cap_t group, struct process_info *info)
     memcpy(out.name, target->name, sizeof(out.name));
     out.pid = target->pid;
     out.state = target->state;
-    out.placement = target->key ? PLACEMENT_KERNEL : PLACEMENT_USER;
-    out.key = target->key;
+    out.placement = placement_of(&target->place);
+    out.key = target->place.key;
+    out.uses = target->uses;
     out.threads = target->thread_count;
     out.exit_status = target->exit_status;
     out.slot = target->base;
     out.resident_bytes = vmspace->resident * PAGE_BYTES;
     out.calls_served = connection_calls_served(target);
     out.cpu_ns = target->cpu_ns;
-    out.forbidden_at = vmspace->forbidden_at;
-    if (vmspace->forbidden_at)
-        format_text(out.forbidden_name, sizeof(out.forbidden_name), "%s",
-                    scan_name(vmspace->forbidden));
+    out.forbidden_at = vmspace_first_found(vmspace, place_kinds[PLACEMENT_KERNEL].forbids, &kind);
+    if (out.forbidden_at)
+        format_text(out.forbidden_name, sizeof(out.forbidden_name), "%s", scan_name(kind));
     out.crash = target->crash;
     return copy_out(caller(), info, &out, sizeof(out));
 }
 
-long sys_cap_group_migrate(cap_t group, uint32_t placement, struct migration_cost *cost)
+struct next sys_cap_group_migrate(cap_t group, uint32_t placement, struct migration_cost *cost)
 {
     struct cap_group *target;
     struct migration_cost out;
     size_t size = cost ? sizeof(out) : 0;
 
-    TRY(lookup_live_group(group, RIGHT_PLACE, &target));
-    TRY(user_check(caller(), cost, size, true));
-    if (placement == PLACEMENT_KERNEL && !placement_prepare(target))
-        return RETRY;
-    TRY(placement_move(target, placement, &out));
+    OR_ANSWER(lookup_live_group(group, RIGHT_PLACE, &target));
+    OR_ANSWER(user_check(caller(), cost, size, true));
+    if (!place_prepare(target, placement))
+        return REPEAT_CALL;
+    OR_ANSWER(place_move(target, placement, &out));
     if (out.ticks)
-        trace(TRACE_MIGRATE, target, (int)placement, out.ticks, out.key);
-    return copy_out(caller(), cost, &out, size);
+        trace(TRACE_MIGRATE, target, placement_of(&target->place), out.ticks, out.key);
+    return answer(copy_out(caller(), cost, &out, size));
 }
 
 long sys_cap_group_limit_spin(cap_t group, uint64_t ns)

@@ -6,18 +6,25 @@
 
 #include <object/thread.h>
 #include <object/user_memory.h>
+#include <sched/pause.h>
+#include <sched/wait.h>
 #include <uapi/syscall_numbers.h>
 
 #define SYSCALL(name, ...) long sys_##name(SYSCALL_BY_ARITY(SYSCALL_PARAMETERS, ##__VA_ARGS__));
+#define YIELDING_SYSCALL(name, ...) \
+    struct next sys_##name(SYSCALL_BY_ARITY(SYSCALL_PARAMETERS, ##__VA_ARGS__));
 #include <uapi/syscall_table.h>
 #undef SYSCALL
 
-/* Returns from the calling function if `call` gives an error. */
-#define TRY(call)             \
-    do {                      \
-        long error_ = (call); \
-        if (error_ < 0)       \
-            return error_;    \
+/* Each returns from the calling function if `call` gives an error: OR_ANSWER from one that yields.
+ */
+#define TRY(call) RETURN_ERROR(call, (long))
+#define OR_ANSWER(call) RETURN_ERROR(call, answer)
+#define RETURN_ERROR(call, as) \
+    do {                       \
+        long error_ = (call);  \
+        if (error_ < 0)        \
+            return as(error_); \
     } while (0)
 
 static inline struct cap_group *caller(void)

@@ -2,13 +2,11 @@
 #include <arch/clock.h>
 #include <arch/log.h>
 #include <arch/power.h>
-#include <arch/world.h>
 #include <device/console.h>
-#include <domain/audit.h>
-#include <domain/confine.h>
-#include <domain/placement.h>
 #include <ipc/connect.h>
-#include <sched/wait.h>
+#include <place/audit.h>
+#include <place/confine.h>
+#include <place/move.h>
 #include <syscall/syscall.h>
 
 #define CONSOLE_CHUNK 64
@@ -31,50 +29,50 @@ long sys_nop(void)
     return 0;
 }
 
-static long retry_after(uint64_t ns)
+static struct next retry_after(uint64_t ns)
 {
     wait_on(NULL, clock_now() + ns, WAIT_THEN_RETRY); /* which may find the time over already */
-    return RETRY;
+    return REPEAT_CALL;
 }
 
-long sys_console_write(const void *bytes, size_t size)
+struct next sys_console_write(const void *bytes, size_t size)
 {
     char chunk[CONSOLE_CHUNK];
 
     size = MIN(size, sizeof(chunk));
-    TRY(copy_in(caller(), chunk, bytes, size));
+    OR_ANSWER(copy_in(caller(), chunk, bytes, size));
     if (serial_send(SERIAL_CONSOLE) > MOST_QUEUED)
         return retry_after(SERIAL_POLL_NS);
     serial_write(SERIAL_CONSOLE, chunk, size);
-    return (long)size;
+    return answer(size);
 }
 
-long sys_console_read(void *bytes, size_t size, deadline_t deadline)
+struct next sys_console_read(void *bytes, size_t size, deadline_t deadline)
 {
     char chunk[CONSOLE_CHUNK];
 
-    TRY(require_own_right(RIGHT_CONSOLE));
+    OR_ANSWER(require_own_right(RIGHT_CONSOLE));
     size = MIN(size, sizeof(chunk));
-    TRY(user_check(caller(), bytes, size, true));
-    long taken = console_read(chunk, size, deadline);
-    TRY(taken);
-    copy_out(caller(), bytes, chunk, (size_t)taken);
-    return taken;
+    OR_ANSWER(user_check(caller(), bytes, size, true));
+    struct next next = console_read(chunk, size, deadline);
+    if (next.kind == NEXT_ANSWER && next.value > 0)
+        copy_out(caller(), bytes, chunk, (size_t)next.value);
+    return next;
 }
 
-long sys_console_wait_break(uint64_t seen, deadline_t deadline)
+struct next sys_console_wait_break(uint64_t seen, deadline_t deadline)
 {
     return console_wait_break(seen, deadline);
 }
 
-long sys_log(const char *text, size_t size)
+struct next sys_log(const char *text, size_t size)
 {
     struct cap_group *group = caller();
     char line[LONGEST_LOG_TEXT];
     deadline_t now = clock_now();
 
     size = MIN(size, sizeof(line));
-    TRY(copy_in(group, line, text, size));
+    OR_ANSWER(copy_in(group, line, text, size));
     if (serial_send(SERIAL_LOG) > MOST_QUEUED)
         return retry_after(SERIAL_POLL_NS);
     /* procmgr reports on behalf of all the others, who would wait with it. */
@@ -83,7 +81,7 @@ long sys_log(const char *text, size_t size)
     group->log_paid_at = MAX(group->log_paid_at, now) + LOG_LINE_NS;
     /* The brackets keep a process from passing for the kernel, whatever it is named. */
     log_report("[%s] %.*s", group->name, (int)(size - (size && line[size - 1] == '\n')), line);
-    return (long)size;
+    return answer(size);
 }
 
 /* Adding up takes a step for each connection and thread, which only some may ask for at will. */
@@ -107,10 +105,10 @@ long sys_system_info(struct system_info *info)
     memset(&out, 0, sizeof(out));
     frames_describe(&out);
     out.available_bytes = account_available(account_of(caller()));
-    out.free_keys = placement_free_keys();
+    out.free_keys = place_free_keys();
     out.cpus = cpu_count;
-    for (size_t slot = 1; slot <= MAX_PROCESSES; slot++)
-        out.processes += cap_groups[slot] != NULL;
+    for_each_process(group)
+        out.processes++;
     for_each_thread(thread)
         out.threads++;
     for_each_cpu(cpu) {
@@ -124,8 +122,8 @@ long sys_system_info(struct system_info *info)
     out.canary_address = (uintptr_t)&canary;
     out.canary_is_intact = canary == CANARY;
     out.scanner_is_off = scanner_is_off;
-    if (domains_refused)
-        format_text(out.domains_refused, sizeof(out.domains_refused), "%s", domains_refused);
+    format_text(out.domains_refused, sizeof(out.domains_refused), "%s",
+                place_kinds[PLACEMENT_KERNEL].refused ?: "");
     return copy_out(caller(), info, &out, sizeof(out));
 }
 
@@ -140,7 +138,7 @@ long sys_monitor_info(struct monitor_info *info)
 long sys_system_audit(void)
 {
     TRY(require_own_right(RIGHT_AUDIT));
-    world_stop(); /* no CPU is then using its way out of the kernel */
+    pause_space(NULL); /* no CPU is then using its way out of the kernel */
     return (long)audit_system();
 }
 

@@ -1,10 +1,9 @@
 /* Threads, futexes and notifications. */
-#include <domain/process_life.h>
 #include <ipc/connect.h>
 #include <ipc/notification.h>
+#include <process/process.h>
+#include <process/thread.h>
 #include <sched/futex.h>
-#include <sched/thread_life.h>
-#include <sched/wait.h>
 #include <syscall/syscall.h>
 
 long sys_thread_create(uintptr_t entry, uintptr_t argument)
@@ -18,29 +17,29 @@ long sys_thread_create(uintptr_t entry, uintptr_t argument)
     return cap_install(&caller()->caps, object_get(thread), RIGHT_READ);
 }
 
-long sys_thread_exit(void)
+struct next sys_thread_exit(void)
 {
     struct cap_group *group = caller();
 
     if (group != this_cpu->thread->home)
-        return -EPERM;
+        return answer(-EPERM);
     if (group->thread_count == 1 && !group->handlers) {
         cap_group_kill(group, 0);
     } else {
         thread_end(this_cpu->thread);
         connection_sweep();
     }
-    return 0;
+    return AS_SAVED;
 }
 
-long sys_thread_join(cap_t thread, deadline_t deadline)
+struct next sys_thread_join(cap_t thread, deadline_t deadline)
 {
     struct thread *target;
 
-    TRY(lookup(thread, &thread_type, RIGHT_READ, &target));
+    OR_ANSWER(lookup(thread, &thread_type, RIGHT_READ, &target));
     if (target == this_cpu->thread)
-        return -EDEADLK;
-    return target->state == THREAD_ENDED ? 0
+        return answer(-EDEADLK);
+    return target->state == THREAD_ENDED ? answer(0)
                                          : wait_on(&target->joiners, deadline, WAIT_CANCELLABLE);
 }
 
@@ -54,8 +53,7 @@ long sys_thread_set_affinity(uint32_t cpus_allowed)
     if (!(cpus_allowed & present))
         return -EINVAL;
     thread->affinity = cpus_allowed & present;
-    this_cpu->must_schedule = true;
-    return 0;
+    return sys_yield();
 }
 
 long sys_thread_cpu(void)
@@ -65,11 +63,11 @@ long sys_thread_cpu(void)
 
 long sys_yield(void)
 {
-    this_cpu->must_schedule = true;
+    ask_to_schedule();
     return 0;
 }
 
-long sys_sleep(deadline_t deadline)
+struct next sys_sleep(deadline_t deadline)
 {
     return wait_on(NULL, deadline, WAIT_CANCELLABLE);
 }
@@ -90,16 +88,17 @@ static uint64_t futex_page(const uint32_t *word)
     return IS_ALIGNED((uintptr_t)word, sizeof(*word)) ? user_page(caller(), word, false) : 0;
 }
 
-long sys_futex_wait(const uint32_t *word, uint32_t expected, deadline_t deadline, uint32_t flags)
+struct next sys_futex_wait(const uint32_t *word, uint32_t expected, deadline_t deadline,
+                           uint32_t flags)
 {
     uint64_t entry = futex_page(word);
 
     if (!entry)
-        return -EFAULT;
+        return answer(-EFAULT);
     if (flags & ~FUTEX_CANCELLABLE)
-        return -EINVAL;
+        return answer(-EINVAL);
     if (*(const volatile uint32_t *)user_byte(entry, word) != expected)
-        return -EAGAIN;
+        return answer(-EAGAIN);
     return futex_wait(futex_name(entry, word), deadline, flags ? WAIT_CANCELLABLE : 0);
 }
 
@@ -127,10 +126,10 @@ long sys_notify(cap_t notification)
     return 0;
 }
 
-long sys_notification_wait(cap_t notification, deadline_t deadline)
+struct next sys_notification_wait(cap_t notification, deadline_t deadline)
 {
     struct notification *target;
 
-    TRY(lookup(notification, &notification_type, RIGHT_READ, &target));
+    OR_ANSWER(lookup(notification, &notification_type, RIGHT_READ, &target));
     return notification_wait(target, deadline);
 }

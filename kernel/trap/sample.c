@@ -1,6 +1,5 @@
 #include <arch/clock.h>
-#include <sched/sched.h>
-#include <trap/crash.h>
+#include <trap/fault.h>
 #include <trap/sample.h>
 
 /*
@@ -27,18 +26,17 @@ static bool has_spun(const struct thread *thread, const struct cap_group *server
     return seen.ns >= server->spin_limit_ns;
 }
 
-void sample_thread(struct thread *thread)
+struct next sample_thread(struct thread *thread)
 {
     struct cap_group *group = thread->group;
     uint64_t ns = this_cpu->uncharged_ns;
 
     this_cpu->uncharged_ns = 0;
     group->cpu_ns += ns;
-    if (ns && group->spin_limit_ns && group != thread->home && has_spun(thread, group, ns) &&
-        sched_safe_point())
-        crash(group, STATUS_SPUN, "it spun for %lu ms in one call",
-              group->spin_limit_ns / NS_PER_MS);
-    else if (unlikely(thread == this_cpu->thread && thread->home->is_overdrawn) &&
-             sched_safe_point())
-        crash_overdrawn(thread->home);
+    if (ns && group->spin_limit_ns && group != thread->home && has_spun(thread, group, ns))
+        return fault(group, STATUS_SPUN, 0, "it spun for %lu ms in one call",
+                     group->spin_limit_ns / NS_PER_MS);
+    if (unlikely(thread->home->is_overdrawn) && cap_group_is_alive(thread->home))
+        return fault(thread->home, STATUS_KILLED, 0, "out of memory in a call to a server");
+    return AS_SAVED;
 }

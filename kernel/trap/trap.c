@@ -1,13 +1,14 @@
 /*
  * Interrupts and exceptions.
  *
- * From ring 3 the frame is the CPU's word. From a domain it is a claim, and only PKRU is real. PKRU
- * says who is running, except between a WRPKRU and its check, where a jumper has chosen it. A
- * forged frame always comes with the forger's own PKRU, so it gains what a jump would gain.
+ * A frame from ring 3 was written by the CPU, and is true. A domain can write a frame itself and
+ * jump to the entry code, so a frame from ring 0 is only a claim. The PKRU that comes with it
+ * cannot be forged, and so a forged frame gains a domain no more than a jump would.
  *
- * No thread is ever taken off the CPU inside a gate. It is single-stepped to the gate's end, where
- * the gate's own checks have settled who it is. So gates can be replaced, and keys change hands,
- * without a look at any stopped thread.
+ * PKRU says who is running, except between a WRPKRU and its check, where a jumper may have chosen
+ * it. So no thread is ever taken off the CPU inside a gate. It is single-stepped to the gate's end,
+ * where the gate's own checks have settled who it is. That is also why a gate can be rewritten, or
+ * a key change hands, without a look at any stopped thread.
  */
 #include <arch/apic.h>
 #include <arch/entry.h>
@@ -16,22 +17,19 @@
 #include <arch/serial.h>
 #include <device/console.h>
 #include <device/irq.h>
-#include <domain/confine.h>
-#include <domain/placement.h>
-#include <gate.h>
-#include <ipc/entries.h>
-#include <ipc/unwind.h>
 #include <object/chain.h>
 #include <object/trace.h>
 #include <object/user_memory.h>
-#include <sched/resume.h>
+#include <place/confine.h>
 #include <sched/sched.h>
-#include <trap/crash.h>
+#include <trap/fault.h>
+#include <trap/resume.h>
 #include <trap/sample.h>
+#include <trap/who.h>
 
 #define MOST_INTERRUPTIONS 64 /* of one thread on its way out of one gate */
 
-/* Each of these can be forged, and is then spurious and no worse. */
+/* A domain can forge any interrupt. Each handler must take one that is spurious in its stride. */
 static void handle_interrupt(uint64_t vector)
 {
     if (vector < VECTOR_TIMER || vector >= VECTOR_SPURIOUS)
@@ -51,30 +49,33 @@ static void handle_interrupt(uint64_t vector)
     apic_end_of_interrupt();
 }
 
-/* A single step is none: its flag is just cleared, so that no caller can pass it on as a weapon. */
+/* A single step is not a fault, or a caller could set the trap flag and have its callee killed. */
 static bool is_fault(uint64_t vector)
 {
     return vector < VECTOR_TIMER && vector != VECTOR_DEBUG && vector != VECTOR_NMI;
 }
 
-/* Returns only if it has made the page present. */
-static void handle_page_fault(struct cap_group *group, uint64_t error)
+/* Gives 0 if it has made the page present, or else an error and the page's address. */
+static long fill_page(struct cap_group *group, uintptr_t *address)
 {
-    uintptr_t address = read_cr(2);
+    const struct trap_frame *frame = &this_cpu->thread->frame;
 
+    *address = read_cr(2);
     write_cr(2, 0); /* the next domain could read it */
-    long result = error & (FAULT_PRESENT | FAULT_FETCH) ? -EFAULT : user_fill(group, address);
-    if (!result) {
-        trace(TRACE_FAULT, group, false, address, this_cpu->thread->frame.iret.rip);
-        return;
-    }
-    if (!sched_safe_point())
-        resume();
-    if (result == -ENOMEM)
-        crash_at(group, STATUS_KILLED, address, "out of memory at 0x%lx", address);
-    else
-        crash_on_page_fault(group, address);
-    resume();
+    long error =
+        frame->error & (FAULT_PRESENT | FAULT_FETCH) ? -EFAULT : user_fill(group, *address);
+    if (!error)
+        trace(TRACE_FAULT, group, false, *address, frame->iret.rip);
+    return error;
+}
+
+static struct next refuse_page(struct cap_group *group, uintptr_t address, long error)
+{
+    if (!safe_point())
+        return AS_SAVED;
+    if (error == -ENOMEM)
+        return fault(group, STATUS_KILLED, address, "out of memory at 0x%lx", address);
+    return fault_on_page(group, address);
 }
 
 static _Noreturn void panic_on_trap(const struct trap_frame *frame)
@@ -83,58 +84,26 @@ static _Noreturn void panic_on_trap(const struct trap_frame *frame)
           frame->error, read_cr(2));
 }
 
-/* The thread is in `group` for certain, and outside any gate. */
-static _Noreturn void trap_in_process(struct thread *thread, struct cap_group *group)
+/* The thread is in its process for certain, and outside any gate. */
+static struct next trap_in_process(struct thread *thread, struct sighting seen)
 {
     struct trap_frame *frame = &thread->frame;
-    uintptr_t start;
 
-    thread->group = group;
-    if (frame->vector == VECTOR_PAGE_FAULT) {
-        handle_page_fault(group, frame->error);
-    } else if (is_fault(frame->vector)) {
-        if (sched_safe_point())
-            crash_on_exception(group);
-        resume();
-    }
-    if (entries_locate(frame->iret.rip, &start) == PLACE_STUB)
-        frame->iret.rip = start;
+    if (frame->vector != VECTOR_PAGE_FAULT && is_fault(frame->vector))
+        return safe_point() ? fault_on_exception(seen.group) : AS_SAVED;
+    if (seen.code == CODE_STUB)
+        frame->iret.rip = seen.start;
     handle_interrupt(frame->vector);
-    sample_thread(thread);
-    resume();
-}
-
-void trap_from_ring3(void)
-{
-    struct thread *thread = this_cpu->thread;
-
-    if (this_entry->frame.iret.cs != SELECTOR_USER_CODE)
-        panic_on_trap(&this_entry->frame);
-    kernel_lock();
-    this_cpu->events.ring3_entries++;
-    thread->frame = this_entry->frame;
-    thread->has_frame = true;
-    thread->group->records[thread->index]->ring3_pkru = (uint32_t)this_entry->pkru;
-    trap_in_process(thread, thread->group);
+    return safe_point() ? sample_thread(thread) : AS_SAVED;
 }
 
 /* PKRU may be anybody's, so only a process whose own record claims the thread can be blamed. */
-static _Noreturn void stop_jumper(struct thread *thread, const char *deed)
+static struct next stop_jumper(struct thread *thread, const char *deed)
 {
     thread->group = NULL; /* so that no other CPU acts on a guess */
-    sched_safe_point();
-    world_stop();
-    struct cap_group *holder = chain_holder(thread);
-
-    if (holder) {
-        thread->group = holder;
-        crash(holder, STATUS_ILLEGAL, "%s", deed);
-    } else {
-        log_report("a thread of %s (pid %u) %s at 0x%lx; the records disagree, so its call fails",
-                   thread->home->name, thread->home->pid, deed, thread->frame.iret.rip);
-        unwind_calls(thread, NULL, -EOWNERDEAD);
-    }
-    resume();
+    safe_point();
+    thread->group = chain_holder(thread);
+    return fault(thread->group, STATUS_ILLEGAL, 0, "%s", deed);
 }
 
 /*
@@ -154,35 +123,64 @@ static bool is_leaving_gate(const struct trap_frame *frame)
     return !from || (to > from && to / PAGE_BYTES == from / PAGE_BYTES);
 }
 
-static _Noreturn void trap_in_gate(struct thread *thread, enum code_place place, uint32_t pkru)
+static struct next trap_in_gate(struct thread *thread, struct sighting seen, uint32_t pkru)
 {
-    struct cap_group *group = domain_with_pkru(pkru);
     uint64_t vector = thread->frame.vector;
 
-    /* Nothing between a WRPKRU and its check touches memory, so here PKRU is true. */
-    if (vector == VECTOR_PAGE_FAULT && group) {
-        thread->group = group;
-        handle_page_fault(group, thread->frame.error);
-    } else if (is_fault(vector)) {
-        stop_jumper(thread, place == PLACE_GATE ? "failed a gate's check"
-                                                : "failed a check in the kernel's entry code");
-    } else {
-        handle_interrupt(vector);
+    if (is_fault(vector) && (vector != VECTOR_PAGE_FAULT || !seen.group))
+        return stop_jumper(thread, seen.code == CODE_GATE
+                                       ? "failed a gate's check"
+                                       : "failed a check in the kernel's entry code");
+    handle_interrupt(vector);
+    if (seen.code != CODE_GATE)
+        return stop_jumper(thread, "ran the kernel's code without entering the kernel");
+    if (pauser) { /* it may be on its way into a process that is paused already */
+        this_cpu->flags |= CPU_PASSING;
+        this_cpu->must_schedule = true;
     }
-    if (place != PLACE_GATE)
-        stop_jumper(thread, "ran the kernel's code without entering the kernel");
     if (this_cpu->must_schedule && !is_leaving_gate(&thread->frame))
-        stop_jumper(thread, "would not leave a gate");
-    resume_in_gate(pkru, this_cpu->must_schedule);
+        return stop_jumper(thread, "would not leave a gate");
+    return (struct next){NEXT_STEP, pkru};
+}
+
+static struct next handle_trap(struct space *space, const struct trap_frame *frame, uint32_t pkru)
+{
+    struct thread *thread = this_cpu->thread;
+    struct sighting seen = who_runs(space, &frame->iret, pkru);
+    bool is_certain = seen.group && seen.code < CODE_GATE;
+    uintptr_t address;
+
+    thread->frame = *frame;
+    thread->has_frame = true;
+    if (is_certain) {
+        thread->group = seen.group;
+        if (!seen.group->place.kind->is_keyed)
+            seen.group->records[thread->index]->ring3_pkru = pkru;
+    }
+    /* Nothing between a WRPKRU and its check touches memory, so at a page fault PKRU is true. */
+    if (frame->vector == VECTOR_PAGE_FAULT && seen.group) {
+        long error = fill_page(thread->group = seen.group, &address);
+        if (error)
+            return refuse_page(seen.group, address, error);
+    }
+    return is_certain ? trap_in_process(thread, seen) : trap_in_gate(thread, seen, pkru);
+}
+
+void trap_from_ring3(void)
+{
+    if (this_entry->frame.iret.cs != SELECTOR_USER_CODE)
+        panic_on_trap(&this_entry->frame);
+    kernel_lock();
+    this_cpu->events.ring3_entries++;
+    resume(handle_trap(this_cpu->thread->group->place.space, &this_entry->frame,
+                       (uint32_t)this_entry->pkru));
 }
 
 void trap_from_ring0(struct trap_frame *frame, uint32_t pkru)
 {
     size_t spilled = offsetof(struct trap_frame, r11);
     char *claim = (char *)&this_trap_stack->frame + spilled;
-    struct thread *thread = this_cpu->thread;
     uint32_t mode = this_cpu->mode;
-    uintptr_t start;
 
     this_cpu->mode = MODE_KERNEL;
     memcpy((char *)frame + spilled, claim, sizeof(*frame) - spilled);
@@ -192,17 +190,8 @@ void trap_from_ring0(struct trap_frame *frame, uint32_t pkru)
     kernel_lock();
     if (mode == MODE_IDLE) {
         handle_interrupt(frame->vector);
-        resume();
+        resume(AS_SAVED);
     }
-
     this_cpu->events.domain_entries++;
-    thread->frame = *frame;
-    thread->has_frame = true;
-    if (keys_all_open && cap_group_at(frame->iret.rsp)) /* then only the stack says who runs */
-        pkru = gate_pkru(cap_group_at(frame->iret.rsp)->key);
-    enum code_place place = entries_locate(frame->iret.rip, &start);
-    struct cap_group *group = domain_with_pkru(pkru);
-    if (place == PLACE_GATE || place == PLACE_KERNEL || !group)
-        trap_in_gate(thread, place, pkru);
-    trap_in_process(thread, group);
+    resume(handle_trap(KERNEL_SPACE, frame, pkru));
 }

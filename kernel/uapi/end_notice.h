@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#define END_NOTICE_OFFSET 64 /* from AREA_RECORD, in that thread's area */
+#define END_NOTICE_OFFSET 56 /* from AREA_RECORD, in that thread's area */
 
 /*
  * If these are set when the thread ends, the kernel writes 1 to both words, `flag` first, and wakes

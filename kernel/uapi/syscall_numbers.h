@@ -3,13 +3,12 @@
  * r10 and arguments in rdi, rsi, r8 and r9. The result comes in both rax and rdi. No other register
  * survives but rsp, so the kernel has nothing to save for a thread that blocks.
  *
- * Two more calls are made only by connection entries, which the kernel writes. Assembly includes
- * this.
+ * One more call is made only by connection entries, which the kernel writes. At a client's endpoint
+ * it is a call, and at a server's a return. Assembly includes this.
  */
 #pragma once
 
-#define SYSCALL_IPC_RETURN 0x7fff
-#define SYSCALL_IPC_CALL 0x8000 /* plus the endpoint */
+#define SYSCALL_IPC 0x8000 /* plus the endpoint */
 
 #ifndef __ASSEMBLER__
 

@@ -5,7 +5,12 @@
  * Each returns a value of 0 or more, or a negated error, and a failed call changes nothing. Every
  * wait takes a deadline and then fails with ETIMEDOUT; it fails with ECANCELED when the thread is
  * serving a client that has gone. New calls go at the end: the order is the ABI.
+ *
+ * A YIELDING_SYSCALL may leave the CPU to another thread. Only the kernel tells the two apart.
  */
+#ifndef YIELDING_SYSCALL
+#define YIELDING_SYSCALL SYSCALL
+#endif
 
 /* Does nothing; for measuring. */
 SYSCALL(nop)
@@ -24,20 +29,21 @@ SYSCALL(cap_group_create, const char *, name, size_t, name_length, cap_t, on_dea
 SYSCALL(cap_group_vmspace, cap_t, group)
 /* Starts entry(argument) as the first thread. Placement fails as in cap_group_migrate. */
 SYSCALL(cap_group_start, cap_t, group, uintptr_t, entry, uintptr_t, argument, uint32_t, placement)
-SYSCALL(cap_group_kill, cap_t, group, int, status)
+YIELDING_SYSCALL(cap_group_kill, cap_t, group, int, status)
 SYSCALL(cap_group_info, cap_t, group, struct process_info *, info)
 /*
  * Moves a live process. ENOSPC: no key is free. ENOEXEC: its code holds a forbidden sequence (see
  * process_info). ENOTSUP: see system_info. `cost` may be NULL, and is all zero if nothing moved.
  */
-SYSCALL(cap_group_migrate, cap_t, group, uint32_t, placement, struct migration_cost *, cost)
+YIELDING_SYSCALL(cap_group_migrate, cap_t, group, uint32_t, placement, struct migration_cost *,
+                 cost)
 /* Describes the group's first client endpoint from `from` on and gives its number, or ENOENT. */
 SYSCALL(cap_group_connection, cap_t, group, uint32_t, from, struct connection_info *, info)
 
 /* Gives the address. Large regions get 2 MiB pages. The kernel's choices have guard pages. */
 SYSCALL(vmspace_map, cap_t, vmspace, const struct map_request *, request)
 /* Any page-aligned range of mapped data; code stays. */
-SYSCALL(vmspace_unmap, cap_t, vmspace, uintptr_t, address, size_t, size)
+YIELDING_SYSCALL(vmspace_unmap, cap_t, vmspace, uintptr_t, address, size_t, size)
 /* The only source of code, which must lie in the image and come before cap_group_start. */
 SYSCALL(vmspace_load, cap_t, vmspace, const struct load_request *, request)
 
@@ -48,26 +54,26 @@ SYSCALL(pmo_size, cap_t, pmo)
 /* Starts entry(argument), which must not return, on a stack of its own; gives a capability. */
 SYSCALL(thread_create, uintptr_t, entry, uintptr_t, argument)
 /* Only in the thread's own process. A process with no thread left ends, unless it is a server. */
-SYSCALL(thread_exit)
-SYSCALL(thread_join, cap_t, thread, deadline_t, deadline)
+YIELDING_SYSCALL(thread_exit)
+YIELDING_SYSCALL(thread_join, cap_t, thread, deadline_t, deadline)
 /* A bit for each CPU that this thread, and those it then creates, may run on. Only at home. */
 SYSCALL(thread_set_affinity, uint32_t, cpus_allowed)
 /* Gives the number of the CPU that the thread is on. */
 SYSCALL(thread_cpu)
 SYSCALL(yield)
 /* Gives 0 at the deadline. */
-SYSCALL(sleep, deadline_t, deadline)
+YIELDING_SYSCALL(sleep, deadline_t, deadline)
 
 /* EAGAIN unless *word == expected. Works across processes on a pmo. */
-SYSCALL(futex_wait, const uint32_t *, word, uint32_t, expected, deadline_t, deadline, uint32_t,
-        flags)
+YIELDING_SYSCALL(futex_wait, const uint32_t *, word, uint32_t, expected, deadline_t, deadline,
+                 uint32_t, flags)
 /* Gives how many it woke. */
 SYSCALL(futex_wake, const uint32_t *, word, uint32_t, most)
 
 /* A counting semaphore: each notify lets one wait through. */
 SYSCALL(notification_create)
 SYSCALL(notify, cap_t, notification)
-SYSCALL(notification_wait, cap_t, notification, deadline_t, deadline)
+YIELDING_SYSCALL(notification_wait, cap_t, notification, deadline_t, deadline)
 
 /* Once a process. `handler` is an ipc_handler in its own code. */
 SYSCALL(ipc_register_server, uintptr_t, handler, uint32_t, flags)
@@ -77,20 +83,20 @@ SYSCALL(ipc_connect, cap_t, group, uint32_t, flags, uint32_t *, endpoint)
  * Gives a badge that is gone, after its last call has left the server. Its endpoint is reused only
  * after the next ipc_wait_closed, so one thread can clean up without a race.
  */
-SYSCALL(ipc_wait_closed, badge_t *, badge, deadline_t, deadline)
+YIELDING_SYSCALL(ipc_wait_closed, badge_t *, badge, deadline_t, deadline)
 /* Leaves a capability for the other end to accept on this thread, replacing any at `position`. */
 SYSCALL(ipc_offer_cap, uint32_t, endpoint, uint32_t, position, cap_t, cap, uint32_t, rights)
 /* Gives the offered capability, or ENOENT. */
 SYSCALL(ipc_accept_cap, uint32_t, endpoint, uint32_t, position)
 
 /* Each gives the bytes moved, which may be fewer than asked. Input is raw, without echo. */
-SYSCALL(console_write, const void *, bytes, size_t, size)
+YIELDING_SYSCALL(console_write, const void *, bytes, size_t, size)
 /* Needs CONSOLE. EINTR: Ctrl-C, which also drops pending input. Size 0 only waits for input. */
-SYSCALL(console_read, void *, bytes, size_t, size, deadline_t, deadline)
+YIELDING_SYSCALL(console_read, void *, bytes, size_t, size, deadline_t, deadline)
 /* Waits until the count of Ctrl-Cs since boot is not `seen`, and gives it. */
-SYSCALL(console_wait_break, uint64_t, seen, deadline_t, deadline)
+YIELDING_SYSCALL(console_wait_break, uint64_t, seen, deadline_t, deadline)
 /* One line in the kernel's log, under the process's name. One that logs a lot is made to wait. */
-SYSCALL(log, const char *, text, size_t, size)
+YIELDING_SYSCALL(log, const char *, text, size_t, size)
 
 SYSCALL(system_info, struct system_info *, info)
 /* Checks the live page tables (needs AUDIT); logs and gives the count of breaches. */
@@ -101,7 +107,7 @@ SYSCALL(power_off, int, status)
 /* Claims an interrupt-controller line, edge-triggered (needs SYSTEM). */
 SYSCALL(irq_create, uint32_t, line)
 /* Waits until the interrupt has come since the last wait. */
-SYSCALL(irq_wait, cap_t, irq, deadline_t, deadline)
+YIELDING_SYSCALL(irq_wait, cap_t, irq, deadline_t, deadline)
 
 /* These four need SYSTEM. ENODEV: the firmware describes no PCI Express configuration space. */
 SYSCALL(pci_space, struct pci_space *, space)
@@ -154,3 +160,11 @@ SYSCALL(ipc_charge_memory, uint32_t, endpoint, long, bytes)
  * refuses none. Gives what was left of the previous count.
  */
 SYSCALL(memory_refuse, uint32_t, request)
+
+/*
+ * Says what the process's code uses (uapi/uses.h), for its gates to be tailored to. EBUSY: it has
+ * had a connection already. ENOTSUP: this CPU lacks some of that.
+ */
+SYSCALL(declare_uses, uint32_t, uses)
+
+#undef YIELDING_SYSCALL

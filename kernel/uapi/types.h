@@ -8,6 +8,7 @@
 #include <uapi/device.h>
 #include <uapi/layout.h>
 #include <uapi/monitor.h>
+#include <uapi/uses.h>
 
 /* Nanoseconds since boot. */
 typedef uint64_t deadline_t;
@@ -85,6 +86,7 @@ struct code_twin {
 enum placement {
     PLACEMENT_USER,
     PLACEMENT_KERNEL,
+    PLACEMENT_COUNT,
 };
 
 /* Who goes without first when memory or a table runs short. A process has its job's rank. */
@@ -119,7 +121,8 @@ struct process_info {
     uint32_t pid; /* never reused */
     uint32_t state;
     uint32_t placement;
-    uint32_t key; /* 0 when placed `user` */
+    uint32_t key;  /* 0 when placed `user` */
+    uint32_t uses; /* see uapi/uses.h */
     uint32_t threads;
     int32_t exit_status; /* after a crash, 128 plus the usual signal's number */
     uintptr_t slot;
@@ -166,6 +169,8 @@ struct connection_info {
     uint32_t is_gate; /* carried by a gate now, and not by the kernel */
     uint32_t client_flags;
     uint32_t server_flags;
+    uint32_t client_uses; /* what each half is tailored to */
+    uint32_t server_uses;
     uint64_t gate_calls;
     uint64_t kernel_calls;
     uintptr_t client_entry;

@@ -22,7 +22,7 @@ function(chcore_add_image)
             ${CMAKE_BINARY_DIR}/kernel/kernel.elf
         COMMAND ${CHCORE_TOOL} make-image --kernel ${CMAKE_BINARY_DIR}/kernel/kernel.elf
             --procmgr $<TARGET_FILE:procmgr> --manifest ${manifest} -o ${iso}
-        DEPENDS kernel ${CMAKE_BINARY_DIR}/kernel/kernel.elf procmgr ${sources} ${manifest}
+        DEPENDS kernel kernel-direct ${CMAKE_BINARY_DIR}/kernel/kernel.elf procmgr ${sources} ${manifest}
             ${CMAKE_SOURCE_DIR}/boot/grub.cfg ${CHCORE_STEPS}/make_image.py
             ${CHCORE_STEPS}/../binaries/flat.py
             scan-bytes rewrite-elf ${CHCORE_STEPS}/check_kernel.py)

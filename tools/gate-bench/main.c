@@ -21,7 +21,7 @@
 long paper_gate(uint32_t server_pkru, uint32_t client_pkru, void *stack, ipc_handler *handler);
 
 static struct rig_domain client, server;
-static struct rig_connection full, lean, with_mxcsr;
+static struct rig_connection full, lean, with_mxcsr, with_everything;
 static int to_echo[2], from_echo[2];
 
 static void run_calls(unsigned count)
@@ -58,9 +58,22 @@ static void run_lean_gates(unsigned count)
     run_through(&lean, count);
 }
 
+/* Between two domains of their own. */
+static void run_as_its_client(const struct rig_connection *connection, unsigned count)
+{
+    rig_set_pkru(connection->client_pkru);
+    run_through(connection, count);
+    rig_set_pkru(client.pkru);
+}
+
 static void run_mxcsr_gates(unsigned count)
 {
-    run_through(&with_mxcsr, count);
+    run_as_its_client(&with_mxcsr, count);
+}
+
+static void run_everything_gates(unsigned count)
+{
+    run_as_its_client(&with_everything, count);
 }
 
 static void run_paper_gates(unsigned count)
@@ -88,6 +101,7 @@ static const struct {
     {"gate", run_gates, BATCH},
     {"gate-lean", run_lean_gates, BATCH},
     {"gate-mxcsr", run_mxcsr_gates, BATCH},
+    {"gate-everything", run_everything_gates, BATCH},
     {"gate-paper", run_paper_gates, BATCH},
     {"linux-pipe", run_pipes, PIPE_BATCH},
 };
@@ -127,6 +141,13 @@ static double sample(size_t which)
     return (double)(ordered_ticks() - start) / cases[which].batch;
 }
 
+static struct rig_connection connect_using(uint32_t client_uses, uint32_t server_uses)
+{
+    struct rig_domain from = rig_new_domain(client_uses), to = rig_new_domain(server_uses);
+
+    return rig_connect(&from, &to, rig_empty_handler, false);
+}
+
 int main(void)
 {
     static double samples[ROUNDS][COUNT(cases)];
@@ -137,10 +158,10 @@ int main(void)
     /* The child inherits this, so the pipe costs two process switches and no wake-up of a CPU. */
     rig_stay_on_cpu(sched_getcpu());
     start_echo();
-    client = rig_new_domain();
-    server = rig_new_domain();
-    with_mxcsr = rig_connect(&client, &server, rig_empty_handler, false);
-    client.ignores_sse_control = true; /* as do all the programs that ChCore ships */
+    client = rig_new_domain(RIG_STOCK_USES);
+    server = rig_new_domain(RIG_STOCK_USES);
+    with_mxcsr = connect_using(RIG_STOCK_USES | USES_SSE_MATH | USES_SSE_CONTROL, RIG_STOCK_USES);
+    with_everything = connect_using(RIG_ALL_USES, RIG_ALL_USES);
     full = rig_connect(&client, &server, rig_empty_handler, false);
     lean = rig_connect(&client, &server, rig_empty_handler, true);
 
@@ -153,8 +174,9 @@ int main(void)
     wait(NULL);
 
     /* A refused call would be quick too. The gates count the calls that reach the handler. */
-    for (uint32_t endpoint = 0; endpoint < server.endpoints; endpoint++)
-        if (server.record->calls[endpoint] != (WARM_UP_ROUNDS + ROUNDS) * BATCH)
+    const struct rig_connection *connections[] = {&full, &lean, &with_mxcsr, &with_everything};
+    for (size_t i = 0; i < COUNT(connections); i++)
+        if (*connections[i]->calls != (WARM_UP_ROUNDS + ROUNDS) * BATCH)
             errx(1, "some calls did not reach the handler");
     for (unsigned round = 0; round < ROUNDS; round++)
         for (size_t i = 0; i < COUNT(cases); i++)

@@ -6,11 +6,12 @@
 #include <sys/mman.h>
 
 #define ENDPOINTS 8
-#define PAGE ((size_t)GATE_PAGE_BYTES)
+#define PAGE ((size_t)PAGE_BYTES)
 
 /* A domain's memory, in the order of a slot's. The entry pages have unmapped pages between them. */
 #define AT_TABLE 0
-#define AT_ENTRIES (2 * PAGE)
+#define AT_SYSCALL_PAGE PAGE
+#define AT_ENTRIES (3 * PAGE)
 #define AT_STACK (AT_ENTRIES + 2 * PAGE * ENDPOINTS)
 #define AT_RECORD (AT_STACK + RIG_STACK_BYTES)
 #define DOMAIN_BYTES (AT_RECORD + PAGE)
@@ -82,15 +83,18 @@ static int code_key(void)
     return key;
 }
 
-struct rig_domain rig_new_domain(void)
+struct rig_domain rig_new_domain(uint32_t uses)
 {
-    struct rig_domain domain = {.key = new_key(), .memory = map(DOMAIN_BYTES, PROT_NONE, 0)};
+    struct rig_domain domain = {
+        .key = new_key(), .memory = map(DOMAIN_BYTES, PROT_NONE, 0), .uses = uses};
 
     domain.pkru = gate_pkru(domain.key) & gate_pkru(0);
     domain.record = (struct call_record *)(domain.memory + AT_RECORD);
     protect(domain.memory + AT_TABLE, PAGE, PROT_READ | PROT_WRITE, domain.key);
     protect(domain.memory + AT_STACK, DOMAIN_BYTES - AT_STACK, PROT_READ | PROT_WRITE, domain.key);
-    call_record_init(domain.record);
+    protect(domain.memory + AT_SYSCALL_PAGE, PAGE, PROT_READ | PROT_WRITE, 0);
+    gate_write_keep_state(uses, domain.memory + AT_SYSCALL_PAGE);
+    protect(domain.memory + AT_SYSCALL_PAGE, PAGE, PROT_READ | PROT_EXEC, code_key());
     return domain;
 }
 
@@ -103,12 +107,14 @@ static struct gate_end new_end(struct rig_domain *domain, bool keep_registers)
 
     protect(page, PAGE, PROT_READ | PROT_WRITE, 0);
     return (struct gate_end){
+        .page = page,
         .entry = (uintptr_t)page,
+        .syscall_page = (uintptr_t)domain->memory + AT_SYSCALL_PAGE,
         .records = (uintptr_t)domain->record - THREAD_OFFSET,
         .endpoint = endpoint,
         .pkru = domain->pkru,
         .keep_registers = keep_registers,
-        .ignores_sse_control = domain->ignores_sse_control,
+        .uses = domain->uses,
     };
 }
 
@@ -116,7 +122,7 @@ struct rig_connection rig_connect(struct rig_domain *client, struct rig_domain *
                                   ipc_handler *handler, bool keep_registers)
 {
     struct table_row *row = (struct table_row *)(server->memory + AT_TABLE) + server->endpoints;
-    const struct gate_connection plan = {
+    struct gate_connection plan = {
         .client = new_end(client, keep_registers),
         .server = new_end(server, keep_registers),
         .handler_word = (uintptr_t)&row->handler,
@@ -126,12 +132,14 @@ struct rig_connection rig_connect(struct rig_domain *client, struct rig_domain *
     };
     const struct rig_connection made = {
         .client = {.entry = plan.client.entry, .endpoint = plan.client.endpoint},
+        .client_pkru = client->pkru,
+        .calls = &server->record->calls[plan.server.endpoint],
         .client_page = (uint8_t *)plan.client.entry,
         .server_page = (uint8_t *)plan.server.entry,
     };
 
     *row = (struct table_row){handler, RIG_BADGE};
-    if (!gate_write_gates(&plan, made.client_page, made.server_page))
+    if (!gate_write_gates(&plan))
         errx(1, "the generator refused to make a gate");
     protect(made.client_page, PAGE, PROT_READ | PROT_EXEC, code_key());
     protect(made.server_page, PAGE, PROT_READ | PROT_EXEC, code_key());

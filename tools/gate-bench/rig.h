@@ -16,17 +16,24 @@
 #define RIG_BUSY (-35)
 #define RIG_STACK_BYTES 0x40000
 
+/* What the stock servers use; and all that a gate can see to in a process of Linux's, which owns
+ * FS. */
+#define RIG_STOCK_USES (USES_XMM(0) | USES_XMM(1))
+#define RIG_ALL_USES (USES_EVERYTHING & ~USES_FS & ~(__builtin_cpu_supports("avx") ? 0 : USES_AVX))
+
 struct rig_domain {
     int key;
     uint32_t pkru;
     uint8_t *memory;
     struct call_record *record; /* the handler's stack ends here */
     uint32_t endpoints;
-    bool ignores_sse_control; /* what the kernel finds by scanning; for later connections */
+    uint32_t uses; /* what its connections are tailored to */
 };
 
 struct rig_connection {
     ipc_struct_t client; /* for ipc_call_words() */
+    uint32_t client_pkru;
+    const uint64_t *calls; /* that have reached the handler */
     uint8_t *client_page;
     uint8_t *server_page;
 };
@@ -35,7 +42,7 @@ struct rig_connection {
 const char *rig_obstacle(void);
 
 /* Both need every key open: see rig_set_pkru(). */
-struct rig_domain rig_new_domain(void);
+struct rig_domain rig_new_domain(uint32_t uses);
 struct rig_connection rig_connect(struct rig_domain *client, struct rig_domain *server,
                                   ipc_handler *handler, bool keep_registers);
 

@@ -37,9 +37,8 @@ static _Noreturn void work(int cpu, unsigned cpus, bool keeps_time)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* or it might wait for the others for ever */
     rig_stay_on_cpu(cpu);
-    struct rig_domain client = rig_new_domain();
-    struct rig_domain server = rig_new_domain();
-    client.ignores_sse_control = true;
+    struct rig_domain client = rig_new_domain(RIG_STOCK_USES);
+    struct rig_domain server = rig_new_domain(RIG_STOCK_USES);
     const struct rig_connection connection =
         rig_connect(&client, &server, rig_empty_handler, false);
 

@@ -42,6 +42,10 @@ main:
     .ifc INSTRUCTION, vmfunc
     vmfunc
     .endif
+    .ifc INSTRUCTION, xsetbv
+    xgetbv
+    xsetbv
+    .endif
     xor %eax, %eax
     ret
 

@@ -43,14 +43,29 @@ static void dismiss(struct cast *cast, struct puppet *culprit, const char *reaso
     }
 }
 
-/* Where the first WRPKRU of a page like the kernel's is. */
-static size_t wrpkru_offset(bool in_server)
+/* Pages like the kernel's for that connection, since nobody can read the real ones. */
+static struct gate_connection look_alike(const struct connection_info *info)
 {
-    static uint8_t pages[2][GATE_PAGE_BYTES];
+    static uint8_t pages[2][PAGE_BYTES];
+    struct gate_connection gate = {.client = {pages[0], .uses = info->client_uses},
+                                   .server = {pages[1], .uses = info->server_uses},
+                                   .index_word = THREAD_INDEX};
+
+    CHECK(gate_write_gates(&gate));
+    return gate;
+}
+
+size_t server_tail(const struct connection_info *info)
+{
+    return look_alike(info).server.tail;
+}
+
+static size_t wrpkru_offset(const struct connection_info *info, bool in_server)
+{
+    struct gate_connection gate = look_alike(info);
     enum forbidden kind;
 
-    CHECK(gate_write_gates(&(struct gate_connection){0}, pages[0], pages[1]));
-    return scan_find(pages[in_server], GATE_PAGE_BYTES, 0, &kind);
+    return scan_find(in_server ? gate.server.page : gate.client.page, PAGE_BYTES, 0, &kind);
 }
 
 TEST(a_domain_cannot_read_or_write_another)
@@ -149,8 +164,8 @@ TEST(a_stranger_that_jumps_to_a_wrpkru_dies)
     for (int attempt = 0; attempt < 4; attempt++) {
         struct cast cast = assemble();
         bool back = attempt & 1;
-        uintptr_t site =
-            (back ? cast.gate.server_entry : cast.gate.client_entry) + wrpkru_offset(back);
+        uintptr_t site = (back ? cast.gate.server_entry : cast.gate.client_entry) +
+                         wrpkru_offset(&cast.gate, back);
         unsigned key = puppet_info(back ? &cast.client : &cast.server).key;
 
         CHECK_EQ(tell(&cast.stranger, DO_JUMP_AS, site, attempt & 2 ? 0 : gate_pkru(key), 0),
@@ -164,7 +179,7 @@ TEST(a_server_cannot_return_to_a_client_that_is_not_waiting)
     struct cast cast = assemble();
 
     /* It clears its own record on the way, so the kernel has only its caller's word: an error. */
-    CHECK_EQ(tell(&cast.server, DO_CALL, cast.gate.server_entry + gate_server_tail(), 0, 0),
+    CHECK_EQ(tell(&cast.server, DO_CALL, cast.gate.server_entry + server_tail(&cast.gate), 0, 0),
              -EOWNERDEAD);
     dismiss(&cast, NULL, NULL);
 }

@@ -74,6 +74,9 @@ struct process_info puppet_info(const struct puppet *puppet);
 /* The connection that `client` made to `server`. */
 struct connection_info connection_between(uint32_t client, const struct puppet *server);
 
+/* Where the part of its server's entry that depends on the carrier begins. */
+size_t server_tail(const struct connection_info *info);
+
 /* Waits, for a generous time, until the statistic has this value. */
 bool stat_becomes(const struct puppet *puppet, enum stat which, long value);
 

@@ -84,10 +84,8 @@ long fuzz_kernel(uint64_t *seed)
         words[0] = draw(seed) % 8 ? DEADLINE_NOW : clock_now() + 100000;
         break;
     case SYSCALL_COUNT + 1:
-        number = SYSCALL_IPC_RETURN;
-        break;
     case SYSCALL_COUNT + 2: /* not endpoint 0 or 1: those lead to procmgr and the parent */
-        number = SYSCALL_IPC_CALL + 2 + draw_number(seed) % (MAX_ENDPOINTS + 2);
+        number = SYSCALL_IPC + 2 + draw_number(seed) % (MAX_ENDPOINTS + 2);
         words[0] = UINT64_MAX;
         break;
     default:

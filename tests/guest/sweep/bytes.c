@@ -71,14 +71,9 @@ TEST(return_gate_as_stranger)
     sweep_page(PAGE_SERVER, AS_STRANGER);
 }
 
-TEST(reply_gate_as_server)
+TEST(return_stub_as_server)
 {
-    sweep_page(PAGE_REPLY, AS_SERVER);
-}
-
-TEST(reply_gate_as_stranger)
-{
-    sweep_page(PAGE_REPLY, AS_STRANGER);
+    sweep_page(PAGE_RETURN_STUB, AS_SERVER);
 }
 
 static struct monitor_info monitor_now(void)
@@ -90,13 +85,14 @@ static struct monitor_info monitor_now(void)
 }
 
 /* An honest server passes here with interrupts off, and an early watchdog would kill it. */
-TEST(the_watchdog_is_patient_in_a_reply_gate_but_not_for_ever)
+TEST(the_watchdog_is_patient_in_a_syscall_gate_but_not_for_ever)
 {
-    const size_t jump_and_ud2 = 4;
+    const size_t wrpkru_to_jump = 48;
     struct troupe troupe;
 
-    REQUIRE(troupe_start(&troupe, AS_STRANGER, PAGE_REPLY));
-    uintptr_t jump = troupe_page(&troupe, PAGE_REPLY) + gate_map(PAGE_REPLY)->size - jump_and_ud2;
+    REQUIRE(troupe_start(&troupe, AS_STRANGER, PAGE_SYSCALLS));
+    uintptr_t jump =
+        troupe_page(&troupe, PAGE_SYSCALLS) + gate_map(PAGE_SYSCALLS)->wrpkru + wrpkru_to_jump;
     troupe_plan(&troupe, jump, OUTFIT_POINTERS)->registers[RAX] = jump;
     uint64_t before = monitor_now().exits[0].count;
     CHECK_EQ(tell(&troupe.jumper, ORDER_LEAP, 0, 0, 0), -EOWNERDEAD);

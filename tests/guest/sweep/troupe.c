@@ -22,12 +22,12 @@ static bool start_jumper(struct troupe *troupe)
 
 bool troupe_start(struct troupe *troupe, enum role role, enum gate_page page)
 {
-    enum placement clients = page == PAGE_REPLY ? PLACEMENT_USER : PLACEMENT_KERNEL;
+    enum placement clients = page == PAGE_RETURN_STUB ? PLACEMENT_USER : PLACEMENT_KERNEL;
 
     *troupe = (struct troupe){.role = role};
     return CHECK_EQ(actor_start(&troupe->client, "client", clients, NULL), 0) &&
            CHECK_EQ(actor_start(&troupe->server, "server", PLACEMENT_KERNEL, NULL), 0) &&
-           start_jumper(troupe) && CHECK_EQ(troupe->gate.is_gate, page != PAGE_REPLY);
+           start_jumper(troupe) && CHECK_EQ(troupe->gate.is_gate, page != PAGE_RETURN_STUB);
 }
 
 void troupe_stop(struct troupe *troupe)

@@ -20,7 +20,7 @@ struct troupe {
     unsigned leaps, deaths, landings;
 };
 
-/* The client is in ring 3 for PAGE_REPLY, and otherwise a domain like the rest. */
+/* The client is in ring 3 for PAGE_RETURN_STUB, and otherwise a domain like the rest. */
 bool troupe_start(struct troupe *troupe, enum role role, enum gate_page page);
 void troupe_stop(struct troupe *troupe);
 

@@ -9,8 +9,8 @@ TEST(an_unknown_number_is_refused)
     CHECK_EQ(usys_raw(SYSCALL_COUNT, 0, 0, 0, 0), -ENOSYS);
     CHECK_EQ(usys_raw(1ull << 32 | SYS_nop, 0, 0, 0, 0), -ENOSYS);
     CHECK_EQ(usys_raw(~0ull, 0, 0, 0, 0), -ENOSYS);
-    CHECK_EQ(usys_raw(SYSCALL_IPC_CALL + MAX_ENDPOINTS - 1, 0, 0, 0, 0), -ENOTCONN);
-    CHECK_EQ(usys_raw(SYSCALL_IPC_RETURN, 0, 0, 0, 0), -ENOTCONN);
+    CHECK_EQ(usys_raw(SYSCALL_IPC + MAX_ENDPOINTS - 1, 0, 0, 0, 0), -ENOTCONN);
+    CHECK_EQ(usys_raw(SYSCALL_IPC + MAX_ENDPOINTS - 2, 0, 0, 0, 0), -ENOTCONN);
 }
 
 TEST(a_bad_pointer_is_refused)

@@ -11,11 +11,11 @@
 
 #define WRPKRU_AS_WORD 0xef010f
 #define INT3 0xcc
-#define CLI 0xfa
-#define CLEAR_XMM15 "\x45\x0f\x57\xff"
 #define KERNEL_ENTRY 0xffffffff80101000
 
-typedef uint8_t page_t[GATE_PAGE_BYTES];
+typedef uint8_t page_t[PAGE_BYTES];
+
+static page_t client, server;
 
 static struct gate_end end_in(uint64_t slot, uint32_t endpoint, unsigned key)
 {
@@ -31,15 +31,17 @@ static struct gate_end end_in(uint64_t slot, uint32_t endpoint, unsigned key)
     };
 }
 
-static struct gate_connection connection_between(struct gate_end client, struct gate_end server)
+static struct gate_connection connection_between(struct gate_end from, struct gate_end to)
 {
-    uintptr_t info = server.syscall_page - SLOT_SYSCALL + SLOT_INFO;
+    uintptr_t info = to.syscall_page - SLOT_SYSCALL + SLOT_INFO;
 
+    from.page = client;
+    to.page = server;
     return (struct gate_connection){
-        .client = client,
-        .server = server,
+        .client = from,
+        .server = to,
         .handler_word = info,
-        .badge_word = info + 64 + sizeof(uint64_t) * server.endpoint,
+        .badge_word = info + 64 + sizeof(uint64_t) * to.endpoint,
         .index_word = (uintptr_t)-0x200000,
         .busy_result = -35,
     };
@@ -56,7 +58,8 @@ static struct gate_domain domain_in(uint64_t slot, unsigned key)
         .syscall_page = (slot << SLOT_SHIFT) + SLOT_SYSCALL,
         .own_word = (slot << SLOT_SHIFT) + SLOT_INFO,
         .index_word = (uintptr_t)-0x200000,
-        .kernel = {KERNEL_ENTRY, slot},
+        .kernel_entry = KERNEL_ENTRY,
+        .number = slot,
         .pkru = gate_pkru(key),
     };
 }
@@ -108,7 +111,6 @@ TEST(a_domain_has_only_its_own_key)
 
 TEST(any_two_ends_get_gates_with_only_checked_wrpkrus)
 {
-    page_t client, server;
     unsigned seed = 1;
 
     for (uint32_t trial = 0; trial < 8 * MAX_ENDPOINTS; trial++) {
@@ -119,73 +121,67 @@ TEST(any_two_ends_get_gates_with_only_checked_wrpkrus)
 
             ends[i] = end_in(1 + rand_r(&seed) % MAX_PROCESSES, endpoint, 1 + rand_r(&seed) % 15);
             ends[i].keep_registers = rand_r(&seed) % 2;
+            ends[i].uses = rand_r(&seed) & USES_EVERYTHING;
         }
         struct gate_connection plan = connection_between(ends[0], ends[1]);
 
-        REQUIRE(gate_write_gates(&plan, client, server));
+        REQUIRE(gate_write_gates(&plan));
         CHECK_EQ(checked_wrpkrus(client), 2); /* in, and back when the server is busy */
         CHECK_EQ(checked_wrpkrus(server), 1);
-        REQUIRE(gate_write_stubs(&plan, client, server));
+        REQUIRE(gate_write_stubs(&plan));
         CHECK_EQ(checked_wrpkrus(client), 0);
         CHECK_EQ(checked_wrpkrus(server), 0);
     }
 }
 
-TEST(every_slot_and_endpoint_gets_a_reply_gate)
+static bool holds(const page_t page, const char *bytes)
 {
-    page_t page;
+    return memmem(page, sizeof(page_t), bytes, strlen(bytes)) != NULL;
+}
 
-    for (uint32_t endpoint = 0; endpoint < MAX_ENDPOINTS; endpoint++) {
-        for (int keeps = 0; keeps < 2; keeps++) {
-            uint32_t slot = 1 + endpoint % MAX_PROCESSES;
-            struct gate_connection plan =
-                connection_between(end_in(1, 0, 0), end_in(slot, endpoint, 1));
+TEST(each_half_wipes_what_its_own_end_uses_and_nothing_else)
+{
+    static const struct {
+        uint32_t uses;
+        const char *code;
+    } wipes[] = {
+        {USES_XMM(1), "\x0f\x57\xc9"},  {USES_XMM(15), "\x45\x0f\x57\xff"},
+        {USES_AVX, "\xc5\xf8\x77"},     {USES_SSE_MATH, "\x0f\xae\x54\x24"},
+        {USES_X87, "\xd9\xee\xd9\xee"},
+    };
+    const size_t count = sizeof(wipes) / sizeof(*wipes);
 
-            plan.server.keep_registers = keeps;
-            REQUIRE(gate_write_reply(&plan, &(struct gate_kernel){KERNEL_ENTRY, slot}, page));
-            CHECK_EQ(checked_wrpkrus(page), 1);
-            CHECK_EQ(!memmem(page, REPLY_GATE, CLEAR_XMM15, 4), keeps);
+    for (size_t used = 0; used < count; used++) {
+        struct gate_connection plan = any_connection();
+        plan.client.uses = wipes[used].uses;
+        plan.server.uses = wipes[(used + 1) % count].uses;
+        REQUIRE(gate_write_gates(&plan));
+        for (size_t i = 0; i < count; i++) {
+            CHECK_EQ(holds(client, wipes[i].code), i == used);
+            CHECK_EQ(holds(server, wipes[i].code), i == (used + 1) % count);
         }
+        plan.client.keep_registers = true;
+        REQUIRE(gate_write_gates(&plan));
+        CHECK(!holds(client, wipes[used].code));
     }
-}
-
-static size_t code_bytes(const page_t page)
-{
-    size_t size = sizeof(page_t);
-
-    while (page[size - 1] == INT3)
-        size--;
-    return size;
-}
-
-/* The monitor is patient with a thread in that range, and with no other in an entry. */
-TEST(a_reply_gate_fits_its_range_and_no_other_code_reaches_it)
-{
-    page_t client, server;
-    struct gate_connection plan = any_connection();
-
-    REQUIRE(gate_write_reply(&plan, &(struct gate_kernel){KERNEL_ENTRY, 2}, server));
-    CHECK_EQ(server[REPLY_GATE], CLI);
-    CHECK(code_bytes(server) <= REPLY_GATE + REPLY_GATE_BYTES);
-    REQUIRE(gate_write_gates(&plan, client, server));
-    CHECK(code_bytes(client) <= REPLY_GATE && code_bytes(server) <= REPLY_GATE);
 }
 
 TEST(every_slot_and_key_gets_a_syscall_page)
 {
     page_t page;
 
+    gate_write_keep_state(USES_EVERYTHING, page);
     for (uint64_t slot = 1; slot <= MAX_PROCESSES; slot++) {
         for (unsigned key = 1; key <= MAX_DOMAINS; key++) {
             struct gate_domain domain = domain_in(slot, key);
 
-            REQUIRE(gate_write_domain_syscalls(&domain, page));
+            REQUIRE(gate_write_syscalls(&domain, page));
             CHECK_EQ(checked_wrpkrus(page), 2);
             CHECK_EQ(page[SYSCALL_PAGE_RETURN], 0xc3);
             CHECK(!holds_syscall(page));
         }
     }
-    REQUIRE(gate_write_ring3_syscalls(page));
+    REQUIRE(gate_write_syscalls(NULL, page));
     CHECK(holds_syscall(page));
     CHECK_EQ(page[SYSCALL_PAGE_RETURN], 0xc3);
     CHECK_EQ(checked_wrpkrus(page), 0);
@@ -193,28 +189,25 @@ TEST(every_slot_and_key_gets_a_syscall_page)
 
 TEST(a_field_that_spells_a_forbidden_instruction_is_refused)
 {
-    page_t client, server;
     struct gate_connection plan = any_connection();
     struct gate_domain domain = domain_in(1, 1);
 
     plan.busy_result = WRPKRU_AS_WORD;
-    CHECK(!gate_write_gates(&plan, client, server));
+    CHECK(!gate_write_gates(&plan));
     plan = any_connection();
     plan.server.stub_number = WRPKRU_AS_WORD;
-    CHECK(!gate_write_stubs(&plan, client, server));
-    domain.kernel.domain_id = WRPKRU_AS_WORD;
-    CHECK(!gate_write_reply(&plan, &domain.kernel, server));
-    CHECK(!gate_write_domain_syscalls(&domain, client));
+    CHECK(!gate_write_stubs(&plan));
+    domain.number = WRPKRU_AS_WORD;
+    CHECK(!gate_write_syscalls(&domain, client));
 }
 
 TEST(tokens_differ_by_direction_and_by_generation)
 {
-    page_t client, server;
     struct gate_connection plan = any_connection();
     uint64_t tokens[64];
 
     for (size_t i = 0; i < 64; i += 2) {
-        REQUIRE(gate_write_gates(&plan, client, server));
+        REQUIRE(gate_write_gates(&plan));
         tokens[i] = token_in(client, 0);
         tokens[i + 1] = token_in(server, 0);
     }
@@ -274,7 +267,7 @@ static int signal_from_running(uint8_t *code)
 TEST(a_jump_to_any_byte_of_a_token_is_undefined_on_the_spot)
 {
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, old;
-    uint8_t *code = mmap(NULL, GATE_PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
+    uint8_t *code = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     bool holds = true;
 
@@ -293,34 +286,38 @@ TEST(a_jump_to_any_byte_of_a_token_is_undefined_on_the_spot)
             holds = CHECK(signal_from_running(code + at) == SIGILL && fault_address == code + at);
     }
     sigaction(SIGILL, &old, NULL);
-    munmap(code, GATE_PAGE_BYTES);
+    munmap(code, PAGE_BYTES);
 }
 
 TEST(nothing_of_a_frames_old_contents_is_left)
 {
-    page_t client, server;
     struct gate_connection plan = any_connection();
 
     memset(client, 0x90, sizeof(client));
     memset(server, 0x90, sizeof(server));
-    REQUIRE(gate_write_gates(&plan, client, server));
+    REQUIRE(gate_write_gates(&plan));
     CHECK(!memmem(client, sizeof(client), "\x90\x90\x90\x90\x90\x90\x90\x90", 8));
     CHECK(!memmem(server, sizeof(server), "\x90\x90\x90\x90\x90\x90\x90\x90", 8));
     CHECK(client[sizeof(client) - 1] == INT3 && server[sizeof(server) - 1] == INT3);
 }
 
-/* A handler that is running while its page is replaced returns into the new page. */
-TEST(a_servers_gates_and_stub_agree_up_to_the_handlers_return)
+/* A thread may be stopped in a head, or in the handler that it calls, while the tail is replaced.
+ */
+TEST(an_entry_has_the_same_head_for_every_carrier)
 {
-    page_t client, gate, stub;
+    page_t first_client, first_server;
     struct gate_connection plan = any_connection();
-    size_t tail = gate_server_tail();
 
-    REQUIRE(gate_write_gates(&plan, client, gate) && gate_write_stubs(&plan, client, stub));
-    CHECK(memcmp(gate, stub, tail) == 0);
-    REQUIRE(gate_write_reply(&plan, &(struct gate_kernel){KERNEL_ENTRY, 2}, gate));
-    CHECK(memcmp(gate, stub, tail) == 0);
-    CHECK(memcmp(gate + tail - 6, "\xff\x15", 2) == 0); /* call *handler(%rip) */
+    plan.client.uses = plan.server.uses = USES_EVERYTHING;
+    REQUIRE(gate_write_gates(&plan));
+    struct gate_connection first = plan;
+    memcpy(first_client, client, sizeof(client));
+    memcpy(first_server, server, sizeof(server));
+    REQUIRE(gate_write_stubs(&plan));
+    CHECK(plan.client.tail == first.client.tail && plan.server.tail == first.server.tail);
+    CHECK(memcmp(client, first_client, plan.client.tail) == 0);
+    CHECK(memcmp(server, first_server, plan.server.tail) == 0);
+    CHECK(memmem(server, plan.server.tail, "\xff\x15", 2)); /* call *handler(%rip) */
 }
 
 int main(int argc, char **argv)

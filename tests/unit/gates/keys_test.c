@@ -69,14 +69,14 @@ static bool in_child(int *fate)
 
 static const uint8_t *wrpkru_in(const uint8_t *page)
 {
-    return memmem(page, GATE_PAGE_BYTES, "\x0f\x01\xef", 3);
+    return memmem(page, PAGE_BYTES, "\x0f\x01\xef", 3);
 }
 
 static uint64_t token_in(const uint8_t *page)
 {
     uint64_t token;
 
-    memcpy(&token, (uint8_t *)memmem(page, GATE_PAGE_BYTES, "\x49\xbb", 2) + 2, sizeof(token));
+    memcpy(&token, (uint8_t *)memmem(page, PAGE_BYTES, "\x49\xbb", 2) + 2, sizeof(token));
     return token;
 }
 
@@ -276,9 +276,9 @@ int main(int argc, char **argv)
         puts(obstacle);
         return SKIPPED;
     }
-    client = rig_new_domain();
-    server = rig_new_domain();
-    stranger = rig_new_domain();
+    client = rig_new_domain(RIG_ALL_USES);
+    server = rig_new_domain(RIG_ALL_USES);
+    stranger = rig_new_domain(RIG_ALL_USES);
     client.record->entered = LINK_HOME;
     plain = rig_connect(&client, &server, handler, false);
     probed = rig_connect(&client, &server, probe_handler, false);

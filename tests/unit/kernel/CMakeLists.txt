@@ -1,9 +1,10 @@
 # The kernel as it is, less what touches hardware. The headers in host/ stand before its own.
 set(top ${CMAKE_SOURCE_DIR})
 file(GLOB kernel CONFIGURE_DEPENDS ${top}/gates/*.[cS] ${top}/kernel/ipc/*.c ${top}/kernel/mm/*.c
-    ${top}/kernel/object/*.c ${top}/kernel/sched/*.c ${top}/kernel/trap/*.c)
+    ${top}/kernel/object/*.c ${top}/kernel/process/*.c ${top}/kernel/sched/*.c
+    ${top}/kernel/trap/*.c)
 list(FILTER kernel EXCLUDE REGEX "/roots\\.c$")
-set(more arch/world domain/placement domain/process_life domain/twins lib/format
+set(more arch/lock place/move place/twins lib/format
     syscall/dispatch syscall/ipc syscall/memory syscall/process syscall/thread)
 list(TRANSFORM more REPLACE ".+" ${top}/kernel/\\0.c)
 

@@ -140,17 +140,28 @@ static void call(uintptr_t scratch __attribute__((unused)))
 {
     const struct thread *thread = this_cpu->thread;
     const struct cap_group *client = here();
-    uint64_t number = SYSCALL_IPC_CALL + some_endpoint();
+    uint64_t number = SYSCALL_IPC + some_endpoint();
 
-    /* The first attempt may only make the server's record. */
-    for (int i = 0; i < 2 && this_cpu->thread == thread && here() == client; i++)
-        machine_syscall(number, 0, 0, 0, 0);
+    machine_syscall(number, 0, 0, 0, 0);
     tally.called += this_cpu->thread == thread && here() != client;
+}
+
+void return_from_call(void)
+{
+    uint32_t number = here()->records[this_cpu->thread->index]->entered - 1;
+
+    /* A process that has spoilt its record still has its entries to return by. */
+    for_each_endpoint(end, here())
+        if (end->is_server &&
+            (!endpoint_of(here(), number) || !here()->endpoints[number]->is_server))
+            number = end->number;
+    machine_syscall(SYSCALL_IPC + number, 0, 0, 0, 0);
 }
 
 static void reply(uintptr_t scratch __attribute__((unused)))
 {
-    machine_syscall(SYSCALL_IPC_RETURN, 0, 0, 0, 0);
+    if (this_cpu->thread != threads[0]) /* the manager does not give its own thread away */
+        return_from_call();
 }
 
 /* In the record of any thread, as a process can. The first thread outlives them all. */
@@ -283,7 +294,7 @@ static void manage(uintptr_t scratch)
     else if (draw(2))
         CALL(cap_copy, cap, some_cap(&cap_group_type), RIGHT_CONNECT);
     else
-        tally.migrated += CALL(cap_group_migrate, cap, !group->key, scratch) == 0;
+        tally.migrated += CALL(cap_group_migrate, cap, !group->place.key, scratch) == 0;
 }
 
 struct deed {

@@ -18,3 +18,6 @@ void do_random_deed(void);
 
 /* A page of the current thread's own, for arguments; 0 if touching it was the end of its turn. */
 uintptr_t scratch_page(void);
+
+/* As the entry of the server that has the current thread would. */
+void return_from_call(void);

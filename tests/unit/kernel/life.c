@@ -57,7 +57,7 @@ static void end_the_others(const struct thread *manager)
     /* Threads of dead clients that are still in the manager finish their calls. */
     while (thread_index_limit > 1 || chores_are_pending()) {
         if (this_cpu->thread && this_cpu->thread != manager)
-            machine_syscall(SYSCALL_IPC_RETURN, 0, 0, 0, 0);
+            return_from_call();
         machine_tick(NS_PER_MS);
     }
 }

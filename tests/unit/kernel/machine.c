@@ -12,14 +12,14 @@
 #include <arch/serial.h>
 #include <device/console.h>
 #include <device/irq.h>
-#include <domain/confine.h>
-#include <domain/process_life.h>
 #include <gate.h>
 #include <mm/roots.h>
 #include <object/area.h>
+#include <place/confine.h>
+#include <process/process.h>
 #include <sched/futex.h>
-#include <sched/resume.h>
 #include <sched/sched.h>
+#include <trap/resume.h>
 
 PAGE_ALIGNED char host_memory[LARGEST_MEMORY];
 PAGE_ALIGNED char host_cpu[PAGE_BYTES], host_entry[PAGE_BYTES], host_trap_stack[PAGE_BYTES];
@@ -28,8 +28,9 @@ uint64_t host_ticks, host_cr2;
 struct cpu *cpus[MAX_CPUS];
 uint32_t cpu_count;
 struct clock clock = {.ns_per_tick_q32 = 1ul << 32};
-bool keys_all_open, tlb_is_tagged;
-const char domain_syscall_entry[1], domain_reply_entry[1];
+bool tlb_is_tagged;
+uint32_t cpu_offers;
+const char domain_syscall_entry[1];
 
 void panic(const char *format, ...)
 {
@@ -61,9 +62,7 @@ ABSENT(void, confine_preempted, void)
 ABSENT(const char *, confine_refusal, uint64_t vector, uint64_t error)
 ABSENT(void, tlb_flush, void)
 ABSENT(void, tlb_forget_out_page, void)
-ABSENT(void, roots_slot_changed, uintptr_t slot_base)
-ABSENT(void, roots_set_slot, uintptr_t slot_base, const uint64_t *slot_table)
-ABSENT(void, roots_fill_user, uint64_t *root, uintptr_t slot_base, const uint64_t *slot_table)
+ABSENT(void, roots_fill_user, uint64_t *root)
 
 /* The system calls that need them, unless a linked file has the real one. */
 #define SYSCALL(name, ...)                                                                     \
@@ -71,13 +70,14 @@ ABSENT(void, roots_fill_user, uint64_t *root, uintptr_t slot_base, const uint64_
     {                                                                                          \
         return -ENOSYS;                                                                        \
     }
+#define YIELDING_SYSCALL(name, ...)                          \
+    __attribute__((weak)) struct next sys_##name(            \
+        SYSCALL_BY_ARITY(SYSCALL_PARAMETERS, ##__VA_ARGS__)) \
+    {                                                        \
+        return answer(-ENOSYS);                              \
+    }
 #include <uapi/syscall_table.h>
 #undef SYSCALL
-
-void roots_flush(void)
-{
-    assert(world_stopper == this_cpu->self);
-}
 
 /* Every way out of the kernel comes back to the test, with the word for rax. */
 static jmp_buf way_out;
@@ -85,24 +85,17 @@ static long rax;
 
 static _Noreturn void leave(uint64_t result)
 {
-    assert(!world_lock_word);
+    assert(the_lock.next == the_lock.serving && !pauser);
     rax = (long)result;
     longjmp(way_out, 1);
 }
 
-void exit_call_to_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
-                        uint64_t d)
+void host_exit_call(uint64_t result)
 {
-    leave(a);
+    leave(result);
 }
 
-void exit_call_to_domain(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
-                         uint64_t d)
-{
-    leave(a);
-}
-
-void exit_frame_to_ring3(void)
+void exit_frame_to_ring3(uint64_t root)
 {
     leave((uint64_t)-EINTR);
 }
@@ -143,7 +136,7 @@ void machine_boot(size_t memory_bytes)
     assert(vmspace_load(first->vmspace, &code, read_nops) == 0);
     assert(cap_group_start(first, code.address, 0, PLACEMENT_USER) == 0);
     if (!setjmp(way_out))
-        resume();
+        resume(AS_SAVED);
 }
 
 static bool is_still(const struct thread *thread, const struct cap_group *group)
@@ -157,9 +150,10 @@ long machine_syscall(uint64_t number, uint64_t a, uint64_t b, uint64_t c, uint64
     const struct cap_group *group = thread->group;
     uintptr_t rsp = area_base(group, thread->index) + AREA_RECORD;
 
-    this_cpu->caller_slot = (uint32_t)(group->base >> SLOT_SHIFT);
+    this_cpu->caller = group->number;
     if (!setjmp(way_out))
-        (group->key ? syscall_from_domain : syscall_from_ring3)(a, b, rsp, number, c, d);
+        (group->place.kind->ring == 0 ? syscall_from_domain : syscall_from_ring3)(a, b, rsp, number,
+                                                                                  c, d);
     return is_still(thread, group) ? rax : -EINTR;
 }
 
@@ -172,9 +166,9 @@ static void trap(uint64_t vector)
     this_cpu->mode = group ? MODE_DOMAIN : MODE_IDLE;
     if (setjmp(way_out))
         return;
-    if (group && !group->key)
+    if (group && group->place.kind->ring == 3)
         trap_from_ring3();
-    trap_from_ring0(&frame, gate_pkru(group ? group->key : 0));
+    trap_from_ring0(&frame, gate_pkru(group ? group->place.key : 0));
 }
 
 bool machine_touch(uintptr_t address)

@@ -14,7 +14,7 @@
 static const struct monitor_rules rules = {
     .sites = {SITE, SITE + 8},
     .kernel_text = {TEXT, TEXT + 0x10000},
-    .kernel_gates = {{0x7ffffff000, 0x40002000}, {0x7fffc00f80, 0x40000180}},
+    .syscall_gate = {0x7ffffff000, 0x40002000},
     .domain_mode = MODE_DOMAIN,
 };
 
@@ -142,7 +142,6 @@ TEST(entry_code_is_interrupted_only_when_a_thread_is_stuck_there)
     start();
     CHECK_EQ(ticks_until_preempted(TEXT, 1), PATIENCE_TICKS);
     CHECK_EQ(ticks_until_preempted(SYSCALL_PAGE + 20, 1), PATIENCE_TICKS);
-    CHECK_EQ(ticks_until_preempted(ENTRY_PAGE + 0x1a0, 1), PATIENCE_TICKS); /* a reply gate */
     CHECK_EQ(ticks_until_preempted(ENTRY_PAGE + 0xa0, 1), ticks_until_preempted(OWN_CODE, 1));
 }
 

@@ -1,6 +1,6 @@
 /*
  * The PCID decisions against a model of tagged TLBs that keep every translation until it is
- * explicitly dropped. The model's kernel does what mm/roots.c and sched/resume.c do, in their
+ * explicitly dropped. The model's kernel does what mm/space.c and trap/resume.c do, in their
  * order.
  */
 #include <stdlib.h>
@@ -10,7 +10,6 @@
 
 #define CPUS 3
 #define SLOTS 5
-#define KERNEL_TAG 0
 #define OUT_PAGE 0 /* slot 0 is empty, so its place in a TLB is free for this */
 #define ROOT 0x7000
 
@@ -80,7 +79,7 @@ static void change(struct machine *machine, unsigned cpu, unsigned slot, enum om
     machine->version[slot]++;
     for (unsigned each = 0; each < CPUS; each++) {
         if (machine->omitted != kind && (machine->omitted != OMIT_OTHER_CPUS || each == cpu))
-            tlb_slot_changed(&machine->cpus[each].tags, slot);
+            machine->cpus[each].tags.is_current[slot] = false;
         machine->cpus[each].must_flush |= machine->is_domain[slot];
     }
     if (kind == OMIT_NOTE_ON_MOVE)

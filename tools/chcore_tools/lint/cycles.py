@@ -2,6 +2,7 @@
 
 A use is an edge in the deepest folder that holds both files, between two of its parts. Each
 subfolder is a part, with all that is under it, and the folder's own files together are one more.
+kernel/uapi is the ABI, which the kernel uses as everything else does, so it is a top-level part.
 """
 
 from __future__ import annotations
@@ -17,7 +18,10 @@ _Graph = dict[Path, dict[Path, Use]]
 
 def _parts(use: Use) -> tuple[Path, Path]:
     """The two folders that a use is an edge between."""
-    user, used = use.user.parent.parts, use.used.parent.parts
+    user, used = (
+        folder[1:] if folder[:2] == ("kernel", "uapi") else folder
+        for folder in (use.user.parent.parts, use.used.parent.parts)
+    )
     shared = 0
     while shared < min(len(user), len(used)) and user[shared] == used[shared]:
         shared += 1

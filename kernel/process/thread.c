@@ -2,9 +2,9 @@
 #include <object/area.h>
 #include <object/offer.h>
 #include <object/user_memory.h>
+#include <process/thread.h>
 #include <sched/futex.h>
 #include <sched/sched.h>
-#include <sched/thread_life.h>
 #include <sched/wait.h>
 #include <uapi/end_notice.h>
 
@@ -45,7 +45,7 @@ long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
     list_init(&thread->in_timers);
     list_init(&thread->joiners);
     list_init(&thread->offers);
-    fpu_init(&thread->fpu);
+    thread->fpu = FPU_AT_START;
 
     home->thread_count++;
     account_add(account_of(home), RESOURCE_THREADS, 1);
@@ -61,9 +61,8 @@ static void send_end_notices(uint32_t index)
 {
     const uint32_t one = 1;
 
-    for (size_t slot = 1; slot <= MAX_PROCESSES; slot++) {
-        struct cap_group *group = cap_groups[slot];
-        if (!group || !group->records[index] || !cap_group_is_alive(group))
+    for_each_process(group) {
+        if (!group->records[index] || !cap_group_is_alive(group))
             continue;
         struct end_notice notice = {group->records[index]->end_flag,
                                     group->records[index]->end_bell};
@@ -75,7 +74,9 @@ static void send_end_notices(uint32_t index)
 
 void thread_end(struct thread *thread)
 {
-    world_stop();
+    for_each_process(group)
+        if (group->records[thread->index])
+            pause_process(group); /* which is about to lose the thread's area */
     if (thread->state == THREAD_RUNNING)
         cpus[thread->cpu_number]->thread = NULL;
     list_remove(&thread->in_queue);
@@ -95,19 +96,10 @@ void thread_end(struct thread *thread)
     object_put(thread);
 }
 
-void thread_redirect(struct thread *thread, struct cap_group *group, uintptr_t rip, uintptr_t rsp,
-                     long result)
+void thread_send(struct thread *thread, struct landing to)
 {
-    if (thread->state == THREAD_BLOCKED)
-        wait_wake(thread, result);
-    thread->group = group;
+    thread->group = to.group;
     thread->has_frame = false;
-    thread->rip = rip;
-    thread->rsp = rsp;
-    thread->result = result;
-
-    /* What the last process left in these is not for the next. A paused CPU reloads them. */
-    fpu_init(&thread->fpu);
-    if (thread == this_cpu->thread)
-        fpu_load(&thread->fpu);
+    thread->rip = to.rip;
+    thread->rsp = to.rsp;
 }

@@ -5,22 +5,17 @@
 #include <arch/power.h>
 #include <arch/serial.h>
 #include <arch/smp.h>
-#include <domain/boot_check.h>
-#include <domain/confine.h>
-#include <domain/placement.h>
 #include <gate.h>
 #include <lib/options.h>
 #include <monitor.h>
 #include <object/thread.h>
+#include <place/boot_check.h>
+#include <place/confine.h>
 
 #define PIT_LINE 0
 #define REPORT_EVERY_NS NS_PER_SECOND
 
-/* One aligned block holds all of a slot's entries, so one mask finds every reply gate. */
-#define ENTRIES_SPAN 0x400000
-_Static_assert(SLOT_ENTRIES % ENTRIES_SPAN + MAX_ENDPOINTS * ENTRY_STRIDE <= ENTRIES_SPAN &&
-                   REPLY_GATE % REPLY_GATE_BYTES == 0,
-               "");
+#define domains_refused (place_kinds[PLACEMENT_KERNEL].refused)
 
 #define EXIT_WORDS(constant, name, deed) [constant] = {name, deed},
 static const struct {
@@ -64,7 +59,7 @@ static uint64_t physical(uint64_t address)
 
 void confine_reserve(uint64_t limit)
 {
-    note_problem(domains_refused);
+    note_problem(domains_refused = cpu_why_no_domains());
     if (boot_option_is("monitor=off"))
         note_problem("the boot option monitor=off leaves domains their privilege");
     if (problem[0])
@@ -79,9 +74,7 @@ static bool init_monitor(void)
     static struct monitor_range ram[MAX_RANGES];
     struct monitor_config config = {
         .rules = {.kernel_text = {(uintptr_t)text_start, (uintptr_t)text_end},
-                  .kernel_gates = {{SLOT_BYTES - PAGE_BYTES, SLOT_SYSCALL},
-                                   {(SLOT_BYTES - ENTRIES_SPAN) | (PAGE_BYTES - REPLY_GATE_BYTES),
-                                    ALIGN_DOWN(SLOT_ENTRIES, ENTRIES_SPAN) + REPLY_GATE}},
+                  .syscall_gate = {SLOT_BYTES - PAGE_BYTES, SLOT_SYSCALL},
                   .domain_mode = MODE_DOMAIN},
         .code = {(uintptr_t)monitor_code_start, (uintptr_t)monitor_code_end},
         .data = {(uintptr_t)monitor_data_start, (uintptr_t)monitor_data_end},
@@ -129,30 +122,6 @@ static void check_this_cpu(void)
     gate_doubted_opcodes_fault = decoding == cpu_count;
 }
 
-static void announce(void)
-{
-    const char *name = kind == MONITOR_KIND_SVM ? "SVM" : "VMX";
-
-    if (keys_all_open && !domains_refused) {
-        format_text(problem, sizeof(problem), "the boot option domains=direct opens every key");
-        log_line("NO ISOLATION: %s, and gates are plain calls", problem);
-        return;
-    }
-    if (!problem[0]) {
-        log_line("monitor on %s: domains are confined (keys and watchdog checked)", name);
-        return;
-    }
-    if (launched == cpu_count)
-        log_line("monitor on %s", name);
-    if (!domains_refused && boot_option_is("domains=unconfined")) {
-        log_line("domains are UNCONFINED, as the boot option domains=unconfined allows: %s",
-                 problem);
-        return;
-    }
-    domains_refused = problem;
-    log_line("everything runs in ring 3, because %s", problem);
-}
-
 void confine_start(void)
 {
     if (!problem[0] && init_monitor())
@@ -165,7 +134,7 @@ void confine_start(void)
     if (enforcing < cpu_count)
         note_problem("this CPU does not enforce protection keys in ring 0");
     memset(counts, 0, sizeof(counts)); /* the boot check's own refusals would only alarm */
-    announce();
+    confine_announce(problem, sizeof(problem));
 }
 
 const char *confine_refusal(uint64_t vector, uint64_t error)

@@ -1,14 +1,14 @@
 #include <arch/power.h>
-#include <arch/world.h>
-#include <domain/placement.h>
-#include <domain/process_life.h>
 #include <ipc/connect.h>
 #include <ipc/notification.h>
-#include <ipc/unwind.h>
 #include <mm/heap.h>
 #include <object/area.h>
 #include <object/trace.h>
-#include <sched/thread_life.h>
+#include <place/move.h>
+#include <process/process.h>
+#include <process/thread.h>
+#include <process/unwind.h>
+#include <sched/pause.h>
 #include <sched/wait.h>
 
 #define FIRST_PID 1
@@ -16,13 +16,13 @@
 struct process_page process_page_model;
 
 /* The accounts have made sure that there is one. */
-static size_t free_slot(void)
+static uint32_t free_number(void)
 {
-    size_t slot = 1;
+    uint32_t number = 1;
 
-    while (slot < MAX_PROCESSES && cap_groups[slot])
-        slot++;
-    return slot;
+    while (number < MAX_PROCESSES && cap_groups[number])
+        number++;
+    return number;
 }
 
 static bool furnish(struct cap_group *group)
@@ -34,18 +34,18 @@ static bool furnish(struct cap_group *group)
         return false;
     *page = process_page_model;
     page->pid = group->pid;
-    return placement_init(group);
+    return place_first(group);
 }
 
 long cap_group_create(const char *name, struct account *parent, uint32_t own_rights,
                       struct cap_group **created)
 {
     static uint32_t next_pid = FIRST_PID;
-    size_t slot = free_slot();
+    uint32_t number = free_number();
 
     if (!account_allows(parent, RESOURCE_PROCESSES, 1))
         return -EAGAIN;
-    struct vmspace *vmspace = vmspace_create(slot << SLOT_SHIFT, parent);
+    struct vmspace *vmspace = vmspace_create((uintptr_t)number << SLOT_SHIFT, parent);
     if (!vmspace)
         return -ENOMEM;
     struct cap_group *group = heap_alloc(vmspace->account, sizeof(*group));
@@ -58,7 +58,8 @@ long cap_group_create(const char *name, struct account *parent, uint32_t own_rig
     list_init(&group->in_remains);
     group->vmspace = vmspace;
     format_text(group->name, sizeof(group->name), "%s", name);
-    group->base = slot << SLOT_SHIFT;
+    group->base = vmspace->base;
+    group->number = number;
     group->pid = next_pid;
     if (!furnish(group)) {
         object_put(group);
@@ -69,12 +70,12 @@ long cap_group_create(const char *name, struct account *parent, uint32_t own_rig
     account_add(account_of(group), RESOURCE_PROCESSES, 1);
     cap_install(&group->caps, object_get(group), own_rights);
     cap_install(&group->caps, object_get(group->vmspace), RIGHT_WRITE);
-    *created = cap_groups[slot] = group;
+    *created = cap_groups[number] = group;
     return 0;
 }
 
 long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argument,
-                     enum placement placement)
+                     uint32_t placement)
 {
     struct migration_cost cost;
     struct thread *thread;
@@ -83,17 +84,17 @@ long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argumen
         return cap_group_is_alive(group) ? -EBUSY : -ESRCH;
     if (!vmspace_is_code(group->vmspace, entry))
         return -EFAULT;
-    long error = placement_move(group, placement, &cost);
+    long error = place_move(group, placement, &cost);
     if (error)
         return error;
     error = thread_create(group, entry, argument, &thread);
     if (error) {
-        placement_move(group, PLACEMENT_USER, &cost);
+        place_move(group, PLACEMENT_USER, &cost);
         return error;
     }
     group->vmspace->is_sealed = true;
     group->state = PROCESS_RUNNING;
-    trace(TRACE_START, group, placement, 0, 0);
+    trace(TRACE_START, group, placement_of(&group->place), 0, 0);
     return 0;
 }
 
@@ -122,8 +123,8 @@ void cap_group_kill(struct cap_group *group, int status)
     if (group->pid == FIRST_PID)
         panic("%s, which nothing can restart, ended with status %d", group->name, status);
 
-    world_stop();
-    placement_move(group, PLACEMENT_USER, &cost);
+    place_move(group, PLACEMENT_USER, &cost);
+    pause_process(group);
     account_await_successor(account_of(group));
     group->state = PROCESS_DEAD;
     group->exit_status = status;
@@ -139,8 +140,9 @@ void cap_group_kill(struct cap_group *group, int status)
     list_insert_before(&area_remains, &group->in_remains);
     connection_sweep();
     account_add(account_of(group), RESOURCE_PROCESSES, -1);
-    cap_groups[group->base >> SLOT_SHIFT] = NULL;
-    group->vmspace->is_dead = true;
+    cap_groups[group->number] = NULL;
+    space_close(group->place.space);
+    group->vmspace->space = group->place.space = NULL;
     group->burial = (struct chore){.step = free_some_memory, .finish = announce_death};
     chore_start(&group->burial);
 }

@@ -11,7 +11,7 @@ long cap_group_create(const char *name, struct account *parent, uint32_t own_rig
                       struct cap_group **group);
 
 long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argument,
-                     enum placement placement);
+                     uint32_t placement);
 
 /* Its callers get an error. The current thread may be moved to another process, or ended. */
 void cap_group_kill(struct cap_group *group, int status);

@@ -12,6 +12,5 @@
 
 long twins_add(struct cap_group *group, const struct code_twin *twin);
 
-/* Puts the versions that suit its placement in use. If it has started, the world must be stopped.
- */
-void twins_follow_placement(struct cap_group *group);
+/* Puts the versions that suit its place in use. If it has started, it must be paused. */
+void twins_follow_place(struct cap_group *group);

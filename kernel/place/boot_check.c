@@ -1,7 +1,8 @@
 #include <arch/clock.h>
 #include <arch/cpu.h>
-#include <domain/boot_check.h>
 #include <exits.h>
+#include <mm/page_table.h>
+#include <place/boot_check.h>
 
 #define DENY_KEY_0 1
 #define NO_TRAP UINT64_MAX
@@ -67,4 +68,29 @@ bool check_doubted_opcodes_fault(void)
 
     clean_up(VECTOR_INVALID_OPCODE, stub);
     return all_fault;
+}
+
+/* Caches FIXED_OUT under `tag`, changes it from another tag, and comes back as `keep` says. */
+static bool sees_change(uint64_t tag, uint64_t keep)
+{
+    volatile uint64_t *entry = (uint64_t *)FIXED_OUT_TABLE, *seen = (uint64_t *)FIXED_OUT;
+    uint64_t root = physical_of(this_cpu->root);
+
+    *entry = image_physical(gdt) | PTE_LEAF | PTE_NO_EXECUTE;
+    boot_load_root(root | tag);
+    bool is_right = *seen == gdt[0];
+    boot_load_root(root | !tag);
+    *entry = image_physical(kernel_idt) | PTE_LEAF | PTE_NO_EXECUTE;
+    boot_load_root(root | tag | keep);
+    if (keep)
+        tlb_forget_out_page();
+    is_right &= *seen == kernel_idt[0];
+    *entry = 0;
+    boot_load_root(root);
+    return is_right;
+}
+
+bool check_stale_entries_go(void)
+{
+    return sees_change(1, 0) && sees_change(KERNEL_TAG, 0) && sees_change(KERNEL_TAG, CR3_KEEP_TLB);
 }

@@ -17,3 +17,6 @@ bool check_watchdog_fires(void);
 
 /* The opcodes that tokens may hold only if they are undefined here (see gate.h) do raise #UD. */
 bool check_doubted_opcodes_fault(void);
+
+/* With CR4.PCIDE on: each way in which arch/tlb.h drops a tagged entry really drops it. */
+bool check_stale_entries_go(void);

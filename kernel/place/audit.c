@@ -1,22 +1,20 @@
 /* Written from the rules and not from the code that builds the tables, so as to check it. */
 #include <arch/log.h>
-#include <domain/audit.h>
-#include <domain/placement.h>
 #include <object/connection.h>
+#include <place/audit.h>
 
 #define MOST_LOGGED 8
 
 struct audit {
-    const struct cpu *cpu;         /* whose kernel root table this is, */
-    const struct cap_group *group; /* or whose user root table */
+    const struct space *space;
+    const struct cpu *cpu; /* whose root table it is, in the kernel's space */
     size_t breaches;
 };
 
 static void require(struct audit *audit, bool holds, uintptr_t address, const char *rule)
 {
     if (!holds && audit->breaches++ < MOST_LOGGED)
-        log_line("audit: at 0x%lx in the root table of %s: %s", address,
-                 audit->group ? audit->group->name : "the kernel", rule);
+        log_line("audit: at 0x%lx in space %u: %s", address, space_number(audit->space), rule);
 }
 
 static bool is_slot_code(const struct cap_group *group, uintptr_t address)
@@ -31,19 +29,21 @@ static bool is_slot_code(const struct cap_group *group, uintptr_t address)
 
 static void check_slot_page(struct audit *audit, uintptr_t address, uint64_t entry)
 {
-    const struct cap_group *group = cap_group_at(address);
+    const struct cap_group *group = space_member_at(audit->space, address);
     bool is_code = !(entry & PTE_NO_EXECUTE);
 
-    if (audit->group ? group != audit->group : !group || !group->key) {
+    if (!group || group->place.space != audit->space) {
         require(audit, false, address, "a slot that does not belong here");
         return;
     }
     require(audit, entry & PTE_USER, address, "a supervisor page in a slot");
     require(audit, !is_code || is_slot_code(group, address), address, "code that was not scanned");
-    if (audit->cpu) {
-        require(audit, entry_key(entry) == (is_code ? 0 : group->key), address, "the wrong key");
-        require(audit, !group->vmspace->forbidden_at && !group->runs_twins, address,
-                "a domain with forbidden code");
+    if (group->place.kind->is_keyed) {
+        enum forbidden kind;
+        bool is_clean = !vmspace_first_found(group->vmspace, group->place.kind->forbids, &kind);
+        require(audit, entry_key(entry) == (is_code ? 0 : group->place.key), address,
+                "the wrong key");
+        require(audit, is_clean && !group->runs_twins, address, "a domain with forbidden code");
     }
 }
 
@@ -103,8 +103,8 @@ static void walk(struct audit *audit, const uint64_t *table, int level, uintptr_
 
 size_t audit_system(void)
 {
-    const uint64_t must_be_off = CR4_PGE | CR4_SMEP | CR4_SMAP | CR4_OSXSAVE | CR4_FSGSBASE;
-    struct audit audit = {0};
+    const uint64_t must_be_off = CR4_PGE | CR4_SMEP | CR4_SMAP;
+    struct audit audit = {.space = KERNEL_SPACE};
 
     require(&audit, (read_cr(0) & CR0_WP) && !(read_cr(4) & must_be_off), 0, "wrong CR0 or CR4");
     for_each_cpu(cpu) {
@@ -112,8 +112,8 @@ size_t audit_system(void)
         walk(&audit, cpu->root, LEVEL_ROOT, 0);
     }
     audit.cpu = NULL;
-    for (size_t slot = 1; slot <= MAX_PROCESSES; slot++)
-        if ((audit.group = cap_groups[slot]) != NULL)
-            walk(&audit, audit.group->vmspace->user_root, LEVEL_ROOT, 0);
+    for (audit.space = spaces; audit.space < spaces + MAX_SPACES; audit.space++)
+        if (audit.space->root)
+            walk(&audit, audit.space->root, LEVEL_ROOT, 0);
     return audit.breaches;
 }

@@ -1,5 +1,5 @@
-#include <domain/twins.h>
 #include <object/thread.h>
+#include <place/twins.h>
 
 _Static_assert(sizeof(struct code_twin) == 2 * PAGE_BYTES, "bytes and notes are a page each");
 
@@ -56,7 +56,7 @@ static void exchange_frames(struct vmspace *vmspace, uintptr_t one, uintptr_t ot
 /* A false note gains nothing: the thread could have jumped there by itself. */
 static void resume_threads(const struct cap_group *group, const struct twin_notes *notes)
 {
-    enum placement placement = group->key ? PLACEMENT_KERNEL : PLACEMENT_USER;
+    enum placement placement = group->runs_twins ? PLACEMENT_USER : PLACEMENT_KERNEL;
 
     for_each_thread(thread) {
         uintptr_t at = thread->frame.iret.rip - group->base - notes->page;
@@ -66,15 +66,15 @@ static void resume_threads(const struct cap_group *group, const struct twin_note
     }
 }
 
-void twins_follow_placement(struct cap_group *group)
+void twins_follow_place(struct cap_group *group)
 {
-    if (!group->twin_count || group->runs_twins == !group->key)
+    if (!group->twin_count || group->runs_twins == !group->place.kind->is_keyed)
         return;
-    group->runs_twins = !group->key;
+    group->runs_twins = !group->place.kind->is_keyed;
     for (uint32_t twin = 0; twin < group->twin_count; twin++) {
         const struct twin_notes *notes = notes_of(group, twin);
         exchange_frames(group->vmspace, group->base + notes->page, spare_page(group, twin));
         resume_threads(group, notes);
     }
-    vmspace_flush(group->vmspace);
+    space_changed(group->place.space);
 }

@@ -1,10 +1,9 @@
-#include <arch/world.h>
-#include <gate.h>
 #include <ipc/connect.h>
-#include <ipc/unwind.h>
 #include <object/area.h>
 #include <object/chain.h>
-#include <sched/thread_life.h>
+#include <process/thread.h>
+#include <process/unwind.h>
+#include <sched/wait.h>
 
 static void leave(struct cap_group *group, uint32_t index)
 {
@@ -35,23 +34,33 @@ static struct cap_group *descend(struct cap_group *group, uint32_t index, long *
     return NULL;
 }
 
+static void give_result(struct thread *thread, struct landing to, long result)
+{
+    if (thread->state == THREAD_BLOCKED)
+        wait_wake(thread, result);
+    thread_send(thread, to);
+
+    /* What the last process left in the registers is not for the next. A paused CPU reloads them.
+     */
+    memset(thread->words, 0, sizeof(thread->words));
+    thread->words[0] = (uint64_t)result;
+    thread->fpu = FPU_AT_START;
+    if (thread == this_cpu->thread)
+        fpu_load(&thread->fpu);
+}
+
 void unwind_calls(struct thread *thread, struct cap_group *group, long result)
 {
-    world_stop();
     struct cap_group *caller = group ? descend(group, thread->index, &result) : NULL;
     struct cap_group *home = thread->home;
 
     if (!caller)
         caller = chain_last_waiter(thread);
-    if (caller) {
-        struct call_record *record = caller->records[thread->index];
-        record->waiting = LINK_NONE;
-        thread_redirect(thread, caller, caller->base + SLOT_SYSCALL + SYSCALL_PAGE_END_CALL,
-                        record->stack, result);
-    } else if (cap_group_is_alive(home)) {
-        thread_redirect(thread, home, home->base + SLOT_LOST_THREAD, 0, result);
-    } else {
+    if (caller)
+        give_result(thread, call_return(caller, caller->records[thread->index]), result);
+    else if (cap_group_is_alive(home))
+        give_result(thread, (struct landing){home, home->base + SLOT_LOST_THREAD, 0}, result);
+    else
         thread_end(thread);
-    }
     connection_sweep();
 }

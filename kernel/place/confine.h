@@ -6,18 +6,18 @@
  */
 #pragma once
 
-#include <lib/base.h>
-#include <uapi/monitor.h>
+#include <object/place.h>
 
 /* Before frames are handed out: sets the monitor's memory aside, below `limit`. */
 void confine_reserve(uint64_t limit);
 
 /*
- * Launches and checks every CPU, sets domains_refused, and prints the banner's line about it. Call
- * it after the other CPUs have started and before roots_seal. From then on the only privileged
+ * Launches and checks every CPU, and then calls confine_announce with what is wrong, if anything.
+ * Call it after the other CPUs have started and before roots_seal. From then on the only privileged
  * instructions left to the kernel are those of arch/port.S and the entry code.
  */
 void confine_start(void);
+void confine_announce(char *problem, size_t size);
 
 /* What a domain tried, if this fault is the monitor's refusal; else NULL. */
 const char *confine_refusal(uint64_t vector, uint64_t error);

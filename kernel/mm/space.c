@@ -1,0 +1,86 @@
+#include <arch/lock.h>
+#include <mm/page_table.h>
+#include <mm/roots.h>
+#include <mm/space.h>
+
+/* This lies in the table itself. Both words are even, so the CPU takes them for absent entries. */
+struct retired_table {
+    struct retired_table *next;
+    uint64_t awaited; /* from bit 1 up, the CPUs that have yet to catch up */
+};
+
+struct space spaces[MAX_SPACES];
+static struct retired_table *retired;
+
+bool space_open(struct space *space, struct account *payer)
+{
+    space->root = frame_alloc(payer, 0);
+    if (space->root)
+        roots_fill_user(space->root);
+    return space->root;
+}
+
+void space_close(struct space *space)
+{
+    space_changed(space);
+    frame_put(space->root);
+    *space = (struct space){0};
+}
+
+void space_set_slot(struct space *space, uintptr_t base, const uint64_t *table)
+{
+    if (!table)
+        space_changed(space);
+    for_each_cpu(cpu)
+        (space->root ?: cpu->root)[base >> SLOT_SHIFT] = table ? physical_of(table) | PTE_TABLE : 0;
+}
+
+void space_changed(const struct space *space)
+{
+    for_each_cpu(cpu) {
+        cpu->tlb.is_current[space_number(space)] = false;
+        __atomic_fetch_or(&cpu->flags, CPU_MUST_LOOK, __ATOMIC_SEQ_CST);
+    }
+}
+
+/* A quiet CPU runs under the kernel's root table, so nothing stale of other spaces is in use. */
+static bool is_behind(const struct cpu *cpu)
+{
+    return cpu->is_quiet ? !cpu->tlb.is_current[KERNEL_TAG] : cpu->flags & CPU_MUST_LOOK;
+}
+
+void space_retire_table(uint64_t *table)
+{
+    uint64_t awaited = 0;
+
+    for_each_cpu(cpu) {
+        awaited |= (uint64_t)is_behind(cpu) << (cpu->number + 1);
+        if (is_behind(cpu) && !cpu->thread && cpu != this_cpu->self)
+            poke(cpu); /* one that has a thread comes by itself, at its next tick */
+    }
+    if (!awaited) {
+        frame_put(table);
+        return;
+    }
+    frame_recharge(table, KERNEL_ACCOUNT);
+    *(struct retired_table *)table = (struct retired_table){retired, awaited};
+    retired = (struct retired_table *)table;
+}
+
+void space_catch_up(void)
+{
+    if (!this_cpu->tlb.is_current[KERNEL_TAG]) {
+        this_cpu->tlb.is_current[KERNEL_TAG] = true;
+        this_cpu->events.tlb_flushes++;
+        tlb_flush();
+    }
+    for (struct retired_table **link = &retired, *table; (table = *link) != NULL;) {
+        table->awaited &= ~(2ul << this_cpu->number);
+        if (table->awaited) {
+            link = &table->next;
+        } else {
+            *link = table->next;
+            frame_put(table);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+#include <arch/entry.h>
+#include <gate.h>
+#include <ipc/carrier.h>
+#include <place/move.h>
+#include <place/twins.h>
+#include <sched/pause.h>
+
+#define REKEY_AT_ONCE 16384 /* entries */
+#define EVERY_KIND ((1u << FORBIDDEN_KINDS) - 1)
+
+static struct space *own_space(const struct cap_group *group)
+{
+    return &spaces[group->number];
+}
+
+static struct space *kernel_space(const struct cap_group *group __attribute__((unused)))
+{
+    return KERNEL_SPACE;
+}
+
+struct place_kind place_kinds[PLACEMENT_COUNT] = {
+    [PLACEMENT_USER] = {"user", .ring = 3, .find_space = own_space},
+    [PLACEMENT_KERNEL] = {"kernel", .ring = 0, .is_keyed = true, EVERY_KIND, kernel_space},
+};
+
+bool scanner_is_off;
+
+uint32_t place_free_keys(void)
+{
+    uint32_t count = 0;
+
+    for (unsigned key = 1; key < KEY_COUNT; key++)
+        count += !KERNEL_SPACE->members[key];
+    return place_kinds[PLACEMENT_KERNEL].refused ? 0 : count;
+}
+
+/* Its pages still carry its last key, so that one costs no walk. Gives 0 if none is free. */
+static unsigned choose_key(const struct cap_group *group, const struct space *space)
+{
+    if (group->vmspace->key && !space->members[group->vmspace->key])
+        return group->vmspace->key;
+    for (unsigned key = 1; key < KEY_COUNT; key++)
+        if (!space->members[key])
+            return key;
+    return 0;
+}
+
+/* Finds the place that a placement would give the process now, and changes nothing. */
+static long choose(const struct cap_group *group, uint32_t placement, struct place *place)
+{
+    enum forbidden found;
+
+    if (placement >= PLACEMENT_COUNT)
+        return -EINVAL;
+    const struct place_kind *kind = &place_kinds[placement];
+    if (kind->refused)
+        return -ENOTSUP;
+    if (vmspace_first_found(group->vmspace, kind->forbids, &found) && !scanner_is_off)
+        return -ENOEXEC;
+    *place = (struct place){.kind = kind, .space = kind->find_space(group)};
+    if (place->space == group->place.space)
+        place->key = group->place.key;
+    else if (kind->is_keyed && !(place->key = choose_key(group, place->space)))
+        return -ENOSPC;
+    return 0;
+}
+
+static bool write_syscall_page(const struct cap_group *group, const struct place *place)
+{
+    struct gate_domain domain = {
+        .syscall_page = group->base + SLOT_SYSCALL,
+        .own_word = group->base + SLOT_INFO,
+        .index_word = FIXED_INDEX,
+        .kernel_entry = (uintptr_t)domain_syscall_entry,
+        .number = group->number,
+        .pkru = gate_pkru(place->key),
+    };
+
+    return gate_write_syscalls(place->kind->ring == 0 ? &domain : NULL, group->syscall_page);
+}
+
+/* Works out what follows from the place and the code. */
+static void settle(struct cap_group *group)
+{
+    struct place *place = &group->place;
+    bool is_in_ring_0 = place->kind->ring == 0;
+
+    twins_follow_place(group);
+    place->way_out = is_in_ring_0 ? WAY_RING0 : WAY_RING3;
+    if (tlb_is_tagged || group->vmspace->found_at[FORBIDDEN_WRPKRU])
+        place->way_out = WAY_CAREFUL;
+    place->exit_to = is_in_ring_0 ? group->base + SLOT_SYSCALL + SYSCALL_PAGE_OUT
+                                  : physical_of(place->space->root);
+}
+
+static void arrive(struct cap_group *group, const struct place *place)
+{
+    group->place = *place;
+    group->vmspace->space = place->space;
+    place->space->members[place->key] = group;
+    space_set_slot(place->space, group->base, group->vmspace->table);
+    settle(group);
+}
+
+bool place_first(struct cap_group *group)
+{
+    struct place place = {.kind = &place_kinds[PLACEMENT_USER], .space = own_space(group)};
+
+    group->syscall_page =
+        vmspace_new_page(group->vmspace, account_of(group), group->base + SLOT_SYSCALL, VM_EXECUTE);
+    if (!group->syscall_page || !space_open(place.space, account_of(group)))
+        return false;
+    gate_write_keep_state(group->uses = cpu_offers, group->syscall_page);
+    write_syscall_page(group, &place);
+    arrive(group, &place);
+    return true;
+}
+
+bool place_prepare(struct cap_group *group, uint32_t placement)
+{
+    uint64_t start = rdtsc();
+    struct place to;
+
+    /* A program that is fit for a key leaves PKRU alone, so in `user` it does not notice its own.
+     */
+    if (choose(group, placement, &to) || !to.key || group->place.key ||
+        group->vmspace->found_at[FORBIDDEN_WRPKRU])
+        return true;
+    group->prepared.entries_rekeyed += vmspace_rekey(group->vmspace, to.key, REKEY_AT_ONCE);
+    group->prepared.ticks += rdtsc() - start;
+    return group->vmspace->rekeyed_to == SLOT_BYTES;
+}
+
+static void pause_affected(const struct cap_group *group, const struct place *to)
+{
+    pause_process(group);
+    for_each_endpoint(end, group) {
+        const struct place *other = &end->peer->group->place;
+        enum carrier next =
+            end->is_server ? carrier_between(other, to) : carrier_between(to, other);
+        if (next != BY_KERNEL || end->connection->carrier != BY_KERNEL)
+            pause_process(end->peer->group);
+    }
+}
+
+long place_move(struct cap_group *group, uint32_t placement, struct migration_cost *cost)
+{
+    uint64_t start = rdtsc();
+    const struct place from = group->place;
+    struct place to;
+
+    *cost = (struct migration_cost){0};
+    settle(group); /* a process that is about to start has only now got all its code */
+    long error = choose(group, placement, &to);
+    if (error || to.space == from.space)
+        return error;
+    pause_affected(group, &to);
+    if (!write_syscall_page(group, &to)) {
+        write_syscall_page(group, &from);
+        return -EAGAIN;
+    }
+
+    *cost = group->prepared;
+    group->prepared = (struct migration_cost){0};
+    space_set_slot(from.space, group->base, NULL);
+    from.space->members[from.key] = NULL; /* every CPU flushes before the key can be used again */
+    if (to.key)
+        cost->entries_rekeyed += vmspace_rekey(group->vmspace, to.key, SIZE_MAX);
+    group->vmspace->is_sealed = true;
+    arrive(group, &to);
+    for_each_endpoint(end, group)
+        cost->connections_changed += carrier_refresh(end->connection);
+    space_catch_up();
+    cost->key = to.key;
+    cost->ticks += rdtsc() - start;
+    return 0;
+}

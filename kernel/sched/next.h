@@ -1,0 +1,16 @@
+/* What runs next. Every entry into the kernel ends by giving one of these to `resume`. */
+#pragma once
+
+struct next {
+    enum {
+        NEXT_ANSWER, /* the caller goes on from its system call, which gives `value` */
+        NEXT_REPEAT, /* the caller makes it again from thread->words, after any wait */
+        NEXT_SAVED,  /* whichever thread is due goes on, from where it was saved or has been sent */
+        NEXT_STEP,   /* the current thread goes on inside a gate, where `value` is its PKRU */
+    } kind;
+    long value;
+};
+
+#define answer(result) ((struct next){NEXT_ANSWER, (long)(result)})
+#define REPEAT_CALL ((struct next){NEXT_REPEAT, 0})
+#define AS_SAVED ((struct next){NEXT_SAVED, 0})

@@ -1,0 +1,61 @@
+#include <sched/pause.h>
+
+struct cpu *volatile pauser;
+
+/* Gates do not keep thread->group, but they never take a thread out of its space. */
+static bool is_affected(const struct cpu *cpu, const struct space *space)
+{
+    return !space || (__atomic_load_n(&cpu->flags, __ATOMIC_ACQUIRE) & CPU_PASSING) ||
+           (cpu->thread && cpu->thread->group->place.space == space);
+}
+
+void pause_space(const struct space *space)
+{
+    pauser = this_cpu->self;
+    for_each_cpu(cpu)
+        __atomic_fetch_or(&cpu->flags, CPU_MUST_LOOK, __ATOMIC_SEQ_CST);
+    for (;;) { /* while the lock is lent, more CPUs may turn out to be affected */
+        uint32_t awaited = 0;
+        for_each_cpu(cpu)
+            if (cpu != pauser && !cpu->is_quiet && is_affected(cpu, space))
+                awaited |= 1u << cpu->number;
+        if (!awaited)
+            return;
+        this_cpu->pokes_due |= awaited;
+        kernel_unlock();
+        for (; awaited; awaited &= awaited - 1)
+            while (!cpus[__builtin_ctz(awaited)]->is_quiet)
+                cpu_relax();
+        kernel_lock();
+    }
+}
+
+void pause_process(const struct cap_group *group)
+{
+    if (group->vmspace->space)
+        pause_space(group->vmspace->space);
+}
+
+bool wait_at_safe_point(void)
+{
+    struct thread *thread = this_cpu->thread;
+    const struct cap_group *group = thread ? thread->group : NULL;
+
+    if (pauser == this_cpu->self)
+        pauser = NULL;
+    while (pauser) {
+        if (this_cpu->thread)
+            fpu_save(&thread->fpu);
+        this_cpu->is_quiet = true;
+        kernel_unlock();
+        while (pauser)
+            cpu_relax();
+        kernel_lock();
+        if (this_cpu->thread)
+            fpu_load(&thread->fpu);
+    }
+    this_cpu->is_quiet = false;
+    this_cpu->flags = 0;
+    space_catch_up();
+    return this_cpu->thread && thread->group == group;
+}

@@ -1,0 +1,14 @@
+/* Who was running when a trap came, and in what kind of code. */
+#pragma once
+
+#include <ipc/carrier.h>
+
+struct sighting {
+    struct cap_group
+        *group; /* NULL if nobody has that PKRU; in a gate it may be a jumper's choice */
+    enum code_kind code;
+    uintptr_t start; /* of a CODE_STUB */
+};
+
+/* An address names a process only together with a space, and in a keyed one only PKRU is proof. */
+struct sighting who_runs(struct space *space, const struct iret_frame *frame, uint32_t pkru);

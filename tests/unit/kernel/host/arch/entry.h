@@ -1,0 +1,10 @@
+/* On the host, leaving the kernel goes back to the test. */
+#pragma once
+
+#include_next <arch/entry.h>
+
+_Noreturn void host_exit_call(uint64_t result);
+
+#undef exit_call
+#define exit_call(routine, to, rip, rsp, a, b, c, d) \
+    ((void)(to), (void)(b), (void)(c), (void)(d), host_exit_call(a))
