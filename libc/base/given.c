@@ -1,5 +1,9 @@
 #include "base/given.h"
 
+#include "base/local.h"
+
+uintptr_t main_thread_area;
+
 static bool first_process;
 
 void become_first_process(void)

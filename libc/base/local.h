@@ -20,12 +20,18 @@ struct thread_local_state {
     struct _reent reent; /* only its errno is valid until __getreent has run */
     pthread_t self;      /* if pthread_create made this thread */
     bool is_main;
-    struct key_value *moved_keys; /* used instead of `keys` once they are on the heap */
+    bool cancel_is_disabled;
+    bool cancel_is_asynchronous;
+    struct __pthread_cleanup *cleanups; /* the innermost first */
+    struct key_value *moved_keys;       /* used instead of `keys` once they are on the heap */
     struct key_value keys[PTHREAD_KEYS_MAX];
     char unknown_error[sizeof("Unknown error -2147483648")]; /* strerror's */
 };
 
 _Static_assert(sizeof(struct thread_local_state) <= PAGE_BYTES, "each page touched costs a frame");
+
+/* For other threads to find the stack of the one that runs main(). */
+extern uintptr_t main_thread_area;
 
 static inline struct thread_local_state *thread_local_state(void)
 {

@@ -219,6 +219,30 @@ static const struct file_ops boot_file_ops = {
     .export = boot_export,
 };
 
+bool is_boot_file(const struct file *file)
+{
+    return file->ops == &boot_file_ops;
+}
+
+int boot_file_path(const struct file *file, char text[PATH_BYTES])
+{
+    const struct tree_node *root = &boot_image.nodes[TREE_ROOT];
+    char *start = text + PATH_BYTES - sizeof("/");
+
+    if (!S_ISDIR(node_of(file)->mode))
+        return -ENOTDIR;
+    memcpy(start, "/", sizeof("/"));
+    for (const struct tree_node *at = node_of(file); at != root; at = &root[at->parent]) {
+        if (start - text <= at->name_length)
+            return -ENAMETOOLONG;
+        start -= at->name_length + 1;
+        *start = '/';
+        memcpy(start + 1, at->name, at->name_length);
+    }
+    memmove(text, start, strlen(start) + 1);
+    return 0;
+}
+
 int boot_file_open(uint32_t node, int flags, struct file **file)
 {
     struct boot_file *self = __atomic_exchange_n(&spare, NULL, __ATOMIC_ACQ_REL);

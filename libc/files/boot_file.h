@@ -3,7 +3,14 @@
 
 #include <chcore/fd.h>
 
+#include "files/path.h"
+
 int boot_file_open(uint32_t node, int flags, struct file **file);
+
+bool is_boot_file(const struct file *file);
+
+/* Writes a directory's absolute path, which ends in a slash. Gives 0 or a negated errno. */
+int boot_file_path(const struct file *file, char text[PATH_BYTES]);
 
 /* The word of a boot file's description that holds its node. */
 #define BOOT_WORD_NODE 3

@@ -92,7 +92,7 @@ static int bootfs_usage(const struct location *location __unused, struct statvfs
     return 0;
 }
 
-static int bootfs_make_directory(const struct location *location, mode_t mode __unused)
+static int bootfs_make(const struct location *location, mode_t mode __unused)
 {
     const char *path = location->path;
     int at = find(path);
@@ -120,7 +120,7 @@ const struct filesystem bootfs = {
     .open = bootfs_open,
     .stat = bootfs_stat,
     .usage = bootfs_usage,
-    .make_directory = bootfs_make_directory,
+    .make = bootfs_make,
     .remove = bootfs_remove,
     .rename = bootfs_rename_or_link,
     .link = bootfs_rename_or_link,

@@ -14,28 +14,32 @@
 /* The flags with which opening a boot file again can only succeed. */
 #define REOPEN_FLAGS (O_RDONLY | O_NONBLOCK | O_CLOEXEC)
 
-static int open_file(const char *path, int flags, mode_t mode, struct file **file)
+__attribute__((always_inline)) static inline int
+open_file(int directory, const char *path, int flags, mode_t mode, struct file **file)
 {
     int node = path && !(flags & ~REOPEN_FLAGS) ? boot_names_find(path) : -1;
     struct location at;
 
     if (node >= 0)
         return boot_file_open(node, open_file_flags(flags), file);
-    int result = (flags & O_ACCMODE) == O_ACCMODE ? -EINVAL : mount_locate(path, &at);
+    int result =
+        (flags & O_ACCMODE) == O_ACCMODE ? -EINVAL : mount_locate_from(directory, path, &at);
     return result < 0 ? result : at.filesystem->open(&at, flags, mode, file);
 }
 
-static inline int open_descriptor(const char *path, int flags, mode_t mode)
+__attribute__((always_inline)) static inline int open_descriptor(int directory, const char *path,
+                                                                 int flags, mode_t mode)
 {
     struct file *file = NULL;
-    int result = open_file(path, flags, mode, &file);
+    int result = open_file(directory, path, flags, mode, &file);
 
     return result < 0 ? result : fd_install(file, flags & O_CLOEXEC);
 }
 
 int open_for_child(const char *path, int flags, mode_t mode)
 {
-    return open_descriptor(path, flags | O_CLOEXEC | OPEN_BRIEFLY, mode & ~creation_mask());
+    return open_descriptor(AT_FDCWD, path, flags | O_CLOEXEC | OPEN_BRIEFLY,
+                           mode & ~creation_mask());
 }
 
 int open(const char *path, int flags, ...)
@@ -48,7 +52,20 @@ int open(const char *path, int flags, ...)
         mode = va_arg(arguments, mode_t) & ~creation_mask();
         va_end(arguments);
     }
-    return (int)posix_result(open_descriptor(path, flags & ~OPEN_BRIEFLY, mode));
+    return (int)posix_result(open_descriptor(AT_FDCWD, path, flags & ~OPEN_BRIEFLY, mode));
+}
+
+int openat(int directory, const char *path, int flags, ...)
+{
+    mode_t mode = 0;
+
+    if (flags & O_CREAT) {
+        va_list arguments;
+        va_start(arguments, flags);
+        mode = va_arg(arguments, mode_t) & ~creation_mask();
+        va_end(arguments);
+    }
+    return (int)posix_result(open_descriptor(directory, path, flags & ~OPEN_BRIEFLY, mode));
 }
 
 int creat(const char *path, mode_t mode)
@@ -56,9 +73,10 @@ int creat(const char *path, mode_t mode)
     return open(path, O_WRONLY | O_CREAT | O_TRUNC, mode);
 }
 
-static int locate_and_stat(const char *path, struct location *at, struct stat *status)
+static int locate_and_stat(int directory, const char *path, struct location *at,
+                           struct stat *status)
 {
-    int result = mount_locate(path, at);
+    int result = mount_locate_from(directory, path, at);
 
     *status = (struct stat){0};
     return result < 0 ? result : at->filesystem->stat(at, status);
@@ -68,7 +86,18 @@ int stat(const char *restrict path, struct stat *restrict status)
 {
     struct location at;
 
-    return (int)posix_result(locate_and_stat(path, &at, status));
+    return (int)posix_result(locate_and_stat(AT_FDCWD, path, &at, status));
+}
+
+int fstatat(int directory, const char *restrict path, struct stat *restrict status, int flags)
+{
+    struct location at;
+
+    if (flags & ~(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
+        return (int)posix_failure(-EINVAL);
+    if (flags & AT_EMPTY_PATH && !*path)
+        return directory == AT_FDCWD ? stat(".", status) : fstat(directory, status);
+    return (int)posix_result(locate_and_stat(directory, path, &at, status));
 }
 
 /* No file system follows symbolic links. */
@@ -78,15 +107,15 @@ int lstat(const char *restrict path, struct stat *restrict status)
 }
 
 /* There are no users, so a file's permissions matter only for whether it is a program. */
-int access(const char *path, int mode)
+int faccessat(int directory, const char *path, int mode, int flags)
 {
     struct location at;
     struct stat status;
 
-    if (mode & ~(R_OK | W_OK | X_OK))
+    if (mode & ~(R_OK | W_OK | X_OK) || flags & ~(AT_EACCESS | AT_SYMLINK_NOFOLLOW))
         return (int)posix_failure(-EINVAL);
 
-    int result = locate_and_stat(path, &at, &status);
+    int result = locate_and_stat(directory, path, &at, &status);
     if (result == 0 && mode & W_OK && at.filesystem->read_only && !S_ISCHR(status.st_mode))
         result = -EROFS;
     if (result == 0 && mode & X_OK && !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
@@ -94,19 +123,50 @@ int access(const char *path, int mode)
     return (int)posix_result(result);
 }
 
-int mkdir(const char *path, mode_t mode)
+int access(const char *path, int mode)
 {
-    struct location at;
-    int result = mount_locate(path, &at);
-
-    return (int)posix_result(
-        result < 0 ? result : at.filesystem->make_directory(&at, mode & ~creation_mask()));
+    return faccessat(AT_FDCWD, path, mode, 0);
 }
 
-static int remove_name(const char *path, bool directory)
+static int make(int directory, const char *path, mode_t type, mode_t mode)
 {
     struct location at;
-    int result = mount_locate(path, &at);
+    int result = mount_locate_from(directory, path, &at);
+
+    mode &= ~(S_IFMT | creation_mask());
+    return (int)posix_result(result < 0 ? result : at.filesystem->make(&at, type | mode));
+}
+
+int mkdirat(int directory, const char *path, mode_t mode)
+{
+    return make(directory, path, S_IFDIR, mode);
+}
+
+int mkdir(const char *path, mode_t mode)
+{
+    return mkdirat(AT_FDCWD, path, mode);
+}
+
+/* The only devices are those of the boot image. */
+int mknodat(int directory, const char *path, mode_t mode, dev_t device __unused)
+{
+    mode_t type = mode & S_IFMT ? mode & S_IFMT : S_IFREG;
+
+    if (type != S_IFREG && type != S_IFIFO && type != S_IFSOCK)
+        return (int)posix_failure(type == S_IFCHR || type == S_IFBLK ? -EPERM : -EINVAL);
+    return make(directory, path, type, mode);
+}
+
+int mknod(const char *path, mode_t mode, dev_t device)
+{
+    return mknodat(AT_FDCWD, path, mode, device);
+}
+
+int unlinkat(int from, const char *path, int flags)
+{
+    struct location at;
+    bool directory = flags & AT_REMOVEDIR;
+    int result = flags & ~AT_REMOVEDIR ? -EINVAL : mount_locate_from(from, path, &at);
 
     if (result == 0 && at.ending != PATH_END)
         result = !directory ? -EISDIR : at.ending == PATH_DOT ? -EINVAL : -ENOTEMPTY;
@@ -115,46 +175,57 @@ static int remove_name(const char *path, bool directory)
 
 int unlink(const char *path)
 {
-    return remove_name(path, false);
+    return unlinkat(AT_FDCWD, path, 0);
 }
 
 int rmdir(const char *path)
 {
-    return remove_name(path, true);
+    return unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
 }
 
-static int locate_both(const char *from, const char *to, struct location *source,
-                       struct location *target)
+static int check_same_volume(const struct location *a, const struct location *b)
 {
-    int result = mount_locate(from, source);
+    return a->filesystem == b->filesystem && a->volume == b->volume ? 0 : -EXDEV;
+}
+
+int renameat(int from_directory, const char *from, int to_directory, const char *to)
+{
+    struct location source;
+    struct location target;
+    int result = mount_locate_from(from_directory, from, &source);
 
     if (result == 0)
-        result = mount_locate(to, target);
-    if (result == 0 &&
-        (source->filesystem != target->filesystem || source->volume != target->volume))
-        result = -EXDEV;
-    return result;
+        result = mount_locate_from(to_directory, to, &target);
+    if (result == 0)
+        result = check_same_volume(&source, &target);
+    if (result == 0 && (source.ending != PATH_END || target.ending != PATH_END))
+        result = -EBUSY;
+    return (int)posix_result(result ? result : source.filesystem->rename(&source, &target));
 }
 
 /* newlib's rename() calls this. Its own version is link() and then unlink(). */
 int _rename_r(struct _reent *reent __unused, const char *from, const char *to)
 {
+    return renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
+int linkat(int from_directory, const char *from, int to_directory, const char *to, int flags)
+{
     struct location source;
     struct location target;
-    int result = locate_both(from, to, &source, &target);
+    int result =
+        flags & ~AT_SYMLINK_FOLLOW ? -EINVAL : mount_locate_from(from_directory, from, &source);
 
-    if (result == 0 && (source.ending != PATH_END || target.ending != PATH_END))
-        result = -EBUSY;
-    return (int)posix_result(result < 0 ? result : source.filesystem->rename(&source, &target));
+    if (result == 0)
+        result = mount_locate_from(to_directory, to, &target);
+    if (result == 0)
+        result = check_same_volume(&source, &target);
+    return (int)posix_result(result ? result : source.filesystem->link(&source, &target));
 }
 
 int link(const char *from, const char *to)
 {
-    struct location source;
-    struct location target;
-    int result = locate_both(from, to, &source, &target);
-
-    return (int)posix_result(result < 0 ? result : source.filesystem->link(&source, &target));
+    return linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
 }
 
 /* newlib's own is unlink(), which cannot remove a directory. */
@@ -167,19 +238,4 @@ int remove(const char *path)
 int _remove_r(struct _reent *reent __unused, const char *path)
 {
     return remove(path);
-}
-
-int statvfs(const char *restrict path, struct statvfs *restrict usage)
-{
-    struct location at;
-    struct stat status;
-    int result = locate_and_stat(path, &at, &status);
-
-    *usage = (struct statvfs){
-        .f_bsize = status.st_blksize,
-        .f_frsize = status.st_blksize,
-        .f_fsid = status.st_dev,
-        .f_namemax = PATH_NAME_MAX,
-    };
-    return (int)posix_result(result < 0 ? result : at.filesystem->usage(&at, usage));
 }

@@ -16,11 +16,11 @@ static int finish(struct file *file, int result)
 }
 
 /* NULL, with errno set, if it cannot. */
-static struct file *open_briefly(const char *path, int access)
+static struct file *open_briefly(int directory, const char *path, int access)
 {
     struct location at;
     struct file *file = NULL;
-    int result = mount_locate(path, &at);
+    int result = mount_locate_from(directory, path, &at);
 
     if (result == 0)
         result = location_open_briefly(&at, access, &file);
@@ -64,7 +64,7 @@ int ftruncate(int fd, off_t size)
 
 int truncate(const char *path, off_t size)
 {
-    return resize(open_briefly(path, O_WRONLY), size);
+    return resize(open_briefly(AT_FDCWD, path, O_WRONLY), size);
 }
 
 static int apply(struct file *file, const struct file_change *change)
@@ -77,10 +77,17 @@ int fchmod(int fd, mode_t mode)
     return apply(get(fd), &(struct file_change){.sets_mode = true, .mode = mode});
 }
 
+int fchmodat(int directory, const char *path, mode_t mode, int flags)
+{
+    if (flags & ~AT_SYMLINK_NOFOLLOW)
+        return (int)posix_failure(-EINVAL);
+    return apply(open_briefly(directory, path, O_RDONLY),
+                 &(struct file_change){.sets_mode = true, .mode = mode});
+}
+
 int chmod(const char *path, mode_t mode)
 {
-    return apply(open_briefly(path, O_RDONLY),
-                 &(struct file_change){.sets_mode = true, .mode = mode});
+    return fchmodat(AT_FDCWD, path, mode, 0);
 }
 
 /* `times` is as for futimens. Times that 64 bits of nanoseconds cannot hold give EINVAL. */
@@ -114,21 +121,34 @@ int utimensat(int directory, const char *path, const struct timespec times[2], i
 {
     if (flags & ~AT_SYMLINK_NOFOLLOW)
         return (int)posix_failure(-EINVAL);
-    if (directory != AT_FDCWD && path[0] != '/')
-        return (int)posix_failure(-ENOSYS);
-    return set_times(open_briefly(path, O_RDONLY), times);
+    return set_times(open_briefly(directory, path, O_RDONLY), times);
+}
+
+static int set_times_in_us(struct file *file, const struct timeval *times)
+{
+    struct timespec exact[2];
+
+    for (int i = 0; file && times && i < 2; i++) {
+        if (times[i].tv_usec < 0 || times[i].tv_usec >= US_PER_S)
+            return finish(file, -EINVAL);
+        exact[i] = (struct timespec){times[i].tv_sec, times[i].tv_usec * (long)NS_PER_US};
+    }
+    return set_times(file, times ? exact : NULL);
+}
+
+int futimes(int fd, const struct timeval times[2])
+{
+    return set_times_in_us(get(fd), times);
 }
 
 int utimes(const char *path, const struct timeval times[2])
 {
-    struct timespec exact[2];
+    return set_times_in_us(open_briefly(AT_FDCWD, path, O_RDONLY), times);
+}
 
-    for (int i = 0; times && i < 2; i++) {
-        if (times[i].tv_usec < 0 || times[i].tv_usec >= US_PER_S)
-            return (int)posix_failure(-EINVAL);
-        exact[i] = (struct timespec){times[i].tv_sec, times[i].tv_usec * (long)NS_PER_US};
-    }
-    return utimensat(AT_FDCWD, path, times ? exact : NULL, 0);
+int lutimes(const char *path, const struct timeval times[2])
+{
+    return utimes(path, times);
 }
 
 int utime(const char *path, const struct utimbuf *times)

@@ -52,11 +52,11 @@ int working_directory_inherit(const char *text, const struct fs_origin *origin)
     return 0;
 }
 
-int chdir(const char *path)
+static int change_to(int directory, const char *path)
 {
     struct location at;
     struct file *held = NULL;
-    int result = mount_locate(path, &at);
+    int result = mount_locate_from(directory, path, &at);
 
     if (result == 0)
         result = at.filesystem->enter(&at, false);
@@ -67,6 +67,16 @@ int chdir(const char *path)
         (void)location_open_briefly(&at, O_RDONLY, &held);
     set(at.text, &at.origin, held);
     return 0;
+}
+
+int chdir(const char *path)
+{
+    return change_to(AT_FDCWD, path);
+}
+
+int fchdir(int fd)
+{
+    return fd < 0 ? (int)posix_failure(-EBADF) : change_to(fd, ".");
 }
 
 /* Gives the length of the absolute path that a location has now, with no slash at its end. */

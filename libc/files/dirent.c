@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <chcore/fd.h>
@@ -48,7 +49,12 @@ struct dirent *readdir(DIR *directory)
         result = ops->read_directory ? ops->read_directory(file, &directory->entry) : -ENOTDIR;
         file_put(file);
     }
-    return posix_result(result) > 0 ? &directory->entry : NULL;
+    if (posix_result(result) <= 0)
+        return NULL;
+
+    struct dirent *entry = &directory->entry;
+    entry->d_reclen = offsetof(struct dirent, d_name) + strlen(entry->d_name) + 1;
+    return entry;
 }
 
 long telldir(DIR *directory)

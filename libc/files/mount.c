@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "files/boot_file.h"
 #include "files/bootfs.h"
 #include "files/directory.h"
 #include "files/served.h"
@@ -51,11 +52,39 @@ static inline void choose_mount(const struct mount *first, struct location *at, 
     }
 }
 
+static const char *mount_point(uint32_t volume)
+{
+    const struct mount *mount = mounts;
+
+    while (mount->volume != volume && *mount->point)
+        mount++;
+    return mount->point;
+}
+
+/* Like working_directory_get, for an open directory. */
+__attribute__((noinline)) static long start_at(int directory, struct location *at)
+{
+    struct file *file = fd_get(directory);
+    long result = -ENOTDIR;
+
+    if (!file)
+        return -EBADF;
+    if (is_boot_file(file)) {
+        result = boot_file_path(file, at->text);
+    } else if (is_served_file(file)) {
+        strlcpy(at->text, mount_point(((struct served_file *)file)->volume), PATH_BYTES);
+        path_end_in_slash(at->text);
+        result = served_origin_of(file, &at->origin);
+    }
+    file_put(file);
+    return result < 0 ? result : (long)strlen(at->text);
+}
+
 /*
  * What comes before a "..", or before a last ".", must be a directory, and only its file system
  * knows that directory's parent. So the path is resolved in stretches, each of which ends at one.
  */
-static int locate(const struct mount *first, const char *path, struct location *at)
+static int locate(const struct mount *first, int directory, const char *path, struct location *at)
 {
     size_t length = 1;
 
@@ -65,8 +94,12 @@ static int locate(const struct mount *first, const char *path, struct location *
     at->ending = PATH_END;
     at->origin = (struct fs_origin){0};
     at->text[0] = '/';
-    if (*path != '/')
-        length = working_directory_get(at->text, &at->origin);
+    if (*path != '/') {
+        length = directory == AT_FDCWD ? working_directory_get(at->text, &at->origin)
+                                       : (size_t)start_at(directory, at);
+        if ((long)length < 0)
+            return (int)length;
+    }
     if (at->origin.inode && !*first->point)
         return -ENOENT;
     for (;;) {
@@ -86,12 +119,12 @@ static int locate(const struct mount *first, const char *path, struct location *
     }
 }
 
-int mount_locate(const char *path, struct location *location)
+int mount_locate_from(int directory, const char *path, struct location *location)
 {
-    return locate(mounts, path, location);
+    return locate(mounts, directory, path, location);
 }
 
 int mount_locate_in_boot_image(const char *path, struct location *location)
 {
-    return locate(&mounts[MOUNT_COUNT - 1], path, location);
+    return locate(&mounts[MOUNT_COUNT - 1], AT_FDCWD, path, location);
 }

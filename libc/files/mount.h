@@ -43,14 +43,20 @@ struct filesystem {
     /* `status` and `usage` arrive zeroed. */
     int (*stat)(const struct location *at, struct stat *status);
     int (*usage)(const struct location *at, struct statvfs *usage);
-    int (*make_directory)(const struct location *at, mode_t mode);
+    /* Makes a directory, an empty file, or the name of a FIFO or socket, as `mode` says. */
+    int (*make)(const struct location *at, mode_t mode);
     int (*remove)(const struct location *at, bool directory);
     int (*rename)(const struct location *from, const struct location *to);
     int (*link)(const struct location *from, const struct location *to);
 };
 
-/* Resolves a path as a program gave it. Gives 0 or a negated errno. */
-int mount_locate(const char *path, struct location *location);
+/* Resolves a path as a program gave it to openat. Gives 0 or a negated errno. */
+int mount_locate_from(int directory, const char *path, struct location *location);
+
+static inline int mount_locate(const char *path, struct location *location)
+{
+    return mount_locate_from(AT_FDCWD, path, location);
+}
 
 /* The same, as if nothing were mounted. It calls no server. */
 int mount_locate_in_boot_image(const char *path, struct location *location);

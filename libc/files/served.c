@@ -197,11 +197,12 @@ static int served_usage(const struct location *at, struct statvfs *usage)
     return (int)result;
 }
 
-static int served_make_directory(const struct location *at, mode_t mode)
+static int served_make(const struct location *at, mode_t mode)
 {
     struct fs_named request = {.volume = at->volume, .permissions = mode, .origin = at->origin};
 
-    return (int)CALL_WITH_PATH(NULL, make_directory, at, &request, NULL);
+    return (int)(S_ISDIR(mode) ? CALL_WITH_PATH(NULL, make_directory, at, &request, NULL)
+                               : CALL_WITH_PATH(NULL, make_node, at, &request, NULL));
 }
 
 static int served_remove(const struct location *at, bool directory)
@@ -244,7 +245,7 @@ const struct filesystem served_filesystem = {
     .open = served_open,
     .stat = served_stat,
     .usage = served_usage,
-    .make_directory = served_make_directory,
+    .make = served_make,
     .remove = served_remove,
     .rename = served_rename,
     .link = served_link,

@@ -30,6 +30,14 @@ static inline long served_result(long result)
 
 extern const struct file_ops served_file_ops;
 
+static inline bool is_served_file(const struct file *file)
+{
+    return file->ops == &served_file_ops;
+}
+
+/* Of an open directory. Gives 0 or a negated errno. */
+long served_origin_of(struct file *file, struct fs_origin *origin);
+
 /* Writes the path from the mount point to the location's origin, with no NUL. Gives its length. */
 long served_origin_path(const struct location *at, char *path, size_t capacity);
 

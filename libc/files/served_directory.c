@@ -71,3 +71,11 @@ int served_read_directory(struct file *file, void *entry)
     lock_release(&self->lock);
     return result;
 }
+
+long served_origin_of(struct file *file, struct fs_origin *origin)
+{
+    const struct served_file *self = (struct served_file *)file;
+    struct fs_handle request = {self->handle, 0};
+
+    return served_result(fs_call_origin_of(&self->link->connection, &request, origin, NULL));
+}

@@ -1,4 +1,4 @@
-/* fcntl's byte-range locks, which the `fs` server keeps. */
+/* fcntl's byte-range locks and flock's whole ones, which the `fs` server keeps. */
 #include <limits.h>
 #include <unistd.h>
 
@@ -83,4 +83,20 @@ void served_drop_descriptor(struct file *file)
     if (__atomic_load_n(&has_ever_locked, __ATOMIC_RELAXED) &&
         !((struct served_file *)file)->keeps_locks)
         served_fcntl(file, F_SETLK, (uintptr_t)&all);
+}
+
+int flock(int fd, int operation)
+{
+    struct file *file = fd_get(fd);
+    long result = -ENOTSUP;
+
+    if (!file)
+        return (int)posix_failure(-EBADF);
+    if (is_served_file(file)) {
+        const struct served_file *self = (struct served_file *)file;
+        struct fs_handle request = {self->handle, operation};
+        result = served_result(fs_call_lock_whole(&self->link->connection, &request, NULL, NULL));
+    }
+    file_put(file);
+    return (int)posix_result(result);
 }

@@ -85,4 +85,7 @@ musl_part(zones SOURCES time/__tz.c
     PRELUDE zone_prelude.h OPTIONS -D__secs_to_zone=__musl_secs_to_zone
     -D__month_to_secs=__rule_month_to_secs)
 
-musl_part(others SOURCES prng/*48*.c regex/fnmatch.c)
+musl_part(crypt SOURCES crypt/crypt*.c PRELUDE crypt_prelude.h)
+
+musl_part(others SOURCES prng/*48*.c regex/fnmatch.c misc/lockf.c misc/mntent.c
+    dirent/alphasort.c dirent/scandir.c dirent/versionsort.c)

@@ -6,8 +6,14 @@
 
 #include <chcore/posix.h>
 
+#include "thread/atfork.h"
+
 pid_t fork(void)
 {
+    if (atfork_before) {
+        atfork_before();
+        atfork_after(false);
+    }
     return (pid_t)posix_failure(-ENOSYS);
 }
 

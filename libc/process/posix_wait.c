@@ -5,7 +5,9 @@
 #include <chcore/posix.h>
 #include <chcore/process.h>
 
-pid_t waitpid(pid_t pid, int *status, int options)
+#include "system/clock.h"
+
+pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
 {
     struct process_end end;
 
@@ -20,7 +22,19 @@ pid_t waitpid(pid_t pid, int *status, int options)
         return 0;
     if (result > 0 && status)
         *status = end.signal ? end.signal : end.status << 8;
+    if (result > 0 && usage)
+        *usage = usage_of(end.cpu_ns);
     return (pid_t)posix_result(result);
+}
+
+pid_t wait3(int *status, int options, struct rusage *usage)
+{
+    return wait4(-1, status, options, usage);
+}
+
+pid_t waitpid(pid_t pid, int *status, int options)
+{
+    return wait4(pid, status, options, NULL);
 }
 
 pid_t wait(int *status)

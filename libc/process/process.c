@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "process/verdict.h"
+#include "system/clock.h"
 
 long procmgr_refuse(struct refusal *why, long error, const char *text)
 {
@@ -46,7 +47,11 @@ long process_wait(uint32_t pid, deadline_t deadline, struct process_end *end)
     struct procmgr_wait request = {.deadline = deadline, .pid = pid};
     struct process_end unwanted;
 
-    return PROCMGR_CALL(wait, &request, end ? end : &unwanted, NULL);
+    end = end ? end : &unwanted;
+    long result = PROCMGR_CALL(wait, &request, end, NULL);
+    if (result > 0)
+        __atomic_add_fetch(&children_cpu_ns, end->cpu_ns, __ATOMIC_RELAXED);
+    return result;
 }
 
 long process_find(const char *target, struct refusal *why)

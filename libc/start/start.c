@@ -103,6 +103,7 @@ _Noreturn void _start(const struct start_block *block)
 
     relocate();
     thread_local_state()->is_main = true;
+    main_thread_area = thread_area();
     if (block)
         run_with_block(block);
     become_first_process();

@@ -9,6 +9,8 @@
 #include <chcore/lock.h>
 #include <chcore/posix.h>
 
+uint64_t children_cpu_ns;
+
 static bool is_normal(const struct timespec *time)
 {
     return time->tv_nsec >= 0 && time->tv_nsec < (long)NS_PER_SECOND;
@@ -104,15 +106,20 @@ clock_t times(struct tms *spent)
     const uint64_t tick = NS_PER_SECOND / CLOCKS_PER_SEC;
 
     if (spent)
-        *spent = (struct tms){.tms_utime = cpu_ns() / tick};
+        *spent = (struct tms){.tms_utime = cpu_ns() / tick, .tms_cutime = children_cpu_ns / tick};
     return clock_now() / tick;
+}
+
+struct rusage usage_of(uint64_t spent_ns)
+{
+    return (struct rusage){.ru_utime = to_timeval(spent_ns)};
 }
 
 int getrusage(int who, struct rusage *usage)
 {
-    if (who != RUSAGE_SELF)
-        return (int)posix_failure(who == RUSAGE_CHILDREN ? -ENOSYS : -EINVAL);
-    *usage = (struct rusage){.ru_utime = to_timeval(cpu_ns())};
+    if (who != RUSAGE_SELF && who != RUSAGE_CHILDREN)
+        return (int)posix_failure(-EINVAL);
+    *usage = usage_of(who == RUSAGE_SELF ? cpu_ns() : children_cpu_ns);
     return 0;
 }
 

@@ -1,11 +1,12 @@
 /*
- * POSIX mutexes, conditions and once, over <chcore/lock.h>. The public types hold its structures as
+ * POSIX mutexes and conditions, over <chcore/lock.h>. The public types hold its structures as
  * plain words, since <sys/types.h> must not bring in that header's names.
  */
 #include <chcore/lock.h>
 
 #include "base/local.h"
 #include "system/clock.h"
+#include "thread/cancel.h"
 
 _Static_assert(sizeof(struct lock) == sizeof(((pthread_mutex_t *)0)->__lock), "see above");
 _Static_assert(sizeof(struct event) == sizeof(((pthread_cond_t *)0)->__event), "see above");
@@ -31,8 +32,11 @@ static void set_owner(pthread_mutex_t *mutex, uint32_t owner, uint32_t depth)
     mutex->__depth = depth;
 }
 
+/* All threads have one priority, so none has any to inherit, and none may rise to a ceiling. */
 int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes)
 {
+    if (attributes && attributes->__protocol == PTHREAD_PRIO_PROTECT)
+        return EPERM;
     *mutex = (pthread_mutex_t){.__type = attributes ? attributes->__type : PTHREAD_MUTEX_DEFAULT};
     return 0;
 }
@@ -41,6 +45,19 @@ int pthread_mutex_destroy(pthread_mutex_t *mutex)
 {
     return __atomic_load_n(&mutex->__lock, __ATOMIC_RELAXED) & LOCK_HELD ? EBUSY : 0;
 }
+
+/* NOLINTBEGIN(readability-non-const-parameter): POSIX's prototypes, for a mutex with a ceiling */
+int pthread_mutex_getprioceiling(const pthread_mutex_t *mutex __unused, int *ceiling __unused)
+{
+    return EINVAL;
+}
+
+int pthread_mutex_setprioceiling(pthread_mutex_t *mutex __unused, int ceiling __unused,
+                                 int *old __unused)
+{
+    return EINVAL;
+}
+/* NOLINTEND(readability-non-const-parameter) */
 
 int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
@@ -119,12 +136,26 @@ static int wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, deadlin
 {
     if (!is_mine(mutex))
         return EPERM;
+    cancellation_point();
 
+    /* This is event_wait, but for telling a thread that was woken from one that was not. */
+    struct event *event = event_of(condition);
     uint32_t depth = mutex->__depth;
+    __atomic_add_fetch(&event->waiters, 1, __ATOMIC_SEQ_CST);
+    uint32_t sequence = __atomic_load_n(&event->sequence, __ATOMIC_SEQ_CST);
     set_owner(mutex, 0, 0);
-    int error = -event_wait(event_of(condition), lock_of(mutex), deadline);
+    lock_release(lock_of(mutex));
+    long result = usys_futex_wait(&event->sequence, sequence, deadline, FUTEX_CANCELLABLE);
+    /* The last touch of the condition: see pthread_cond_destroy. */
+    __atomic_sub_fetch(&event->waiters, 1, __ATOMIC_RELEASE);
+    lock_acquire(lock_of(mutex));
     set_owner(mutex, thread_owner_id(), depth);
-    return error;
+
+    /* One that was woken has taken a signal, which would be lost if it ended here. */
+    if (result == 0 || result == -EAGAIN)
+        return 0;
+    cancellation_point();
+    return result == -EINTR ? 0 : (int)-result;
 }
 
 int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
@@ -151,20 +182,5 @@ int pthread_cond_signal(pthread_cond_t *condition)
 int pthread_cond_broadcast(pthread_cond_t *condition)
 {
     event_broadcast(event_of(condition));
-    return 0;
-}
-
-int pthread_once(pthread_once_t *once, void (*function)(void))
-{
-    struct lock *lock = (struct lock *)&once->__lock;
-
-    if (__atomic_load_n(&once->__done, __ATOMIC_ACQUIRE))
-        return 0;
-    lock_acquire(lock);
-    if (!once->__done) {
-        function();
-        __atomic_store_n(&once->__done, 1, __ATOMIC_RELEASE);
-    }
-    lock_release(lock);
     return 0;
 }

@@ -7,22 +7,18 @@
 #include "base/local.h"
 #include "signal/fatal.h"
 #include "signal/state.h"
+#include "thread/cancel.h"
+#include "thread/record.h"
+#include "thread/scheduling.h"
 #include "thread/teardown.h"
 
-struct __pthread {
-    void *(*start)(void *);
-    void *value; /* the argument, and later the result */
-    cap_t cap;
-    bool detached;
-    bool being_joined;
-    bool finished;
-};
+struct lock threads_lock;
+struct event threads_changed;
 
-/* Guards every record, and the count. */
-static struct lock threads_lock;
-static struct event thread_finished;
-static unsigned running = 1;
+/* These are under the lock. A thread is on the list until it is joined, or ends detached. */
 static struct __pthread main_thread = {.cap = -1};
+static pthread_t threads = &main_thread;
+static unsigned running = 1;
 
 /*
  * A thread that came in by a call has no record. Its pthread_t is odd, which no record's is, and
@@ -47,25 +43,59 @@ int pthread_equal(pthread_t a, pthread_t b)
     return a == b;
 }
 
+static pthread_t *link_to(pthread_t thread)
+{
+    pthread_t *link = &threads;
+
+    while (*link && *link != thread)
+        link = &(*link)->next;
+    return link;
+}
+
+bool thread_enter(pthread_t thread)
+{
+    lock_acquire(&threads_lock);
+    if (*link_to(thread))
+        return true;
+    lock_release(&threads_lock);
+    return false;
+}
+
+/* With the lock held. */
 static void discard(pthread_t thread)
 {
+    *link_to(thread) = thread->next;
     if (thread == &main_thread)
         return;
     usys_cap_close(thread->cap);
     free(thread);
 }
 
+/* A thread finds its state from its stack pointer, so it cannot run on a stack of the caller's. */
+static int check_attributes(const pthread_attr_t *attributes)
+{
+    if (attributes->__stack_address)
+        return EINVAL;
+    if (attributes->__scheduling_source == PTHREAD_INHERIT_SCHED)
+        return 0;
+    return check_scheduling(attributes->__policy, attributes->__priority);
+}
+
 static _Noreturn void thread_main(pthread_t self)
 {
     thread_local_state()->self = self;
+    __atomic_store_n(&self->area, thread_area(), __ATOMIC_RELAXED);
     pthread_exit(self->start(self->value));
 }
 
 int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*start)(void *),
                    void *argument)
 {
-    pthread_t thread = malloc(sizeof(*thread));
+    int error = attributes ? check_attributes(attributes) : 0;
 
+    if (error)
+        return error;
+    pthread_t thread = malloc(sizeof(*thread));
     if (!thread)
         return EAGAIN;
     *thread = (struct __pthread){
@@ -79,12 +109,25 @@ int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*
     lock_acquire(&threads_lock);
     cap_t cap = (cap_t)usys_thread_create((uintptr_t)thread_main, (uintptr_t)thread);
     thread->cap = cap;
-    running += cap >= 0;
+    if (cap >= 0) {
+        thread->next = threads;
+        threads = thread;
+        running++;
+    }
     lock_release(&threads_lock);
     if (cap >= 0)
         return 0;
     free(thread);
     return EAGAIN;
+}
+
+static void run_cleanups(void)
+{
+    struct thread_local_state *local = thread_local_state();
+
+    local->cancel_is_disabled = true;
+    while (local->cleanups)
+        __pthread_cleanup_pop(local->cleanups, true);
 }
 
 void pthread_exit(void *result)
@@ -93,6 +136,7 @@ void pthread_exit(void *result)
 
     if (is_visitor(self))
         libc_fatal("pthread_exit() on a thread that came in by a call, or from usys_thread_create");
+    run_cleanups();
     thread_keys_destroy();
 
     lock_acquire(&threads_lock);
@@ -101,7 +145,7 @@ void pthread_exit(void *result)
     self->finished = true;
     if (self->detached)
         discard(self);
-    event_broadcast(&thread_finished);
+    event_broadcast(&threads_changed);
     lock_release(&threads_lock);
 
     /* Not exit(): the kernel ends the process with its last thread, unless it is a server. */
@@ -117,6 +161,13 @@ void pthread_exit(void *result)
     __builtin_trap();
 }
 
+static bool is_to_be_cancelled(void)
+{
+    pthread_t self = pthread_self();
+
+    return !is_visitor(self) && self->is_cancelled && !thread_local_state()->cancel_is_disabled;
+}
+
 static int await(pthread_t thread)
 {
     int error = 0;
@@ -124,10 +175,10 @@ static int await(pthread_t thread)
     if (thread->detached || thread->being_joined)
         return EINVAL;
     thread->being_joined = true;
-    while (!thread->finished && !error)
-        error = -event_wait(&thread_finished, &threads_lock, DEADLINE_NEVER);
+    while (!thread->finished && !error && !is_to_be_cancelled())
+        error = -event_wait(&threads_changed, &threads_lock, DEADLINE_NEVER);
     thread->being_joined = thread->finished;
-    return thread->finished ? 0 : error;
+    return thread->finished ? 0 : error ? error : ECANCELED;
 }
 
 int pthread_join(pthread_t thread, void **result)
@@ -136,19 +187,25 @@ int pthread_join(pthread_t thread, void **result)
         return EDEADLK;
     if (is_visitor(thread))
         return EINVAL;
+    cancellation_point();
+    if (!thread_enter(thread))
+        return ESRCH;
 
-    lock_acquire(&threads_lock);
     int error = await(thread);
     lock_release(&threads_lock);
-    if (error)
+    if (error) {
+        cancellation_point();
         return error;
+    }
 
     /* Its stack and its index are free only when the kernel, too, has seen it end. */
     if (thread != &main_thread)
         usys_thread_join(thread->cap, DEADLINE_NEVER);
     if (result)
         *result = thread->value;
+    lock_acquire(&threads_lock);
     discard(thread);
+    lock_release(&threads_lock);
     return 0;
 }
 
@@ -158,7 +215,8 @@ int pthread_detach(pthread_t thread)
 
     if (is_visitor(thread))
         return EINVAL;
-    lock_acquire(&threads_lock);
+    if (!thread_enter(thread))
+        return ESRCH;
     if (thread->detached || thread->being_joined)
         error = EINVAL;
     else if (thread->finished)
@@ -167,10 +225,4 @@ int pthread_detach(pthread_t thread)
         thread->detached = true;
     lock_release(&threads_lock);
     return error;
-}
-
-int sched_yield(void)
-{
-    usys_yield();
-    return 0;
 }

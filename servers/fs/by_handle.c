@@ -199,6 +199,15 @@ long fs_serve_status(struct ipc_request *call, const struct fs_handle *request,
     return mount_leave(mount, result);
 }
 
+long fs_serve_origin_of(struct ipc_request *call, const struct fs_handle *request,
+                        struct fs_origin *origin)
+{
+    struct mount *mount;
+    struct open_file *file = enter(call, request->handle, 0, &mount);
+
+    return file ? mount_leave(mount, origin_of(mount->volume, file->inode, origin)) : -EBADF;
+}
+
 long fs_serve_truncate(struct ipc_request *call, const struct fs_handle *request,
                        struct ipc_none *reply __unused)
 {

@@ -110,6 +110,12 @@ static long open_path(struct mount *mount, const struct named_call *named)
         return -ENOMEM;
     result = volume_open(mount->volume, named->origin, named->path, request->flags >> 1,
                          request->permissions);
+    /* libc opens a socket's name for a moment, to change its permissions or times. */
+    if (result > 0 && !(request->flags & FS_KEEP_LOCKS) &&
+        volume_stands_for(mount->volume, (uint32_t)result)) {
+        volume_close(mount->volume, (uint32_t)result);
+        result = -ENXIO;
+    }
     if (result < 0) {
         free(file);
         return result;
@@ -136,6 +142,11 @@ static long make_directory(struct mount *mount, const struct named_call *named)
                                  named->request->permissions);
 }
 
+static long make_node(struct mount *mount, const struct named_call *named)
+{
+    return volume_make_node(mount->volume, named->origin, named->path, named->request->permissions);
+}
+
 static long remove_path(struct mount *mount, const struct named_call *named)
 {
     int result = volume_remove(mount->volume, named->origin, named->path,
@@ -160,20 +171,13 @@ static long link_path(struct mount *mount, const struct named_call *named)
 static long find_origin(struct mount *mount, const struct named_call *named)
 {
     struct disk_inode inode;
-    struct volume_bookmark mark;
     long number = volume_lookup(mount->volume, named->origin, named->path, &inode);
 
     if (number <= 0)
         return number;
     if ((inode.mode & DISK_TYPE_MASK) == DISK_DIRECTORY && named->request->flags & FS_PARENT)
         number = inode.parent;
-    if (number == DISK_ROOT)
-        return 0; /* the reply starts as all zero */
-
-    int error = volume_make_bookmark(mount->volume, (uint32_t)number, &mark);
-    if (error == 0)
-        memcpy(named->reply, &mark, sizeof(mark));
-    return error;
+    return origin_of(mount->volume, (uint32_t)number, named->reply);
 }
 
 static long path_of(struct mount *mount, const struct named_call *named)
@@ -206,6 +210,12 @@ long fs_serve_make_directory(struct ipc_request *call, const struct fs_named *re
                              struct ipc_none *reply)
 {
     return serve(make_directory, 1, call, request, reply);
+}
+
+long fs_serve_make_node(struct ipc_request *call, const struct fs_named *request,
+                        struct ipc_none *reply)
+{
+    return serve(make_node, 1, call, request, reply);
 }
 
 long fs_serve_remove(struct ipc_request *call, const struct fs_named *request,

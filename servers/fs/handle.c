@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "turn.h"
+#include "whole_lock.h"
 
 /* An id is serial * ID_STEP + place in the table * FS_VOLUMES + volume. */
 #define ID_STEP ((uint64_t)MOUNT_HANDLES * FS_VOLUMES)
@@ -75,6 +76,8 @@ long handle_close(struct mount *mount, struct handle *handle)
     handles->first_free = handle;
     if (--file->references)
         return 0;
+    if (file->lock)
+        whole_lock_release(mount, file);
 
     long result = volume_close(mount->volume, file->inode);
     free(file);
@@ -100,4 +103,5 @@ void handles_close_all(struct mount *mount)
             handle_close(mount, &mount->handles.table[i]);
     }
     ranges_clear(&mount->ranges);
+    event_broadcast(&mount->count_rose);
 }

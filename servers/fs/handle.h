@@ -10,6 +10,8 @@ struct open_file {
     uint32_t references;
     int64_t offset;
     uint64_t secret; /* 0 until it is shared */
+    uint32_t lock;   /* 0, LOCK_SH or LOCK_EX */
+    struct open_file *next_locked;
 };
 
 struct handle {

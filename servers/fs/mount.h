@@ -31,7 +31,9 @@ struct mount {
     struct handles handles;
     struct ranges ranges;
     struct lock_waiter *waiters;
-    struct event ranges_changed;
+    struct open_file *locked_files; /* by flock */
+    struct event ranges_changed;    /* or one of those locks */
+    struct event count_rose;
     struct handle *turns; /* those that are in the middle of a write */
     struct event turn_ended;
 };

@@ -1,9 +1,11 @@
 /* An inode as a client sees it. */
 #pragma once
 
+#include <string.h>
+
 #include <chcore/proto/fs.h>
 
-#include "core/format.h"
+#include "core/volume.h"
 
 static inline struct fs_status status_of(uint32_t number, const struct disk_inode *inode)
 {
@@ -13,8 +15,22 @@ static inline struct fs_status status_of(uint32_t number, const struct disk_inod
         .modify_ns = inode->modify_ns,
         .change_ns = inode->change_ns,
         .inode = number,
-        .mode = inode->mode,
+        .mode = disk_mode_shown(inode),
         .links = inode->links,
         .blocks = inode->blocks,
     };
+}
+
+/* `origin` arrives all zero, which is the root's. */
+static inline long origin_of(struct volume *volume, uint32_t directory, struct fs_origin *origin)
+{
+    struct volume_bookmark mark;
+
+    if (directory == DISK_ROOT)
+        return 0;
+
+    int error = volume_make_bookmark(volume, directory, &mark);
+    if (error == 0)
+        memcpy(origin, &mark, sizeof(mark));
+    return error;
 }

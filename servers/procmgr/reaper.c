@@ -19,6 +19,7 @@ static void record_end(struct process *process, const struct process_info *info)
     int64_t raised = (int64_t)info->exit_status - PROCMGR_STATUS_RAISED;
 
     end->status = info->exit_status & 0xff;
+    end->cpu_ns += info->cpu_ns;
     if (info->crash.reason[0]) {
         strlcpy(end->crash, info->crash.reason, sizeof(end->crash));
         end->signal = end->status - SIGNAL_STATUS;
@@ -96,6 +97,9 @@ static long take_ended(uint32_t parent, uint32_t pid, struct process_end *end)
             (pid != PROCESS_ANY_CHILD && child->pid != pid))
             continue;
         if (child->ended) {
+            struct process *waiter = table_find_live(parent);
+            if (waiter)
+                waiter->end.cpu_ns += child->end.cpu_ns;
             *end = child->end;
             result = child->pid;
             table_remove(child);

@@ -45,6 +45,7 @@ struct process_end {
     int32_t status;                 /* 0 to 255; 128 plus `signal` if that is set */
     int32_t signal;                 /* 0 unless a signal ended it, or it crashed */
     char crash[CRASH_REASON_BYTES]; /* empty unless it crashed */
+    uint64_t cpu_ns;                /* with that of the children that it waited for */
 };
 
 #define PROCESS_ANY_CHILD 0

@@ -8,7 +8,13 @@ typedef struct __pthread *pthread_t;
 typedef __uint32_t pthread_key_t;
 
 typedef struct {
+    void *__stack_address;
+    __SIZE_TYPE__ __stack_size;
+    __SIZE_TYPE__ __guard_size;
     int __detach_state;
+    int __scheduling_source;
+    int __policy;
+    int __priority;
 } pthread_attr_t;
 
 typedef struct {
@@ -20,6 +26,9 @@ typedef struct {
 
 typedef struct {
     int __type;
+    int __sharing;
+    int __protocol;
+    int __ceiling;
 } pthread_mutexattr_t;
 
 typedef struct {
@@ -29,7 +38,29 @@ typedef struct {
 
 typedef struct {
     int __monotonic;
+    int __sharing;
 } pthread_condattr_t;
+
+typedef struct {
+    __uint32_t __state;
+    __uint32_t __writer;
+} pthread_rwlock_t;
+
+typedef struct {
+    int __sharing;
+} pthread_rwlockattr_t;
+
+typedef struct {
+    __uint64_t __state;
+    __uint32_t __count;
+    __uint32_t __inside;
+} pthread_barrier_t;
+
+typedef struct {
+    int __sharing;
+} pthread_barrierattr_t;
+
+typedef __uint32_t pthread_spinlock_t;
 
 typedef struct {
     __uint32_t __lock;

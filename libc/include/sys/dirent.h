@@ -15,6 +15,7 @@
 
 struct dirent {
     ino_t d_ino;
+    unsigned short d_reclen; /* the bytes that hold the entry, with its name */
     unsigned char d_type;
     char d_name[256];
 };

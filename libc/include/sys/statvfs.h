@@ -21,3 +21,4 @@ struct statvfs {
 };
 
 int statvfs(const char *__restrict path, struct statvfs *__restrict usage);
+int fstatvfs(int fd, struct statvfs *usage);

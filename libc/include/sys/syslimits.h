@@ -3,7 +3,9 @@
 
 #define ARG_MAX 65536
 #define IOV_MAX 1024
+#define LOGIN_NAME_MAX 256
 #define NAME_MAX 255
+#define NGROUPS_MAX 8
 #define OPEN_MAX 1024
 #define PATH_MAX 1024
 #define PIPE_BUF 4096
@@ -12,6 +14,7 @@
 #define PTHREAD_DESTRUCTOR_ITERATIONS 4
 #define PTHREAD_KEYS_MAX 128
 #define PTHREAD_STACK_MIN 16384
+#define SEM_VALUE_MAX 0x7fffffff
 #ifndef SSIZE_MAX
 #define SSIZE_MAX __LONG_MAX__
 #endif

@@ -68,6 +68,7 @@ static void check_inode(struct volume *volume, uint32_t number, const struct dis
     }
     if (blocks != inode->blocks)
         bad_inode(volume, number, "has a wrong count of blocks");
+    inode_note_type(&volume->inodes.nodes[number], inode);
 }
 
 static void check_entry(struct volume *volume, uint32_t directory, uint32_t offset,

@@ -205,6 +205,8 @@ static void list_entries(struct volume *volume, uint32_t directory, uint64_t fro
 
             struct volume_entry found = {entry->inode, (uint32_t)entry->type << DISK_TYPE_SHIFT,
                                          AT_ENTRIES + start + at + 1, entry->name, entry->length};
+            if (volume_stands_for(volume, entry->inode))
+                found.mode = volume_stands_for(volume, entry->inode);
             if (!visit(context, &found))
                 return;
         }

@@ -65,6 +65,8 @@ struct disk_record {
 #define DISK_TYPE_MASK 0170000
 #define DISK_DIRECTORY 0040000
 #define DISK_FILE 0100000
+#define DISK_FIFO 0010000
+#define DISK_SOCKET 0140000
 #define DISK_PERMISSIONS 07777
 #define DISK_TYPE_SHIFT 12
 
@@ -87,10 +89,23 @@ struct disk_inode {
     int64_t modify_ns;
     int64_t change_ns;
     uint32_t blocks; /* with the indirect ones */
-    uint32_t parent; /* of a directory */
+    union {
+        uint32_t parent; /* of a directory */
+        /* Of a file: DISK_FIFO or DISK_SOCKET if it is only the name of one, and else 0. */
+        uint32_t stands_for;
+    };
     /* The direct blocks, then a tree of each depth. 0 is a hole. */
     uint32_t map[DISK_DIRECT + DISK_LEVELS];
 };
+
+/* The mode as programs see it. A reader that ignores `stands_for` sees an empty file. */
+static inline uint32_t disk_mode_shown(const struct disk_inode *inode)
+{
+    if ((inode->mode & DISK_TYPE_MASK) != DISK_FILE ||
+        (inode->stands_for != DISK_FIFO && inode->stands_for != DISK_SOCKET))
+        return inode->mode;
+    return inode->stands_for | (inode->mode & DISK_PERMISSIONS);
+}
 
 #define DISK_INODES_PER_BLOCK 32
 #define DISK_NAME_MAX 255

@@ -90,6 +90,7 @@ void inode_create(struct volume *volume, uint32_t mode, uint32_t parent)
     inodes->files++;
     *inode.disk = (struct disk_inode){.mode = mode, .links = 1, .parent = parent};
     log_change(volume, inode.buffer, inode.disk, sizeof(*inode.disk));
+    inode_note_type(node, inode.disk);
     inode_modified(volume, inode);
     inode.disk->access_ns = inode.disk->modify_ns;
 }
@@ -107,4 +108,9 @@ void inode_collect(struct volume *volume, uint32_t number)
     free(node->room);
     inodes_add_free(volume, number);
     volume->inodes.files--;
+}
+
+uint32_t volume_stands_for(const struct volume *volume, uint32_t number)
+{
+    return number < volume->inodes.count ? volume->inodes.nodes[number].stands_for : 0;
 }

@@ -16,6 +16,14 @@ static inline bool inode_is_directory(struct inode inode)
     return (inode.disk->mode & DISK_TYPE_MASK) == DISK_DIRECTORY;
 }
 
+/* The node has a copy, so that listing a directory reads none of its files' inodes. */
+static inline void inode_note_type(struct node *node, const struct disk_inode *inode)
+{
+    uint32_t shown = disk_mode_shown(inode);
+
+    node->stands_for = shown == inode->mode ? 0 : shown & DISK_TYPE_MASK;
+}
+
 /* Logs a change of anything but the map, and sets the time of the last change. */
 void inode_changed(struct volume *volume, struct inode inode);
 

@@ -84,8 +84,11 @@ static long create(struct volume *volume, const struct place *place, uint32_t ty
     int error = directory_set(volume, place, (uint32_t)number, is_directory);
     if (error)
         return error;
-    inode_create(volume, type | (permissions & DISK_PERMISSIONS),
-                 is_directory ? place->slot.directory : 0);
+    permissions &= DISK_PERMISSIONS;
+    if (is_directory)
+        inode_create(volume, DISK_DIRECTORY | permissions, place->slot.directory);
+    else
+        inode_create(volume, DISK_FILE | permissions, type == DISK_FILE ? 0 : type);
     return number;
 }
 
@@ -100,6 +103,8 @@ static long open_existing(struct volume *volume, const struct place *place, unsi
     if (flags & VOLUME_WRITE && volume->device->read_only)
         return -EROFS;
     inode_get(volume, place->inode); /* which checks the number */
+    if (flags & (VOLUME_WRITE | VOLUME_TRUNCATE) && volume_stands_for(volume, place->inode))
+        return -ENXIO;
     return place->inode;
 }
 
@@ -134,8 +139,8 @@ long volume_open(struct volume *volume, uint32_t origin, const char *path, unsig
     return number;
 }
 
-int volume_make_directory(struct volume *volume, uint32_t origin, const char *path,
-                          uint32_t permissions)
+static int make(struct volume *volume, uint32_t origin, const char *path, uint32_t type,
+                uint32_t permissions)
 {
     struct target target;
 
@@ -143,9 +148,26 @@ int volume_make_directory(struct volume *volume, uint32_t origin, const char *pa
     long result = walk(volume, origin, path, &target);
     if (result == 0 && target.place.inode)
         return -EEXIST;
+    if (result == 0 && target.wants_directory && type != DISK_DIRECTORY)
+        return -ENOENT;
     if (result == 0)
-        result = create(volume, &target.place, DISK_DIRECTORY, permissions);
+        result = create(volume, &target.place, type, permissions);
     return result < 0 ? (int)result : 0;
+}
+
+int volume_make_directory(struct volume *volume, uint32_t origin, const char *path,
+                          uint32_t permissions)
+{
+    return make(volume, origin, path, DISK_DIRECTORY, permissions);
+}
+
+int volume_make_node(struct volume *volume, uint32_t origin, const char *path, uint32_t mode)
+{
+    uint32_t type = mode & DISK_TYPE_MASK;
+
+    if (type != DISK_FILE && type != DISK_FIFO && type != DISK_SOCKET)
+        return -EINVAL;
+    return make(volume, origin, path, type, mode);
 }
 
 /* Whether the name may go, as a directory's or as a file's. */

@@ -78,6 +78,7 @@ struct node {
     uint32_t next_free;
     uint32_t names_seen;  /* by the check */
     uint32_t name_offset; /* of a directory's entry in its parent */
+    uint32_t stands_for;  /* as in its inode */
     int64_t birth;        /* inodes.births when it was made; 0 if that was before the mount */
 };
 

@@ -81,6 +81,13 @@ int volume_close(struct volume *volume, uint32_t inode);
 
 int volume_make_directory(struct volume *volume, uint32_t origin, const char *path,
                           uint32_t permissions);
+
+/* Makes an empty file, which stands for a FIFO or a socket if `mode` has that type. */
+int volume_make_node(struct volume *volume, uint32_t origin, const char *path, uint32_t mode);
+
+/* DISK_FIFO, DISK_SOCKET or 0. Opening such a file to write gives ENXIO. */
+uint32_t volume_stands_for(const struct volume *volume, uint32_t inode);
+
 int volume_remove(struct volume *volume, uint32_t origin, const char *path, bool directory);
 int volume_rename(struct volume *volume, uint32_t from_origin, const char *from, uint32_t to_origin,
                   const char *to);

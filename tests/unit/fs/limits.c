@@ -175,3 +175,22 @@ TEST(a_read_only_disk_is_read_with_its_log_and_never_written)
     CHECK_EQ(disk->writes, 0);
     finish(volume, disk);
 }
+
+TEST(the_name_of_a_socket_outlasts_a_mount_as_an_ordinary_empty_file)
+{
+    struct disk *disk = disk_formatted(DISK_LEAST_BLOCKS);
+    struct volume *volume = disk_mount(disk);
+    struct disk_inode inode;
+
+    CHECK_EQ(volume_make_node(volume, DISK_ROOT, "/odd", DISK_DIRECTORY), -EINVAL);
+    CHECK_EQ(volume_make_node(volume, DISK_ROOT, "/socket", DISK_SOCKET | 0600), 0);
+    volume = remount(volume, disk);
+
+    long number = volume_lookup(volume, DISK_ROOT, "/socket", &inode);
+    CHECK(inode.mode == (DISK_FILE | 0600) && disk_mode_shown(&inode) == (DISK_SOCKET | 0600));
+    CHECK_EQ(volume_stands_for(volume, number), DISK_SOCKET);
+    CHECK_EQ(volume_remove(volume, DISK_ROOT, "/socket", false), 0);
+    CHECK_EQ(volume_open(volume, DISK_ROOT, "/next", VOLUME_CREATE | VOLUME_WRITE, 0600), number);
+    CHECK_EQ(volume_stands_for(volume, number), 0);
+    finish(volume, disk);
+}

@@ -71,12 +71,18 @@ def _words_in_headers(folders: list[Path]) -> set[str]:
     return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
-def _linker_script(archives: list[Path], public: set[str]) -> str:
+def _meaning(name: str, defined: set[str]) -> str:
+    """A program that can cancel threads gets the cancellation point of a name that has one."""
+    plain, point = target.LIBC_PREFIX + name, f"{target.LIBC_PREFIX}point_{name}"
+    return f"DEFINED({point}) ? {point} : {plain}" if f"point_{name}" in defined else plain
+
+
+def _linker_script(archives: list[Path], public: set[str], defined: set[str]) -> str:
     """The parts call one another, so they are searched as a group.
 
     libgcc comes first as well, because it calls `abort` and a few more by their plain names.
     """
-    aliases = (f'PROVIDE("{name}" = {target.LIBC_PREFIX}{name});\n' for name in sorted(public))
+    aliases = (f'PROVIDE("{name}" = {_meaning(name, defined)});\n' for name in sorted(public))
     group = " ".join(f'"{archive}"' for archive in archives)
     return f"INPUT(-lgcc)\n{''.join(aliases)}GROUP({group} -lgcc)\n"
 
@@ -108,5 +114,6 @@ def main(argv: list[str]) -> int:
     headers = [*target.own_headers(), options.newlib / "include"]
     public = moved & _defined(symbols) & _words_in_headers(headers)
     with files.replacing(options.destination / "libc.a") as draft:
-        draft.write_text(_linker_script([options.destination / name for name in parts], public))
+        archives = [options.destination / name for name in parts]
+        draft.write_text(_linker_script(archives, public, ours))
     return 0

@@ -130,6 +130,12 @@ struct fs_lock {
     uint32_t pid; /* in the reply */
 };
 
+struct fs_count {
+    uint64_t handle;
+    uint64_t deadline;
+    int32_t change; /* -1, 0 or 1 */
+};
+
 struct fs_usage {
     uint32_t blocks;
     uint32_t free_blocks;
@@ -147,6 +153,10 @@ struct fs_usage {
  *
  * A write that needs several calls comes between `turn` with 1 and with 0. Meanwhile, whoever would
  * write or truncate the file through another handle waits. Closing the handle also ends its turn.
+ *
+ * `origin_of` is find_origin for an open directory. `make_node` takes a whole mode as the
+ * permissions. `lock_whole` takes flock's operation. `count` changes the number in a file's first
+ * four bytes, waiting while that would make it negative, and gives the result.
  *
  * `last_sync` is for power-off. It fails if changes to /data are lost now, or were lost earlier
  * to an error of the disk.
@@ -177,5 +187,9 @@ struct fs_usage {
     CALL(fs, path_of, struct fs_named, struct ipc_none)             \
     CALL(fs, modes, struct fs_modes, struct ipc_none)               \
     CALL(fs, turn, struct fs_handle, struct ipc_none)               \
-    CALL(fs, last_sync, struct ipc_none, struct ipc_none)
+    CALL(fs, last_sync, struct ipc_none, struct ipc_none)           \
+    CALL(fs, origin_of, struct fs_handle, struct fs_origin)         \
+    CALL(fs, make_node, struct fs_named, struct ipc_none)           \
+    CALL(fs, lock_whole, struct fs_handle, struct ipc_none)         \
+    CALL(fs, count, struct fs_count, struct ipc_none)
 IPC_INTERFACE(fs, FS_CALLS)

@@ -1,0 +1,11 @@
+/* newlib's, and the calls that also tell what a child has used. */
+#pragma once
+
+#include_next <sys/wait.h>
+
+#if __MISC_VISIBLE
+struct rusage;
+
+pid_t wait3(int *status, int options, struct rusage *usage);
+pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage);
+#endif
