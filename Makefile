@@ -3,7 +3,7 @@ CHCORE := tools/chcore
 BUILD := $(or $(CHCORE_BUILD),build)
 
 .PHONY: all run test soak eval lint format qemu qemu-gdb gdb clean distclean help python
-.PHONY: install package size test-quick test-debian-13
+.PHONY: install package size test-quick test-posix test-debian-13
 .NOTPARALLEL:
 
 all: python ## build everything
@@ -26,6 +26,9 @@ test: python ## test every feature (ARGS: arguments of pytest)
 
 test-quick: python ## the tests to run before each commit
 	@$(CHCORE) test -n 2 @tests/quick.txt $(ARGS)
+
+test-posix: python ## the Open POSIX Test Suite (ARGS: only these tests)
+	@$(CHCORE) posix $(ARGS)
 
 test-debian-13: python ## `make run` and `make test` in a fresh Debian 13 chroot; needs root
 	@$(CHCORE) chroot 13 $(ARGS)

@@ -34,13 +34,25 @@ COMMANDS = {
     "package": "build, then pack the SDK as a tarball",
     "size": "count the trusted lines of code, by part",
     "test": "build, then run the tests with pytest",
+    "posix": "run the Open POSIX Test Suite, or some of its tests",
     "soak": "migrate and kill processes at random, under load",
     "chroot": "build and test in a freshly installed Debian",
     "lint": "check the code's format and run the linters",
     "gdb": "attach gdb to a machine started with `run --gdb`",
 }
 BUILD_STEPS = ("check-cycles", "check-kernel", "make-image", "make-sysroot", "build-upstream")
-CHECKOUT_ONLY = ("build", "setup", "install", "package", "test", "soak", "chroot", "lint", "eval")
+CHECKOUT_ONLY = (
+    "build",
+    "setup",
+    "install",
+    "package",
+    "test",
+    "posix",
+    "soak",
+    "chroot",
+    "lint",
+    "eval",
+)
 
 
 def _offered() -> list[str]:

@@ -49,6 +49,7 @@ def parser() -> arguments.Parser:
     add("--cpus", type=arguments.cpu_count, metavar="N", help="default: 2; with --icount, 1")
     add("--memory", type=arguments.size, default="512M", metavar="SIZE", help="default: 512M")
     add("--icount", action="store_true", help="make the guest's clock count instructions")
+    add("--hurry", action="store_true", help="let the guest's waits pass at once; for tests")
     add(
         "--add",
         action="append",
@@ -82,8 +83,11 @@ def _port(options: argparse.Namespace) -> int | None:
 
 
 def machine_for(options: argparse.Namespace) -> Machine:
-    if options.icount and (options.cpus or 1) > 1:
-        raise UsageError("--icount works with one CPU only")
+    if options.hurry and (options.icount or options.accel not in ("auto", "tcg")):
+        raise UsageError("--hurry works only with --accel tcg, and without --icount")
+    counts = options.icount or options.hurry
+    if counts and (options.cpus or 1) > 1:
+        raise UsageError(f"{'--hurry' if options.hurry else '--icount'} works with one CPU only")
     if options.memory < _LEAST_MEMORY:
         raise UsageError(f"--memory must be at least {_LEAST_MEMORY // arguments.MIB}M")
     if (options.cpus or 1) > arguments.MOST_CPUS:
@@ -96,9 +100,10 @@ def machine_for(options: argparse.Namespace) -> Machine:
     return Machine(
         iso=paths.ISO,
         memory_mib=options.memory // arguments.MIB,
-        cpus=options.cpus or (1 if options.icount else 2),
+        cpus=options.cpus or (1 if counts else 2),
         uefi=options.firmware == "uefi",
-        icount=options.icount,
+        icount=counts,
+        hurries=options.hurry,
         gdb_port=gdb_port,
         disk=devices.open_disk(options.disk) if options.disk else None,
         port=_port(options),

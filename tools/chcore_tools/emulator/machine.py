@@ -26,6 +26,7 @@ class Machine:
     uefi: bool
     icount: bool
     gdb_port: int | None
+    hurries: bool = False  # with `icount`: an instruction takes more than a nanosecond
     disk: Disk | None = None
     port: int | None = None  # of HOST_ADDRESS, leading to the guest's port 80
     plugin: str | None = None  # for QEMU's emulator to load

@@ -7,6 +7,7 @@ from .machine import Machine, Traits, Wiring
 
 TRAITS = Traits()
 ICOUNT = ("-icount", "shift=0,sleep=off")
+_HURRY = ("-icount", "shift=4,sleep=off")
 
 
 def check(machine: Machine) -> None:
@@ -14,10 +15,10 @@ def check(machine: Machine) -> None:
 
 
 def clock(machine: Machine) -> str:
-    return "icount" if machine.icount else "emulated"
+    return "icount" if machine.icount and not machine.hurries else "emulated"
 
 
 def command(machine: Machine, wiring: Wiring) -> list[str]:
-    counting = [*ICOUNT] if machine.icount else []
+    counting = [*(_HURRY if machine.hurries else ICOUNT)] if machine.icount else []
     counting += ["-plugin", machine.plugin] if machine.plugin else []
     return [*qemu.command(machine, wiring), "-accel", "tcg", "-cpu", "max", *counting]

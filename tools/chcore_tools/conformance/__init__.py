@@ -1,0 +1,1 @@
+"""The Open POSIX Test Suite: choosing its tests, building them and running them."""
