@@ -16,7 +16,16 @@ MACHINES = {
     "tcg-2-cpus": ["--accel", "tcg", "--cpus", "2"],
     "nested-kvm": ["--accel", "nested-kvm", "--cpus", "1"],
     "bochs": ["--accel", "bochs", "--cpus", "1"],
+    "bochs-2-cpus": ["--accel", "bochs", "--cpus", "2"],
+    "nested-kvm-intel": ["--accel", "nested-kvm-intel", "--cpus", "1"],
 }
+UNDER_KVM = ["nested-kvm", "nested-kvm-intel"]
+SLOW = ["bochs-2-cpus", "nested-kvm-intel"]
+
+
+def each(machines):
+    cases = [pytest.param(name, marks=[pytest.mark.soak] * (name in SLOW)) for name in machines]
+    return pytest.mark.parametrize("machine", cases)
 
 
 def verdicts(result):
@@ -39,13 +48,14 @@ def needing(defence, wrecks=False):
 @functools.cache
 def selftest(machine):
     """A boot under KVM is slow, so the demo shares that one."""
-    demo = "demo && " if machine == "nested-kvm" else ""
-    return run(f"{demo}selftest", options=MACHINES[machine], timeout=900)
+    demo = "demo && " if machine in UNDER_KVM else ""
+    return run(f"{demo}selftest", options=MACHINES[machine], timeout=1800)
 
 
-def test_the_demo_passes_under_kvm():
-    assert "Every step passed" in selftest("nested-kvm").stdout
-    assert "killed: the monitor refused WRMSR" in selftest("nested-kvm").stdout
+@each(UNDER_KVM)
+def test_the_demo_passes_under_kvm(machine):
+    assert "Every step passed" in selftest(machine).stdout
+    assert "killed: the monitor refused WRMSR" in selftest(machine).stdout
 
 
 def test_the_list_is_the_table():
@@ -53,7 +63,7 @@ def test_the_list_is_the_table():
 
 
 @pytest.mark.parametrize("case", NAMES)
-@pytest.mark.parametrize("machine", MACHINES)
+@each(MACHINES)
 def test_case(machine, case):
     result = selftest(machine)
     assert case in verdicts(result), f"status {result.status}: {result.stderr[-600:]}"
@@ -61,14 +71,15 @@ def test_case(machine, case):
     assert verdict == "ok", account
 
 
-@pytest.mark.parametrize("machine", MACHINES)
+@each(MACHINES)
 def test_the_status_and_the_summary(machine):
     result = selftest(machine)
     assert result.status == 0
     assert int(re.search(r"(\d+) HTTP requests", result.lines[-1])[1]) >= len(verdicts(result)) / 2
-    assert "domains are confined" in result.stderr
+    backend = "VMX" if machine.startswith("bochs") or machine.endswith("intel") else "SVM"
+    assert f"monitor on {backend}: domains are confined" in result.stderr
     crashed = re.findall(r"(\S+) \(pid \d+, placed [^)]*\) crashed", result.stderr)
-    demos = 3 if machine == "nested-kvm" else 0
+    demos = 3 if machine in UNDER_KVM else 0
     assert [name for name in crashed if name != "culprit"] == ["rogue"] * demos
 
 

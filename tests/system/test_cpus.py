@@ -58,3 +58,11 @@ def test_the_tagged_paths_run_where_the_cpu_accepts_pcids():
     result = run(command, options=options, boot_options={"pcid": "on"}, timeout=300).check()
     assert "PCID is on" in result.stderr
     assert result.json()[0]["migrations"] == 8
+
+
+@pytest.mark.parametrize("cpus", [1, pytest.param(2, marks=pytest.mark.soak)])
+def test_a_hundred_migrations_under_load_on_intel(cpus):
+    command = "httpload -n 500 -c 8 --migrate-every 5 --json"
+    result = run(command, options=["--accel", "bochs", "--cpus", cpus], timeout=600).check()
+    assert "monitor on VMX: domains are confined" in result.stderr
+    assert result.json()[0].items() >= {"requests": 500, "failed": 0, "migrations": 100}.items()

@@ -6,6 +6,7 @@ With CHCORE_THOROUGH=1, each byte gets all twelve sets of registers and not just
 import os
 import re
 
+import pytest
 from elftools.elf.elffile import ELFFile
 
 from harness import BUILD, ROOT, case_names, guest_cases
@@ -51,3 +52,8 @@ RACES = case_names(SOURCES / "races.c")
 
 test_every_byte = sweep(BYTES, "thorough" if THOROUGH else 1, options=["--cpus", "1"])
 test_on_two_cpus = sweep(GATES + RACES, stride=29, options=["--cpus", "2"])
+
+# Bochs is the only Intel CPU at hand.
+BOCHS = ["--accel", "bochs", "--cpus"]
+test_every_byte_on_intel = pytest.mark.soak(sweep(BYTES, stride=1, options=[*BOCHS, 1]))
+test_on_two_intel_cpus = pytest.mark.soak(sweep(GATES + RACES, stride=29, options=[*BOCHS, 2]))

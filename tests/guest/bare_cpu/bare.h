@@ -37,9 +37,9 @@ void print_number(int64_t number);
 
 /*
  * Makes one access to TARGET in `ring` under `pkru`, and gives the page fault's error code, or
- * NO_FAULT. If `cached`, it first makes the same access with every right.
+ * NO_FAULT. It first makes the same access `rehearsals` times with every right.
  */
-int64_t attempt(uint64_t ring, routine *access, uint64_t pkru, uint64_t cached);
+int64_t attempt(uint64_t ring, routine *access, uint64_t pkru, uint64_t rehearsals);
 routine access_read, access_write, access_push, access_pop, access_fill, access_copy, access_fetch;
 routine on_page_fault, on_undefined;
 

@@ -63,13 +63,13 @@ attempt:
     iretq
 2:  set_pkru $0
     mov $3f, %r11d
-    test %r10, %r10
-    jz 3f
+3:  dec %r10
+    js 4f
     jmp *%r8
-3:  set_pkru %r9d
-    mov $4f, %r11d
+4:  set_pkru %r9d
+    mov $5f, %r11d
     jmp *%r8
-4:  ud2
+5:  ud2
 
     .globl on_undefined, on_page_fault
 on_undefined:

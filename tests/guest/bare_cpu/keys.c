@@ -22,7 +22,10 @@ static const struct access {
 static _Alignas(4096) uint64_t directory[512], table[512];
 static _Alignas(4096) uint8_t target[4096] = {0x41, 0xff, 0xe3}; /* jmp *%r11 */
 
-/* One line, with a result for each of the key's four settings, uncached and then cached. */
+/*
+ * One line, with a result for each of the key's four settings, uncached and then cached. One
+ * rehearsal fills the TLB, and it takes a second to fill Bochs's cache of the stack's page.
+ */
 static void try_access(const struct page *page, const struct access *access, int ring, int protect)
 {
     print("keys ");
@@ -31,10 +34,10 @@ static void try_access(const struct page *page, const struct access *access, int
     print(access->name);
     print_number(ring);
     print_number(protect);
-    for (uint64_t cached = 0; cached < 2; cached++) {
+    for (uint64_t rehearsals = 0; rehearsals <= 2; rehearsals += 2) {
         for (uint64_t bits = 0; bits < 4; bits++) {
             WRITE_CR(3, READ_CR(3));
-            print_number(attempt((uint64_t)ring, access->make, bits << 2 * KEY, cached));
+            print_number(attempt((uint64_t)ring, access->make, bits << 2 * KEY, rehearsals));
         }
     }
     print("\n");

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from ..base.errors import say
-from . import bochs, kvm, nested_kvm, tcg
+from . import bochs, kvm, nested_kvm, nested_kvm_intel, tcg
 from .machine import Backend, Machine
 
-BACKENDS: dict[str, Backend] = {"kvm": kvm, "tcg": tcg, "nested-kvm": nested_kvm, "bochs": bochs}
+BACKENDS: dict[str, Backend] = {
+    "kvm": kvm,
+    "tcg": tcg,
+    "nested-kvm": nested_kvm,
+    "bochs": bochs,
+    "nested-kvm-intel": nested_kvm_intel,
+}
 
 
 def _automatic(machine: Machine) -> str:

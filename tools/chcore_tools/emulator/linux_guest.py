@@ -25,7 +25,7 @@ exec </dev/null >/dev/ttyS0 2>&1
 """
 
 # An emulator's timing is too uneven for the kernel's checks of its timers.
-_COMMAND_LINE = "console=ttyS0 loglevel=0 panic=-1 no_timer_check tsc=reliable cryptomgr.notests"
+COMMAND_LINE = "console=ttyS0 loglevel=0 panic=-1 no_timer_check tsc=reliable cryptomgr.notests"
 
 
 def host_program(name: str) -> dict[str, cpio.File]:
@@ -39,15 +39,19 @@ def host_program(name: str) -> dict[str, cpio.File]:
 def initramfs(
     linux: Linux, script: str, files: Mapping[str, cpio.File], modules: Iterable[str] = ()
 ) -> bytes:
-    """The whole root file system. The modules are loaded before the script starts."""
-    drivers = {f"/modules/{name}.ko": data for name, data in linux.modules(*modules).items()}
-    loading = "".join(f"insmod {path}\n" for path in drivers)
+    """The whole root file system. The modules are loaded before the script starts.
+
+    A module's name may be followed by a space and its parameters.
+    """
+    wanted = dict(module.partition(" ")[::2] for module in modules)
+    drivers = linux.modules(*wanted)
+    loading = "".join(f"insmod /modules/{name}.ko {wanted.get(name, '')}\n" for name in drivers)
     # Setting a port's mode waits until it has sent everything.
     init = f"{_PROLOGUE}{loading}{script}\nstty -F /dev/ttyS0 raw\npoweroff -f\n"
     return cpio.archive(
         {
             **files,
-            **{path: cpio.File(data) for path, data in drivers.items()},
+            **{f"/modules/{name}.ko": cpio.File(data) for name, data in drivers.items()},
             "/bin/busybox": cpio.File(linux.busybox.read_bytes(), True),
             "/init": cpio.File(init.encode(), True),
         }
@@ -68,5 +72,5 @@ def command(
         *("-machine", "q35", "-accel", accel, "-cpu", cpu, "-display", "none"),
         *("-smp", str(cpus), "-m", f"{memory_mib}M", "-serial", "stdio"),
         *("-kernel", str(linux.kernel), "-initrd", initrd),
-        *("-append", f"{_COMMAND_LINE} {kernel_options}"),
+        *("-append", f"{COMMAND_LINE} {kernel_options}"),
     ]

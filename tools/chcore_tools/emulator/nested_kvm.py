@@ -46,8 +46,8 @@ def _firmware(name: str) -> cpio.File:
     raise ToolError(f"cannot find QEMU's firmware {name}")
 
 
-def command(machine: Machine, wiring: Wiring) -> list[str]:
-    guest = linux.ensure()
+def initramfs(guest: linux.Linux, machine: Machine, wiring: Wiring, module: str) -> bytes:
+    """The files of a Linux that loads this module of KVM's, and runs the machine on it."""
     inner = dataclasses.replace(machine, iso=Path("/chcore.iso"))
     words = qemu.pc(inner, "pipe,path=/dev/ttyS1", "pipe,path=/dev/ttyS2", "/run.img")
     words += ["-accel", "kvm", "-cpu", "host", "-L", "/firmware"]
@@ -58,12 +58,21 @@ def command(machine: Machine, wiring: Wiring) -> list[str]:
         "/run.img": cpio.File(Path(f"/dev/fd/{wiring.run_disk}").read_bytes()),
     }
     script = _SCRIPT.format(command=shlex.join(words))
-    initramfs = linux_guest.initramfs(guest, script, files, ["kvm-amd"])
-    with os.fdopen(wiring.scratch, "wb", closefd=False) as file:
-        file.write(initramfs)
+    return linux_guest.initramfs(guest, script, files, [module])
 
+
+def outer_memory_mib(machine: Machine, archive: bytes) -> int:
     # The archive and its unpacked copy may each take only a part of the memory.
-    memory = machine.memory_mib + _OWN_MEMORY_MIB + 3 * (len(initramfs) >> 20)
+    return machine.memory_mib + _OWN_MEMORY_MIB + 3 * (len(archive) >> 20)
+
+
+def command(machine: Machine, wiring: Wiring) -> list[str]:
+    guest = linux.ensure()
+    archive = initramfs(guest, machine, wiring, "kvm-amd")
+    with os.fdopen(wiring.scratch, "wb", closefd=False) as file:
+        file.write(archive)
+
+    memory = outer_memory_mib(machine, archive)
     initrd = f"/dev/fd/{wiring.scratch}"
     # KVM shares one CPU among all of ChCore's. With two, a boot can hang before its first line.
     outer = linux_guest.command(guest, initrd, "max,-la57", 1, memory, "mitigations=off")

@@ -60,6 +60,11 @@ GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
     "lint": {name: (name,) for name in ("clang-format", "clang-tidy", "shellcheck")},
     "chroot": {"debootstrap": ("debootstrap",), "debian-archive-keyring": ()},
 }
+GROUPS["nested-intel"] = {
+    **GROUPS["run"],
+    **GROUPS["bochs"],
+    **{name: GROUPS["build"][name] for name in ("grub-common", "grub-pc-bin", "xorriso")},
+}
 
 PROVIDERS = {
     need: package for group in GROUPS.values() for package, needs in group.items() for need in needs
