@@ -190,8 +190,12 @@ static void each_symbol_of(const struct binary *binary, const Elf64_Shdr *table,
         if (entry.st_shndx == SHN_UNDEF || entry.st_shndx >= SHN_LORESERVE ||
             symbol.type == STT_TLS || symbol.type == STT_SECTION)
             continue;
+        /* Link-time optimization leaves symbols in the debugging information. */
+        Elf64_Shdr section = binary_section(binary, entry.st_shndx);
+        if (!(section.sh_flags & SHF_ALLOC))
+            continue;
         if (binary->header.e_type == ET_REL)
-            symbol.address += binary_section(binary, entry.st_shndx).sh_addr;
+            symbol.address += section.sh_addr;
         visit(context, &symbol);
     }
 }

@@ -1,5 +1,10 @@
+# bench and its helpers use no more of the CPU's state than the stock servers do, so that they get
+# the same gates. A case that needs more runs in a program of its own: see delegate.h.
+chcore_library(measuring SOURCES arrangement.c command_line.c delegate.c helper.c helper_main.c
+    kv_servers.c machine.c report.c sampler.c)
 chcore_program(bench
-    SOURCES main.c command_line.c machine.c arrangement.c sampler.c report.c helper.c helper_main.c
-        requests.c ipc.c chain.c migrate.c http.c kv.c kv_servers.c throughput.c command.c
-        sqlite.c sqlite_case.c sqlite_workload.c
-    LIBRARIES http_load sqlite)
+    SOURCES main.c requests.c ipc.c chain.c migrate.c http.c kv.c throughput.c command.c sqlite.c
+    LIBRARIES measuring http_load)
+chcore_program(bench-sqlite DEST /lib SOURCES sqlite_main.c sqlite_case.c sqlite_workload.c
+    LIBRARIES measuring sqlite)
+chcore_program(bench-everything DEST /lib SOURCES everything_main.c LIBRARIES measuring)

@@ -25,7 +25,7 @@ bool helper_start(struct helper *helper, enum helper_role role, const struct hel
         "bench", "--helper", helper_role_names[role], helper->name, next ? next->name : NULL, NULL,
     };
     const struct spawn_options options = {
-        .program = "bench",
+        .program = role == HELPER_EVERYTHING ? EVERYTHING_PROGRAM : "bench",
         .argv = (char *const *)argv,
         .name = helper->name,
         .placement = PLACEMENT_USER,

@@ -6,13 +6,17 @@
 
 #include <chcore/ipc.h>
 
+/* It uses all of the CPU's state that a gate can be asked to look after. */
+#define EVERYTHING_PROGRAM "/lib/bench-everything"
+
 enum helper_role {
-    HELPER_EMPTY,  /* its handler returns 0 */
-    HELPER_LEAN,   /* the same, and both sides waive the clearing of their registers */
-    HELPER_RELAY,  /* calls the next helper, and returns one more than that did */
-    HELPER_MEMORY, /* takes a memory_operation */
-    HELPER_STORE,  /* see kv.h */
-    HELPER_CIPHER, /* likewise; the next helper is a store */
+    HELPER_EMPTY,      /* its handler returns 0 */
+    HELPER_LEAN,       /* the same, and both sides waive the clearing of their registers */
+    HELPER_EVERYTHING, /* like the first, in EVERYTHING_PROGRAM */
+    HELPER_RELAY,      /* calls the next helper, and returns one more than that did */
+    HELPER_MEMORY,     /* takes a memory_operation */
+    HELPER_STORE,      /* see kv.h */
+    HELPER_CIPHER,     /* likewise; the next helper is a store */
     HELPER_ROLE_COUNT,
 };
 

@@ -11,7 +11,7 @@
 
 #define UNUSED __attribute__((unused))
 
-const char *const helper_role_names[HELPER_ROLE_COUNT] = {"empty",  "lean",  "relay",
+const char *const helper_role_names[HELPER_ROLE_COUNT] = {"empty",  "lean",  "everything", "relay",
                                                           "memory", "store", "cipher"};
 
 static ipc_struct_t next;
@@ -80,9 +80,10 @@ static bool bench_is_alive(void)
 bool helper_main(int argc, char **argv)
 {
     static ipc_handler *const handlers[HELPER_ROLE_COUNT] = {
-        [HELPER_EMPTY] = serve_nothing,  [HELPER_LEAN] = serve_nothing,
-        [HELPER_RELAY] = serve_relay,    [HELPER_MEMORY] = serve_memory,
-        [HELPER_STORE] = kv_serve_store, [HELPER_CIPHER] = serve_cipher,
+        [HELPER_EMPTY] = serve_nothing,      [HELPER_LEAN] = serve_nothing,
+        [HELPER_EVERYTHING] = serve_nothing, [HELPER_RELAY] = serve_relay,
+        [HELPER_MEMORY] = serve_memory,      [HELPER_STORE] = kv_serve_store,
+        [HELPER_CIPHER] = serve_cipher,
     };
 
     unsigned role = 0;

@@ -1,6 +1,7 @@
 /* bench ipc: a round trip from the libc call to an empty handler, in each pair of placements. */
 #include "arrangement.h"
 #include "bench.h"
+#include "delegate.h"
 #include "helper.h"
 #include "sampler.h"
 
@@ -14,6 +15,7 @@ struct call_case {
 static const struct call_case call_cases[] = {
     {"kernel-kernel", PLACEMENT_KERNEL, PLACEMENT_KERNEL, HELPER_EMPTY},
     {"kernel-kernel-lean", PLACEMENT_KERNEL, PLACEMENT_KERNEL, HELPER_LEAN},
+    {"kernel-kernel-everything", PLACEMENT_KERNEL, PLACEMENT_KERNEL, HELPER_EVERYTHING},
     {"user-kernel", PLACEMENT_USER, PLACEMENT_KERNEL, HELPER_EMPTY},
     {"kernel-user", PLACEMENT_KERNEL, PLACEMENT_USER, HELPER_EMPTY},
     {"user-user", PLACEMENT_USER, PLACEMENT_USER, HELPER_EMPTY},
@@ -44,16 +46,13 @@ static uint64_t time_system_calls(const void *context, unsigned operations)
     return TIME_REPEATED(operations, usys_nop());
 }
 
-static bool measure_short(const char *name, uint64_t (*run)(const void *, unsigned),
-                          const void *context)
+static bool measure_from_client(const struct call_case *call, const struct helper *server)
 {
-    return measure(&(struct workload){
-        .name = name,
-        .operations = short_batch(),
-        .samples = MAX_SAMPLES,
-        .run = run,
-        .context = context,
-    });
+    if (call->role == HELPER_EVERYTHING)
+        return place(server->pid, call->server, NULL) &&
+               delegate_case(EVERYTHING_PROGRAM, call->client, call->name, server->name);
+    return place_self(call->client) && place(server->pid, call->server, NULL) &&
+           measure_short(call->name, helper_time_calls, server);
 }
 
 static bool measure_call(const struct call_case *call)
@@ -63,9 +62,7 @@ static bool measure_call(const struct call_case *call)
     if (!is_wanted(call->name))
         return true;
     begin_case(call->name);
-    bool measured = helper_start(&server, call->role, NULL) && place_self(call->client) &&
-                    place(server.pid, call->server, NULL) &&
-                    measure_short(call->name, helper_time_calls, &server);
+    bool measured = helper_start(&server, call->role, NULL) && measure_from_client(call, &server);
     helper_stop(&server);
     return measured;
 }

@@ -22,15 +22,47 @@ static const char *const event_keys[EVENT_COUNT] = {
     [EVENT_WATCHDOG_EXIT] = "watchdog_exits",
 };
 
-static const char *bench_name;
-static bool json;
+struct report_format report_format;
+
+struct digits {
+    char text[32];
+};
+
+/* Rounded to that many places after the point, at most six. */
+static struct digits digits_of(figure value, int places)
+{
+    struct digits digits;
+    unsigned long scale = 1;
+
+    for (int i = 0; i < places; i++)
+        scale *= 10;
+    figure units = ((value < 0 ? -value : value) * scale + FIGURE_ONE / 2) / FIGURE_ONE;
+    snprintf(digits.text, sizeof(digits.text), "%s%lu%s%.*lu", value < 0 && units ? "-" : "",
+             (unsigned long)(units / scale), places ? "." : "", places,
+             (unsigned long)(units % scale));
+    return digits;
+}
+
+static struct digits exact_digits_of(figure value)
+{
+    int places = 0;
+
+    for (figure rest = value % FIGURE_ONE; rest; rest = rest * 10 % FIGURE_ONE)
+        places++;
+    return digits_of(value, places);
+}
+
+static void json_figure(struct json *line, const char *key, figure value)
+{
+    json_number(line, key, exact_digits_of(value).text);
+}
 
 static bool can_estimate(void)
 {
     return machine_clock() == CLOCK_INSTRUCTIONS && machine_counts_events();
 }
 
-static double estimated_cycles(const struct result *result)
+static figure estimated_cycles(const struct result *result)
 {
     return result->median + WRPKRU_CYCLES * result->events[EVENT_WRPKRU] +
            CR3_WRITE_CYCLES * result->events[EVENT_CR3_WRITE] +
@@ -39,12 +71,11 @@ static double estimated_cycles(const struct result *result)
 
 void report_begin(const char *bench, const char *operation, bool as_json)
 {
-    bench_name = bench;
-    json = as_json;
-    if (json)
+    report_format = (struct report_format){bench, as_json};
+    if (as_json)
         return;
     printf("%s per %s\n", unit_names[machine_clock()], operation);
-    printf("%-20s %11s %9s", "case", "median", "spread");
+    printf("%-24s %11s %9s", "case", "median", "spread");
     if (machine_counts_events())
         printf(" %8s %11s %15s %9s", "WRPKRUs", "CR3 writes", "ring crossings", "VM exits");
     puts(can_estimate() ? "  est. cycles" : "");
@@ -54,41 +85,44 @@ void report_begin(const char *bench, const char *operation, bool as_json)
 static void print_json(const struct result *result)
 {
     struct json line = json_begin(stdout);
-    json_string(&line, "bench", bench_name);
+    json_string(&line, "bench", report_format.bench);
     json_string(&line, "case", result->name);
-    json_double(&line, "median", result->median);
-    json_double(&line, "spread", result->spread);
-    json_double(&line, "min", result->min);
-    json_double(&line, "max", result->max);
+    json_figure(&line, "median", result->median);
+    json_figure(&line, "spread", result->spread);
+    json_figure(&line, "min", result->min);
+    json_figure(&line, "max", result->max);
     json_string(&line, "unit", unit_names[machine_clock()]);
     for (unsigned i = 0; machine_counts_events() && i < EVENT_COUNT; i++)
-        json_double(&line, event_keys[i], result->events[i]);
+        json_figure(&line, event_keys[i], result->events[i]);
     if (can_estimate())
-        json_double(&line, "estimated_cycles", estimated_cycles(result));
+        json_figure(&line, "estimated_cycles", estimated_cycles(result));
     json_uint(&line, "samples", result->samples);
     json_uint(&line, "operations", result->operations);
     for (unsigned i = 0; i < result->samples; i++)
-        printf("%s%.10g", i ? "," : ",\"raw\":[", result->raw[i]);
+        printf("%s%s", i ? "," : ",\"raw\":[", exact_digits_of(result->raw[i]).text);
     putchar(']');
     json_end(&line);
 }
 
 static void print_columns(const struct result *result)
 {
-    const double *events = result->events;
+    const figure *events = result->events;
 
-    printf("%-20s %11.1f %9.1f", result->name, result->median, result->spread);
+    printf("%-24s %11s %9s", result->name, digits_of(result->median, 1).text,
+           digits_of(result->spread, 1).text);
     if (machine_counts_events())
-        printf(" %8.1f %11.1f %15.1f %9.4f", events[EVENT_WRPKRU], events[EVENT_CR3_WRITE],
-               events[EVENT_RING_CROSSING], events[EVENT_VM_EXIT]);
+        printf(" %8s %11s %15s %9s", digits_of(events[EVENT_WRPKRU], 1).text,
+               digits_of(events[EVENT_CR3_WRITE], 1).text,
+               digits_of(events[EVENT_RING_CROSSING], 1).text,
+               digits_of(events[EVENT_VM_EXIT], 4).text);
     if (can_estimate())
-        printf(" %12.0f", estimated_cycles(result));
+        printf(" %12s", digits_of(estimated_cycles(result), 0).text);
     putchar('\n');
 }
 
 void report_row(const struct result *result)
 {
-    if (json)
+    if (report_format.is_json)
         print_json(result);
     else
         print_columns(result);
@@ -97,11 +131,11 @@ void report_row(const struct result *result)
 
 void report_end(void)
 {
-    if (!json && can_estimate())
+    if (!report_format.is_json && can_estimate())
         printf("The estimate is no measurement: a cycle an instruction, and %d more a WRPKRU, %d a "
                "CR3 write\nand %d a ring crossing.\n",
                WRPKRU_CYCLES, CR3_WRITE_CYCLES, RING_CROSSING_CYCLES);
-    if (!json && machine_clock() == CLOCK_EMULATED_TICKS)
+    if (!report_format.is_json && machine_clock() == CLOCK_EMULATED_TICKS)
         puts("Emulated time says nothing about hardware, but the first three counts hold there "
              "too.\nTo count instructions instead, boot with: tools/chcore run --icount");
 }

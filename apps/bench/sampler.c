@@ -12,8 +12,8 @@
 
 /* What is recorded of each batch. */
 struct series {
-    double ticks[MAX_SAMPLES];
-    double events[EVENT_COUNT][MAX_SAMPLES];
+    figure ticks[MAX_SAMPLES];
+    figure events[EVENT_COUNT][MAX_SAMPLES];
 };
 
 static bool take_sample(const struct workload *workload, struct series *series, unsigned sample,
@@ -33,9 +33,9 @@ static bool take_sample(const struct workload *workload, struct series *series, 
     if (!machine_read_events(after))
         return false;
 
-    series->ticks[sample] = (double)ticks;
+    series->ticks[sample] = (figure)ticks * FIGURE_ONE;
     for (unsigned i = 0; i < EVENT_COUNT; i++)
-        series->events[i][sample] = (double)(after[i] - before[i]);
+        series->events[i][sample] = (figure)(after[i] - before[i]) * FIGURE_ONE;
     return ticks != BATCH_FAILED;
 }
 
@@ -52,21 +52,21 @@ static bool take_samples(const struct workload *workload, struct series *series)
 
 static int compare(const void *left, const void *right)
 {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
+    figure a = *(const figure *)left;
+    figure b = *(const figure *)right;
     return (a > b) - (a < b);
 }
 
 /* Leaves the values in order. */
-static double median(double *values, unsigned count)
+static figure median(figure *values, unsigned count)
 {
     qsort(values, count, sizeof(*values), compare);
     return values[count / 2];
 }
 
-static double mean(const double *values, unsigned count)
+static figure mean(const figure *values, unsigned count)
 {
-    double sum = 0;
+    figure sum = 0;
     for (unsigned i = 0; i < count; i++)
         sum += values[i];
     return sum / count;
@@ -93,7 +93,7 @@ bool measure(const struct workload *workload)
 
     unsigned count = workload->samples;
     unsigned last = count - 1;
-    double raw[MAX_SAMPLES];
+    figure raw[MAX_SAMPLES];
     struct result result = {
         .name = workload->name,
         .samples = count,

@@ -35,6 +35,18 @@ static inline unsigned short_batch(void)
     return machine_clock() == CLOCK_CYCLES ? 2048 : 64;
 }
 
+static inline bool measure_short(const char *name, uint64_t (*run)(const void *, unsigned),
+                                 const void *context)
+{
+    return measure(&(struct workload){
+        .name = name,
+        .operations = short_batch(),
+        .samples = MAX_SAMPLES,
+        .run = run,
+        .context = context,
+    });
+}
+
 /* The ticks for `count` (a multiple of 16) runs of `statement`, unrolled to hide the loop. */
 #define TIME_REPEATED(count, statement)                              \
     ({                                                               \

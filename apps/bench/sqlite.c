@@ -1,15 +1,15 @@
-/* bench sqlite: SQLite in this process, over the servers fs and ramdisk. */
+/* bench sqlite: SQLite in /lib/bench-sqlite, over the servers fs and ramdisk. */
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <chcore/fs.h>
 #include <chcore/process.h>
 
 #include "arrangement.h"
 #include "bench.h"
+#include "delegate.h"
 #include "helper.h"
-#include "sqlite_case.h"
+#include "sqlite_workload.h"
 
 static struct server {
     const char *name;
@@ -39,7 +39,6 @@ static bool set_page_cache(bool enabled)
 static bool measure_case(enum record_operation operation, const struct arrangement *arrangement)
 {
     static char name[32];
-    char path[48];
 
     snprintf(name, sizeof(name), "%s-%s", record_operation_names[operation], arrangement->name);
     begin_case(name);
@@ -48,8 +47,8 @@ static bool measure_case(enum record_operation operation, const struct arrangeme
     for (size_t i = 0; i < COUNT_OF(servers); i++)
         if (!place(servers[i].pid, arrangement->servers, NULL))
             return false;
-    snprintf(path, sizeof(path), "/tmp/bench-%d.db", getpid());
-    return place_self(arrangement->applications) && measure_records(name, operation, path);
+    return delegate_case("/lib/bench-sqlite", arrangement->applications, name,
+                         record_operation_names[operation]);
 }
 
 bool bench_sqlite(void)

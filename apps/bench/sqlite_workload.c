@@ -10,9 +10,6 @@
 #define ZIPF_EXPONENT 0.99 /* YCSB's default */
 #define SCATTER 7919       /* coprime to RECORDS, so its multiples reach every key once */
 
-const char *const record_operation_names[RECORD_OPERATIONS] = {"insert", "update", "query",
-                                                               "delete", "ycsb-a"};
-
 static const char *const statement_texts[RECORD_YCSB_A] = {
     [RECORD_INSERT] = "INSERT INTO records VALUES (?1, ?2)",
     [RECORD_UPDATE] = "UPDATE records SET value = ?2 WHERE key = ?1",

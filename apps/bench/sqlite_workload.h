@@ -19,7 +19,8 @@ enum record_operation {
     RECORD_OPERATIONS,
 };
 
-extern const char *const record_operation_names[RECORD_OPERATIONS];
+static const char *const record_operation_names[RECORD_OPERATIONS] = {"insert", "update", "query",
+                                                                      "delete", "ycsb-a"};
 
 struct records;
 

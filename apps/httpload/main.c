@@ -108,28 +108,34 @@ static void migrate_when_due(uint64_t request, void *context)
 }
 
 static void print_json(const struct load_totals *totals, const struct migrations *migrations,
-                       double seconds)
+                       uint64_t nanoseconds)
 {
     struct json line = json_begin(stdout);
+    char seconds[32];
 
+    snprintf(seconds, sizeof(seconds), "%llu.%09llu", nanoseconds / NS_PER_SECOND,
+             nanoseconds % NS_PER_SECOND);
     json_uint(&line, "requests", totals->requests);
     json_uint(&line, "failed", totals->failed);
     json_uint(&line, "migrations", migrations->completed);
     json_uint(&line, "migrations_refused", migrations->refused);
     json_uint(&line, "bytes", totals->bytes);
-    json_double(&line, "seconds", seconds);
+    json_number(&line, "seconds", seconds);
     json_end(&line);
 }
 
 static void report(const struct options *options, const struct load_totals *totals,
-                   const struct migrations *migrations, double seconds)
+                   const struct migrations *migrations, uint64_t nanoseconds)
 {
+    uint64_t milliseconds = (nanoseconds + NS_PER_MS / 2) / NS_PER_MS;
+
     if (options->json)
-        print_json(totals, migrations, seconds);
+        print_json(totals, migrations, nanoseconds);
     else
         printf("requests    %" PRIu64 "\nfailed      %" PRIu64 "\nmigrations  %" PRIu64
-               "\nbytes       %" PRIu64 "\nseconds     %.3f\n",
-               totals->requests, totals->failed, migrations->completed, totals->bytes, seconds);
+               "\nbytes       %" PRIu64 "\nseconds     %" PRIu64 ".%03" PRIu64 "\n",
+               totals->requests, totals->failed, migrations->completed, totals->bytes,
+               milliseconds / 1000, milliseconds % 1000);
 
     fflush(stdout);
     if (totals->failed)
@@ -163,11 +169,11 @@ static bool run(const struct options *options)
 
     uint64_t start = clock_now();
     struct load_totals totals = *load_run(load, options->requests);
-    double seconds = (double)(clock_now() - start) / NS_PER_SECOND;
+    uint64_t nanoseconds = clock_now() - start;
     load_destroy(load);
     bool restored = !migrations.every || placements_restore(&migrations.saved);
 
-    report(options, &totals, &migrations, seconds);
+    report(options, &totals, &migrations, nanoseconds);
     return !totals.failed && !migrations.refused && restored;
 }
 

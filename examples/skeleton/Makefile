@@ -1,6 +1,7 @@
 # Each .c file here becomes a program in bin/, which the guest sees in /bin.
 CHCORE ?= chcore
-CFLAGS = -O2 -g -Wall -Wextra
+# --two-xmm makes calls cheaper. Take it out if the server does much floating-point arithmetic.
+CFLAGS = -O2 -g -Wall -Wextra --two-xmm
 PROGRAMS = $(patsubst %.c,bin/%,$(wildcard *.c))
 
 .PHONY: all run test clean

@@ -2,21 +2,12 @@
  * Joins newlib's streams to musl's engines for printf and wprintf. Each of newlib's functions of
  * those families ends in one of the four here. A name with an `i` is newlib's variant for integers.
  */
-#include <stdint.h>
 #include <stdio.h>
 
 #include "format/newlib.h"
 #include "musl/stream.h"
 
 typedef bool writer(struct engine_stream *stream, const unsigned char *bytes, size_t length);
-
-static bool has_x87_flags(void)
-{
-    uint16_t status;
-
-    __asm__ volatile("fnstsw %0" : "=a"(status) : : "memory");
-    return status & 0x3f;
-}
 
 /* Output gathers first, so that an unbuffered stream gets a short message in one write. */
 static int print(FILE *file, writer *write, bool is_wide, const void *format, va_list arguments)
@@ -32,12 +23,8 @@ static int print(FILE *file, writer *write, bool is_wide, const void *format, va
     stream.is_wide = is_wide;
     stream.origin = file;
 
-    bool had_flags = has_x87_flags();
     int length = is_wide ? __engine_print_wide(&stream, format, arguments)
                          : __engine_print(&stream, format, arguments);
-    /* The engine rounds in long double, and a flag left set would slow every call to a server. */
-    if (!had_flags && has_x87_flags())
-        __asm__ volatile("fnclex");
     engine_stream_flush(&stream);
     return stream.flags & F_ERR ? -1 : length;
 }

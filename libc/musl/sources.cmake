@@ -9,9 +9,10 @@ foreach(name atomic endian features fork_impl libc locale_impl lock)
     file(CONFIGURE OUTPUT ${empty_headers}/${name}.h CONTENT "\n")
 endforeach()
 
-# musl_part(NAME SOURCES pattern... [EXCEPT regex] [PRELUDE header] [OPTIONS option...])
+# musl_part(NAME SOURCES pattern... [EXCEPT regex] [PRELUDE header] [OPTIONS option...]
+#     [ALL_XMM])
 function(musl_part name)
-    cmake_parse_arguments(arg "" "EXCEPT;PRELUDE" "SOURCES;OPTIONS" ${ARGN})
+    cmake_parse_arguments(arg "ALL_XMM" "EXCEPT;PRELUDE" "SOURCES;OPTIONS" ${ARGN})
     list(TRANSFORM arg_SOURCES PREPEND ${musl}/)
     file(GLOB sources ${arg_SOURCES})
     if(arg_EXCEPT)
@@ -35,6 +36,9 @@ function(musl_part name)
 
     add_library(musl_${name} OBJECT ${sources})
     _chcore_user_code(musl_${name})
+    if(NOT arg_ALL_XMM)
+        chcore_two_xmm(musl_${name})
+    endif()
     target_include_directories(musl_${name} PRIVATE
         ${empty_headers} ${musl}/internal ${CHCORE_MUSL_SOURCE}/arch/generic)
     target_compile_options(musl_${name} PRIVATE
@@ -60,7 +64,7 @@ endforeach()
 
 # The general versions of these are more exact than the ones for the x87, or raise no false alarm.
 set(worse "x86_64/(__invtrigl|acosl|asinl|exp2l|expm1l|remquol|fmaf?)")
-musl_part(math SOURCES math/*.c math/x86_64/*.[cs] PRELUDE math_prelude.h
+musl_part(math ALL_XMM SOURCES math/*.c math/x86_64/*.[cs] PRELUDE math_prelude.h
     EXCEPT "__signbit.?|__fpclassify.?|lgammaf?|scalbf?|significandf?|${worse}"
     OPTIONS ${renames})
 # math/powl.c takes this one's place, but for special values.
@@ -69,7 +73,8 @@ set_source_files_properties(${musl}/math/powl.c PROPERTIES
 # math/complex.c has the rest. musl's creal and cimag only call the compiler's.
 set(complex cabs carg ccos cimag conj cproj creal csin ctan)
 list(TRANSFORM complex REPLACE ".+" "complex/\\0.c;complex/\\0[fl].c")
-musl_part(complex SOURCES ${complex} complex/cpowl.c PRELUDE math_prelude.h OPTIONS -fbuiltin)
+musl_part(complex ALL_XMM SOURCES ${complex} complex/cpowl.c PRELUDE math_prelude.h
+    OPTIONS -fbuiltin)
 
 musl_part(fenv SOURCES fenv/*.c fenv/x86_64/*.s EXCEPT "__flt_rounds|feholdexcept")
 

@@ -11,6 +11,8 @@
 #include <sys/types.h>
 #include <wchar.h>
 
+#include "extended.h"
+
 #define F_ERR 1
 
 struct engine_stream {
@@ -37,6 +39,9 @@ struct engine_stream {
 
 int __engine_print(struct engine_stream *stream, const char *format, va_list arguments);
 int __engine_print_wide(struct engine_stream *stream, const wchar_t *format, va_list arguments);
+/* One field of either. `flags` are musl's, and `conversion` is the letter. */
+int __engine_print_float(struct engine_stream *stream, struct extended number, int width,
+                         int precision, int flags, int conversion);
 int __engine_scan(struct engine_stream *stream, const char *format, va_list arguments);
 int __engine_scan_wide(struct engine_stream *stream, const wchar_t *format, va_list arguments);
 void __shlim(struct engine_stream *stream, off_t limit);

@@ -6,6 +6,7 @@
 
 #include "base/given.h"
 #include "base/local.h"
+#include "base/uses.h"
 #include "files/directory.h"
 #include "start/block.h"
 #include "start/inherit.h"
@@ -101,6 +102,7 @@ _Noreturn void _start(const struct start_block *block)
 {
     static char *nothing[] = {NULL};
 
+    declare_uses();
     relocate();
     thread_local_state()->is_main = true;
     main_thread_area = thread_area();

@@ -79,6 +79,11 @@ void json_double(struct json *line, const char *key, double value)
         json_null(line, key);
 }
 
+void json_number(struct json *line, const char *key, const char *digits)
+{
+    fputs(digits, put_key(line, key));
+}
+
 void json_bool(struct json *line, const char *key, bool value)
 {
     fputs(value ? "true" : "false", put_key(line, key));

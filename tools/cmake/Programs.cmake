@@ -2,6 +2,7 @@
 
 set(CHCORE_SYSROOT ${CMAKE_BINARY_DIR}/sysroot)
 set(CHCORE_LIBC ${CHCORE_SYSROOT}/lib/libc.a)
+set(CHCORE_FIND_USES ${CMAKE_BINARY_DIR}/host/find-uses) # see <chcore/uses.h>
 
 # <uapi/x.h> is all that a program sees of the kernel's tree.
 file(MAKE_DIRECTORY ${CHCORE_SYSROOT}/include)
@@ -17,6 +18,13 @@ function(_chcore_user_code target)
     endforeach()
 endfunction()
 
+# Keeps gcc to the two vector registers that a stock server's gates wipe. Every library and every
+# program of the image has this already. The link needs the flags too, if it optimizes.
+function(chcore_two_xmm target)
+    target_compile_options(${target} PRIVATE ${CHCORE_TWO_XMM_FLAGS})
+    target_link_options(${target} PRIVATE ${CHCORE_TWO_XMM_FLAGS})
+endfunction()
+
 function(_chcore_check_arguments what)
     if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
         message(FATAL_ERROR "${what}: expected SOURCES and files, got '${arg_UNPARSED_ARGUMENTS}'")
@@ -29,6 +37,7 @@ function(chcore_library name)
     _chcore_check_arguments("chcore_library(${name})")
     add_library(${name} STATIC ${arg_SOURCES})
     _chcore_user_code(${name})
+    chcore_two_xmm(${name})
     target_link_libraries(${name} PUBLIC ${arg_LIBRARIES})
     # This puts the C library after every library that calls it, on any link line.
     target_link_libraries(${name} INTERFACE ${CHCORE_LIBC})
@@ -54,13 +63,15 @@ function(chcore_program name)
     target_link_options(${name} PRIVATE ${CHCORE_LINK_FLAGS})
     target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} ${CHCORE_LIBC})
     set_target_properties(${name} PROPERTIES
-        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/programs LINK_DEPENDS ${CHCORE_LIBC})
+        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/programs
+        LINK_DEPENDS "${CHCORE_LIBC};${CHCORE_FIND_USES}")
     add_dependencies(${name} sysroot)
 
     if(arg_TEST)
         target_include_directories(${name} PRIVATE ${CMAKE_SOURCE_DIR}/tests/guest)
         set(stripped ${CMAKE_BINARY_DIR}/tests/guest/${arg_OUTPUT})
     else()
+        chcore_two_xmm(${name})
         set(stripped ${CMAKE_BINARY_DIR}/root${arg_DEST}/${arg_OUTPUT})
     endif()
     # For gdb, which knows a process by the name of its file.
@@ -69,6 +80,7 @@ function(chcore_program name)
     get_filename_component(folder ${stripped} DIRECTORY)
     file(MAKE_DIRECTORY ${folder})
     add_custom_command(TARGET ${name} POST_BUILD BYPRODUCTS ${stripped} VERBATIM
+        COMMAND ${CHCORE_FIND_USES} write $<TARGET_FILE:${name}>
         COMMAND ${CMAKE_STRIP} --strip-debug -o ${stripped} $<TARGET_FILE:${name}>)
     # procmgr is a boot module, not a file.
     if(NOT arg_TEST AND NOT name STREQUAL "procmgr")
@@ -95,4 +107,5 @@ function(chcore_add_sysroot)
             $<TARGET_FILE:chcore_libc> ${CHCORE_NEWLIB_PREFIX} ${CHCORE_SYSROOT}/lib
         DEPENDS chcore_libc ${CHCORE_STEPS}/make_sysroot.py)
     add_custom_target(sysroot ALL DEPENDS ${CHCORE_LIBC})
+    add_dependencies(sysroot find-uses)
 endfunction()

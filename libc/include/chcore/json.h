@@ -26,6 +26,8 @@ void json_int(struct json *line, const char *key, int64_t value);
 void json_uint(struct json *line, const char *key, uint64_t value);
 /* An infinity or NaN prints null. */
 void json_double(struct json *line, const char *key, double value);
+/* A number that is already text, for a program that keeps clear of floating point. */
+void json_number(struct json *line, const char *key, const char *digits);
 void json_bool(struct json *line, const char *key, bool value);
 void json_null(struct json *line, const char *key);
 /* An object as a value: end it before adding more to `line`. */

@@ -1,4 +1,5 @@
 #include <setjmp.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <wctype.h>
 
@@ -40,6 +41,40 @@ TEST(memmove_in_both_directions)
             for (size_t i = 0; i < SPAN; i++)
                 REQUIRE(bytes[i] == pattern(i - to < size ? i - shifts[s] : i));
         }
+    }
+}
+
+/* Around the sizes at which the loop makes one more round, and with both ends at any alignment. */
+TEST(long_copies)
+{
+    static const size_t sizes[] = {1536, 1537, 1551, 1552, 2047, 2048, 2063, 2064, 4096, 5003};
+    static const int shifts[] = {-5100, -513, -17, -1, 1, 16, 511, 5100};
+    static unsigned char bytes[15400];
+
+    for (size_t n = 0; n < sizeof(sizes) / sizeof(*sizes); n++) {
+        for (size_t s = 0; s < sizeof(shifts) / sizeof(*shifts); s++) {
+            size_t from = 5120 + (n + s) % 16, to = from + shifts[s], size = sizes[n];
+            for (size_t i = 0; i < sizeof(bytes); i++)
+                bytes[i] = pattern(i);
+            REQUIRE((abs(shifts[s]) > 5003 ? memcpy : memmove)(bytes + to, bytes + from, size) ==
+                    bytes + to);
+            for (size_t i = 0; i < sizeof(bytes); i++)
+                REQUIRE(bytes[i] == pattern(i - to < size ? i - shifts[s] : i));
+        }
+    }
+}
+
+TEST(memcpy_stays_in_bounds)
+{
+    unsigned char from[SPAN], to[SPAN];
+
+    fill(from);
+    for (size_t size = 0; size < 1590; size = next_size(size)) {
+        size_t at = START + size % 13;
+        memset(to, 0, sizeof(to));
+        REQUIRE(memcpy(to + at, from + 3, size) == to + at);
+        for (size_t i = 0; i < SPAN; i++)
+            REQUIRE(to[i] == (i - at < size ? pattern(i - at + 3) : 0));
     }
 }
 

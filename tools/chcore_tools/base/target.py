@@ -33,6 +33,10 @@ ABI_FLAGS = (
     "-D__DYNAMIC_REENT__",
 )
 
+# A gate wipes each vector register that the program's code can write. These flags leave gcc two,
+# which is enough to copy memory at full speed. Arguments still go where the ABI says.
+TWO_XMM_FLAGS = tuple(f"-ffixed-xmm{number}" for number in range(2, 16))
+
 # With separate-code no data shares a page with code, so data is never executable. Only libc
 # calls `main`, and libc comes last, so without --undefined no archive would be searched for it.
 LINK_FLAGS = (

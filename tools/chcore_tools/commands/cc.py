@@ -4,6 +4,9 @@ The result is a static PIE linked with ChCore's libc. What a program cannot have
 the reason: thread-local variables, AVX, pointers to nested functions, alignments above 2 MiB,
 shared libraries, and libraries built for Linux.
 
+--two-xmm keeps gcc to two vector registers, as for the stock servers, so that gates have less
+to wipe.
+
 `chcore-cc` is the same as one word, for `./configure --host=x86_64-elf CC=chcore-cc`.
 `chcore cc --toolchain-file` prints the path to give CMake as CMAKE_TOOLCHAIN_FILE.
 """
@@ -18,7 +21,7 @@ from pathlib import Path
 from ..base import paths, target
 from ..base.arguments import Parser
 from ..base.errors import ToolError, UsageError
-from ..binaries import refusals
+from ..binaries import refusals, uses
 from ..setup import builder
 
 _STOP_BEFORE_LINKING = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}
@@ -91,6 +94,8 @@ def _command(words: list[str], newlib: Path, linking: bool) -> list[str]:
     for word in words:
         if word.startswith("-l"):
             given += _library(word[2:], _values(words, "-L")) if linking else []
+        elif word == "--two-xmm":
+            given += target.TWO_XMM_FLAGS
         elif word not in _REDUNDANT:
             given.append(word)
     headers = [f"-isystem{path}" for path in target.own_headers() + target.system_headers(newlib)]
@@ -135,6 +140,8 @@ def main(argv: list[str]) -> int:
     for product in _products(words, linking):
         try:
             refusals.check_product(product)
+            if linking:
+                uses.write(product)
         except ToolError:
             product.unlink()  # or make would take it to be up to date
             raise

@@ -26,6 +26,7 @@ def _settings(found: dict[str, Path]) -> str:
     variables: dict[str, Sequence[str | Path]] = {name: [path] for name, path in found.items()}
     variables["CHCORE_LIBRARY_VERSIONS"] = [libraries.versions()]
     variables["CHCORE_ABI_FLAGS"] = target.ABI_FLAGS
+    variables["CHCORE_TWO_XMM_FLAGS"] = target.TWO_XMM_FLAGS
     variables["CHCORE_LINK_FLAGS"] = target.LINK_FLAGS
     variables["CHCORE_OWN_HEADERS"] = target.own_headers()
     variables["CHCORE_SYSTEM_HEADERS"] = target.system_headers(found["CHCORE_NEWLIB_PREFIX"])

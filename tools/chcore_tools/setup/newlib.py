@@ -26,7 +26,7 @@ _OPTIONS = (
 )
 # What the port gives newlib, and fopen's mode "e".
 _FEATURES = ("-DGETREENT_PROVIDED", "-DHAVE_FCNTL", "-DHAVE_MKDIR", "-D_GLIBC_EXTENSION")
-_CFLAGS = ("-O2", "-g", "-ffreestanding", *_FEATURES, *target.ABI_FLAGS)
+_CFLAGS = ("-O2", "-g", "-ffreestanding", *_FEATURES, *target.ABI_FLAGS, *target.TWO_XMM_FLAGS)
 
 # newlib's defaults suit a microcontroller. These lines go at the head of its configuration
 # headers before it is compiled, so that the library and its users agree on every layout.
