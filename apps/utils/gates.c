@@ -3,6 +3,7 @@
 
 #include <chcore/json.h>
 #include <chcore/process.h>
+#include <chcore/uses.h>
 
 #include "gate_listing.h"
 #include "utility.h"
@@ -24,9 +25,11 @@ static void print_json(const struct process_info *client, const struct process_i
     json_string(&line, "client", client->name);
     json_uint(&line, "client_pid", client->pid);
     json_string(&line, "client_placement", placement_name(client->placement));
+    json_string(&line, "client_uses", uses_in_words(connection->client_uses).text);
     json_string(&line, "server", server->name);
     json_uint(&line, "server_pid", server->pid);
     json_string(&line, "server_placement", placement_name(server->placement));
+    json_string(&line, "server_uses", uses_in_words(connection->server_uses).text);
     json_string(&line, "carried_by", carrier(connection));
     json_uint(&line, "gate_calls", connection->gate_calls);
     json_uint(&line, "kernel_calls", connection->kernel_calls);
@@ -82,9 +85,11 @@ static int disassemble(const char *client_name, const char *server_name)
                 !is_named(&server.info, server_name) || process_gate(pid, number, &pages) < 0)
                 continue;
             printf("The call, in %s (key %u):\n", client.info.name, client.info.key);
+            printf("  Its code uses: %s\n", uses_in_words(gate.client_uses).text);
             print_gate_page(pages.client, gate.client_entry);
             printf("\nThe handler's call and the return, in %s (key %u):\n", server.info.name,
                    server.info.key);
+            printf("  Its code uses: %s\n", uses_in_words(gate.server_uses).text);
             print_gate_page(pages.server, gate.server_entry);
             return 0;
         }
