@@ -18,6 +18,9 @@ BACKENDS: dict[str, Backend] = {
 def _automatic(machine: Machine) -> str:
     if machine.icount:
         return "tcg"
+    if machine.gdb_port:
+        say("emulating the CPU, since under KVM gdb works only until the monitor starts")
+        return "tcg"
     shortcoming = kvm.shortcoming()
     if shortcoming:
         say(f"emulating the CPU, since {shortcoming}")
