@@ -30,6 +30,7 @@ def test_a_reset_is_status_125(accel):
         timeout=900,
     )
     assert result.status == 125
+    assert "a triple fault or a reset" in result.stderr
 
 
 @pytest.mark.parametrize("accel", ALL)

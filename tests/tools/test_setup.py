@@ -11,7 +11,7 @@ import pytest
 
 from chcore_tools.base import paths
 from chcore_tools.base.errors import ToolError
-from chcore_tools.setup import apt, cache, packages, python_env
+from chcore_tools.setup import apt, bochs, cache, libraries, packages, python_env
 from harness import chcore, free_port
 
 
@@ -133,3 +133,11 @@ def test_without_apt_doctor_names_each_tool_that_is_lacking(tmp_path):
         1,
         ["`make` needs tclsh, patch, mformat; install your system's tcl, patch, mtools"],
     )
+
+
+def test_building_bochs_names_a_missing_compiler(tmp_path, monkeypatch):
+    (tmp_path / "source").mkdir()
+    monkeypatch.setattr(libraries, "tree_of", lambda name: tmp_path / "source")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(ToolError, match=r"g\+\+ is not on the PATH; install the package g\+\+"):
+        bochs.ensure()

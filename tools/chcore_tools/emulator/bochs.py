@@ -10,6 +10,8 @@ TRAITS = Traits(
     packages="bochs",
     serial_on_terminals=True,
     ends_by_itself=False,
+    # Its banner, the frame around its last message, and its name for a triple fault.
+    noise=r"^=+$|^ +(Bochs x86|Built from|Timestamp|Compiled)|^\d+[ie]\[|^Bochs is exiting|3rd \(",
 )
 
 _MOST_MEMORY_MIB = 2048

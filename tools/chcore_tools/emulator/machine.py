@@ -52,6 +52,7 @@ class Traits:
     serial_on_terminals: bool = False
     ends_by_itself: bool = True  # otherwise it is ended after the kernel's last words
     if_silent: str = "This host may only be slow or busy."  # for a boot that has gone quiet
+    noise: str = "warning:"  # matches the emulator's lines that do not explain a failure
 
 
 def refuse_qemu_options(machine: Machine, backend: str, but: str = "") -> None:

@@ -17,11 +17,11 @@ TRAITS = Traits(
     packages="nested-intel",
     serial_on_terminals=True,
     if_silent="Linux has to boot inside Bochs first, which takes about a minute.",
+    noise=f"{nested_kvm.TRAITS.noise}|{bochs.TRAITS.noise}|soft power off",
 )
 
 _MOST_MEMORY_MIB = 1024
-# An exit from ChCore's guest takes KVM many thousands of instructions. At a lower speed, ChCore's
-# timers would fall due faster than KVM can deliver them.
+# Far above Bochs's real speed, so that the same work meets fewer timer ticks, each costly to KVM.
 _INSTRUCTIONS_A_SECOND = 500_000_000
 # Linux would otherwise believe CPUID, which gives the speed of a real Tiger Lake.
 _KERNEL_OPTIONS = f"mitigations=off tsc_early_khz={_INSTRUCTIONS_A_SECOND // 1000}"

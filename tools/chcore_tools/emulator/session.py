@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -131,7 +132,7 @@ def boot(backend: Backend, machine: Machine, run: Run) -> int:
     traits = backend.TRAITS
     with ExitStack() as stack:
         disk = stack.enter_context(tempfile.TemporaryFile())
-        complaints = stack.enter_context(tempfile.TemporaryFile())
+        complaints = stack.enter_context(tempfile.TemporaryFile("a+b"))
         scratch = stack.enter_context(tempfile.TemporaryFile())
         disk.write(run.disk)
         disk.flush()
@@ -173,5 +174,5 @@ def boot(backend: Backend, machine: Machine, run: Run) -> int:
         emulator.wait()
         complaints.seek(0)
         said = complaints.read().decode(errors="replace").splitlines()
-        errors = "\n".join(line for line in said if "warning:" not in line)
+        errors = "\n".join(line for line in said if not re.search(traits.noise, line))
         return _status(kernel_log, emulator.returncode, errors)
