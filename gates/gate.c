@@ -65,6 +65,7 @@ bool writer_begin(struct gate_connection *connection, uint64_t fields[FIELD_COUN
                   struct writer *client, struct writer *server)
 {
     const struct gate_end *end = &connection->server;
+    uint64_t ring = connection->index_word ? IN_RING_0 : IN_RING_3;
 
     describe_end(&connection->client, fields + CLIENT(0));
     describe_end(end, fields + SERVER(0));
@@ -76,8 +77,8 @@ bool writer_begin(struct gate_connection *connection, uint64_t fields[FIELD_COUN
     fields[FIELD_HANDLER] = connection->handler_word;
     fields[FIELD_BUSY_RESULT] = (uint64_t)connection->busy_result;
     fields[FIELD_KEEP_STATE] = connection->client.syscall_page + SYSCALL_PAGE_KEEP_STATE;
-    return write_head(&connection->client, fields, IN_RING_0, PART_CLIENT_HEAD, client) &&
-           write_head(&connection->server, fields, IN_RING_0, PART_SERVER_HEAD, server);
+    return write_head(&connection->client, fields, ring, PART_CLIENT_HEAD, client) &&
+           write_head(&connection->server, fields, ring, PART_SERVER_HEAD, server);
 }
 
 bool writer_draw_tokens(uint64_t fields[FIELD_COUNT])

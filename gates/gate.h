@@ -37,9 +37,12 @@ struct gate_end {
     uint32_t stub_number; /* the system call that its stub makes */
     uint32_t endpoint;
     uint32_t pkru;
-    uint32_t uses;       /* see uapi/uses.h */
-    bool keep_registers; /* waives the wiping of this side's registers */
-    uint32_t tail;       /* set by the generator: the offset at which the head ends */
+    uint32_t uses;        /* see uapi/uses.h */
+    bool keep_registers;  /* waives the wiping of this side's registers */
+    uint8_t *bridge_page; /* these three are for a bridge only */
+    uintptr_t bridge;
+    uint32_t view;
+    uint32_t tail; /* set by the generator: the offset at which the head ends */
 };
 
 struct gate_connection {
@@ -47,13 +50,14 @@ struct gate_connection {
     struct gate_end server;
     uintptr_t handler_word; /* in the server's memory: the address of the handler */
     uintptr_t badge_word;   /* likewise: its fifth argument */
-    uintptr_t index_word;   /* within 2 GiB of 0, open to every key: the running thread's offset */
+    uintptr_t index_word;   /* within 2 GiB of 0, holds the running thread's offset; 0 in ring 3 */
     int32_t busy_result;    /* for a call that would re-enter the server */
     bool is_specimen;       /* only to be read: its tokens are 0 */
 };
 
 bool gate_write_stubs(struct gate_connection *connection);
 bool gate_write_gates(struct gate_connection *connection);
+bool gate_write_bridge(struct gate_connection *connection);
 
 /* What the syscall page of a process in ring 0 needs to know. */
 struct gate_domain {

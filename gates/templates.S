@@ -52,6 +52,11 @@ gate_code:
     FILL HOLE_32, FIELD_INDEX, mov WIDE, %r10
 .endm
 
+/* In ring 3 that is GS's base. Such a process cannot set it, except to 0, which is no thread's. */
+.macro INDEX_FROM_GS
+    rdgsbase %r10
+.endm
+
 /* Writing to one's own record proves who is running, so each of these comes after the token. */
 .macro LEAVE_CLIENT
     mov %rsp, RECORD_STACK(%rax, %r10)
@@ -67,6 +72,15 @@ gate_code:
     FILL HOLE_32, SERVER(LINK), movl $WIDE, RECORD_ENTERED(%rsp)
     cld
     jmp *%rax
+.endm
+
+/* The server is already in this thread's chain, and its stack is in use. */
+.macro REFUSE_REENTRY find_index
+    FILL HOLE_32, FIELD_BUSY_RESULT, mov $WIDE, %rdi
+    TAKE_TOKEN CLIENT(0)
+    \find_index
+    FILL HOLE_64, SERVER(RECORDS), movabs $WIDER, %rax
+    mov RECORD_ENTERED(%rax, %r10), %eax
 .endm
 
 .macro ENTER_CLIENT refuse
@@ -117,12 +131,7 @@ PIECE PART_CALL, \ring
     SWITCH SERVER(0), 1f
     ENTER_SERVER 2f
 1:  ud2
-2:  /* The server is already in this thread's chain, and its stack is in use. */
-    FILL HOLE_32, FIELD_BUSY_RESULT, mov $WIDE, %rdi
-    TAKE_TOKEN CLIENT(0)
-    \find_index
-    FILL HOLE_64, SERVER(RECORDS), movabs $WIDER, %rax
-    mov RECORD_ENTERED(%rax, %r10), %eax
+2:  REFUSE_REENTRY \find_index
     SWITCH CLIENT(0), 3f
     ENTER_CLIENT 3f
 3:  ud2
@@ -138,6 +147,8 @@ PIECE PART_RETURN, \ring
 .endm
 
     GATE IN_RING_0, INDEX_FROM_PAGE
+    GATE IN_RING_3, INDEX_FROM_GS
+#include "bridge.inc"
 
 /* A syscall page is entered at offset 0, and has a `ret` at offset 2. */
 PIECE PART_SYSCALL, IN_RING_3

@@ -9,6 +9,10 @@
 #define PART_SYSCALL 5 /* the three parts of a syscall page */
 #define PART_SYSCALL_OUT 6
 #define PART_KEEP_STATE 7
+#define PART_CLIENT_EXIT 8 /* the end and the start of each page of a bridge */
+#define PART_SERVER_EXIT 9
+#define PART_CLIENT_LANDING 10
+#define PART_SERVER_LANDING 11
 
 /*
  * A part is those of its pieces that meet a condition of the end that it is for. The conditions are
@@ -17,6 +21,9 @@
 #define ALWAYS 0x80000000
 #define IN_RING_0 0x40000000
 #define IN_RING_3 0x20000000
+#define ACROSS_SPACES 0x10000000
+#define WITH_KEYS 0x8000000
+#define WITHOUT_KEYS 0x4000000
 #define WIPES(uses) ((uses) << 32) /* it has one of them, and has not waived the wiping */
 
 #define HOLE_64 8       /* the value; each of these three is also the hole's size */
@@ -29,22 +36,25 @@
 #define PKRU 1
 #define RECORDS 2
 #define LINK 3
-#define END_FIELDS 4
+#define VIEW 4
+#define BRIDGE_EXIT 5
+#define END_FIELDS 6
 #define CLIENT(field) (field)
 #define SERVER(field) (END_FIELDS + (field))
 
-#define FIELD_INDEX 8
-#define FIELD_SERVER_ENTRY 9
-#define FIELD_ENTRY_TO_RECORDS 10
-#define FIELD_COUNTER 11
-#define FIELD_BADGE 12
-#define FIELD_HANDLER 13
-#define FIELD_BUSY_RESULT 14
-#define FIELD_NUMBER 15 /* of a stub's system call, or of a syscall gate's process */
-#define FIELD_SYSCALL_PAGE 16
-#define FIELD_KEEP_STATE 17
-#define FIELD_ALWAYS_FNINIT 18
-#define FIELD_COUNT 19
+#define FIELD_INDEX 12
+#define FIELD_SERVER_ENTRY 13
+#define FIELD_ENTRY_TO_RECORDS 14
+#define FIELD_COUNTER 15
+#define FIELD_BADGE 16
+#define FIELD_HANDLER 17
+#define FIELD_BUSY_RESULT 18
+#define FIELD_NUMBER 19 /* of a stub's system call, or of a syscall gate's process */
+#define FIELD_SYSCALL_PAGE 20
+#define FIELD_KEEP_STATE 21
+#define FIELD_ALWAYS_FNINIT 22
+#define FIELD_VIEW_BACK 23
+#define FIELD_COUNT 24
 
 #ifndef __ASSEMBLER__
 

@@ -29,6 +29,7 @@ struct machine {
     struct arena arena;
     uint64_t *host_root;
     uint64_t nested_root; /* physical */
+    uint64_t *view_list;  /* a page with each view's nested root, or NULL */
     struct table_register gdt, idt;
 };
 
@@ -66,6 +67,8 @@ struct backend {
 };
 
 extern const struct backend svm_backend, vmx_backend;
+
+bool vmx_offers_views(void);
 
 /* Returns only if the very first entry fails. */
 struct monitor_failure run_guest(struct vcpu *vcpu);

@@ -16,6 +16,9 @@
 #define PAGES_FOR_CPU 3  /* the vcpu with the stack above it, and two for the back end */
 #define TABLES_FOR_CPU 2 /* to map the kernel's page for it */
 
+/* A table at each level for each view, their list, and the monitor's own tables to map them. */
+#define VIEW_PAGES (4 * MONITOR_VIEWS + 1 + 5)
+
 struct machine machine;
 
 enum monitor_kind monitor_kind(void)
@@ -32,10 +35,16 @@ static unsigned address_bits(void)
     return bits < MOST_ADDRESS_BITS ? bits : MOST_ADDRESS_BITS;
 }
 
-size_t monitor_arena_bytes(size_t cpus, size_t ram_count)
+bool monitor_offers_views(void)
 {
-    return PAGE * (SHARED_PAGES + nested_pages(address_bits(), ram_count) +
-                   cpus * (PAGES_FOR_CPU + TABLES_FOR_CPU));
+    return monitor_kind() == MONITOR_KIND_VMX && vmx_offers_views();
+}
+
+size_t monitor_arena_bytes(size_t cpus, size_t ram_count, const struct monitor_views *views)
+{
+    return PAGE *
+           (SHARED_PAGES + (views->pools ? VIEW_PAGES : 0) +
+            nested_pages(address_bits(), ram_count) + cpus * (PAGES_FOR_CPU + TABLES_FOR_CPU));
 }
 
 static bool map_range(struct monitor_range range, enum host_page kind)
@@ -74,6 +83,21 @@ static void fill_descriptor_tables(uint64_t *gdt)
     machine.idt = (struct table_register){16 * EXCEPTIONS - 1, (uint64_t)idt};
 }
 
+static bool build_views(const uint64_t *nested)
+{
+    struct arena *arena = &machine.arena;
+
+    machine.view_list = arena_take(arena, 1);
+    for (size_t view = 0; machine.view_list && view < MONITOR_VIEWS; view++) {
+        const uint64_t *root =
+            nested_view(arena, nested, &machine.config.views, view, &machine.backend->format);
+        if (!root)
+            return false;
+        machine.view_list[view] = arena_physical(arena, root);
+    }
+    return machine.view_list;
+}
+
 struct monitor_failure monitor_init(const struct monitor_config *config)
 {
     struct arena *arena = &machine.arena;
@@ -86,9 +110,12 @@ struct monitor_failure monitor_init(const struct monitor_config *config)
     *arena = (struct arena){config->arena.start, config->arena.end,
                             config->physical(config->arena.start) - config->arena.start};
 
+    uint64_t windows = config->views.windows;
     struct nested_layout layout = {
-        .hidden = {physical_range(config->code), physical_range(config->data),
-                   physical_range(config->arena)},
+        .hidden = {physical_range(config->code),
+                   physical_range(config->data),
+                   physical_range(config->arena),
+                   {windows, windows ? windows + MONITOR_WINDOWS * PAGE : 0}},
         .ram = config->ram,
         .ram_count = config->ram_count,
         .address_bits = address_bits(),
@@ -100,6 +127,8 @@ struct monitor_failure monitor_init(const struct monitor_config *config)
         !map_range(config->data, HOST_DATA) || !map_range(config->arena, HOST_DATA))
         return NO_MEMORY;
     machine.nested_root = arena_physical(arena, nested);
+    if (windows && !build_views(nested))
+        return NO_MEMORY;
     fill_descriptor_tables(descriptors);
     return machine.backend->init();
 }

@@ -18,6 +18,19 @@
 #define MONITOR_TICKS_PER_SECOND 100
 #define MONITOR_MAX_SITES 8
 
+/*
+ * The views that VMFUNC chooses among, which are fixed at the launch. In view v, window w leads to
+ * page v of pool w, and all else is the same in every view. Both addresses are physical, and 0 if
+ * there are to be no views. The windows are aligned to their size, which is a power of two.
+ */
+#define MONITOR_VIEWS 512
+#define MONITOR_WINDOWS 2
+
+struct monitor_views {
+    uint64_t windows;
+    uint64_t pools;
+};
+
 struct monitor_range {
     uint64_t start;
     uint64_t end;
@@ -39,7 +52,8 @@ struct monitor_config {
     /* The monitor's own memory, by virtual address, in whole pages. */
     struct monitor_range code;
     struct monitor_range data;
-    struct monitor_range arena;             /* of monitor_arena_bytes() */
+    struct monitor_range arena; /* of monitor_arena_bytes() */
+    struct monitor_views views;
     uint64_t (*physical)(uint64_t address); /* called only before a launch */
     /* Physical, in whole pages. Every other address is mapped uncached. */
     const struct monitor_range *ram;
@@ -83,7 +97,8 @@ enum monitor_kind {
 };
 
 enum monitor_kind monitor_kind(void);
-size_t monitor_arena_bytes(size_t cpus, size_t ram_count);
+bool monitor_offers_views(void);
+size_t monitor_arena_bytes(size_t cpus, size_t ram_count, const struct monitor_views *views);
 struct monitor_failure monitor_init(const struct monitor_config *config);
 
 /* Returns in non-root mode, or else with the CPU as it was. */

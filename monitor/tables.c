@@ -79,6 +79,28 @@ uint64_t *nested_build(struct arena *arena, const struct nested_layout *layout,
     return build(arena, layout, format, ROOT_LEVEL, 0);
 }
 
+uint64_t *nested_view(struct arena *arena, const uint64_t *root, const struct monitor_views *views,
+                      size_t view, const struct nested_format *format)
+{
+    uint64_t *copies = arena_take(arena, ROOT_LEVEL + 1), *copy = copies;
+    const uint64_t *table = root;
+
+    for (int level = ROOT_LEVEL; copies; level--, copy += ENTRIES) {
+        size_t index = (views->windows / PAGE >> 9 * level) % ENTRIES;
+        for (size_t i = 0; i < ENTRIES; i++)
+            copy[i] = table[i];
+        if (level == 0) {
+            for (size_t window = 0; window < MONITOR_WINDOWS; window++)
+                copy[index + window] =
+                    (views->pools + (window * MONITOR_VIEWS + view) * PAGE) | format->ram;
+            break;
+        }
+        table = (const uint64_t *)((table[index] & ADDRESS) - arena->to_physical);
+        copy[index] = arena_physical(arena, copy + ENTRIES) | format->table;
+    }
+    return copies;
+}
+
 bool host_map(struct arena *arena, uint64_t *root, uint64_t address, uint64_t physical,
               enum host_page kind)
 {

@@ -4,7 +4,7 @@
 #include "monitor.h"
 
 #define PAGE 4096ul
-#define HIDDEN_RANGES 3
+#define HIDDEN_RANGES 4
 
 /* Pages that are contiguous, both virtually and physically, and never given back. */
 struct arena {
@@ -47,6 +47,10 @@ enum host_page {
     HOST_CODE,
     HOST_DEVICE
 };
+
+/* A copy of `root`, which hides the windows, in which they lead to that view's pages; or NULL. */
+uint64_t *nested_view(struct arena *arena, const uint64_t *root, const struct monitor_views *views,
+                      size_t view, const struct nested_format *format);
 
 /* Adds a supervisor page, which no PKRU can deny: it is either code or writable. */
 bool host_map(struct arena *arena, uint64_t *root, uint64_t address, uint64_t physical,

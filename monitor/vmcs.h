@@ -13,6 +13,7 @@ enum {
     MSR_VMX_TRUE_PROCBASED_CTLS = 0x48e,
     MSR_VMX_TRUE_EXIT_CTLS = 0x48f,
     MSR_VMX_TRUE_ENTRY_CTLS = 0x490,
+    MSR_VMX_VMFUNC = 0x491,
 };
 
 #define FEATURE_LOCKED 0x1ul
@@ -28,6 +29,10 @@ enum {
 #define EPT_WRITE_BACK 0x30
 #define EPTP_WRITE_BACK_4_LEVELS 0x1e
 #define INVEPT_ALL 2ul
+#define INVVPID_NEEDED (1ul << 32 | 1ul << 42) /* the instruction, and its type for all contexts \
+                                                */
+#define INVVPID_ALL 2ul
+#define VMFUNC_EPTP_SWITCHING 1ul
 
 #define PIN_NMI_EXITING (1u << 3)
 #define PIN_PREEMPTION_TIMER (1u << 6)
@@ -41,7 +46,9 @@ enum {
 #define PROC2_EPT (1u << 1)
 #define PROC2_TABLE_EXITING (1u << 2)
 #define PROC2_RDTSCP (1u << 3)
+#define PROC2_VPID (1u << 5)
 #define PROC2_WBINVD_EXITING (1u << 6)
+#define PROC2_VM_FUNCTIONS (1u << 13)
 #define PROC2_ENCLS_EXITING (1u << 15)
 #define ON_EXIT_HOST_64_BIT (1u << 9)
 #define ON_EXIT_SAVE_TIMER (1u << 22)
@@ -70,10 +77,13 @@ enum segment {
 };
 
 enum vmcs_field {
+    VIRTUAL_PROCESSOR_ID = 0x0000,
     GUEST_SELECTORS = 0x0800,
     HOST_SELECTORS = 0x0c00, /* ES to GS */
     HOST_TR_SELECTOR = 0x0c0c,
+    VM_FUNCTION_CONTROLS = 0x2018,
     EPT_POINTER = 0x201a,
+    EPTP_LIST_ADDRESS = 0x2024,
     ENCLS_EXITING_BITMAP = 0x202e,
     VMCS_LINK_POINTER = 0x2800,
     GUEST_DEBUGCTL = 0x2802,
@@ -161,4 +171,5 @@ enum {
     VMEXIT_INVVPID = 53,
     VMEXIT_WBINVD = 54,
     VMEXIT_XSETBV = 55,
+    VMEXIT_VMFUNC = 59,
 };

@@ -76,6 +76,18 @@ static void write_cr4(uint64_t value)
     __asm__ volatile("mov %0, %%cr4" : : "r"(value) : "memory");
 }
 
+/* Without VPID, every VMFUNC would empty the TLB. */
+bool vmx_offers_views(void)
+{
+    const uint64_t needed = PROC2_EPT | PROC2_VPID | PROC2_VM_FUNCTIONS;
+
+    return (rdmsr(MSR_VMX_BASIC) & BASIC_TRUE_CONTROLS) &&
+           (rdmsr(MSR_VMX_TRUE_PROCBASED_CTLS) >> 32 & PROC_SECONDARY) &&
+           !(needed & ~(rdmsr(MSR_VMX_PROCBASED_CTLS2) >> 32)) &&
+           !(INVVPID_NEEDED & ~rdmsr(MSR_VMX_EPT_VPID_CAP)) &&
+           (rdmsr(MSR_VMX_VMFUNC) & VMFUNC_EPTP_SWITCHING);
+}
+
 /* In this order, because each MSR exists only if an earlier one says so. */
 static struct monitor_failure vmx_init(void)
 {
@@ -91,6 +103,8 @@ static struct monitor_failure vmx_init(void)
     uint64_t missing = EPT_NEEDED & ~rdmsr(MSR_VMX_EPT_VPID_CAP);
     if (missing)
         return FAILURE("this CPU's EPT lacks the capabilities", missing);
+    for (size_t view = 0; machine.view_list && view < MONITOR_VIEWS; view++)
+        machine.view_list[view] |= EPTP_WRITE_BACK_4_LEVELS;
     timer_period =
         (uint32_t)(machine.config.tsc_per_tick >> (rdmsr(MSR_VMX_MISC) & MISC_TIMER_SHIFT));
     return SUCCESS;
@@ -152,6 +166,12 @@ static void write_controls(const struct launch_state *launch)
     vmwrite(CR0_SHADOW, launch->cr0);
     vmwrite(CR4_SHADOW, launch->cr4);
     vmwrite(EPT_POINTER, machine.nested_root | EPTP_WRITE_BACK_4_LEVELS);
+    if (machine.view_list) {
+        vmwrite(PROC2_CONTROLS, vmread(PROC2_CONTROLS) | PROC2_VPID | PROC2_VM_FUNCTIONS);
+        vmwrite(VIRTUAL_PROCESSOR_ID, 1);
+        vmwrite(VM_FUNCTION_CONTROLS, VMFUNC_EPTP_SWITCHING);
+        vmwrite(EPTP_LIST_ADDRESS, arena_physical(&machine.arena, machine.view_list));
+    }
     __asm__ volatile("invept %0, %1" : : "m"(descriptor), "r"(INVEPT_ALL) : "cc", "memory");
 }
 
@@ -210,6 +230,11 @@ static void vmx_reset(struct vcpu *vcpu, uint64_t rip)
     vmwrite(GUEST_IDTR_LIMIT, launch->idt.limit);
     vmwrite(GUEST_CR0, launch->cr0);
     vmwrite(GUEST_CR3, launch->cr3);
+    if (machine.view_list) /* with a VPID, a VM entry no longer flushes what an old CR3 left */
+        __asm__ volatile("invvpid %0, %1"
+                         :
+                         : "m"((const uint64_t[2]){0, 0}), "r"(INVVPID_ALL)
+                         : "cc");
     vmwrite(GUEST_CR4, launch->cr4 | CR4_VMXE);
     vmwrite(GUEST_DR7, DR7_AT_RESET);
     vmwrite(GUEST_RFLAGS, RFLAGS_ONE);
@@ -251,6 +276,7 @@ static enum exit_reason reason_of(uint16_t code)
     case VMEXIT_VMCALL ... VMEXIT_VMXON:
     case VMEXIT_INVEPT:
     case VMEXIT_INVVPID:
+    case VMEXIT_VMFUNC:
         return EXIT_VIRTUAL;
     case VMEXIT_EPT_VIOLATION:
         return EXIT_MEMORY;

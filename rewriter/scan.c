@@ -16,6 +16,8 @@ static bool classify(uint8_t opcode, uint8_t next, enum forbidden *kind)
         *kind = FORBIDDEN_VMFUNC;
     else if (opcode == 0x01 && next == 0xd1) /* QEMU never traps it */
         *kind = FORBIDDEN_XSETBV;
+    else if (opcode == 0xae && MODRM_REG(next) == 3 && MODRM_MOD(next) == 3)
+        *kind = FORBIDDEN_WRGSBASE;
     else if (opcode == 0x01 && next == 0xfe)
         *kind = FORBIDDEN_INVLPGB;
     else if (opcode == 0x01 && MODRM_REG(next) == 7 && MODRM_MOD(next) != 3)
@@ -39,7 +41,7 @@ const char *scan_name(enum forbidden kind)
         [FORBIDDEN_WRPKRU] = "WRPKRU",   [FORBIDDEN_MOV_CR3] = "MOV to CR3",
         [FORBIDDEN_INVLPG] = "INVLPG",   [FORBIDDEN_INVPCID] = "INVPCID",
         [FORBIDDEN_INVLPGB] = "INVLPGB", [FORBIDDEN_VMFUNC] = "VMFUNC",
-        [FORBIDDEN_XSETBV] = "XSETBV",
+        [FORBIDDEN_XSETBV] = "XSETBV",   [FORBIDDEN_WRGSBASE] = "WRGSBASE",
     };
     return names[kind];
 }

@@ -38,9 +38,11 @@ struct trap_stack {
 struct entry_page {
     struct tss tss;
     uint64_t kernel_root;
-    uint64_t rip;  /* after the last SYSCALL */
-    uint64_t pkru; /* of the ring-3 code that is being entered or was left */
-    uint8_t unused[PAGE_BYTES - sizeof(struct tss) - 24 - sizeof(struct trap_frame)];
+    uint64_t rip;        /* after the last SYSCALL */
+    uint64_t pkru;       /* of the ring-3 code that is being entered or was left */
+    uint64_t is_in_view; /* that code runs on a window, and may change its space */
+    struct space *space; /* if so, where it was sent, and on entry where it has come from */
+    uint8_t unused[PAGE_BYTES - sizeof(struct tss) - 40 - sizeof(struct trap_frame)];
     struct trap_frame frame;
 };
 
@@ -55,7 +57,7 @@ struct index_page {
 /* Only the CPU itself touches this, except where a field says otherwise. */
 struct cpu {
     uint32_t mode;
-    uint32_t flags;   /* others set CPU_MUST_LOOK, atomically and with the lock */
+    uint32_t flags;            /* others set CPU_MUST_LOOK, atomically and with the lock */
     uint32_t caller;           /* the number of the domain whose system call this is */
     uint32_t exit_pkru;        /* for exit_frame_to_domain */
     uint64_t out_entry;        /* the page-table entry for FIXED_OUT */
@@ -64,7 +66,7 @@ struct cpu {
 
     struct thread *thread;    /* the lock; NULL while idle, or once it has blocked or ended */
     struct index_page *index; /* writable */
-    bool must_schedule; /* see ask_to_schedule */
+    bool must_schedule;       /* see ask_to_schedule */
     bool must_balance;
     uint32_t pokes_due;     /* a bit for each CPU: see arch/lock.h */
     uintptr_t stepped_from; /* while the thread is stepped through a gate: its last address */

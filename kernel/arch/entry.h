@@ -7,9 +7,9 @@
 #include <arch/cpu.h>
 
 /*
- * Starts a handler or ends a call, by exit_call_to_ring3 or exit_call_to_domain. `to` is a root
- * table or a domain's way out of the kernel. `a` arrives in rax and rdi, and the other words in
- * rsi, r8 and r9. Each value goes straight to the register that it is wanted in.
+ * Starts a handler or ends a call, in `ring3`, a `domain`, or `keyed_ring3` with the entry page's
+ * PKRU. `to` is a root table or a domain's way out of the kernel. `a` arrives in rax and rdi, and
+ * the other words in rsi, r8 and r9. Each value goes straight to the register that it is wanted in.
  */
 #define exit_call(routine, to, rip, rsp, a, b, c, d)                                        \
     do {                                                                                    \
@@ -21,6 +21,9 @@
         __builtin_unreachable();                                                            \
     } while (0)
 
+/* It leaves the outbound page mapped, so an exit to ring 3 must follow. */
+void exit_change_view(uint32_t view);
+
 /* These restore a whole frame, which the caller has made safe. */
 _Noreturn void exit_frame_to_ring3(uint64_t root); /* the entry page's frame and PKRU */
 _Noreturn void exit_frame_to_domain(const struct trap_frame *frame, uint32_t pkru);
@@ -29,7 +32,7 @@ _Noreturn void cpu_idle(void);
 /* Ways in: the assembly calls these on the kernel's stack, with the kernel's key. */
 _Noreturn void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
                                   uint64_t c, uint64_t d);
-_Noreturn void syscall_from_ring3_with_keys(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
+_Noreturn void syscall_from_ring3_carefully(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
                                             uint64_t c, uint64_t d);
 _Noreturn void syscall_from_domain(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
                                    uint64_t c, uint64_t d);

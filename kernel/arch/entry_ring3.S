@@ -15,12 +15,25 @@
 /* Exceptions for which the CPU pushes an error code. */
 #define HAS_ERROR_CODE 0x60227d00
 
-/* The kernel needs key 0, which a program that uses keys may have denied itself. */
-.macro OPEN_ALL_KEYS refuse
+/*
+ * Notes the PKRU and the space of the code that was left, in the entry page at `page`. Then it opens
+ * every key, because the kernel needs key 0.
+ */
+.macro NOTE_KEYS_AND_SPACE page, base
+    xor %ecx, %ecx
+    READ_PKRU
+    mov %rax, \page + ENTRY_PKRU(\base)
+    test %eax, %eax
+    jz 1f
     CLEAR eax, edx
     WRITE_PKRU
     test %eax, %eax
-    jnz \refuse
+    jnz refuse_in
+1:  cmpb $0, \page + ENTRY_IS_IN_VIEW(\base)
+    je 2f
+    movabs ROOT_SPACE_WORD, %rax
+    mov %rax, \page + ENTRY_SPACE(\base)
+2:
 .endm
 
     .section .switch, "ax"
@@ -44,20 +57,14 @@ trap:
     push %\register
     .endr
     PUSH_UNSPILLED
-    xor %ecx, %ecx
-    READ_PKRU
-    mov %rax, ENTRY_PKRU - ENTRY_FRAME(%rsp)
-    test %eax, %eax
-    jz 1f
-    OPEN_ALL_KEYS refuse_in
-1:  mov ENTRY_KERNEL_ROOT - ENTRY_FRAME(%rsp), %rax
+    NOTE_KEYS_AND_SPACE -ENTRY_FRAME, %rsp
+    mov ENTRY_KERNEL_ROOT - ENTRY_FRAME(%rsp), %rax
     mov $ring3_trap, %rdx
     jmp switch_in
 
 open_for_syscall:
-    mov %rax, IN_ENTRY_PAGE(ENTRY_PKRU)(%rip)
-    OPEN_ALL_KEYS refuse_in
-    mov $ring3_syscall_with_keys, %rdx
+    NOTE_KEYS_AND_SPACE in_page-BLOCK_IN+BLOCK_ENTRY, %rip
+    mov $ring3_careful_syscall, %rdx
     jmp opened
 refuse_in:
     ud2
@@ -70,7 +77,7 @@ in_syscall:
     mov %rcx, IN_ENTRY_PAGE(ENTRY_RIP)(%rip)
     xor %ecx, %ecx
     READ_PKRU
-    test %eax, %eax
+    or IN_ENTRY_PAGE(ENTRY_IS_IN_VIEW)(%rip), %eax
     {disp32} jnz open_for_syscall
     mov $ring3_syscall, %rdx
 opened:
@@ -90,28 +97,45 @@ out_page:
 out_call:
     LISTED mov %rax, %cr3
     movq $0, (%r10)
+by_sysret:
     mov %rdi, %rax
     mov $RFLAGS_IF | RFLAGS_ONE, %r11d
     CLEAR edx, r10d
     sysretq
 
-/* r11 is the PKRU for ring 3. */
-out_frame:
-    LISTED mov %rax, %cr3
-    movq $0, (%r10)
-    test %r11d, %r11d
-    jz 1f
+/* In these two, r11 is the PKRU for ring 3. */
+.macro LOAD_KEYS
     mov %r11d, %eax
     CLEAR ecx, edx
     WRITE_PKRU
     cmp %r11d, %eax
     jne refuse_out
+.endm
+
+out_keyed_call:
+    LISTED mov %rax, %cr3
+    movq $0, (%r10)
+    mov %rcx, %r10
+    LOAD_KEYS
+    mov %r10, %rcx
+    jmp by_sysret
+
+out_frame:
+    LISTED mov %rax, %cr3
+    movq $0, (%r10)
+    test %r11d, %r11d
+    jz 1f
+    LOAD_KEYS
 1:  POP_UNSPILLED
     .irp register, r11, r10, rdx, rcx, rax
     pop %\register
     .endr
     add $16, %rsp
     iretq
+
+out_view:
+    LISTED vmfunc
+    ret
 
 out_flush:
     LISTED mov %rax, %cr3
@@ -134,8 +158,8 @@ refuse_out:
 ring3_syscall:
     SYSCALL_TO syscall_from_ring3
 
-ring3_syscall_with_keys:
-    SYSCALL_TO syscall_from_ring3_with_keys
+ring3_careful_syscall:
+    SYSCALL_TO syscall_from_ring3_carefully
 
 ring3_trap:
     mov $FIXED_STACK_TOP, %rsp
@@ -161,6 +185,18 @@ ring3_trap:
 exit_call_to_ring3:
     CLEAR ebx, ebp, r12d, r13d, r14d, r15d
     LEAVE_BY out_call
+
+    .globl exit_call_to_keyed_ring3
+exit_call_to_keyed_ring3:
+    CLEAR ebx, ebp, r12d, r13d, r14d, r15d
+    mov FIXED_ENTRY + ENTRY_PKRU, %r11d
+    LEAVE_BY out_keyed_call
+
+    .globl exit_change_view
+exit_change_view:
+    mov %edi, %ecx
+    xor %eax, %eax
+    LEAVE_BY out_view
 
     .globl exit_frame_to_ring3
 exit_frame_to_ring3:

@@ -31,6 +31,14 @@
 #define BLOCK_IN 0x3000        /* user root tables only: ends with the CR3 write */
 #define BLOCK_LANDING 0x4000   /* kernel root tables only: what runs after it */
 
+/*
+ * A root table that a view shows maps itself, as a supervisor page, so that the entry code can read
+ * which space it has come from. That word is even, so the CPU takes it for an absent entry.
+ */
+#define ROOT_SELF_INDEX 510
+#define ROOT_SPACE_INDEX 509
+#define ROOT_SPACE_WORD (0xffffff7fbfdfe000 + 8 * ROOT_SPACE_INDEX)
+
 #define MAX_CPUS 32
 
 #define SELECTOR_KERNEL_CODE 0x08

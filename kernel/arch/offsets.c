@@ -16,6 +16,8 @@ void offsets(void)
     OFFSET(ENTRY_KERNEL_ROOT, struct entry_page, kernel_root);
     OFFSET(ENTRY_RIP, struct entry_page, rip);
     OFFSET(ENTRY_PKRU, struct entry_page, pkru);
+    OFFSET(ENTRY_IS_IN_VIEW, struct entry_page, is_in_view);
+    OFFSET(ENTRY_SPACE, struct entry_page, space);
     OFFSET(ENTRY_FRAME, struct entry_page, frame);
     OFFSET(TRAP_STACK_FRAME, struct trap_stack, frame);
     OFFSET(FRAME_R11, struct trap_frame, r11);

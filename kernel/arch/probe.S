@@ -13,6 +13,13 @@ enable_avx:
     LISTED xsetbv
     ret
 
+    .globl probe_view
+probe_view:
+    mov %edi, %ecx
+    xor %eax, %eax
+    LISTED vmfunc
+    ret
+
 /* Reads at rdi under the PKRU in esi. */
     .globl probe_read
 probe_read:

@@ -5,7 +5,9 @@
  *
  *   a ring-3 space's tag  is flushed by the next CR3 write to it, if the space has changed since
  *   the kernel's tag      is flushed by tlb_flush, before this CPU next runs any process
- *   the outbound page     stays under the kernel's tag after use, and must go before a domain runs
+ *   the views' tag        serves all spaces that VMFUNC joins, since it leaves CR3 as it is. The
+ * CPU keeps each view's entries apart, and a CR3 write drops those of them all the outbound page
+ * stays under the kernel's tag after use, and must go before a domain runs
  *
  * Without PCID every CR3 write empties the TLB, and only the second line matters. No emulator has a
  * tagged TLB, so this file depends on nothing and is tested against a model.
@@ -18,6 +20,7 @@
 #define CR3_KEEP_TLB (1ul << 63)
 #define TLB_TAGS 512
 #define KERNEL_TAG 0
+#define VIEWS_TAG 256
 
 struct tlb_tags {
     bool is_current[TLB_TAGS]; /* what is held under that tag is still true */

@@ -1,19 +1,31 @@
 #include <gate.h>
+#include <ipc/bridge.h>
 #include <ipc/carrier.h>
 #include <object/area.h>
 #include <uapi/syscall_numbers.h>
 
+/* A carrier that has pages besides the two entries has `install`, which calls `write` itself. */
 static const struct {
     bool (*write)(struct gate_connection *description);
+    bool (*install)(struct connection *connection, struct gate_connection *description);
+    void (*remove)(struct connection *connection);
     enum code_kind tail; /* of both entries */
 } carriers[] = {
-    [BY_KERNEL] = {gate_write_stubs, CODE_STUB},
-    [BY_GATE] = {gate_write_gates, CODE_GATE},
+    [BY_KERNEL] = {gate_write_stubs, .tail = CODE_STUB},
+    [BY_GATE] = {gate_write_gates, .tail = CODE_GATE},
+    [BY_VMFUNC] = {gate_write_bridge, bridge_install, bridge_remove, CODE_STUB},
 };
 
 enum carrier carrier_between(const struct place *client, const struct place *server)
 {
-    return client->space == server->space && client->kind->is_keyed ? BY_GATE : BY_KERNEL;
+    if (client->space == server->space && client->kind->is_keyed)
+        return BY_GATE;
+    return client->has_view && server->has_view ? BY_VMFUNC : BY_KERNEL;
+}
+
+static bool is_in_ring_0(const struct endpoint *end)
+{
+    return end->group->place.kind->ring == 0;
 }
 
 static struct gate_end describe_end(const struct endpoint *end)
@@ -21,11 +33,11 @@ static struct gate_end describe_end(const struct endpoint *end)
     return (struct gate_end){
         .page = end->page,
         .entry = end->entry,
-        .records = area_base(end->group, 0) + AREA_RECORD,
+        .records = area_base(end->group, 0) + AREA_RECORD - (is_in_ring_0(end) ? 0 : GS_BIAS),
         .syscall_page = end->group->base + SLOT_SYSCALL,
         .stub_number = SYSCALL_IPC + end->number,
         .endpoint = end->number,
-        .pkru = gate_pkru(end->group->place.key),
+        .pkru = end->group->place.key ? gate_pkru(end->group->place.key) : 0,
         .uses = end->group->uses,
         .keep_registers = end->flags & IPC_KEEP_REGISTERS,
     };
@@ -40,7 +52,7 @@ static struct gate_connection describe(const struct connection *connection)
         .server = describe_end(&connection->server),
         .handler_word = (uintptr_t)&page->handler,
         .badge_word = (uintptr_t)&page->badges[connection->server.number],
-        .index_word = FIXED_INDEX + offsetof(struct index_page, thread_offset),
+        .index_word = is_in_ring_0(&connection->client) ? FIXED_INDEX : 0,
         .busy_result = -EDEADLK,
     };
 }
@@ -52,13 +64,21 @@ static enum carrier choose(const struct connection *connection)
     return carrier_between(&connection->client.group->place, &connection->server.group->place);
 }
 
+void carrier_stop(struct connection *connection)
+{
+    if (carriers[connection->carrier].remove)
+        carriers[connection->carrier].remove(connection);
+}
+
 static bool write(struct connection *connection, enum carrier carrier)
 {
     struct gate_connection description = describe(connection);
 
-    if (!carriers[carrier].write(&description))
-        return carrier != BY_KERNEL && write(connection, BY_KERNEL);
+    carrier_stop(connection);
     connection->carrier = carrier;
+    if (carriers[carrier].install ? !carriers[carrier].install(connection, &description)
+                                  : !carriers[carrier].write(&description))
+        return carrier != BY_KERNEL && write(connection, BY_KERNEL);
     connection->client.tail = description.client.tail;
     connection->server.tail = description.server.tail;
     return true;
@@ -101,6 +121,9 @@ void carrier_write_specimen(const struct connection *connection, struct gate_pag
     description.is_specimen = true;
     description.client.page = pages->client;
     description.server.page = pages->server;
+    description.client.bridge_page = pages->client_bridge;
+    description.server.bridge_page = pages->server_bridge;
+    bridge_describe(connection, &description);
     carriers[connection->carrier].write(&description);
 }
 

@@ -20,6 +20,9 @@ long carrier_start(struct connection *connection);
  */
 bool carrier_refresh(struct connection *connection);
 
+/* Before its entries are unmapped. */
+void carrier_stop(struct connection *connection);
+
 /* What the connection's gate is like, made without going near the real one or its tokens. */
 void carrier_write_specimen(const struct connection *connection, struct gate_pages *pages);
 
@@ -29,6 +32,7 @@ enum code_kind {
     CODE_STUB,   /* it can be run again from its start */
     CODE_GATE,   /* it must be run to its end, and PKRU may be a jumper's choice */
     CODE_KERNEL, /* likewise, but honest threads pass here with interrupts off */
+    CODE_ASTRAY, /* just past a VMFUNC that was given a false index */
 };
 
 /* For an address in the slot of `group`. For CODE_STUB, it also says where the stub starts. */

@@ -1,4 +1,4 @@
-#include <ipc/carrier.h>
+#include <ipc/bridge.h>
 #include <ipc/connect.h>
 #include <ipc/share.h>
 #include <mm/heap.h>
@@ -90,6 +90,7 @@ static void pause_both_ends(const struct connection *connection)
 static void dismantle(struct connection *connection, enum endpoint_state server_state)
 {
     share_charge_memory(connection, -(long)connection->served_bytes);
+    carrier_stop(connection);
     detach(&connection->client, ENDPOINT_FREE);
     detach(&connection->server, server_state);
     heap_free(connection);
@@ -231,6 +232,8 @@ void connection_describe(const struct connection *connection, struct connection_
     info->client_pid = connection->client.group->pid;
     info->server_pid = server->group->pid;
     info->is_gate = connection->carrier != BY_KERNEL;
+    info->carrier = connection->carrier;
+    info->bridge = bridge_address(connection);
     info->client_flags = connection->client.flags;
     info->server_flags = server->flags;
     info->client_uses = connection->client.group->uses;

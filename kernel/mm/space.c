@@ -9,12 +9,17 @@ struct retired_table {
     uint64_t awaited; /* from bit 1 up, the CPUs that have yet to catch up */
 };
 
+_Static_assert(MAX_SPACES == TLB_TAGS && FIRST_SHARED_SPACE > VIEWS_TAG, "a tag for each");
+
 struct space spaces[MAX_SPACES];
+uint64_t *view_roots;
+uint64_t view_window;
 static struct retired_table *retired;
 
 bool space_open(struct space *space, struct account *payer)
 {
-    space->root = frame_alloc(payer, 0);
+    space->root = view_roots ? view_roots + (size_t)space_number(space) * TABLE_ENTRIES
+                             : frame_alloc(payer, 0);
     if (space->root)
         roots_fill_user(space->root);
     return space->root;
@@ -23,7 +28,10 @@ bool space_open(struct space *space, struct account *payer)
 void space_close(struct space *space)
 {
     space_changed(space);
-    frame_put(space->root);
+    if (view_roots)
+        memset(space->root, 0, (MAX_PROCESSES + 1) * sizeof(*space->root));
+    else
+        frame_put(space->root);
     *space = (struct space){0};
 }
 
@@ -39,6 +47,7 @@ void space_changed(const struct space *space)
 {
     for_each_cpu(cpu) {
         cpu->tlb.is_current[space_number(space)] = false;
+        cpu->tlb.is_current[VIEWS_TAG] &= !space->has_view;
         __atomic_fetch_or(&cpu->flags, CPU_MUST_LOOK, __ATOMIC_SEQ_CST);
     }
 }

@@ -10,17 +10,22 @@
 #include <arch/cpu.h>
 #include <mm/account.h>
 
-#define MAX_SPACES TLB_TAGS
 #define KEY_COUNT 16
 #define KERNEL_SPACE (&spaces[KERNEL_TAG])
 
 /* Guarded by the lock. A member leaves only while the CPUs that run in the space are paused. */
 struct space {
     struct cap_group *members[KEY_COUNT]; /* by key; a process that is alone has key 0 */
-    uint64_t *root;                       /* NULL for the kernel's, or one that is not open */
+    bool has_view;  /* its processes run on the window, so VMFUNC can lead in and out */
+    uint64_t *root; /* NULL for the kernel's, or one that is not open */
 };
 
 extern struct space spaces[MAX_SPACES];
+
+/* Set at boot: the pool that root tables then come from, or NULL, and its window (place/views.h).
+ */
+extern uint64_t *view_roots;
+extern uint64_t view_window;
 
 static inline unsigned space_number(const struct space *space)
 {

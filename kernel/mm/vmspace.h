@@ -27,8 +27,9 @@ struct vmspace {
     uint64_t *table;
     struct space *space; /* that its process runs in; NULL once that is dead */
     unsigned key; /* of its data pages; it stays on them in placement `user`, where all are open */
-    uint64_t rekeyed_to; /* pages from this offset on may still have an earlier key */
-    bool is_sealed;      /* it gets no more code */
+    uint64_t rekeyed_to;   /* pages from this offset on may still have an earlier key */
+    bool has_unclean_twin; /* see place/twins.h */
+    bool is_sealed;        /* it gets no more code */
     uintptr_t found_at[FORBIDDEN_KINDS]; /* the lowest sequence of each kind in its code, or 0 */
     struct account *account;             /* its process's */
     size_t resident;                     /* pages; one that two processes map counts for both */

@@ -3,6 +3,9 @@
 
 #include <object/connection.h>
 
+/* GS's base in ring 3 is the thread's offset plus this, so that 0 leads to no area. */
+#define GS_BIAS AREA_BYTES
+
 static inline uintptr_t area_base(const struct cap_group *group, uint32_t index)
 {
     return group->base + SLOT_THREADS + ((uintptr_t)index << AREA_SHIFT);

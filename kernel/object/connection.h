@@ -16,14 +16,10 @@ struct endpoint {
     uint32_t link; /* what a record says for it */
     uint32_t flags;
     bool is_server;
-    bool is_open;  /* the connection is open, and the other end lives */
-    uint8_t *page; /* the entry's frame */
-    uint32_t tail; /* where the part of the entry that depends on the carrier begins */
-};
-
-enum carrier {
-    BY_KERNEL,
-    BY_GATE,
+    bool is_open;               /* the connection is open, and the other end lives */
+    uint8_t *page;              /* the entry's frame */
+    struct space *bridge_space; /* that has its pages of a bridge, or NULL */
+    uint32_t tail;              /* where the part of the entry that depends on the carrier begins */
 };
 
 struct connection {

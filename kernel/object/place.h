@@ -2,6 +2,11 @@
 #pragma once
 
 #include <mm/space.h>
+#include <scan.h>
+
+/* What the code of a process must not hold if gates in ring 3 are to carry its calls. */
+#define BREAKS_RING_3_GATES \
+    (1u << FORBIDDEN_WRPKRU | 1u << FORBIDDEN_VMFUNC | 1u << FORBIDDEN_WRGSBASE)
 
 /* What all the places of one placement have in common. It does not change after boot. */
 struct place_kind {
@@ -9,8 +14,9 @@ struct place_kind {
     unsigned ring;
     bool is_keyed;    /* a key keeps it apart from the others in its space */
     uint32_t forbids; /* a bit for each enum forbidden that its code must not hold */
-    struct space *(*find_space)(const struct cap_group *group);
-    const char *refused; /* why this machine cannot have it, or NULL */
+    struct space *(*find_space)(const struct cap_group *group, uint32_t number);
+    void (*leave)(struct space *space); /* may be NULL */
+    const char *refused;                /* why this machine cannot have it, or NULL */
 };
 
 extern struct place_kind place_kinds[PLACEMENT_COUNT];
@@ -19,13 +25,14 @@ extern struct place_kind place_kinds[PLACEMENT_COUNT];
 enum way_out {
     WAY_RING3,
     WAY_RING0,
-    WAY_CAREFUL, /* one of those, but with a tagged TLB or a PKRU to see to */
+    WAY_CAREFUL, /* one of those, but with a tagged TLB, a PKRU or a view to see to */
 };
 
 struct place {
     const struct place_kind *kind;
     struct space *space;
-    unsigned key; /* 0 unless the kind is keyed */
+    unsigned key;  /* 0 unless the kind is keyed */
+    bool has_view; /* VMFUNC can carry its calls */
     enum way_out way_out;
     uint64_t exit_to; /* in ring 3 the root table, and in ring 0 the gate out of the kernel */
 };

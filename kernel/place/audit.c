@@ -1,6 +1,6 @@
 /* Written from the rules and not from the code that builds the tables, so as to check it. */
 #include <arch/log.h>
-#include <object/connection.h>
+#include <ipc/bridge.h>
 #include <place/audit.h>
 
 #define MOST_LOGGED 8
@@ -77,7 +77,10 @@ static void check_page(struct audit *audit, uintptr_t address, uint64_t entry)
 {
     require(audit, !(entry & PTE_GLOBAL), address, "a global page");
     require(audit, !(entry & PTE_WRITE) || (entry & PTE_NO_EXECUTE), address, "writable code");
-    if (address < DIRECT_MAP)
+    if (address - BRIDGES < BRIDGES_BYTES)
+        require(audit, bridge_is_rightly_mapped(audit->space, address, entry), address,
+                "a page of a bridge that is not this space's");
+    else if (address < DIRECT_MAP)
         check_slot_page(audit, address, entry);
     else if (audit->cpu)
         check_kernel_page(audit, address, entry);
@@ -91,6 +94,12 @@ static void walk(struct audit *audit, const uint64_t *table, int level, uintptr_
         uintptr_t address = (uintptr_t)((int64_t)((base + i * level_bytes(level)) << 16) >> 16);
         if (!(table[i] & PTE_PRESENT))
             continue;
+        if (level == LEVEL_ROOT && i == ROOT_SELF_INDEX) {
+            require(audit,
+                    !audit->cpu && table[i] == (physical_of(table) | PTE_LEAF | PTE_NO_EXECUTE),
+                    address, "a root table that ring 3 can reach");
+            continue;
+        }
         if (entry_is_leaf(table[i], level)) {
             check_page(audit, address, table[i]);
             continue;

@@ -11,6 +11,8 @@
 #include <object/thread.h>
 #include <place/boot_check.h>
 #include <place/confine.h>
+#include <place/shared.h>
+#include <place/views.h>
 
 #define PIT_LINE 0
 #define REPORT_EVERY_NS NS_PER_SECOND
@@ -29,6 +31,7 @@ extern char monitor_code_start[], monitor_code_end[], monitor_data_start[], moni
 extern const uint64_t port_sites[], port_sites_end[];
 
 static struct monitor_range arena;
+static struct monitor_views views;
 static enum monitor_kind kind;
 static uint32_t launched;
 static uint32_t enforcing; /* CPUs that enforce keys */
@@ -64,7 +67,8 @@ void confine_reserve(uint64_t limit)
         note_problem("the boot option monitor=off leaves domains their privilege");
     if (problem[0])
         return;
-    size_t size = monitor_arena_bytes(MAX_CPUS, boot_info.ram_count);
+    views_reserve(&views, limit);
+    size_t size = monitor_arena_bytes(MAX_CPUS, boot_info.ram_count, &views);
     arena.start = (uintptr_t)virtual_of(multiboot_claim(size, limit));
     arena.end = arena.start + size;
 }
@@ -79,6 +83,7 @@ static bool init_monitor(void)
         .code = {(uintptr_t)monitor_code_start, (uintptr_t)monitor_code_end},
         .data = {(uintptr_t)monitor_data_start, (uintptr_t)monitor_data_end},
         .arena = arena,
+        .views = views,
         .physical = physical,
         .ram = ram,
         .ram_count = boot_info.ram_count,
@@ -134,7 +139,9 @@ void confine_start(void)
     if (enforcing < cpu_count)
         note_problem("this CPU does not enforce protection keys in ring 0");
     memset(counts, 0, sizeof(counts)); /* the boot check's own refusals would only alarm */
+    shared_start();
     confine_announce(problem, sizeof(problem));
+    views_start(&views, launched == cpu_count);
 }
 
 const char *confine_refusal(uint64_t vector, uint64_t error)

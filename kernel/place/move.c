@@ -2,25 +2,29 @@
 #include <gate.h>
 #include <ipc/carrier.h>
 #include <place/move.h>
+#include <place/shared.h>
 #include <place/twins.h>
 #include <sched/pause.h>
 
 #define REKEY_AT_ONCE 16384 /* entries */
-#define EVERY_KIND ((1u << FORBIDDEN_KINDS) - 1)
+#define BREAKS_RING_0 ((1u << FORBIDDEN_KINDS) - 1 - (1u << FORBIDDEN_WRGSBASE))
 
-static struct space *own_space(const struct cap_group *group)
+static struct space *own_space(const struct cap_group *group, uint32_t number)
 {
-    return &spaces[group->number];
+    return number ? NULL : &spaces[group->number];
 }
 
-static struct space *kernel_space(const struct cap_group *group __attribute__((unused)))
+static struct space *kernel_space(const struct cap_group *group __attribute__((unused)),
+                                  uint32_t number)
 {
-    return KERNEL_SPACE;
+    return number ? NULL : KERNEL_SPACE;
 }
 
 struct place_kind place_kinds[PLACEMENT_COUNT] = {
     [PLACEMENT_USER] = {"user", .ring = 3, .find_space = own_space},
-    [PLACEMENT_KERNEL] = {"kernel", .ring = 0, .is_keyed = true, EVERY_KIND, kernel_space},
+    [PLACEMENT_KERNEL] = {"kernel", .ring = 0, .is_keyed = true, BREAKS_RING_0, kernel_space},
+    [PLACEMENT_SHARED] = {"shared", .ring = 3, .is_keyed = true, BREAKS_RING_3_GATES,
+                          shared_find_space, shared_leave},
 };
 
 bool scanner_is_off;
@@ -45,24 +49,35 @@ static unsigned choose_key(const struct cap_group *group, const struct space *sp
     return 0;
 }
 
-/* Finds the place that a placement would give the process now, and changes nothing. */
-static long choose(const struct cap_group *group, uint32_t placement, struct place *place)
+static bool holds_none_of(const struct cap_group *group, uint32_t kinds)
 {
     enum forbidden found;
 
-    if (placement >= PLACEMENT_COUNT)
+    return scanner_is_off || !vmspace_first_found(group->vmspace, kinds, &found);
+}
+
+/* Finds the place that a placement would give the process now, and changes nothing. */
+static long choose(const struct cap_group *group, uint32_t placement, struct place *place)
+{
+    if ((uint8_t)placement >= PLACEMENT_COUNT)
         return -EINVAL;
-    const struct place_kind *kind = &place_kinds[placement];
+    const struct place_kind *kind = &place_kinds[(uint8_t)placement];
     if (kind->refused)
         return -ENOTSUP;
-    if (vmspace_first_found(group->vmspace, kind->forbids, &found) && !scanner_is_off)
+    if (!holds_none_of(group, kind->forbids))
         return -ENOEXEC;
-    *place = (struct place){.kind = kind, .space = kind->find_space(group)};
+    *place = (struct place){.kind = kind, .space = kind->find_space(group, placement >> 8)};
+    place->has_view = view_roots && kind->ring == 3 && cap_group_is_alive(group) &&
+                      holds_none_of(group, BREAKS_RING_3_GATES) &&
+                      (kind->is_keyed || !group->vmspace->has_unclean_twin);
+    if (!place->space)
+        return -EINVAL;
     if (place->space == group->place.space)
         place->key = group->place.key;
     else if (kind->is_keyed && !(place->key = choose_key(group, place->space)))
         return -ENOSPC;
-    return 0;
+    bool needs_root = kind->ring == 3 && !place->space->root;
+    return needs_root && !account_allows(account_of(group), RESOURCE_FRAMES, 1) ? -ENOMEM : 0;
 }
 
 static bool write_syscall_page(const struct cap_group *group, const struct place *place)
@@ -87,7 +102,8 @@ static void settle(struct cap_group *group)
 
     twins_follow_place(group);
     place->way_out = is_in_ring_0 ? WAY_RING0 : WAY_RING3;
-    if (tlb_is_tagged || group->vmspace->found_at[FORBIDDEN_WRPKRU])
+    if (tlb_is_tagged || view_roots || group->vmspace->found_at[FORBIDDEN_WRPKRU] ||
+        (place->key && !is_in_ring_0))
         place->way_out = WAY_CAREFUL;
     place->exit_to = is_in_ring_0 ? group->base + SLOT_SYSCALL + SYSCALL_PAGE_OUT
                                   : physical_of(place->space->root);
@@ -98,13 +114,14 @@ static void arrive(struct cap_group *group, const struct place *place)
     group->place = *place;
     group->vmspace->space = place->space;
     place->space->members[place->key] = group;
+    place->space->has_view = place->has_view;
     space_set_slot(place->space, group->base, group->vmspace->table);
     settle(group);
 }
 
 bool place_first(struct cap_group *group)
 {
-    struct place place = {.kind = &place_kinds[PLACEMENT_USER], .space = own_space(group)};
+    struct place place = {.kind = &place_kinds[PLACEMENT_USER], .space = own_space(group, 0)};
 
     group->syscall_page =
         vmspace_new_page(group->vmspace, account_of(group), group->base + SLOT_SYSCALL, VM_EXECUTE);
@@ -121,11 +138,12 @@ bool place_prepare(struct cap_group *group, uint32_t placement)
     uint64_t start = rdtsc();
     struct place to;
 
-    /* A program that is fit for a key leaves PKRU alone, so in `user` it does not notice its own.
-     */
-    if (choose(group, placement, &to) || !to.key || group->place.key ||
+    if (choose(group, placement, &to) || !to.key || to.key == group->place.key ||
         group->vmspace->found_at[FORBIDDEN_WRPKRU])
         return true;
+    /* Only in `user` can it run with two keys on its pages, and not notice. */
+    if (group->place.key)
+        place_move(group, PLACEMENT_USER, &(struct migration_cost){0});
     group->prepared.entries_rekeyed += vmspace_rekey(group->vmspace, to.key, REKEY_AT_ONCE);
     group->prepared.ticks += rdtsc() - start;
     return group->vmspace->rekeyed_to == SLOT_BYTES;
@@ -152,9 +170,11 @@ long place_move(struct cap_group *group, uint32_t placement, struct migration_co
     *cost = (struct migration_cost){0};
     settle(group); /* a process that is about to start has only now got all its code */
     long error = choose(group, placement, &to);
-    if (error || to.space == from.space)
+    if (error || (to.space == from.space && to.has_view == from.has_view))
         return error;
     pause_affected(group, &to);
+    if (to.kind->ring == 3 && !to.space->root && !space_open(to.space, account_of(group)))
+        return -ENOMEM;
     if (!write_syscall_page(group, &to)) {
         write_syscall_page(group, &from);
         return -EAGAIN;
@@ -170,6 +190,8 @@ long place_move(struct cap_group *group, uint32_t placement, struct migration_co
     arrive(group, &to);
     for_each_endpoint(end, group)
         cost->connections_changed += carrier_refresh(end->connection);
+    if (from.kind->leave)
+        from.kind->leave(from.space);
     space_catch_up();
     cost->key = to.key;
     cost->ticks += rdtsc() - start;

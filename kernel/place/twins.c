@@ -13,6 +13,20 @@ static const struct twin_notes *notes_of(const struct cap_group *group, uint32_t
     return entry_frame(vmspace_lookup(group->vmspace, spare_page(group, twin) + PAGE_BYTES));
 }
 
+/* The loaded version has been scanned with its neighbours, so it speaks for seams that are alike.
+ */
+static bool is_fit_for_gates(const uint8_t *twin, const uint8_t *loaded)
+{
+    const size_t last = PAGE_BYTES - SCAN_SEAM_BYTES;
+    enum forbidden kind;
+
+    for (size_t at = 0; (at = scan_find(twin, PAGE_BYTES, at, &kind)) < PAGE_BYTES; at++)
+        if (BREAKS_RING_3_GATES >> kind & 1)
+            return false;
+    return !memcmp(twin, loaded, SCAN_SEAM_BYTES) &&
+           !memcmp(twin + last, loaded + last, SCAN_SEAM_BYTES);
+}
+
 long twins_add(struct cap_group *group, const struct code_twin *twin)
 {
     struct vmspace *vmspace = group->vmspace;
@@ -36,6 +50,8 @@ long twins_add(struct cap_group *group, const struct code_twin *twin)
         memcpy(frame, (const char *)twin + at, PAGE_BYTES);
     }
     vmspace->is_sealed = true; /* later code would be scanned against the wrong neighbour */
+    vmspace->has_unclean_twin |=
+        !is_fit_for_gates(twin->bytes, entry_frame(vmspace_lookup(vmspace, group->base + page)));
     group->twin_count++;
     return 0;
 }

@@ -1,10 +1,10 @@
 /*
- * Pages of code that have two versions: the rewritten one for a domain, and the program's own for
- * ring 3, where it can read them.
+ * Pages of code that have two versions: the rewritten one for a place with a key, and the program's
+ * own for placement `user`, where it can read them.
  *
- * What was loaded and scanned is the domain's version. Its twin needs no scan, because it is code
- * only while the process is in ring 3. The version that is not in use lies at SLOT_TWINS, where the
- * process can neither write, run nor unmap it.
+ * What was loaded and scanned is the rewritten version. Its twin is code only in `user`, so what it
+ * holds matters only to whether VMFUNC can carry the calls there. The version that is not in use
+ * lies at SLOT_TWINS, where the process can neither write, run nor unmap it.
  */
 #pragma once
 

@@ -123,10 +123,10 @@ void cap_group_kill(struct cap_group *group, int status)
     if (group->pid == FIRST_PID)
         panic("%s, which nothing can restart, ended with status %d", group->name, status);
 
-    place_move(group, PLACEMENT_USER, &cost);
     pause_process(group);
-    account_await_successor(account_of(group));
     group->state = PROCESS_DEAD;
+    place_move(group, PLACEMENT_USER, &cost); /* which leaves it no gate of any kind */
+    account_await_successor(account_of(group));
     group->exit_status = status;
     trace(TRACE_END, group, status, 0, 0);
     group->handlers = NULL;

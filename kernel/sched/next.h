@@ -6,7 +6,8 @@ struct next {
         NEXT_ANSWER, /* the caller goes on from its system call, which gives `value` */
         NEXT_REPEAT, /* the caller makes it again from thread->words, after any wait */
         NEXT_SAVED,  /* whichever thread is due goes on, from where it was saved or has been sent */
-        NEXT_STEP,   /* the current thread goes on inside a gate, where `value` is its PKRU */
+        NEXT_STEP,   /* the current thread goes on inside a gate, with `value` as its space << 32 |
+                        PKRU */
     } kind;
     long value;
 };

@@ -2,11 +2,19 @@
 
 struct cpu *volatile pauser;
 
-/* Gates do not keep thread->group, but they never take a thread out of its space. */
+/*
+ * Gates do not keep thread->group. Only VMFUNC takes a thread out of its space, and then only into
+ * a process that has a record for it: the first visit needs the lock, to make one.
+ */
 static bool is_affected(const struct cpu *cpu, const struct space *space)
 {
-    return !space || (__atomic_load_n(&cpu->flags, __ATOMIC_ACQUIRE) & CPU_PASSING) ||
-           (cpu->thread && cpu->thread->group->place.space == space);
+    if (!space || (__atomic_load_n(&cpu->flags, __ATOMIC_ACQUIRE) & CPU_PASSING))
+        return true;
+    const struct space *last = cpu->thread ? cpu->thread->group->place.space : NULL;
+    for (unsigned key = 0; last && last->has_view && space->has_view && key < KEY_COUNT; key++)
+        if (space->members[key] && space->members[key]->records[cpu->thread->index])
+            return true;
+    return last == space;
 }
 
 void pause_space(const struct space *space)

@@ -3,6 +3,7 @@
 #include <process/unwind.h>
 #include <syscall/syscall.h>
 #include <trap/resume.h>
+#include <trap/who.h>
 
 #define ARGUMENTS0()
 #define ARGUMENTS1(A, a) (A) words[0]
@@ -126,12 +127,17 @@ void syscall_from_ring3(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number, 
     run_syscall(thread, a, b, rsp, number, c, d);
 }
 
-void syscall_from_ring3_with_keys(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
+/* No gate has a SYSCALL between a switch and its check, so here the space and PKRU are true. */
+void syscall_from_ring3_carefully(uint64_t a, uint64_t b, uintptr_t rsp, uint64_t number,
                                   uint64_t c, uint64_t d)
 {
-    const struct thread *thread = this_cpu->thread;
+    struct thread *thread = this_cpu->thread;
+    uint32_t pkru = (uint32_t)this_entry->pkru;
 
-    thread->group->records[thread->index]->ring3_pkru = (uint32_t)this_entry->pkru;
+    this_cpu->events.key_writes += pkru != 0;
+    /* Only with the scanner off can a process have made up a PKRU. */
+    thread->group = member_with_pkru(space_left(), pkru) ?: thread->group;
+    thread->group->records[thread->index]->ring3_pkru = pkru;
     syscall_from_ring3(a, b, rsp, number, c, d);
 }
 

@@ -110,9 +110,13 @@ long sys_cap_group_info(cap_t group, struct process_info *info)
     out.resident_bytes = vmspace->resident * PAGE_BYTES;
     out.calls_served = connection_calls_served(target);
     out.cpu_ns = target->cpu_ns;
-    out.forbidden_at = vmspace_first_found(vmspace, place_kinds[PLACEMENT_KERNEL].forbids, &kind);
-    if (out.forbidden_at)
-        format_text(out.forbidden_name, sizeof(out.forbidden_name), "%s", scan_name(kind));
+    out.space = target->place.space ? space_number(target->place.space) : 0;
+    for (size_t i = 0; i < PLACEMENT_COUNT; i++) {
+        out.forbidden[i].at = vmspace_first_found(vmspace, place_kinds[i].forbids, &kind);
+        if (out.forbidden[i].at)
+            format_text(out.forbidden[i].name, sizeof(out.forbidden[i].name), "%s",
+                        scan_name(kind));
+    }
     out.crash = target->crash;
     return copy_out(caller(), info, &out, sizeof(out));
 }

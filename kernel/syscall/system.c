@@ -7,6 +7,7 @@
 #include <place/audit.h>
 #include <place/confine.h>
 #include <place/move.h>
+#include <place/views.h>
 #include <syscall/syscall.h>
 
 #define CONSOLE_CHUNK 64
@@ -111,19 +112,18 @@ long sys_system_info(struct system_info *info)
         out.processes++;
     for_each_thread(thread)
         out.threads++;
-    for_each_cpu(cpu) {
-        out.events.ring3_entries += cpu->events.ring3_entries;
-        out.events.ring3_exits += cpu->events.ring3_exits;
-        out.events.domain_entries += cpu->events.domain_entries;
-        out.events.domain_exits += cpu->events.domain_exits;
-        out.events.tlb_flushes += cpu->events.tlb_flushes;
-    }
+    for_each_cpu(cpu)
+        for (size_t i = 0; i < sizeof(out.events) / sizeof(uint64_t); i++)
+            ((uint64_t *)&out.events)[i] += ((const uint64_t *)&cpu->events)[i];
     out.events.gate_calls = count_gate_calls();
     out.canary_address = (uintptr_t)&canary;
     out.canary_is_intact = canary == CANARY;
     out.scanner_is_off = scanner_is_off;
-    format_text(out.domains_refused, sizeof(out.domains_refused), "%s",
+    format_text(out.domains_refused, REASON_BYTES, "%s",
                 place_kinds[PLACEMENT_KERNEL].refused ?: "");
+    format_text(out.shared_refused, REASON_BYTES, "%s",
+                place_kinds[PLACEMENT_SHARED].refused ?: "");
+    format_text(out.vmfunc_refused, REASON_BYTES, "%s", views_refused ?: "");
     return copy_out(caller(), info, &out, sizeof(out));
 }
 

@@ -22,13 +22,30 @@ static void prepare_for_domain(void)
         tlb_forget_out_page();
 }
 
-/* Gives the CR3 to leave with. */
-static uint64_t prepare_for_ring3(const struct place *place)
+/* Gates in ring 3 believe GS, which any domain and some other processes can set. */
+static void tell_thread_to_gates(void)
 {
+    __asm__ volatile("listed_gs_%=: wrgsbase %0" : : "r"(this_cpu->index->thread_offset + GS_BIAS));
+}
+
+/* Gives the CR3 to leave with. */
+static uint64_t prepare_for_ring3(struct space *space, uint32_t pkru)
+{
+    uint64_t root = space->has_view ? view_window : physical_of(space->root);
+    unsigned tag = space->has_view ? VIEWS_TAG : space_number(space);
+
     this_cpu->events.ring3_exits++;
-    if (!tlb_is_tagged)
-        return place->exit_to;
-    return tlb_leave_for_ring3(&this_cpu->tlb, place->exit_to, space_number(place->space));
+    this_cpu->events.key_writes += pkru != 0;
+    if (space->has_view || !space->members[0])
+        tell_thread_to_gates();
+    if (space->has_view && !(this_entry->is_in_view && this_entry->space == space)) {
+        this_cpu->events.view_changes++;
+        exit_change_view(space_number(space));
+    }
+    this_entry->is_in_view = space->has_view;
+    this_entry->space = space;
+    this_entry->pkru = pkru;
+    return tlb_is_tagged ? tlb_leave_for_ring3(&this_cpu->tlb, root, tag) : root;
 }
 
 /* Entry saves a program's own PKRU only if it is not 0, so it is taken here, and not just read. */
@@ -42,13 +59,14 @@ static uint32_t take_pkru(const struct thread *thread)
     return group->place.kind->is_keyed ? gate_pkru(group->place.key) : own;
 }
 
-/* Without the lock. Only the place's ring and space matter: inside a gate, PKRU may be any. */
-static _Noreturn void resume_frame(const struct place *place, struct trap_frame *frame,
-                                   uint32_t pkru, uint64_t flags)
+/* Without the lock. It takes no place, because inside a gate the space and PKRU may be anybody's.
+ */
+static _Noreturn void resume_frame(struct space *space, struct trap_frame *frame, uint32_t pkru,
+                                   uint64_t flags)
 {
     size_t spilled = offsetof(struct trap_frame, r11);
 
-    if (place->kind->ring == 0) {
+    if (space == KERNEL_SPACE) {
         make_safe(frame, SELECTOR_KERNEL_CODE, SELECTOR_KERNEL_DATA, flags);
         memcpy((char *)&this_trap_stack->frame + spilled, (char *)frame + spilled,
                sizeof(*frame) - spilled);
@@ -57,8 +75,7 @@ static _Noreturn void resume_frame(const struct place *place, struct trap_frame 
     }
     make_safe(frame, SELECTOR_USER_CODE, SELECTOR_USER_DATA, flags);
     this_entry->frame = *frame;
-    this_entry->pkru = pkru;
-    exit_frame_to_ring3(prepare_for_ring3(place));
+    exit_frame_to_ring3(prepare_for_ring3(space, pkru));
 }
 
 void resume_at_carefully(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, uint64_t c,
@@ -71,13 +88,10 @@ void resume_at_carefully(uint64_t a, uint64_t b, uintptr_t rsp, uintptr_t rip, u
         exit_call(domain, place->exit_to, rip, rsp, a, b, c, d);
     }
     uint32_t pkru = take_pkru(this_cpu->thread);
-    if (!pkru) {
-        uint64_t root = prepare_for_ring3(place);
-        exit_call(ring3, root, rip, rsp, a, b, c, d);
-    }
-    struct trap_frame frame = {
-        .rax = a, .rdi = a, .rsi = b, .r8 = c, .r9 = d, .iret = {.rip = rip, .rsp = rsp}};
-    resume_frame(place, &frame, pkru, 0);
+    uint64_t root = prepare_for_ring3(place->space, pkru);
+    if (pkru)
+        exit_call(keyed_ring3, root, rip, rsp, a, b, c, d);
+    exit_call(ring3, root, rip, rsp, a, b, c, d);
 }
 
 void resume(struct next next)
@@ -87,7 +101,7 @@ void resume(struct next next)
     if (next.kind == NEXT_STEP) {
         space_catch_up();
         kernel_unlock();
-        resume_frame(&thread->group->place, &thread->frame, (uint32_t)next.value,
+        resume_frame(&spaces[next.value >> 32], &thread->frame, (uint32_t)next.value,
                      this_cpu->must_schedule ? RFLAGS_TF : 0);
     }
     this_cpu->stepped_from = 0;
@@ -100,7 +114,7 @@ void resume(struct next next)
     const uint64_t *words = thread->words;
     kernel_unlock();
     if (thread->has_frame)
-        resume_frame(&thread->group->place, &thread->frame, take_pkru(thread), 0);
+        resume_frame(thread->group->place.space, &thread->frame, take_pkru(thread), 0);
     resume_at((struct landing){thread->group, thread->rip, thread->rsp}, words[0], words[1],
               words[2], words[3]);
 }

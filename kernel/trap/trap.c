@@ -55,17 +55,14 @@ static bool is_fault(uint64_t vector)
     return vector < VECTOR_TIMER && vector != VECTOR_DEBUG && vector != VECTOR_NMI;
 }
 
-/* Gives 0 if it has made the page present, or else an error and the page's address. */
-static long fill_page(struct cap_group *group, uintptr_t *address)
+/* Gives 0 if it has made the page present, or else an error. */
+static long fill_page(struct cap_group *group, uintptr_t address)
 {
     const struct trap_frame *frame = &this_cpu->thread->frame;
 
-    *address = read_cr(2);
-    write_cr(2, 0); /* the next domain could read it */
-    long error =
-        frame->error & (FAULT_PRESENT | FAULT_FETCH) ? -EFAULT : user_fill(group, *address);
+    long error = frame->error & (FAULT_PRESENT | FAULT_FETCH) ? -EFAULT : user_fill(group, address);
     if (!error)
-        trace(TRACE_FAULT, group, false, *address, frame->iret.rip);
+        trace(TRACE_FAULT, group, false, address, frame->iret.rip);
     return error;
 }
 
@@ -120,13 +117,17 @@ static bool is_leaving_gate(const struct trap_frame *frame)
     this_cpu->stepped_from = to;
     if (frame->vector != VECTOR_DEBUG)
         return ++this_cpu->interruptions <= MOST_INTERRUPTIONS;
-    return !from || (to > from && to / PAGE_BYTES == from / PAGE_BYTES);
+    return !from || (to > from && to - from < PAGE_BYTES);
 }
 
-static struct next trap_in_gate(struct thread *thread, struct sighting seen, uint32_t pkru)
+static struct next trap_in_gate(struct thread *thread, struct sighting seen, long where)
 {
     uint64_t vector = thread->frame.vector;
 
+    if (seen.code == CODE_ASTRAY) {
+        handle_interrupt(vector);
+        return stop_jumper(thread, "ran VMFUNC with an index that is not its gate's");
+    }
     if (is_fault(vector) && (vector != VECTOR_PAGE_FAULT || !seen.group))
         return stop_jumper(thread, seen.code == CODE_GATE
                                        ? "failed a gate's check"
@@ -140,7 +141,7 @@ static struct next trap_in_gate(struct thread *thread, struct sighting seen, uin
     }
     if (this_cpu->must_schedule && !is_leaving_gate(&thread->frame))
         return stop_jumper(thread, "would not leave a gate");
-    return (struct next){NEXT_STEP, pkru};
+    return (struct next){NEXT_STEP, where};
 }
 
 static struct next handle_trap(struct space *space, const struct trap_frame *frame, uint32_t pkru)
@@ -148,8 +149,12 @@ static struct next handle_trap(struct space *space, const struct trap_frame *fra
     struct thread *thread = this_cpu->thread;
     struct sighting seen = who_runs(space, &frame->iret, pkru);
     bool is_certain = seen.group && seen.code < CODE_GATE;
-    uintptr_t address;
+    uintptr_t address = 0;
 
+    if (frame->vector == VECTOR_PAGE_FAULT) {
+        address = read_cr(2);
+        write_cr(2, 0); /* the next domain could read it */
+    }
     thread->frame = *frame;
     thread->has_frame = true;
     if (is_certain) {
@@ -158,12 +163,13 @@ static struct next handle_trap(struct space *space, const struct trap_frame *fra
             seen.group->records[thread->index]->ring3_pkru = pkru;
     }
     /* Nothing between a WRPKRU and its check touches memory, so at a page fault PKRU is true. */
-    if (frame->vector == VECTOR_PAGE_FAULT && seen.group) {
-        long error = fill_page(thread->group = seen.group, &address);
+    if (frame->vector == VECTOR_PAGE_FAULT && seen.group && seen.code != CODE_ASTRAY) {
+        long error = fill_page(thread->group = seen.group, address);
         if (error)
             return refuse_page(seen.group, address, error);
     }
-    return is_certain ? trap_in_process(thread, seen) : trap_in_gate(thread, seen, pkru);
+    return is_certain ? trap_in_process(thread, seen)
+                      : trap_in_gate(thread, seen, (long)space_number(space) << 32 | pkru);
 }
 
 void trap_from_ring3(void)
@@ -172,8 +178,8 @@ void trap_from_ring3(void)
         panic_on_trap(&this_entry->frame);
     kernel_lock();
     this_cpu->events.ring3_entries++;
-    resume(handle_trap(this_cpu->thread->group->place.space, &this_entry->frame,
-                       (uint32_t)this_entry->pkru));
+    this_cpu->events.key_writes += this_entry->pkru != 0;
+    resume(handle_trap(space_left(), &this_entry->frame, (uint32_t)this_entry->pkru));
 }
 
 void trap_from_ring0(struct trap_frame *frame, uint32_t pkru)

@@ -31,7 +31,12 @@
 
 #define ENTRY_STRIDE 0x2000
 
-#define MAX_PROCESSES 255 /* slot 0 stays empty */
+/* In slot 0, each space has the pages of the gates by which VMFUNC leads in and out of it. */
+#define BRIDGES 0x4000000000
+#define BRIDGES_BYTES 0x80000000
+#define BRIDGE_STRIDE 0x4000
+
+#define MAX_PROCESSES 255 /* slot 0 is no process's */
 #define MAX_DOMAINS 15    /* key 0 is the kernel's */
 #define MAX_THREADS 1024
 #define MAX_THREADS_PER_PROCESS 256

@@ -86,8 +86,14 @@ struct code_twin {
 enum placement {
     PLACEMENT_USER,
     PLACEMENT_KERNEL,
+    PLACEMENT_SHARED,
     PLACEMENT_COUNT,
 };
+
+/* To the kernel, placement `shared` can name its space. Otherwise it is any that has room. */
+#define FIRST_SHARED_SPACE 257
+#define MAX_SPACES 512
+#define PLACEMENT_IN_SPACE(number) (PLACEMENT_SHARED | (number) << 8)
 
 /* Who goes without first when memory or a table runs short. A process has its job's rank. */
 enum rank {
@@ -129,8 +135,11 @@ struct process_info {
     uint64_t resident_bytes;
     uint64_t calls_served;
     uint64_t cpu_ns;
-    uintptr_t forbidden_at;  /* the first forbidden sequence in its code, or 0 */
-    char forbidden_name[16]; /* and which it is */
+    uint32_t space; /* the same for processes that share a root table */
+    struct {
+        uintptr_t at; /* the first sequence in its code that the placement forbids, or 0 */
+        char name[16];
+    } forbidden[PLACEMENT_COUNT];
     struct crash_report crash;
 };
 
@@ -163,10 +172,17 @@ static inline uint32_t badge_endpoint(badge_t badge)
     return badge & 0xfff;
 }
 
+enum carrier {
+    BY_KERNEL,
+    BY_GATE,   /* within one space, with WRPKRU */
+    BY_VMFUNC, /* between two spaces in ring 3 */
+};
+
 struct connection_info {
     uint32_t client_pid;
     uint32_t server_pid;
-    uint32_t is_gate; /* carried by a gate now, and not by the kernel */
+    uint32_t is_gate; /* carried by a gate of either kind now, and not by the kernel */
+    uint32_t carrier;
     uint32_t client_flags;
     uint32_t server_flags;
     uint32_t client_uses; /* what each half is tailored to */
@@ -175,11 +191,14 @@ struct connection_info {
     uint64_t kernel_calls;
     uintptr_t client_entry;
     uintptr_t server_entry;
+    uintptr_t bridge; /* of BY_VMFUNC: the first of its three pages */
 };
 
 struct gate_pages {
     uint8_t client[PAGE_BYTES];
     uint8_t server[PAGE_BYTES];
+    uint8_t client_bridge[PAGE_BYTES]; /* these two are for BY_VMFUNC only */
+    uint8_t server_bridge[PAGE_BYTES];
 };
 
 enum {
@@ -216,8 +235,12 @@ struct event_counts {
     uint64_t domain_entries; /* from a domain into the kernel: one WRPKRU */
     uint64_t domain_exits;   /* likewise */
     uint64_t tlb_flushes;    /* one CR3 write */
-    uint64_t gate_calls;     /* two WRPKRUs */
+    uint64_t key_writes;     /* WRPKRUs on the way in from ring 3, and out to it */
+    uint64_t view_changes;   /* VMFUNCs on the way out */
+    uint64_t gate_calls;     /* two WRPKRUs or VMFUNCs, or two of each */
 };
+
+#define REASON_BYTES 128
 
 struct system_info {
     uint64_t total_bytes;
@@ -232,5 +255,7 @@ struct system_info {
     uintptr_t canary_address; /* a word of the kernel's, for selftest to aim at */
     bool canary_is_intact;
     bool scanner_is_off;
-    char domains_refused[128]; /* why nothing can be placed `kernel`; empty if it can */
+    char domains_refused[REASON_BYTES]; /* why nothing can be placed `kernel`; empty if it can */
+    char shared_refused[REASON_BYTES];  /* likewise for `shared` */
+    char vmfunc_refused[REASON_BYTES];  /* and why VMFUNC carries no calls */
 };

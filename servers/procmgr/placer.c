@@ -69,7 +69,8 @@ static void sample_servers(void)
         if (!is_server(process) || usys_cap_group_info(process->group, &info) < 0)
             continue;
         standing_sample(&process->standing, info.calls_served, clock_now());
-        process->unclean = info.forbidden_at || (process->is_rewritten && process->admin);
+        process->unclean =
+            info.forbidden[PLACEMENT_KERNEL].at || (process->is_rewritten && process->admin);
     }
 }
 

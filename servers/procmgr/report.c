@@ -79,12 +79,14 @@ long refuse_placement(struct refusal *why, long error, cap_t group, struct span 
     if (error == -ENOEXEC && usys_cap_group_info(group, &info) == 0) {
         /* The kernel knows only the first sequence, which need not be the one at fault. */
         uintptr_t at = info.slot + SLOT_IMAGE + obstacle->address;
-        describe_place(&info, file, obstacle->sequence[0] ? at : info.forbidden_at, place);
+        describe_place(&info, file,
+                       obstacle->sequence[0] ? at : info.forbidden[PLACEMENT_KERNEL].at, place);
         return refuse(why, error,
                       "its code holds %s at %s, which a domain may not have and which cannot be "
                       "rewritten: %s",
-                      obstacle->sequence[0] ? obstacle->sequence : info.forbidden_name, place,
-                      obstacle->reason);
+                      obstacle->sequence[0] ? obstacle->sequence
+                                            : info.forbidden[PLACEMENT_KERNEL].name,
+                      place, obstacle->reason);
     }
     if (error == -ENOTSUP && usys_system_info(&system) == 0)
         return refuse(why, error, "this machine has no domains: %s", system.domains_refused);

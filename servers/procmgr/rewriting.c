@@ -9,7 +9,7 @@ static bool is_unclean(const struct loaded *loaded)
 {
     struct process_info info = {0};
 
-    return usys_cap_group_info(loaded->group, &info) == 0 && info.forbidden_at;
+    return usys_cap_group_info(loaded->group, &info) == 0 && info.forbidden[PLACEMENT_KERNEL].at;
 }
 
 /* The rewriter's words go to a terminal, where they must be no more than text. */

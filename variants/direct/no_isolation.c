@@ -7,6 +7,7 @@
 #include <gate.h>
 #include <lib/options.h>
 #include <place/confine.h>
+#include <place/views.h>
 #include <trap/who.h>
 
 extern uint8_t *const sites_rdpkru[], *const sites_wrpkru[];
@@ -26,6 +27,8 @@ void __wrap_cpu_patch_entry_code(void)
 
 void __wrap_confine_announce(char *problem, size_t size)
 {
+    views_refused = place_kinds[PLACEMENT_SHARED].refused =
+        "the boot option domains=direct has no keys";
     if (cpu_why_no_domains()) {
         place_kinds[PLACEMENT_KERNEL].refused = problem;
         log_line("everything runs in ring 3, because %s", problem);

@@ -8,4 +8,4 @@
 .endm
 
 #undef WIPES
-#define WIPES(uses) (1 << 28) /* a condition that no end meets */
+#define WIPES(uses) (1 << 24) /* a condition that no end meets */

@@ -4,7 +4,7 @@ file(GLOB kernel CONFIGURE_DEPENDS ${top}/gates/*.[cS] ${top}/kernel/ipc/*.c ${t
     ${top}/kernel/object/*.c ${top}/kernel/process/*.c ${top}/kernel/sched/*.c
     ${top}/kernel/trap/*.c)
 list(FILTER kernel EXCLUDE REGEX "/roots\\.c$")
-set(more arch/lock place/move place/twins lib/format
+set(more arch/lock place/move place/shared place/twins lib/format
     syscall/dispatch syscall/ipc syscall/memory syscall/process syscall/thread)
 list(TRANSFORM more REPLACE ".+" ${top}/kernel/\\0.c)
 

@@ -61,6 +61,8 @@ ABSENT(void, irq_raise, uint32_t line)
 ABSENT(void, confine_preempted, void)
 ABSENT(const char *, confine_refusal, uint64_t vector, uint64_t error)
 ABSENT(void, tlb_flush, void)
+ABSENT(void, exit_change_view, uint32_t view)
+ABSENT(const char *, cpu_why_no_domains, void)
 ABSENT(void, tlb_forget_out_page, void)
 ABSENT(void, roots_fill_user, uint64_t *root)
 

@@ -31,11 +31,12 @@ static int expected_kind(const uint8_t *bytes)
         enum forbidden kind;
     } encodings[] = {
         {0x01, 0xef, 0xef, FORBIDDEN_WRPKRU},  {0x01, 0xd4, 0xd4, FORBIDDEN_VMFUNC},
-        {0x01, 0xd1, 0xd1, FORBIDDEN_XSETBV},  {0x01, 0xfe, 0xfe, FORBIDDEN_INVLPGB},
-        {0x38, 0x82, 0x82, FORBIDDEN_INVPCID}, {0x01, 0x38, 0x3f, FORBIDDEN_INVLPG},
-        {0x01, 0x78, 0x7f, FORBIDDEN_INVLPG},  {0x01, 0xb8, 0xbf, FORBIDDEN_INVLPG},
-        {0x22, 0x18, 0x1f, FORBIDDEN_MOV_CR3}, {0x22, 0x58, 0x5f, FORBIDDEN_MOV_CR3},
-        {0x22, 0x98, 0x9f, FORBIDDEN_MOV_CR3}, {0x22, 0xd8, 0xdf, FORBIDDEN_MOV_CR3},
+        {0x01, 0xd1, 0xd1, FORBIDDEN_XSETBV},  {0xae, 0xd8, 0xdf, FORBIDDEN_WRGSBASE},
+        {0x01, 0xfe, 0xfe, FORBIDDEN_INVLPGB}, {0x38, 0x82, 0x82, FORBIDDEN_INVPCID},
+        {0x01, 0x38, 0x3f, FORBIDDEN_INVLPG},  {0x01, 0x78, 0x7f, FORBIDDEN_INVLPG},
+        {0x01, 0xb8, 0xbf, FORBIDDEN_INVLPG},  {0x22, 0x18, 0x1f, FORBIDDEN_MOV_CR3},
+        {0x22, 0x58, 0x5f, FORBIDDEN_MOV_CR3}, {0x22, 0x98, 0x9f, FORBIDDEN_MOV_CR3},
+        {0x22, 0xd8, 0xdf, FORBIDDEN_MOV_CR3},
     };
 
     for (size_t i = 0; bytes[0] == 0x0f && i < sizeof(encodings) / sizeof(encodings[0]); i++)
@@ -55,6 +56,7 @@ TEST(finds_what_the_assembler_emits)
     CHECK_EQ(FOUND_IN("invpcid (%%r8), %%r9"), FORBIDDEN_INVPCID);
     CHECK_EQ(FOUND_IN("invlpgb"), FORBIDDEN_INVLPGB);
     CHECK_EQ(FOUND_IN("vmfunc"), FORBIDDEN_VMFUNC);
+    CHECK_EQ(FOUND_IN("wrgsbase %%r9"), FORBIDDEN_WRGSBASE);
     CHECK_EQ(FOUND_IN("xsetbv"), FORBIDDEN_XSETBV);
 }
 

@@ -16,7 +16,7 @@ from ..base.arguments import Parser
 from ..base.errors import ToolError, say
 from ..binaries import elf
 
-_OPERAND_SIZE = 0x66
+_PREFIXES = (0x66, 0xF3)
 
 
 def _sites(scanner: Path, code: elf.Code) -> Iterator[tuple[int, str]]:
@@ -34,7 +34,7 @@ def _instruction_starts(data: bytes, opcode: int) -> Iterator[int]:
     if opcode > 0 and data[opcode - 1] & 0xF0 == 0x40:  # REX
         opcode -= 1
         yield opcode
-    if opcode > 0 and data[opcode - 1] == _OPERAND_SIZE:
+    if opcode > 0 and data[opcode - 1] in _PREFIXES:
         yield opcode - 1
 
 

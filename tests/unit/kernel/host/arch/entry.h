@@ -7,4 +7,4 @@ _Noreturn void host_exit_call(uint64_t result);
 
 #undef exit_call
 #define exit_call(routine, to, rip, rsp, a, b, c, d) \
-    ((void)(to), (void)(b), (void)(c), (void)(d), host_exit_call(a))
+    ((void)(to), (void)(rip), (void)(rsp), (void)(b), (void)(c), (void)(d), host_exit_call(a))
