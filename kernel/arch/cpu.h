@@ -76,6 +76,7 @@ struct cpu {
     deadline_t last_sample;
     uint64_t uncharged_ns; /* see trap/sample.h */
     struct event_counts events;
+    uint64_t epk_root;   /* the last that a process with memory domains ran on */
     struct tlb_tags tlb; /* others clear is_current, with the lock */
 
     struct cpu *self;              /* the address that other CPUs know it by */

@@ -24,6 +24,7 @@
 
 struct tlb_tags {
     bool is_current[TLB_TAGS]; /* what is held under that tag is still true */
+    bool views_are_stale;      /* others set this instead, since this CPU may be using that tag */
     bool holds_out_page;
 };
 

@@ -40,8 +40,8 @@ static ALWAYS_INLINE bool call_try(size_t index, struct cap_group *client, struc
     ours->waiting = end->link;
     theirs->entered = connection->server.link;
     __atomic_fetch_add(&connection->kernel_calls, 1, __ATOMIC_RELAXED);
-    *to =
-        (struct landing){server, connection->server.entry, area_base(server, index) + AREA_RECORD};
+    *to = (struct landing){server, connection->server.entry,
+                           connection->server.stack + (index << AREA_SHIFT)};
     return true;
 }
 

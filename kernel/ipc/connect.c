@@ -55,6 +55,7 @@ static void attach(struct connection *connection, struct endpoint *end, struct c
         .peer = is_server ? &connection->client : &connection->server,
         .connection = connection,
         .entry = group->base + SLOT_ENTRIES + (uintptr_t)number * ENTRY_STRIDE,
+        .stack = area_base(group, 0) + AREA_RECORD,
         .number = number,
         .link = number + 1,
         .flags = flags,
@@ -119,13 +120,16 @@ long connection_create(struct cap_group *client, struct cap_group *server, uint3
     if (find_endpoint(client, ENDPOINT_FREE) == MAX_ENDPOINTS ||
         count_between(client, server) == MAX_CONNECTIONS_TO_SERVER)
         return -EMFILE;
+    /* Its other threads could jump into a bridge before there is an entry for that to lead to. */
+    if (carrier_between(&client->place, &server->place) == BY_VMFUNC)
+        pause_process(client);
     if (!share_allows_connection(server, client))
         return -EAGAIN;
     struct connection *connection = heap_alloc(account_of(client), sizeof(*connection));
     if (!connection)
         return -ENOMEM;
 
-    /* Nothing is replaced, so nobody is paused. A gate can be called as soon as it is mapped. */
+    /* Nothing is replaced, so others may run. A gate can be called as soon as it is mapped. */
     object_init(&connection->object, &connection_type);
     attach(connection, &connection->client, client, flags);
     attach(connection, &connection->server, server, server->server_flags);

@@ -28,11 +28,9 @@ static bool is_valid_range(const struct vmspace *vmspace, uintptr_t start, size_
             lies_within(offset, size, SLOT_MAPPINGS, SLOT_MAPPINGS_END));
 }
 
-/* The first gap that fits with a guard page on each side. */
-static uintptr_t choose_address(const struct vmspace *vmspace, size_t size)
+uintptr_t vmspace_gap_from(const struct vmspace *vmspace, uintptr_t start, size_t size)
 {
     size_t alignment = size >= LARGE_PAGE_BYTES ? LARGE_PAGE_BYTES : PAGE_BYTES;
-    uintptr_t start = vmspace->base + SLOT_MAPPINGS;
     struct region *region;
 
     list_for_each(region, &vmspace->regions, in_vmspace) {
@@ -101,7 +99,8 @@ long vmspace_map(struct vmspace *vmspace, const struct map_request *request, str
                 !lies_within(request->offset, size, 0, pmo->size)))
         return -EINVAL;
 
-    uintptr_t start = request->address ? request->address : choose_address(vmspace, size);
+    uintptr_t start =
+        request->address ?: vmspace_gap_from(vmspace, vmspace->base + SLOT_MAPPINGS, size);
     if (!is_valid_range(vmspace, start, size))
         return request->address ? -EINVAL : -ENOMEM;
     struct list *position = find_position(vmspace, start, start + size);

@@ -47,7 +47,7 @@ void space_changed(const struct space *space)
 {
     for_each_cpu(cpu) {
         cpu->tlb.is_current[space_number(space)] = false;
-        cpu->tlb.is_current[VIEWS_TAG] &= !space->has_view;
+        cpu->tlb.views_are_stale |= space->has_view;
         __atomic_fetch_or(&cpu->flags, CPU_MUST_LOOK, __ATOMIC_SEQ_CST);
     }
 }
@@ -78,6 +78,8 @@ void space_retire_table(uint64_t *table)
 
 void space_catch_up(void)
 {
+    this_cpu->tlb.is_current[VIEWS_TAG] &= !this_cpu->tlb.views_are_stale;
+    this_cpu->tlb.views_are_stale = false;
     if (!this_cpu->tlb.is_current[KERNEL_TAG]) {
         this_cpu->tlb.is_current[KERNEL_TAG] = true;
         this_cpu->events.tlb_flushes++;

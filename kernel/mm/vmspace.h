@@ -85,6 +85,8 @@ void vmspace_drop(struct vmspace *vmspace, uintptr_t start, size_t size);
 long vmspace_map(struct vmspace *vmspace, const struct map_request *request, struct pmo *pmo);
 /* Unmaps a bounded part, from the front, and gives how much of `size` is left. */
 long vmspace_unmap_some(struct vmspace *vmspace, uintptr_t start, size_t size);
+/* The first gap from `start` on that fits with a guard page on each side. */
+uintptr_t vmspace_gap_from(const struct vmspace *vmspace, uintptr_t start, size_t size);
 struct region *vmspace_region(const struct vmspace *vmspace, uintptr_t address);
 /* Takes away what lies below `end`, which cuts no large page; and the region, if that is all. */
 void vmspace_trim_region(struct vmspace *vmspace, struct region *region, uintptr_t end);

@@ -51,7 +51,7 @@ static long fill(struct cap_group *group, struct account *payer, uint32_t index,
         return -ENOMEM;
     if (offset == AREA_RECORD)
         is_filled = true;
-    else if ((offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_LOCAL + AREA_LOCAL_BYTES) ||
+    else if ((offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_EPK_END) ||
              (offset >= AREA_THREAD_POINTER - AREA_TLS_BYTES && offset <= AREA_THREAD_POINTER))
         is_filled = vmspace_new_page(group->vmspace, payer, page, READ_WRITE);
     else if (end)

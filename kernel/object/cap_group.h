@@ -38,6 +38,7 @@ struct cap_group {
     uint32_t number; /* in cap_groups[], and of its own space */
     uint32_t uses;   /* see uapi/uses.h */
     uint8_t *syscall_page;
+    struct epk *epk; /* its memory domains, or NULL */
     struct vmspace *vmspace;
 
     enum process_state state;

@@ -12,6 +12,7 @@ struct endpoint {
     struct endpoint *peer;
     struct connection *connection;
     uintptr_t entry;
+    uintptr_t stack; /* where a handler's stack would begin for thread 0 */
     uint32_t number;
     uint32_t link; /* what a record says for it */
     uint32_t flags;

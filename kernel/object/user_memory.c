@@ -1,10 +1,11 @@
 #include <object/area.h>
+#include <object/epk.h>
 #include <object/user_memory.h>
 
 long user_fill(struct cap_group *group, uintptr_t address)
 {
     if (!vmspace_holds(group->vmspace, address))
-        return -EFAULT;
+        return epk_page(group, address) ? 0 : -EFAULT;
     if (vmspace_lookup(group->vmspace, address))
         return 0; /* another CPU was first */
     if (area_holds(address - group->base))
@@ -21,9 +22,10 @@ uint64_t user_page(struct cap_group *group, const void *pointer, bool to_write)
 {
     uintptr_t address = (uintptr_t)pointer;
 
-    if (!vmspace_holds(group->vmspace, address))
-        return 0;
-    uint64_t entry = vmspace_lookup(group->vmspace, address);
+    uint64_t entry = vmspace_holds(group->vmspace, address)
+                         ? vmspace_lookup(group->vmspace, address)
+                         : epk_page(group, address);
+
     if (!entry && user_fill(group, address) == 0)
         entry = vmspace_lookup(group->vmspace, address);
     /* Neither code, which may hold a token, nor a device's registers. */

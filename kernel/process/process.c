@@ -3,6 +3,7 @@
 #include <ipc/notification.h>
 #include <mm/heap.h>
 #include <object/area.h>
+#include <object/epk.h>
 #include <object/trace.h>
 #include <place/move.h>
 #include <process/process.h>
@@ -100,7 +101,9 @@ long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argumen
 
 static bool free_some_memory(struct chore *chore)
 {
-    return vmspace_clear_some(container_of(chore, struct cap_group, burial)->vmspace);
+    struct cap_group *group = container_of(chore, struct cap_group, burial);
+
+    return (!group->epk || epk_clear_some(group)) && vmspace_clear_some(group->vmspace);
 }
 
 static void announce_death(struct chore *chore)

@@ -1,5 +1,6 @@
 #include <arch/log.h>
 #include <object/area.h>
+#include <object/epk.h>
 #include <object/trace.h>
 #include <object/user_memory.h>
 #include <place/confine.h>
@@ -96,6 +97,8 @@ static const char *explain(const struct cap_group *group, uintptr_t address, uin
 
     if (address >= DIRECT_MAP)
         return "which is the kernel's";
+    if (group->epk && epk_domain_at(group->base, address) < EPK_DOMAINS)
+        return "in a memory domain that does not let this thread do so";
     for_each_process(other)
         if (other->base != group->base && address - other->base < SLOT_BYTES)
             return "which is in another process";
@@ -120,7 +123,7 @@ struct next fault_on_page(struct cap_group *group, uintptr_t address)
                      "it read its own code at 0x%lx, which a domain cannot do; run it in ring 3 "
                      "(placement `user`), or move the data from .text to .rodata",
                      address);
-    if (error & FAULT_KEY)
+    if ((error & FAULT_KEY) && !group->epk)
         return fault_on_key(group, access, address);
     return fault(group, STATUS_MEMORY, address, "page fault: tried to %s 0x%lx, %s", access,
                  address, explain(group, address, error));

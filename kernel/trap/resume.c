@@ -1,5 +1,6 @@
 #include <arch/entry.h>
 #include <gate.h>
+#include <object/epk.h>
 #include <sched/sched.h>
 #include <trap/resume.h>
 
@@ -28,6 +29,21 @@ static void tell_thread_to_gates(void)
     __asm__ volatile("listed_gs_%=: wrgsbase %0" : : "r"(this_cpu->index->thread_offset + GS_BIAS));
 }
 
+/* All the root tables of a process with memory domains share its space's tag. */
+static uint64_t prepare_for_epk(const struct space *space)
+{
+    uint32_t view = EPK_GROUPS;
+    uint64_t root = epk_root(space->members[0], &view);
+
+    if (view < EPK_GROUPS) {
+        this_cpu->events.view_changes++;
+        exit_change_view(view);
+    }
+    if (this_cpu->epk_root != root)
+        this_cpu->tlb.is_current[space_number(space)] = false;
+    return this_cpu->epk_root = root;
+}
+
 /* Gives the CR3 to leave with. */
 static uint64_t prepare_for_ring3(struct space *space, uint32_t pkru)
 {
@@ -38,6 +54,8 @@ static uint64_t prepare_for_ring3(struct space *space, uint32_t pkru)
     this_cpu->events.key_writes += pkru != 0;
     if (space->has_view || !space->members[0])
         tell_thread_to_gates();
+    else if (space->members[0]->epk)
+        root = prepare_for_epk(space);
     if (space->has_view && !(this_entry->is_in_view && this_entry->space == space)) {
         this_cpu->events.view_changes++;
         exit_change_view(space_number(space));

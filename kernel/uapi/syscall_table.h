@@ -167,4 +167,19 @@ SYSCALL(memory_refuse, uint32_t, request)
  */
 SYSCALL(declare_uses, uint32_t, uses)
 
+/*
+ * Lets a process that is placed `user` have memory domains (uapi/epk.h), and keeps it there. Gives
+ * 1 if it may change its group with VMFUNC, and 0 if it must make any system call for that.
+ */
+YIELDING_SYSCALL(epk_start)
+/* Prepares a domain's group. EBUSY: some thread still holds that domain. */
+SYSCALL(epk_claim, uint32_t, domain)
+/* As vmspace_map of anonymous memory, and vmspace_unmap, within one domain's addresses. */
+SYSCALL(epk_map, uint32_t, domain, uintptr_t, address, size_t, size, uint32_t, flags)
+YIELDING_SYSCALL(epk_unmap, uintptr_t, address, size_t, size)
+/* Gives this thread an empty root table for EPK_MIXED. */
+SYSCALL(epk_mix)
+/* Puts up to 2 MiB of an ordinary writable VM_SMALL_PAGES mapping under a key, as libmpk would. */
+SYSCALL(epk_set_key, uintptr_t, address, size_t, size, uint32_t, key)
+
 #undef YIELDING_SYSCALL

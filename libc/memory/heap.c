@@ -131,21 +131,27 @@ static inline void use(struct heap *heap, struct heap_block *block, size_t avail
     block->tag = size | USED | (block->tag & PREVIOUS_FREE);
 }
 
+static void *map_arena(struct heap *heap, size_t size)
+{
+    return heap->source ? heap->source->map(heap, size) : heap_map(size);
+}
+
 static struct heap_block *allocate_in_new_arena(struct heap *heap, size_t size)
 {
     size_t least = round_up(size + MIN_BLOCK, PAGE);
-    size_t arena_size = round_up(heap->mapped / GROWTH_DIVISOR + 1, HEAP_ARENA_BYTES);
+    size_t arena_size = round_up(heap->mapped / GROWTH_DIVISOR + 1,
+                                 heap->source ? heap->source->least_arena : HEAP_ARENA_BYTES);
     struct heap_block *block = NULL;
 
     /* When memory is short, settle for less. */
     for (; arena_size > least; arena_size = round_up(arena_size / 4, PAGE)) {
-        block = heap_map(arena_size);
+        block = map_arena(heap, arena_size);
         if (block)
             break;
     }
     if (!block) {
         arena_size = least;
-        block = heap_map(arena_size);
+        block = map_arena(heap, arena_size);
         if (!block)
             return NULL;
     }
@@ -225,7 +231,7 @@ bool heap_free(struct heap *heap, void *memory)
     if (!size_of(next) && next->arena_size == size + MIN_BLOCK) {
         if (heap->spare || next->arena_size > MAX_SPARE_BYTES) {
             heap->mapped -= next->arena_size;
-            heap_unmap(block, next->arena_size);
+            (heap->source ? heap->source->unmap : heap_unmap)(block, next->arena_size);
             return true;
         }
         heap->spare = block;

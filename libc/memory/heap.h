@@ -13,8 +13,18 @@
 #define HEAP_BINS 256
 #define HEAP_ARENA_BYTES 0x40000 /* the least; arenas grow with the heap, to keep them few */
 
+struct heap;
+
+/* Where a heap gets its arenas, if not from heap_map and heap_unmap below. */
+struct heap_source {
+    void *(*map)(struct heap *heap, size_t size);
+    void (*unmap)(void *arena, size_t size);
+    size_t least_arena; /* in place of HEAP_ARENA_BYTES */
+};
+
 /* All zero is an empty heap. */
 struct heap {
+    const struct heap_source *source;
     uint64_t occupied[HEAP_BINS / 64];
     struct heap_block *bins[HEAP_BINS];
     struct heap_block *spare; /* one small empty arena is kept, so that no loop maps and unmaps */

@@ -1,0 +1,1 @@
+chcore_program(epk TEST SOURCES main.c)
