@@ -1,6 +1,6 @@
 # bench and its helpers use no more of the CPU's state than the stock servers do, so that they get
 # the same gates. A case that needs more runs in a program of its own: see delegate.h.
-chcore_library(measuring SOURCES arrangement.c command_line.c delegate.c helper.c helper_main.c
+chcore_library(measuring SOURCES arrangement.c bridge_calls.c command_line.c delegate.c helper.c helper_main.c
     kv_servers.c machine.c report.c sampler.c)
 chcore_program(bench
     SOURCES main.c requests.c ipc.c chain.c migrate.c http.c kv.c throughput.c command.c sqlite.c

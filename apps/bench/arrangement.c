@@ -25,6 +25,7 @@ const struct arrangement *possible_arrangements(void)
     static const struct arrangement isolated[] = {
         {"user", PLACEMENT_USER, PLACEMENT_USER},
         {"kernel", PLACEMENT_KERNEL, PLACEMENT_USER},
+        {"shared", PLACEMENT_SHARED, PLACEMENT_USER},
         {"lifted", PLACEMENT_KERNEL, PLACEMENT_KERNEL},
         {0},
     };

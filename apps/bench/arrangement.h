@@ -15,10 +15,11 @@ struct arrangement {
 bool calls_are_direct(void);
 
 /*
- * `user`, `kernel` and `lifted`; or, where calls are direct, `direct` alone, so that no figure
- * without isolation goes by the name of one with it. The list ends with one that has no name.
+ * `user`, `kernel`, `shared` and `lifted`; or, where calls are direct, `direct` alone, so that no
+ * figure without isolation goes by the name of one with it. The list ends with one that has no
+ * name.
  */
 const struct arrangement *possible_arrangements(void);
 
-/* "user", and for the other placement "kernel" or "direct". */
+/* The placement's name, or "direct" for `kernel` where calls are so. */
 const char *placement_in_case_name(enum placement placement);

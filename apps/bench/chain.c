@@ -45,6 +45,7 @@ bool bench_chain(void)
         all = helper_start(&servers[i], HELPER_RELAY, &servers[i - 1]);
     if (all) {
         all &= measure_chains(servers, PLACEMENT_KERNEL);
+        all &= calls_are_direct() || measure_chains(servers, PLACEMENT_SHARED);
         all &= calls_are_direct() || measure_chains(servers, PLACEMENT_USER);
     }
     for (int i = 0; i < SERVERS; i++)

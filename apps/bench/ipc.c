@@ -12,10 +12,17 @@ struct call_case {
     enum helper_role role;
 };
 
+/* No other process is likely to be in these. */
+#define ONE_SPACE ((enum placement)PLACEMENT_IN_SPACE(MAX_SPACES - 1))
+#define ANOTHER_SPACE ((enum placement)PLACEMENT_IN_SPACE(MAX_SPACES - 2))
+
 static const struct call_case call_cases[] = {
     {"kernel-kernel", PLACEMENT_KERNEL, PLACEMENT_KERNEL, HELPER_EMPTY},
     {"kernel-kernel-lean", PLACEMENT_KERNEL, PLACEMENT_KERNEL, HELPER_LEAN},
     {"kernel-kernel-everything", PLACEMENT_KERNEL, PLACEMENT_KERNEL, HELPER_EVERYTHING},
+    {"shared-shared", ONE_SPACE, ONE_SPACE, HELPER_EMPTY},
+    {"shared-shared-far", ANOTHER_SPACE, ONE_SPACE, HELPER_EMPTY},
+    {"user-shared", PLACEMENT_USER, ONE_SPACE, HELPER_EMPTY},
     {"user-kernel", PLACEMENT_USER, PLACEMENT_KERNEL, HELPER_EMPTY},
     {"kernel-user", PLACEMENT_KERNEL, PLACEMENT_USER, HELPER_EMPTY},
     {"user-user", PLACEMENT_USER, PLACEMENT_USER, HELPER_EMPTY},
@@ -84,6 +91,7 @@ bool bench_ipc(void)
     for (size_t i = 0; i < COUNT_OF(call_cases); i++)
         all &= measure_call(&call_cases[i]);
     all &= measure_system_call("syscall-kernel", PLACEMENT_KERNEL);
+    all &= measure_system_call("syscall-shared", PLACEMENT_SHARED);
     all &= measure_system_call("syscall-user", PLACEMENT_USER);
     return all;
 }

@@ -7,6 +7,7 @@
 
 #include "arrangement.h"
 #include "bench.h"
+#include "bridge_calls.h"
 #include "helper.h"
 
 enum clock_unit machine_clock(void)
@@ -26,9 +27,15 @@ bool machine_read_events(uint64_t counts[EVENT_COUNT])
     static struct monitor_info monitor;
     const struct event_counts *events = &system.events;
 
+    /* Looking at the bridges makes calls too. They are the same each time, and so cancel out. */
+    struct bridge_calls bridges =
+        system.vmfunc_refused[0] ? (struct bridge_calls){0} : count_bridge_calls();
+
     if (usys_system_info(&system) < 0 || usys_monitor_info(&monitor) < 0)
         return complain("cannot read the kernel's event counts");
-    uint64_t switches = events->domain_entries + events->domain_exits + 2 * events->gate_calls;
+    uint64_t switches = events->domain_entries + events->domain_exits + events->key_writes +
+                        2 * (events->gate_calls - bridges.without_keys);
+    counts[EVENT_VMFUNC] = events->view_changes + 2 * bridges.all;
     counts[EVENT_WRPKRU] = calls_are_direct() ? 0 : switches;
     counts[EVENT_RING_CROSSING] = events->ring3_entries + events->ring3_exits;
     counts[EVENT_CR3_WRITE] = counts[EVENT_RING_CROSSING] + events->tlb_flushes;

@@ -12,6 +12,7 @@
 
 enum counted_event {
     EVENT_WRPKRU,
+    EVENT_VMFUNC,
     EVENT_CR3_WRITE,
     EVENT_RING_CROSSING,
     EVENT_GATE_CALL,

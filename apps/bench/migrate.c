@@ -24,15 +24,20 @@ struct migrate_case {
     size_t bytes;
     enum move move;
     uint32_t map_flags;
+    enum placement inside; /* what it moves out of, or into */
 };
 
 static const struct migrate_case cases[] = {
-    {"out-1m", MIB, MOVE_OUT, 0},
-    {"in-1m", MIB, MOVE_IN, 0},
-    {"out-128m", 128 * MIB, MOVE_OUT, 0},
-    {"in-128m", 128 * MIB, MOVE_IN, 0},
-    {"in-128m-new-key", 128 * MIB, MOVE_IN_NEW_KEY, 0},
-    {"in-128m-new-key-4k", 128 * MIB, MOVE_IN_NEW_KEY, VM_SMALL_PAGES},
+    {"out-1m", MIB, MOVE_OUT, 0, PLACEMENT_KERNEL},
+    {"in-1m", MIB, MOVE_IN, 0, PLACEMENT_KERNEL},
+    {"out-1m-shared", MIB, MOVE_OUT, 0, PLACEMENT_SHARED},
+    {"in-1m-shared", MIB, MOVE_IN, 0, PLACEMENT_SHARED},
+    {"out-128m", 128 * MIB, MOVE_OUT, 0, PLACEMENT_KERNEL},
+    {"in-128m", 128 * MIB, MOVE_IN, 0, PLACEMENT_KERNEL},
+    {"out-128m-shared", 128 * MIB, MOVE_OUT, 0, PLACEMENT_SHARED},
+    {"in-128m-shared", 128 * MIB, MOVE_IN, 0, PLACEMENT_SHARED},
+    {"in-128m-new-key", 128 * MIB, MOVE_IN_NEW_KEY, 0, PLACEMENT_KERNEL},
+    {"in-128m-new-key-4k", 128 * MIB, MOVE_IN_NEW_KEY, VM_SMALL_PAGES, PLACEMENT_KERNEL},
 };
 
 static struct helper subject;
@@ -67,7 +72,7 @@ static bool prepare_move(const void *context)
     const struct migrate_case *migration = context;
     struct process_entry entry;
 
-    if (!dismiss_rivals(MAX_DOMAINS) || !place(subject.pid, PLACEMENT_KERNEL, NULL))
+    if (!dismiss_rivals(MAX_DOMAINS) || !place(subject.pid, migration->inside, NULL))
         return false;
     if (process_describe(subject.pid, &entry) < 0)
         return complain("%s has gone", subject.name);
@@ -98,7 +103,8 @@ static uint64_t time_move(const void *context, unsigned operations)
     struct migration_cost cost;
 
     (void)operations;
-    if (!place(subject.pid, migration->move == MOVE_OUT ? PLACEMENT_USER : PLACEMENT_KERNEL, &cost))
+    if (!place(subject.pid, migration->move == MOVE_OUT ? PLACEMENT_USER : migration->inside,
+               &cost))
         return BATCH_FAILED;
     if (!is_as_named(migration, &cost)) {
         complain("not the intended move: key %u became %u, and %lu entries changed",
@@ -127,9 +133,9 @@ static bool provide_subject(const struct migrate_case *migration)
         return true;
     helper_stop(&subject);
     filled_for = *migration;
-    /* In the kernel first, where a page fault is cheapest. */
-    if (helper_start(&subject, HELPER_MEMORY, NULL) && place(subject.pid, PLACEMENT_KERNEL, NULL) &&
-        ask_subject(MEMORY_FILL, migration))
+    /* With a key first. In the kernel, a page fault is cheapest. */
+    if (helper_start(&subject, HELPER_MEMORY, NULL) &&
+        place(subject.pid, migration->inside, NULL) && ask_subject(MEMORY_FILL, migration))
         return true;
     helper_stop(&subject);
     return false;

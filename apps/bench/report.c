@@ -6,6 +6,7 @@
 #define WRPKRU_CYCLES 28
 #define CR3_WRITE_CYCLES 226
 #define RING_CROSSING_CYCLES 75
+#define VMFUNC_CYCLES 134 /* from the SkyBridge paper */
 
 static const char *const unit_names[] = {
     [CLOCK_CYCLES] = "cycles",
@@ -15,6 +16,7 @@ static const char *const unit_names[] = {
 
 static const char *const event_keys[EVENT_COUNT] = {
     [EVENT_WRPKRU] = "wrpkru",
+    [EVENT_VMFUNC] = "vmfunc",
     [EVENT_CR3_WRITE] = "cr3_writes",
     [EVENT_RING_CROSSING] = "ring_crossings",
     [EVENT_GATE_CALL] = "gate_calls",
@@ -65,6 +67,7 @@ static bool can_estimate(void)
 static figure estimated_cycles(const struct result *result)
 {
     return result->median + WRPKRU_CYCLES * result->events[EVENT_WRPKRU] +
+           VMFUNC_CYCLES * result->events[EVENT_VMFUNC] +
            CR3_WRITE_CYCLES * result->events[EVENT_CR3_WRITE] +
            RING_CROSSING_CYCLES * result->events[EVENT_RING_CROSSING];
 }
@@ -77,7 +80,8 @@ void report_begin(const char *bench, const char *operation, bool as_json)
     printf("%s per %s\n", unit_names[machine_clock()], operation);
     printf("%-24s %11s %9s", "case", "median", "spread");
     if (machine_counts_events())
-        printf(" %8s %11s %15s %9s", "WRPKRUs", "CR3 writes", "ring crossings", "VM exits");
+        printf(" %8s %8s %11s %15s %9s", "WRPKRUs", "VMFUNCs", "CR3 writes", "ring crossings",
+               "VM exits");
     puts(can_estimate() ? "  est. cycles" : "");
     fflush(stdout);
 }
@@ -111,8 +115,8 @@ static void print_columns(const struct result *result)
     printf("%-24s %11s %9s", result->name, digits_of(result->median, 1).text,
            digits_of(result->spread, 1).text);
     if (machine_counts_events())
-        printf(" %8s %11s %15s %9s", digits_of(events[EVENT_WRPKRU], 1).text,
-               digits_of(events[EVENT_CR3_WRITE], 1).text,
+        printf(" %8s %8s %11s %15s %9s", digits_of(events[EVENT_WRPKRU], 1).text,
+               digits_of(events[EVENT_VMFUNC], 1).text, digits_of(events[EVENT_CR3_WRITE], 1).text,
                digits_of(events[EVENT_RING_CROSSING], 1).text,
                digits_of(events[EVENT_VM_EXIT], 4).text);
     if (can_estimate())
@@ -133,9 +137,9 @@ void report_end(void)
 {
     if (!report_format.is_json && can_estimate())
         printf("The estimate is no measurement: a cycle an instruction, and %d more a WRPKRU, %d a "
-               "CR3 write\nand %d a ring crossing.\n",
-               WRPKRU_CYCLES, CR3_WRITE_CYCLES, RING_CROSSING_CYCLES);
+               "VMFUNC,\n%d a CR3 write and %d a ring crossing.\n",
+               WRPKRU_CYCLES, VMFUNC_CYCLES, CR3_WRITE_CYCLES, RING_CROSSING_CYCLES);
     if (!report_format.is_json && machine_clock() == CLOCK_EMULATED_TICKS)
-        puts("Emulated time says nothing about hardware, but the first three counts hold there "
+        puts("Emulated time says nothing about hardware, but the first four counts hold there "
              "too.\nTo count instructions instead, boot with: tools/chcore run --icount");
 }

@@ -47,9 +47,9 @@ static void process_rows(FILE *out)
             snprintf(key, sizeof(key), "%u", (unsigned)entry.info.key);
         fprintf(out, "<tr class=\"%s\">", placement);
         name_cell(out, entry.info.name);
-        fprintf(out, "<td>%s<td>%s<td>%ld<td>%u<td>%" PRIu64 "<td>%" PRIu64 "\n", placement, key,
-                pid, (unsigned)entry.restarts, entry.info.resident_bytes >> 10,
-                entry.info.calls_served);
+        fprintf(out, "<td>%s<td>%s<td>%ld<td>%u<td>%" PRIu64 "<td>%" PRIu64 "<td>%u\n", placement,
+                key, pid, (unsigned)entry.restarts, entry.info.resident_bytes >> 10,
+                entry.info.calls_served, (unsigned)entry.info.space);
     }
 }
 
@@ -66,7 +66,7 @@ static void connection_rows(FILE *out)
             fprintf(out, "<tr class=\"%s\">", info.is_gate ? "gate" : "carried");
             name_cell(out, client.info.name);
             name_cell(out, server.info.name);
-            fprintf(out, "<td>%s<td>%" PRIu64 "<td>%" PRIu64 "\n", info.is_gate ? "gate" : "kernel",
+            fprintf(out, "<td>%s<td>%" PRIu64 "<td>%" PRIu64 "\n", carrier_name(info.carrier),
                     info.gate_calls, info.kernel_calls);
         }
     }
@@ -79,7 +79,7 @@ void platform_describe_system(FILE *out)
           out);
     summary(out);
     fputs("<h2>Processes</h2>\n<table>\n"
-          "<tr><th>Name<th>Placement<th>Key<th>Pid<th>Restarts<th>KiB<th>Calls served\n",
+          "<tr><th>Name<th>Placement<th>Key<th>Pid<th>Restarts<th>KiB<th>Calls served<th>Space\n",
           out);
     process_rows(out);
     fputs("</table>\n<h2>Connections</h2>\n<table>\n"

@@ -17,7 +17,8 @@ static const char usage[] =
     "  -n N               make this many requests in all, 1 or more (1000)\n"
     "  -c CLIENTS         over this many connections at once, from 1 to 500 (1)\n"
     "  --close            open a new connection for each request\n"
-    "  --migrate-every N  at every Nth request move socket, tcpip, loopback or httpd, in turn\n"
+    "  --migrate-every N  at every Nth request move socket, tcpip, loopback or httpd, in turn,\n"
+    "                     to another of the placements that the machine has\n"
     "  --json             print the result as one JSON object\n"
     "  -p PORT            the server's port on 127.0.0.1 (80)\n"
     "  --root DIRECTORY   where the server's files are (/www)\n";
@@ -38,7 +39,9 @@ struct migrations {
     uint64_t completed;
     uint64_t refused;
     struct placements saved;
-    bool is_moved[WEB_PROCESS_COUNT]; /* from where it was saved */
+    bool is_offered[PLACEMENT_COUNT];
+    unsigned moves[WEB_PROCESS_COUNT];
+    uint64_t arrivals[PLACEMENT_COUNT];
 };
 
 static bool parse_option(const char *name, const char *value, struct options *options)
@@ -78,19 +81,31 @@ static bool parse_arguments(char **arguments, struct options *options)
     return true;
 }
 
+/* A round of six makes every move from one placement to another, wherever it begins. */
+static enum placement next_placement(struct migrations *migrations, enum web_process process)
+{
+    static const unsigned round[] = {0, 1, 2, 0, 2, 1};
+    unsigned step = round[++migrations->moves[process] % (sizeof(round) / sizeof(*round))];
+
+    return (migrations->saved.original[process] + step) % PLACEMENT_COUNT;
+}
+
 static bool move_to_other_placement(struct migrations *migrations, enum web_process process)
 {
-    enum placement original = migrations->saved.original[process];
-    bool *is_moved = &migrations->is_moved[process];
+    /* A machine with neither of the others is asked all the same, and gives its reason. */
+    bool has_choice =
+        migrations->is_offered[PLACEMENT_KERNEL] || migrations->is_offered[PLACEMENT_SHARED];
+    enum placement to;
     long moved;
 
-    /* Somebody else may have moved it there meanwhile, and then it goes the other way. */
+    /* Somebody else may have moved it there meanwhile, and then it goes on to the next. */
     do {
-        enum placement to = *is_moved ? original : other_placement(original);
-        moved = placements_move(&migrations->saved, process, to, NULL);
-        if (moved >= 0)
-            *is_moved = !*is_moved;
+        to = next_placement(migrations, process);
+        moved = has_choice && !migrations->is_offered[to]
+                    ? 0
+                    : placements_move(&migrations->saved, process, to, NULL);
     } while (moved == 0);
+    migrations->arrivals[to] += moved > 0;
     return moved > 0;
 }
 
@@ -119,6 +134,10 @@ static void print_json(const struct load_totals *totals, const struct migrations
     json_uint(&line, "failed", totals->failed);
     json_uint(&line, "migrations", migrations->completed);
     json_uint(&line, "migrations_refused", migrations->refused);
+    struct json arrivals = json_begin_object(&line, "migrations_to");
+    for (enum placement to = 0; to < PLACEMENT_COUNT; to++)
+        json_uint(&arrivals, placement_name(to), migrations->arrivals[to]);
+    json_end_object(&arrivals);
     json_uint(&line, "bytes", totals->bytes);
     json_number(&line, "seconds", seconds);
     json_end(&line);
@@ -161,6 +180,8 @@ static bool run(const struct options *options)
 
     if (migrations.every && !placements_save(&migrations.saved, "httpload"))
         return false;
+    for (enum placement to = 0; migrations.every && to < PLACEMENT_COUNT; to++)
+        migrations.is_offered[to] = placement_is_offered(to);
     int error = load_create(&plan, &load);
     if (error) {
         fprintf(stderr, "httpload: cannot start: %s\n", strerror(-error));

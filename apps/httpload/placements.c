@@ -26,6 +26,7 @@ bool placements_save(struct placements *saved, const char *program)
         }
         saved->pids[i] = entry.info.pid;
         saved->original[i] = entry.info.placement;
+        saved->original_space[i] = entry.info.space;
     }
     return true;
 }
@@ -44,9 +45,15 @@ long placements_move(const struct placements *saved, enum web_process process, e
 static bool restore_those_placed(const struct placements *saved, enum placement placement)
 {
     bool restored = true;
-    for (unsigned i = 0; i < WEB_PROCESS_COUNT; i++)
-        if (saved->original[i] == placement)
+    for (unsigned i = 0; i < WEB_PROCESS_COUNT; i++) {
+        if (saved->original[i] != placement)
+            continue;
+        /* Its old space may have filled up meanwhile, and then any will do. */
+        if (placement != PLACEMENT_SHARED ||
+            process_migrate_pid(saved->pids[i], PLACEMENT_IN_SPACE(saved->original_space[i]), NULL,
+                                NULL) < 0)
             restored &= placements_move(saved, i, placement, NULL) >= 0;
+    }
     return restored;
 }
 
@@ -54,5 +61,6 @@ bool placements_restore(const struct placements *saved)
 {
     /* Those that leave the kernel go first, since the others may need their keys. */
     bool left = restore_those_placed(saved, PLACEMENT_USER);
+    left &= restore_those_placed(saved, PLACEMENT_SHARED);
     return restore_those_placed(saved, PLACEMENT_KERNEL) && left;
 }

@@ -20,6 +20,7 @@ struct placements {
     const char *program;
     uint32_t pids[WEB_PROCESS_COUNT];
     enum placement original[WEB_PROCESS_COUNT];
+    uint32_t original_space[WEB_PROCESS_COUNT];
 };
 
 extern const char *const web_process_names[WEB_PROCESS_COUNT];
@@ -32,8 +33,3 @@ long placements_move(const struct placements *saved, enum web_process process, e
                      struct migration_cost *cost);
 
 bool placements_restore(const struct placements *saved);
-
-static inline enum placement other_placement(enum placement placement)
-{
-    return placement == PLACEMENT_KERNEL ? PLACEMENT_USER : PLACEMENT_KERNEL;
-}

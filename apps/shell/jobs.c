@@ -164,9 +164,14 @@ struct child job_start(char **argv, char **environment)
     struct refusal why;
 
     /* Doing /bin/lift's work here makes $! the pid of the lifted program, not of a go-between. */
-    if (strcmp(argv[0], "lift") == 0 && argv[1] && argv[1][0] != '-') {
-        options.argv++;
-        options.placement = PLACEMENT_KERNEL;
+    if (strcmp(argv[0], "lift") == 0 && argv[1]) {
+        bool is_shared = strcmp(argv[1], "--shared") == 0;
+        char **lifted = argv + 1 + is_shared;
+
+        if (*lifted && **lifted != '-') {
+            options.argv = lifted;
+            options.placement = is_shared ? PLACEMENT_SHARED : PLACEMENT_KERNEL;
+        }
     }
     options.program = options.argv[0];
 

@@ -30,7 +30,8 @@ static void print_table(const struct system_info *info)
            (info->total_bytes - info->free_bytes) / 1024, info->free_bytes / 1024,
            info->available_bytes / 1024);
     if (info->domains_refused[0])
-        printf("no domains: %s\n", info->domains_refused);
+        printf("no domains%s: %s\n", info->shared_refused[0] ? "" : " in ring 0",
+               info->domains_refused);
     else
         printf("%-12s %10u %10u %10u\n", "keys", MAX_DOMAINS, MAX_DOMAINS - info->free_keys,
                info->free_keys);

@@ -12,11 +12,6 @@
 
 const char utility_usage[] = "gates [--json | --disassemble [CLIENT SERVER]]";
 
-static const char *carrier(const struct connection_info *connection)
-{
-    return connection->is_gate ? "gate" : "kernel";
-}
-
 static void print_json(const struct process_info *client, const struct process_info *server,
                        const struct connection_info *connection)
 {
@@ -30,7 +25,7 @@ static void print_json(const struct process_info *client, const struct process_i
     json_uint(&line, "server_pid", server->pid);
     json_string(&line, "server_placement", placement_name(server->placement));
     json_string(&line, "server_uses", uses_in_words(connection->server_uses).text);
-    json_string(&line, "carried_by", carrier(connection));
+    json_string(&line, "carried_by", carrier_name(connection->carrier));
     json_uint(&line, "gate_calls", connection->gate_calls);
     json_uint(&line, "kernel_calls", connection->kernel_calls);
     json_end(&line);
@@ -50,7 +45,7 @@ static void print_row(const struct process_info *client, const struct process_in
 {
     print_end(client);
     print_end(server);
-    printf("%-10s %10lu %12lu\n", carrier(connection), connection->gate_calls,
+    printf("%-10s %10lu %12lu\n", carrier_name(connection->carrier), connection->gate_calls,
            connection->kernel_calls);
 }
 
@@ -70,6 +65,45 @@ static bool is_named(const struct process_info *process, const char *name)
     return !name || !strcmp(process->name, name) || parse_number(name, UINT32_MAX) == process->pid;
 }
 
+static void print_half(const char *title, const struct process_info *end, uint32_t uses)
+{
+    printf("%s, in %s (", title, end->name);
+    if (end->placement != PLACEMENT_KERNEL)
+        printf("space %u%s", end->space, end->key ? ", " : "");
+    if (end->key)
+        printf("key %u", end->key);
+    printf("):\n  Its code uses: %s\n", uses_in_words(uses).text);
+}
+
+/* A bridge's page begins with the landing of one way across, and ends with the start of the other.
+ */
+static void print_gate(const struct process_info *client, const struct process_info *server,
+                       const struct connection_info *gate, const struct gate_pages *pages)
+{
+    bool is_bridge = gate->carrier == BY_VMFUNC;
+
+    print_half("The call", client, gate->client_uses);
+    print_gate_page(pages->client, gate->client_entry);
+    if (is_bridge) {
+        puts("  The end of the bridge's first page:");
+        print_gate_page_end(pages->client_bridge, gate->bridge);
+    }
+    putchar('\n');
+    print_half("The handler's call and the return", server, gate->server_uses);
+    if (is_bridge) {
+        puts("  The start of the bridge's second page:");
+        print_gate_page(pages->server_bridge, gate->bridge + PAGE_BYTES);
+        puts("  The server's entry:");
+    }
+    print_gate_page(pages->server, gate->server_entry);
+    if (!is_bridge)
+        return;
+    puts("  The end of the bridge's second page:");
+    print_gate_page_end(pages->server_bridge, gate->bridge + PAGE_BYTES);
+    printf("\nBack in %s, the start of the bridge's third page:\n", client->name);
+    print_gate_page(pages->client_bridge, gate->bridge + 2UL * PAGE_BYTES);
+}
+
 /* The first gate from one to the other; NULL stands for any process. */
 static int disassemble(const char *client_name, const char *server_name)
 {
@@ -84,17 +118,12 @@ static int disassemble(const char *client_name, const char *server_name)
             if (process_describe(gate.server_pid, &server) < 0 ||
                 !is_named(&server.info, server_name) || process_gate(pid, number, &pages) < 0)
                 continue;
-            printf("The call, in %s (key %u):\n", client.info.name, client.info.key);
-            printf("  Its code uses: %s\n", uses_in_words(gate.client_uses).text);
-            print_gate_page(pages.client, gate.client_entry);
-            printf("\nThe handler's call and the return, in %s (key %u):\n", server.info.name,
-                   server.info.key);
-            printf("  Its code uses: %s\n", uses_in_words(gate.server_uses).text);
-            print_gate_page(pages.server, gate.server_entry);
+            print_gate(&client.info, &server.info, &gate, &pages);
             return 0;
         }
     }
-    return fail("no such gate: one joins two processes placed `kernel`; `gates` lists them");
+    return fail("no such gate: one joins two processes in one space, or two spaces by VMFUNC; "
+                "`gates` lists them");
 }
 
 int main(int argc, char **argv)

@@ -8,7 +8,7 @@
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
 
-const char utility_usage[] = "lift PROGRAM [ARG...]";
+const char utility_usage[] = "lift [--shared] PROGRAM [ARG...]";
 
 int main(int argc, char **argv)
 {
@@ -16,13 +16,16 @@ int main(int argc, char **argv)
     struct refusal why;
 
     offer_help(argc, argv);
+    bool is_shared = argc > 1 && strcmp(argv[1], "--shared") == 0;
+    argc -= is_shared;
+    argv += is_shared;
     if (argc < 2 || argv[1][0] == '-')
         usage();
 
     struct spawn_options options = {.program = argv[1],
                                     .search = getenv("PATH"),
                                     .argv = argv + 1,
-                                    .placement = PLACEMENT_KERNEL};
+                                    .placement = is_shared ? PLACEMENT_SHARED : PLACEMENT_KERNEL};
     long pid = process_spawn(&options, &why);
     if (pid < 0) {
         fail("%s: %s", argv[1], why.text);

@@ -5,7 +5,7 @@
 
 #include "utility.h"
 
-const char utility_usage[] = "migrate NAME|PID kernel|user|auto";
+const char utility_usage[] = "migrate NAME|PID kernel|shared|user|auto";
 
 int main(int argc, char **argv)
 {
@@ -28,6 +28,8 @@ int main(int argc, char **argv)
     }
     if (placement == PLACEMENT_KERNEL)
         printf("%s moved to kernel (ring 0, key %u)", argv[1], cost.key);
+    else if (placement == PLACEMENT_SHARED)
+        printf("%s moved to shared (ring 3, key %u)", argv[1], cost.key);
     else
         printf("%s moved to user (ring 3)", argv[1]);
     printf(" in %lu %s; connections changed: %u, entries rekeyed: %lu\n", cost.ticks,

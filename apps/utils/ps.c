@@ -16,10 +16,11 @@ static void print_json(const struct process_entry *entry)
     json_string(&line, "name", info->name);
     json_uint(&line, "pid", info->pid);
     json_string(&line, "placement", placement_name(info->placement));
-    if (info->placement == PLACEMENT_KERNEL)
+    if (info->key)
         json_uint(&line, "key", info->key);
     else
         json_null(&line, "key");
+    json_uint(&line, "space", info->space);
     json_uint(&line, "restarts", entry->restarts);
     json_bool(&line, "pinned", entry->pinned);
     json_bool(&line, "admin", entry->admin);
@@ -36,10 +37,10 @@ static void print_row(const struct process_entry *entry)
     const struct process_info *info = &entry->info;
     char key[12] = "-";
 
-    if (info->placement == PLACEMENT_KERNEL)
+    if (info->key)
         snprintf(key, sizeof(key), "%u", info->key);
-    printf("%5u %6u  %-9s %3s %8u %7u %8luK %10lu  %s\n", info->pid, entry->parent,
-           placement_name(info->placement), key, entry->restarts, info->threads,
+    printf("%5u %6u  %-9s %3s %5u %8u %7u %8luK %10lu  %s\n", info->pid, entry->parent,
+           placement_name(info->placement), key, info->space, entry->restarts, info->threads,
            info->resident_bytes / 1024, info->calls_served, info->name);
 }
 
@@ -50,7 +51,7 @@ int main(int argc, char **argv)
     long pid = 0;
 
     if (!json)
-        puts("  PID PARENT  PLACEMENT KEY RESTARTS THREADS    MEMORY      CALLS  NAME");
+        puts("  PID PARENT  PLACEMENT KEY SPACE RESTARTS THREADS    MEMORY      CALLS  NAME");
     while ((pid = process_next((uint32_t)pid, &entry)) > 0)
         (json ? print_json : print_row)(&entry);
     return finish(pid == -ESRCH ? 0 : fail("%s", strerror((int)-pid)));

@@ -84,6 +84,7 @@ static void print_json(const struct row *row)
     json_string(&line, "name", info->name);
     json_uint(&line, "pid", info->pid);
     json_string(&line, "placement", placement_name(info->placement));
+    json_uint(&line, "space", info->space);
     json_bool(&line, "pinned", row->entry.pinned);
     json_uint(&line, "migrations", row->entry.migrations);
     json_double(&line, "calls_per_second", row->calls_per_second);

@@ -21,5 +21,6 @@ void confine_announce(char *problem, size_t size __attribute__((unused)))
         return;
     }
     kind->refused = problem;
-    log_line("everything runs in ring 3, because %s", problem);
+    log_line("everything runs in ring 3%s, because %s",
+             place_kinds[PLACEMENT_SHARED].refused ? "" : ", with `shared` for `kernel`", problem);
 }

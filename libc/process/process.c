@@ -174,14 +174,34 @@ long system_power_off(int status)
 
 const char *placement_name(enum placement placement)
 {
+    if ((uint8_t)placement == PLACEMENT_SHARED)
+        return "shared";
     return placement == PLACEMENT_KERNEL ? "kernel" : "user";
 }
 
 int placement_parse(const char *word)
 {
-    if (strcmp(word, "kernel") == 0)
-        return PLACEMENT_KERNEL;
-    return strcmp(word, "user") == 0 ? PLACEMENT_USER : -EINVAL;
+    for (int placement = 0; placement < PLACEMENT_COUNT; placement++) {
+        if (strcmp(word, placement_name(placement)) == 0)
+            return placement;
+    }
+    return -EINVAL;
+}
+
+bool placement_is_offered(enum placement placement)
+{
+    struct system_info system = {0};
+
+    usys_system_info(&system);
+    return placement == PLACEMENT_USER ||
+           !(placement == PLACEMENT_KERNEL ? system.domains_refused : system.shared_refused)[0];
+}
+
+const char *carrier_name(enum carrier carrier)
+{
+    if (carrier == BY_VMFUNC)
+        return "vmfunc";
+    return carrier == BY_GATE ? "gate" : "kernel";
 }
 
 const char *clock_unit_name(void)

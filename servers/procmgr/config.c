@@ -168,8 +168,11 @@ static bool parse_placement(const struct parser *parser, char *word, struct conf
 
     if (strcmp(placement, "kernel") == 0)
         entry->placement = PLACEMENT_KERNEL;
+    else if (strcmp(placement, "shared") == 0)
+        entry->placement = PLACEMENT_SHARED;
     else if (strcmp(placement, "user") != 0)
-        return fail(parser, "the placement must be `user` or `kernel`, not `%.40s`", placement);
+        return fail(parser, "the placement must be `user`, `shared` or `kernel`, not `%.40s`",
+                    placement);
 
     while (word)
         if (!parse_option(parser, strsep(&word, ","), entry))
@@ -203,7 +206,7 @@ static bool add_entry(const struct parser *parser, struct words *words)
     if (!check_name(parser, name))
         return false;
     if (words->count == 1)
-        return fail(parser, "`%s` needs a placement, `user` or `kernel`", name);
+        return fail(parser, "`%s` needs a placement, `user`, `shared` or `kernel`", name);
     if (config->count == CONFIG_MAX_ENTRIES)
         return fail(parser, "more than %d programs", CONFIG_MAX_ENTRIES);
 

@@ -102,7 +102,7 @@ static long migrate(struct process *process, const struct procmgr_migrate *reque
     struct process_info before = {0};
     uint32_t placement = request->placement;
 
-    if (placement > PLACEMENT_KERNEL || request->pin > PIN_CLEAR)
+    if (!placement_is_valid(placement) || request->pin > PIN_CLEAR)
         return refuse(why, -EINVAL, "no such placement");
     if (!table_caller_is_admin(badge))
         return refuse(why, -EPERM, NOT_ADMIN);
@@ -114,14 +114,14 @@ static long migrate(struct process *process, const struct procmgr_migrate *reque
     }
 
     long result = placer_move(process, placement, &reply->cost);
-    if (result == -ENOSPC && placer_free_key())
+    if (result == -ENOSPC && placement == PLACEMENT_KERNEL && placer_free_key())
         result = placer_move(process, placement, &reply->cost);
     if (result < 0)
-        return refuse_placement(why, result, process->group, process->program.file,
+        return refuse_placement(why, result, placement, process->group, process->program.file,
                                 &process->obstacle);
     if (request->pin == PIN_SET)
         set_pinned(process, true);
-    return before.placement != placement;
+    return result;
 }
 
 long procmgr_serve_migrate(struct ipc_request *call, const struct procmgr_migrate *request,

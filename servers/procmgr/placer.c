@@ -2,6 +2,7 @@
 
 #include "authority.h"
 #include "report.h"
+#include "spaces.h"
 #include "units.h"
 
 static enum placement_mode mode = PLACEMENT_MANUAL;
@@ -23,7 +24,7 @@ static void list_movables(struct movables *list)
 {
     list->count = 0;
     for_each_process(process) {
-        if (!is_server(process) || process->pinned || process->unclean ||
+        if (!is_movable(process) || process->unclean[PLACEMENT_KERNEL] ||
             list->count == MAX_PROCESSES)
             continue;
         list->processes[list->count] = process;
@@ -31,22 +32,48 @@ static void list_movables(struct movables *list)
     }
 }
 
-long placer_move(struct process *process, enum placement placement, struct migration_cost *cost)
+bool placement_is_valid(uint32_t placement)
+{
+    return placement < PLACEMENT_COUNT ||
+           ((uint8_t)placement == PLACEMENT_SHARED && placement >> 8 >= FIRST_SHARED_SPACE &&
+            placement >> 8 < MAX_SPACES);
+}
+
+void placer_arrived(struct process *process)
+{
+    struct process_info info = {0};
+
+    usys_cap_group_info(process->group, &info);
+    process->placement = info.placement;
+    process->space = info.space;
+    if (process->placement != PLACEMENT_USER)
+        authority_enter_domain(process);
+}
+
+long placer_move(struct process *process, uint32_t placement, struct migration_cost *cost)
 {
     bool to_kernel = placement == PLACEMENT_KERNEL;
-    long result = usys_cap_group_migrate(process->group, placement, cost);
+    bool joins = placement == PLACEMENT_SHARED && process->placement != placement;
+    uint32_t space = joins ? spaces_choose(process) : 0;
+    long result = usys_cap_group_migrate(process->group, placement | space << 8, cost);
 
+    if (result < 0 && space)
+        result = usys_cap_group_migrate(process->group, placement, cost);
     if (result < 0)
         return result;
-    if (to_kernel)
-        authority_enter_domain(process);
+
+    enum placement placement_before = process->placement;
+    uint32_t space_before = process->space;
+    placer_arrived(process);
     if (process->unit)
-        process->unit->placement = placement;
-    if (process->standing.in_kernel != to_kernel) {
+        unit_follow(process->unit, process);
+    if (process->standing.in_kernel != to_kernel)
         standing_moved(&process->standing, to_kernel, clock_now());
-        process->migrations++;
-    }
-    return 0;
+
+    bool has_moved = process->placement != placement_before ||
+                     (process->placement == PLACEMENT_SHARED && process->space != space_before);
+    process->migrations += has_moved;
+    return has_moved;
 }
 
 bool placer_free_key(void)
@@ -58,7 +85,7 @@ bool placer_free_key(void)
     list_movables(&list);
     size_t coldest = ranking_coldest(list.standings, list.count);
     return coldest != RANKING_NOBODY &&
-           placer_move(list.processes[coldest], PLACEMENT_USER, NULL) == 0;
+           placer_move(list.processes[coldest], PLACEMENT_USER, NULL) >= 0;
 }
 
 static void sample_servers(void)
@@ -69,8 +96,8 @@ static void sample_servers(void)
         if (!is_server(process) || usys_cap_group_info(process->group, &info) < 0)
             continue;
         standing_sample(&process->standing, info.calls_served, clock_now());
-        process->unclean =
-            info.forbidden[PLACEMENT_KERNEL].at || (process->is_rewritten && process->admin);
+        for (size_t i = 0; i < PLACEMENT_COUNT; i++)
+            process->unclean[i] = info.forbidden[i].at || (process->is_rewritten && process->admin);
     }
 }
 
@@ -92,6 +119,11 @@ static bool make_exchange(const struct movables *list)
     return true;
 }
 
+static void move_to_space(struct process *process, uint32_t space)
+{
+    placer_move(process, PLACEMENT_IN_SPACE(space), NULL);
+}
+
 static void place_for_ever(uintptr_t unused __unused)
 {
     struct movables list;
@@ -105,6 +137,7 @@ static void place_for_ever(uintptr_t unused __unused)
         list_movables(&list);
         for (int i = 0; i < MAX_DOMAINS && make_exchange(&list); i++)
             continue;
+        spaces_regroup(move_to_space);
         lock_release(&table_lock);
         usys_sleep(next);
         lock_acquire(&table_lock);
@@ -115,8 +148,8 @@ static long begin_placing(struct refusal *why)
 {
     struct system_info system = {0};
 
-    if (usys_system_info(&system) == 0 && system.domains_refused[0])
-        return refuse(why, -ENOTSUP, "this machine has no domains: %s", system.domains_refused);
+    if (usys_system_info(&system) == 0 && system.domains_refused[0] && system.shared_refused[0])
+        return refuse(why, -ENOTSUP, "this machine has no domains: %s", system.shared_refused);
     if (!has_thread) {
         long result = usys_thread_create((uintptr_t)place_for_ever, 0);
         if (result < 0)

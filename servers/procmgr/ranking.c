@@ -38,6 +38,11 @@ void standing_moved(struct standing *standing, bool in_kernel, uint64_t now)
     standing->in_kernel = in_kernel;
 }
 
+bool ranking_is_called(const struct standing *standing)
+{
+    return standing->rate >= LEAST_RATE;
+}
+
 static bool is_held(const struct standing *standing, uint64_t now)
 {
     return now - standing->moved_at < standing->hold_ns;
@@ -61,7 +66,7 @@ bool ranking_choose(struct standing *const servers[], size_t count, bool key_is_
             out = i;
     }
     *exchange = (struct exchange){.in = in, .out = key_is_free ? RANKING_NOBODY : out};
-    if (in == RANKING_NOBODY || servers[in]->rate < LEAST_RATE)
+    if (in == RANKING_NOBODY || !ranking_is_called(servers[in]))
         return false;
     if (key_is_free)
         return true;

@@ -27,6 +27,9 @@ struct standing {
 void standing_sample(struct standing *standing, uint64_t calls, uint64_t now);
 void standing_moved(struct standing *standing, bool in_kernel, uint64_t now);
 
+/* Whether it is called often enough to be worth any move. */
+bool ranking_is_called(const struct standing *standing);
+
 #define RANKING_NOBODY SIZE_MAX
 
 /* Positions among the servers. `out` gives up its key first, unless it is RANKING_NOBODY. */

@@ -55,6 +55,8 @@ static void describe_place(const struct process_info *info, struct span file, ui
             where = "the syscall page";
         else if (offset >= SLOT_ENTRIES && offset < SLOT_THREADS)
             where = "a connection's entry";
+        else if (address - BRIDGES < BRIDGES_BYTES)
+            where = "a connection's bridge";
         snprintf(text, PLACE_BYTES, "0x%lx (%s)", (unsigned long)address, where);
         return;
     }
@@ -66,30 +68,47 @@ static void describe_place(const struct process_info *info, struct span file, ui
     snprintf(text, PLACE_BYTES, "0x%x (%s)", in_image, symbol);
 }
 
-long refuse_placement(struct refusal *why, long error, cap_t group, struct span file,
-                      const struct obstacle *obstacle)
+static long refuse_code(struct refusal *why, enum placement placement,
+                        const struct process_info *info, struct span file,
+                        const struct obstacle *obstacle)
 {
-    struct process_info info = {0};
-    struct system_info system = {0};
+    const char *first = info->forbidden[placement].name;
     char place[PLACE_BYTES];
 
-    if (error == -ENOSPC)
-        return refuse(why, error, "no protection key is free: all %d domains are in use",
-                      MAX_DOMAINS);
-    if (error == -ENOEXEC && usys_cap_group_info(group, &info) == 0) {
-        /* The kernel knows only the first sequence, which need not be the one at fault. */
-        uintptr_t at = info.slot + SLOT_IMAGE + obstacle->address;
-        describe_place(&info, file,
-                       obstacle->sequence[0] ? at : info.forbidden[PLACEMENT_KERNEL].at, place);
-        return refuse(why, error,
-                      "its code holds %s at %s, which a domain may not have and which cannot be "
-                      "rewritten: %s",
-                      obstacle->sequence[0] ? obstacle->sequence
-                                            : info.forbidden[PLACEMENT_KERNEL].name,
-                      place, obstacle->reason);
+    /* The rewriter changes all or nothing, so it may have stopped at what `shared` would allow. */
+    if (placement == PLACEMENT_SHARED && obstacle->sequence[0] &&
+        strcmp(obstacle->sequence, first) != 0) {
+        describe_place(info, file, info->forbidden[placement].at, place);
+        return refuse(why, -ENOEXEC,
+                      "its code holds %s at %s, which a domain may not have, and the rewriter "
+                      "stopped at %s: %s",
+                      first, place, obstacle->sequence, obstacle->reason);
     }
+    /* The kernel knows only the first sequence, which need not be the one at fault. */
+    uintptr_t at = info->slot + SLOT_IMAGE + obstacle->address;
+    describe_place(info, file, obstacle->sequence[0] ? at : info->forbidden[placement].at, place);
+    return refuse(why, -ENOEXEC,
+                  "its code holds %s at %s, which a domain may not have and which cannot be "
+                  "rewritten: %s",
+                  obstacle->sequence[0] ? obstacle->sequence : first, place, obstacle->reason);
+}
+
+long refuse_placement(struct refusal *why, long error, uint32_t placement, cap_t group,
+                      struct span file, const struct obstacle *obstacle)
+{
+    bool is_shared = (uint8_t)placement == PLACEMENT_SHARED;
+    struct process_info info = {0};
+    struct system_info system = {0};
+
+    if (error == -ENOSPC)
+        return refuse(why, error, "no protection key is free: all %d domains%s are in use",
+                      MAX_DOMAINS, is_shared ? " of that space" : "");
+    if (error == -ENOEXEC && usys_cap_group_info(group, &info) == 0)
+        return refuse_code(why, (uint8_t)placement, &info, file, obstacle);
     if (error == -ENOTSUP && usys_system_info(&system) == 0)
-        return refuse(why, error, "this machine has no domains: %s", system.domains_refused);
+        return refuse(why, error, "this machine has no %s: %s",
+                      is_shared ? "shared spaces" : "domains",
+                      is_shared ? system.shared_refused : system.domains_refused);
     return refuse_plainly(why, error);
 }
 

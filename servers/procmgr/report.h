@@ -15,8 +15,8 @@ long refuse(struct refusal *why, long error, const char *format, ...)
 /* Likewise, in the error's usual words. */
 long refuse_plainly(struct refusal *why, long error);
 /* Likewise, for the kernel's `error` on placing `group`, whose program is `file`. */
-long refuse_placement(struct refusal *why, long error, cap_t group, struct span file,
-                      const struct obstacle *obstacle);
+long refuse_placement(struct refusal *why, long error, uint32_t placement, cap_t group,
+                      struct span file, const struct obstacle *obstacle);
 
 /* Adds function names to the crash that the kernel has logged. */
 void log_backtrace(const struct process_info *info, struct span file);

@@ -9,7 +9,8 @@ static bool is_unclean(const struct loaded *loaded)
 {
     struct process_info info = {0};
 
-    return usys_cap_group_info(loaded->group, &info) == 0 && info.forbidden[PLACEMENT_KERNEL].at;
+    return usys_cap_group_info(loaded->group, &info) == 0 &&
+           (info.forbidden[PLACEMENT_KERNEL].at || info.forbidden[PLACEMENT_SHARED].at);
 }
 
 /* The rewriter's words go to a terminal, where they must be no more than text. */

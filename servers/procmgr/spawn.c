@@ -34,7 +34,7 @@ static long check_parent(const struct process *parent, const struct spawn_order 
 
     if (!parent)
         return refuse(why, -ESRCH, "the parent has ended");
-    if (order->placement == PLACEMENT_KERNEL && !parent->admin)
+    if (order->placement != PLACEMENT_USER && !parent->admin)
         return refuse(why, -EPERM, NOT_ADMIN);
     for_each_process(process)
         children += process->parent == parent->pid && !process->detached;
@@ -43,13 +43,22 @@ static long check_parent(const struct process *parent, const struct spawn_order 
     return 0;
 }
 
-static long start_group(const struct loaded *loaded, enum placement placement)
+static long start_placed(const struct loaded *loaded, uint32_t placement)
+{
+    return usys_cap_group_start(loaded->group, loaded->entry, loaded->start_block, placement);
+}
+
+static long start_group(const struct loaded *loaded, const struct spawn_order *order)
 {
     long result;
 
+    /* A server that is restarted goes back among those that it talked with, if there is room. */
+    if (order->placement == PLACEMENT_SHARED && order->unit && order->unit->space &&
+        start_placed(loaded, PLACEMENT_IN_SPACE(order->unit->space)) == 0)
+        return 0;
     do
-        result = usys_cap_group_start(loaded->group, loaded->entry, loaded->start_block, placement);
-    while (result == -ENOSPC && placer_free_key());
+        result = start_placed(loaded, order->placement);
+    while (result == -ENOSPC && order->placement == PLACEMENT_KERNEL && placer_free_key());
     return result;
 }
 
@@ -71,21 +80,23 @@ static long start(const struct spawn_order *order, struct program program,
         authority_set(process, order->unit->entry->admin, order->unit->entry->admin);
     else
         authority_set(process, parent->admin, parent->has_console && !order->in_background);
-    result = start_group(loaded, order->placement);
+    result = start_group(loaded, order);
     if (result < 0) {
         table_remove(process);
-        return refuse_placement(why, result, loaded->group, program.file, &loaded->obstacle);
+        return refuse_placement(why, result, order->placement, loaded->group, program.file,
+                                &loaded->obstacle);
     }
     process->parent = parent->pid;
-    process->pinned = process->standing.in_kernel = order->placement == PLACEMENT_KERNEL;
+    process->pinned = order->placement != PLACEMENT_USER;
+    process->standing.in_kernel = order->placement == PLACEMENT_KERNEL;
     process->started = clock_now();
     process->program = program;
     process->obstacle = loaded->obstacle;
     process->is_rewritten = loaded->is_rewritten;
     process->job = (struct job){load->job.leader ? load->job.leader : process->pid, load->job.rank};
     strlcpy(process->name, load->name, sizeof(process->name));
-    if (order->placement == PLACEMENT_KERNEL)
-        authority_enter_domain(process);
+    if (order->placement != PLACEMENT_USER)
+        placer_arrived(process);
     if (order->unit)
         unit_started(order->unit, process);
     else if (parent->admin)
@@ -184,7 +195,7 @@ static bool take_order(struct spawn_order *order, char path[PROCMGR_PATH_BYTES],
         .start_block_size = call->in_length - PROCMGR_PATH_BYTES,
     };
     return memchr(path, '\0', PROCMGR_PATH_BYTES) && IS_TERMINATED(request->name) &&
-           request->placement <= PLACEMENT_KERNEL;
+           placement_is_valid(request->placement);
 }
 
 long procmgr_serve_spawn(struct ipc_request *call, const struct procmgr_spawn *request,

@@ -36,9 +36,13 @@ struct process {
     bool has_inherited; /* has taken its descriptors from their servers */
     struct procmgr_signals signals;
     uint32_t pending_signals;
-    bool pinned;       /* `placement auto` leaves it where it is */
-    bool unclean;      /* its code may not run in a domain, or not with its authority */
-    bool is_rewritten; /* in a domain it runs the rewriter's code */
+    bool pinned; /* `placement auto` leaves it where it is */
+    /* Whether its code may not run in a placement, or not with its authority. */
+    bool unclean[PLACEMENT_COUNT];
+    bool is_rewritten; /* with a key, it runs the rewriter's code */
+    enum placement placement;
+    uint32_t space;           /* as in struct process_info */
+    deadline_t regroups_from; /* until then, `placement auto` gives it no other space */
     enum fate fate;
     uint32_t migrations;
     struct standing standing;

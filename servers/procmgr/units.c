@@ -49,6 +49,12 @@ void unit_started(struct unit *unit, struct process *process)
     table_changed();
 }
 
+void unit_follow(struct unit *unit, const struct process *process)
+{
+    unit->placement = process->placement;
+    unit->space = process->placement == PLACEMENT_SHARED ? process->space : 0;
+}
+
 void units_adopt(struct process *process)
 {
     struct unit *unit = unit_named(process->name);
@@ -56,7 +62,7 @@ void units_adopt(struct process *process)
     if (!unit || unit->process || unit_is_coming(unit) ||
         unit->file.bytes != process->program.file.bytes)
         return;
-    unit->placement = process->standing.in_kernel ? PLACEMENT_KERNEL : PLACEMENT_USER;
+    unit_follow(unit, process);
     unit->restart.failures = 0;
     authority_set(process, unit->entry->admin, process->has_console);
     occupy(unit, process);
@@ -106,13 +112,16 @@ bool unit_start(struct unit *unit)
     snprintf(path, sizeof(path), "%s%s", strchr(entry->argv[0], '/') ? "" : "/bin/",
              entry->argv[0]);
     long pid = spawn_own(order, entry->argv, &why);
-    if (pid < 0 && order.placement == PLACEMENT_KERNEL) {
-        struct refusal why_not_kernel = why;
-        order.placement = PLACEMENT_USER;
-        pid = spawn_own(order, entry->argv, &why);
+    if (pid < 0 && order.placement != PLACEMENT_USER) {
+        struct refusal why_not = why;
+        while (pid < 0 && order.placement != PLACEMENT_USER) {
+            order.placement =
+                order.placement == PLACEMENT_KERNEL ? PLACEMENT_SHARED : PLACEMENT_USER;
+            pid = spawn_own(order, entry->argv, &why);
+        }
         if (pid >= 0)
-            log_line(CONFIG_PATH ":%u: %s runs in ring 3 instead: %s", entry->line, entry->name,
-                     why_not_kernel.text);
+            log_line(CONFIG_PATH ":%u: %s runs %s instead: %s", entry->line, entry->name,
+                     order.placement == PLACEMENT_SHARED ? "shared" : "in ring 3", why_not.text);
     }
     if (pid >= 0) {
         log_line("started %s (pid %ld), placed %s", entry->name, pid,

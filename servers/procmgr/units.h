@@ -15,6 +15,7 @@ struct unit {
     struct device *device;   /* that it drives, or NULL */
     uint32_t starts;
     enum placement placement; /* these two pass from each process to the next */
+    uint32_t space; /* the last one that it was moved to, if it is placed `shared`; or 0 */
     bool pinned;
     bool pending; /* it is being started, or start-up has yet to reach it */
     struct restart restart;
@@ -40,3 +41,6 @@ void unit_ended(struct unit *unit, const struct process *process);
 
 /* Lets a program that is run by hand fill its own unit, if that is vacant. */
 void units_adopt(struct process *process);
+
+/* Has a restart put the program where this process is now. */
+void unit_follow(struct unit *unit, const struct process *process);

@@ -230,7 +230,10 @@ def test_commands_start_after_the_servers_are_ready(configured):
 def test_configuration_errors_name_the_line_and_cause(configured):
     log = configured["ps"].stderr
     assert "/etc/system.conf:4: /bin/missing: No such file or directory; skipped" in log
-    assert "/etc/system.conf:5: the placement must be `user` or `kernel`, not `sideways`" in log
+    assert (
+        "/etc/system.conf:5: the placement must be `user`, `shared` or `kernel`, not `sideways`"
+        in log
+    )
     assert "/etc/system.conf:8: wrpkru runs in ring 3 instead: its code holds" in log
 
     assert "/etc/system.conf:9: /data/kv: a program that is listed here must be in the boot" in log

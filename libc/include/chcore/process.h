@@ -73,7 +73,10 @@ long process_catch_break(void);
 long process_kill(const char *target, int signal, uint32_t flags, struct refusal *why);
 long process_kill_pid(uint32_t pid, int signal, uint32_t flags, struct refusal *why);
 
-/* Gives 1 if it moved and 0 if it was there already. `cost` may be NULL. */
+/*
+ * Gives 1 if it moved and 0 if it was there already. `cost` may be NULL. With PLACEMENT_SHARED it
+ * joins those that it has had most calls with; PLACEMENT_IN_SPACE names the space instead.
+ */
 long process_migrate(const char *target, enum placement placement, struct migration_cost *cost,
                      struct refusal *why);
 long process_migrate_pid(uint32_t pid, enum placement placement, struct migration_cost *cost,
@@ -86,7 +89,8 @@ long process_unpin(const char *target, struct refusal *why);
 
 enum placement_mode {
     PLACEMENT_MANUAL,
-    PLACEMENT_AUTO, /* procmgr keeps the most called servers in the kernel */
+    PLACEMENT_AUTO, /* procmgr keeps the most called servers in the kernel, and others that talk in
+                       one space */
     PLACEMENT_MODE_UNCHANGED,
 };
 
@@ -126,9 +130,15 @@ long process_renounce(void);
 /* Returns only if it is refused. */
 long system_power_off(int status);
 
-/* "user" or "kernel", and back; placement_parse gives EINVAL for any other word. */
+/* "user", "shared" or "kernel", and back; placement_parse gives EINVAL for any other word. */
 const char *placement_name(enum placement placement);
 int placement_parse(const char *word);
+
+/* Whether this machine can place any process so. */
+bool placement_is_offered(enum placement placement);
+
+/* "kernel", "gate" or "vmfunc". */
+const char *carrier_name(enum carrier carrier);
 
 /* What one tick is on this machine: "cycles", "instructions" or "emulated-ticks". */
 const char *clock_unit_name(void);

@@ -24,7 +24,8 @@ TEST(malformed_spawns_are_refused)
     REQUIRE(service_get(&procmgr));
     CHECK_EQ(spawn_raw(&request, bytes, fitting - 1), -EINVAL);
     CHECK_EQ(spawn_raw(&request, bytes, sizeof(bytes)), -EINVAL);
-    CHECK_EQ(spawn_raw(&(struct procmgr_spawn){.placement = 2}, bytes, fitting), -EINVAL);
+    CHECK_EQ(spawn_raw(&(struct procmgr_spawn){.placement = PLACEMENT_COUNT}, bytes, fitting),
+             -EINVAL);
     memset(request.name, 'x', sizeof(request.name));
     CHECK_EQ(spawn_raw(&request, bytes, fitting), -EINVAL);
     memset(bytes, '/', sizeof(bytes));
@@ -69,7 +70,7 @@ TEST(garbage_is_refused)
     const ipc_struct_t *connection = service_get(&procmgr);
     struct procmgr_register registration;
     struct procmgr_name name;
-    struct procmgr_migrate move = {.target.pid = PROCMGR_PID, .placement = 2};
+    struct procmgr_migrate move = {.target.pid = PROCMGR_PID, .placement = PLACEMENT_COUNT};
     struct procmgr_migrated moved = {0};
 
     REQUIRE(connection);

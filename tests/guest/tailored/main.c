@@ -21,7 +21,7 @@ struct peer {
     ipc_struct_t connection;
 };
 
-static const enum placement placements[] = {PLACEMENT_KERNEL, PLACEMENT_USER};
+static const enum placement placements[] = {PLACEMENT_KERNEL, PLACEMENT_SHARED, PLACEMENT_USER};
 
 static struct peer honest[] = {
     {.claim = STOCK},

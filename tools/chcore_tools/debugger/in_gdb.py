@@ -1,6 +1,6 @@
 """Runs inside gdb: has each process's symbols loaded at its slot, from its start to its end.
 
-A process has the same addresses in both placements, so a breakpoint outlives a migration.
+A process has the same addresses in every placement, so a breakpoint outlives a migration.
 """
 
 from __future__ import annotations

@@ -13,7 +13,7 @@ from typing import Any
 from .recording import Event, Kind
 
 Record = dict[str, Any]
-_PLACEMENTS = ("user", "kernel")
+_PLACEMENTS = ("user", "kernel", "shared")
 _NO_RETURN = "did not return"
 
 
