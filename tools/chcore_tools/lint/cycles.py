@@ -19,7 +19,7 @@ _Graph = dict[Path, dict[Path, Use]]
 def _parts(use: Use) -> tuple[Path, Path]:
     """The two folders that a use is an edge between."""
     user, used = (
-        folder[1:] if folder[:2] == ("kernel", "uapi") else folder
+        (*folder[:-2], "uapi") if folder[-2:] == ("kernel", "uapi") else folder
         for folder in (use.user.parent.parts, use.used.parent.parts)
     )
     shared = 0
