@@ -26,11 +26,14 @@ def bare(tmp_path_factory):
     env = {"CHCORE_BUILD": build, "CHCORE_DEPS": DEPS}
 
     @functools.cache
-    def boot(accel):
-        options = ["--accel", accel, "--icount", "--timeout", 60]
-        return chcore("run", *options, "-c", "", env=env).check().lines
+    def boot(accel, cpus):
+        options = ["--accel", accel, "--cpus", cpus, "--timeout", 120]
+        return chcore("run", *options, "-c", "", env=env, timeout=150).check().lines
 
-    return lambda accel, kind: [line.split()[1:] for line in boot(accel) if line.startswith(kind)]
+    def lines(accel, kind, cpus=1):
+        return [line.split()[1:] for line in boot(accel, cpus) if line.startswith(kind)]
+
+    return lines
 
 
 def in_the_manual(page, access, ring, protects, no_access, no_write):
@@ -62,3 +65,8 @@ def test_the_clock_counts_each_instruction(bare):
 def test_an_interrupt_exits_a_guest_that_has_interrupts_off(bare):
     vmcall, external_interrupt = "18", "1"
     assert dict(bare("bochs", "exit")) == {"undisturbed": vmcall, "interrupted": external_interrupt}
+
+
+@pytest.mark.parametrize("cpus", [1, 2])
+def test_a_fault_on_entering_a_handler_is_the_handlers_own(bare, cpus):
+    assert dict(bare("bochs", "handler", cpus)) == {"exception": "0", "nmi": "0"}

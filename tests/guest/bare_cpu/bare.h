@@ -30,6 +30,7 @@ typedef void routine(void);
 
 extern uint64_t pdpt[512], gdt[7];
 extern uint32_t tss[26];
+extern int64_t undefined_at; /* where the last undefined opcode was said to be */
 
 void print(const char *text);
 /* A space, and then the number. */
@@ -41,7 +42,8 @@ void print_number(int64_t number);
  */
 int64_t attempt(uint64_t ring, routine *access, uint64_t pkru, uint64_t rehearsals);
 routine access_read, access_write, access_push, access_pop, access_fill, access_copy, access_fetch;
-routine on_page_fault, on_undefined;
+routine cause_exception, cause_nmi;
+routine on_page_fault, on_undefined, broken_handler;
 
 void try_keys(void);
 void try_vmx(void);

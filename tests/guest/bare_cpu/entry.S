@@ -5,6 +5,8 @@
 #define HEADER_BYTES 24
 #define PRESENT_WRITABLE_USER 7
 #define LARGE 0x80
+#define NMI_TO_CPU_0 0x4400
+#define MSR_APIC_COMMAND 0x830
 #define MSR_EFER 0xc0000080
 
     .text
@@ -73,6 +75,7 @@ attempt:
 
     .globl on_undefined, on_page_fault
 on_undefined:
+    popq undefined_at
     push $NO_FAULT
 on_page_fault:
     pop %rax
@@ -107,6 +110,20 @@ access_copy:
 access_fetch:
     mov $TARGET, %eax
     jmp *%rax
+
+/* Neither of these accesses the page. Each leads to the handler that is one undefined opcode. */
+    .globl cause_exception, cause_nmi, broken_handler
+cause_exception:
+    xor %ecx, %ecx
+    div %ecx
+cause_nmi:
+    mov $MSR_APIC_COMMAND, %ecx
+    mov $NMI_TO_CPU_0, %eax
+    xor %edx, %edx
+    wrmsr
+1:  jmp 1b
+broken_handler:
+    ud2
 
     .data
     .globl gdt

@@ -8,11 +8,18 @@
 #define LINE_STATUS 5
 #define TRANSMITTER_EMPTY 0x20
 #define DEBUG_EXIT 0xf4
+#define DIVIDE_ERROR 0
+#define NMI 2
 #define UNDEFINED_OPCODE 6
 #define PAGE_FAULT 14
+#define MSR_APIC_BASE 0x1b
+#define APIC_X2 0xc00
+#define MSR_APIC_SPURIOUS 0x80f
+#define APIC_ON 0x1ff
 #define CPUID_VMX (1u << 5)
 
 uint32_t tss[26];
+int64_t undefined_at;
 static uint64_t idt[2 * (PAGE_FAULT + 1)];
 static uint64_t trap_stack[64];
 static uint16_t port = COM1;
@@ -53,6 +60,8 @@ static void set_up_traps(void)
 
     tss[9] = (uint32_t)(uint64_t)(trap_stack + 64);
     gdt[TASK / 8] = (sizeof(tss) - 1) | (uint64_t)tss << 16 | 0x89ul << 40;
+    set_gate(DIVIDE_ERROR, broken_handler);
+    set_gate(NMI, broken_handler);
     set_gate(UNDEFINED_OPCODE, on_undefined);
     set_gate(PAGE_FAULT, on_page_fault);
     __asm__ volatile("lidt %0; ltr %w1" : : "m"(table), "r"(TASK) : "memory");
@@ -80,6 +89,16 @@ static void try_clock(void)
     TIME("fill", 300, "nop; rep stosb");
 }
 
+/* Prints how far from the broken handler its fault is said to be. */
+static void try_handler(const char *name, routine *cause)
+{
+    attempt(0, cause, 0, 0);
+    print("handler ");
+    print(name);
+    print_number(undefined_at - (int64_t)broken_handler);
+    print("\n");
+}
+
 _Noreturn void bare_main(void)
 {
     port_out(COM1 + LINE_CONTROL, 1, EIGHT_BITS);
@@ -87,8 +106,13 @@ _Noreturn void bare_main(void)
     set_up_traps();
     try_keys();
     try_clock();
-    if (cpuid(1, 0).ecx & CPUID_VMX)
-        try_vmx();
+    if (cpuid(1, 0).ecx & CPUID_VMX) {
+        wrmsr(MSR_APIC_BASE, rdmsr(MSR_APIC_BASE) | APIC_X2);
+        wrmsr(MSR_APIC_SPURIOUS, APIC_ON);
+        try_handler("exception", cause_exception);
+        try_handler("nmi", cause_nmi);
+        try_vmx(); /* last, since an exit from its guest loses the descriptor tables */
+    }
     port = COM2;
     print("chcore: power off, status 0\n");
     port_out(DEBUG_EXIT, 1, 0);

@@ -3,10 +3,6 @@
 #include "hardware.h"
 #include "vmcs.h"
 
-#define MSR_APIC_BASE 0x1b
-#define APIC_X2 0xc00
-#define MSR_APIC_SPURIOUS 0x80f
-#define APIC_ON 0x1ff
 #define MSR_APIC_SELF_IPI 0x83f
 #define PIC_MASK 0x21
 #define PIN_INTERRUPT_EXITING 1u
@@ -96,8 +92,6 @@ void try_vmx(void)
     port_out(PIC_MASK, 1, 0xff);
     make_guest();
     run_guest("undisturbed");
-    wrmsr(MSR_APIC_BASE, rdmsr(MSR_APIC_BASE) | APIC_X2);
-    wrmsr(MSR_APIC_SPURIOUS, APIC_ON);
     wrmsr(MSR_APIC_SELF_IPI, 0x40);
     run_guest("interrupted");
 }
