@@ -57,8 +57,10 @@ def main(argv: list[str]) -> int:
         (boot / "grub" / "grub.cfg").write_bytes((paths.ROOT / "boot" / "grub.cfg").read_bytes())
         (boot / "files.cpio").write_bytes(cpio.archive(_guest_files(options.manifest)))
         # GRUB would load the debugging sections too.
-        for kernel in (options.kernel, options.kernel.with_name("kernel-direct.elf")):
-            process.output(["strip", "--strip-debug", "-o", boot / kernel.name, kernel])
+        process.output(["strip", "--strip-debug", "-o", boot / "kernel.elf", options.kernel])
+        # The tests' own small kernels have no such twin.
+        if (direct := options.kernel.with_name("kernel-direct.elf")).exists():
+            process.output(["strip", "--strip-debug", "-o", boot / direct.name, direct])
         (boot / "procmgr.bin").write_bytes(_first_process(options.procmgr))
         contents = [f"--modules={_GRUB_MODULES}", f"--install-modules={_GRUB_MODULES} all_video"]
         contents += ["--fonts=", "--locales=", "--themes="]
