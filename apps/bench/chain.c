@@ -11,6 +11,15 @@
 /* Server N calls server N - 1, so a call to it makes N calls between servers. */
 #define SERVERS 3
 
+static bool place_chain(const struct helper servers[SERVERS], int depth, enum placement placement)
+{
+    bool all = true;
+
+    for (int i = 0; all && i <= depth; i++)
+        all = place(servers[i].pid, placement, NULL);
+    return all;
+}
+
 static bool measure_chains(const struct helper servers[SERVERS], enum placement placement)
 {
     for (int depth = 0; depth < SERVERS; depth++) {
@@ -24,8 +33,10 @@ static bool measure_chains(const struct helper servers[SERVERS], enum placement 
             .context = &servers[depth],
         };
 
+        if (!is_wanted(name))
+            continue;
         begin_case(name);
-        if (!place(servers[depth].pid, placement, NULL))
+        if (!place_chain(servers, depth, placement))
             return false;
         long reached = ipc_call_words(&servers[depth].connection, 0, 0, 0, 0);
         if (reached != depth)

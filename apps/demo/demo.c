@@ -12,7 +12,10 @@
 #define REQUESTS_PER_MOVE 50
 #define MOVES ((uint64_t)2 * WEB_SERVER_COUNT)
 
+#define REQUESTS_PER_PLACEMENT 20
+
 static struct placements web;
+static enum placement home; /* the servers': `kernel`, or `shared` on a machine without that */
 
 static bool fail(const char *what, const char *why)
 {
@@ -30,6 +33,9 @@ static bool show_placement(enum web_process process)
     if (entry.info.placement == PLACEMENT_KERNEL)
         printf("   %-9s ring 0, in the domain of protection key %" PRIu32 "\n", name,
                entry.info.key);
+    else if (entry.info.placement == PLACEMENT_SHARED)
+        printf("   %-9s ring 3, with protection key %" PRIu32 " in shared space %" PRIu32 "\n",
+               name, entry.info.key, entry.info.space);
     else
         printf("   %-9s ring 3, in an address space of its own\n", name);
     return true;
@@ -38,7 +44,7 @@ static bool show_placement(enum web_process process)
 static bool show_servers(void)
 {
     for (unsigned i = 0; i < WEB_SERVER_COUNT; i++)
-        if (placements_move(&web, i, PLACEMENT_KERNEL, NULL) < 0 || !show_placement(i))
+        if (placements_move(&web, i, home, NULL) < 0 || !show_placement(i))
             return false;
     return show_placement(WEB_HTTPD);
 }
@@ -67,16 +73,21 @@ static bool make_requests(uint64_t count, void (*in_flight)(uint64_t, void *), v
     return totals.failed == 0 || fail("a request failed", totals.first_failure);
 }
 
-static uint64_t gate_calls(enum web_process client, enum web_process server)
+/* All zero if there is none. */
+static struct connection_info connection_of(enum web_process client, enum web_process server)
 {
     struct connection_info connection;
-    uint64_t calls = 0;
 
     for (long at = 0; (at = process_connection(web.pids[client], (uint32_t)at, &connection)) >= 0;
          at++)
         if (connection.server_pid == web.pids[server])
-            calls += connection.gate_calls;
-    return calls;
+            return connection;
+    return (struct connection_info){0};
+}
+
+static uint64_t gate_calls(enum web_process client, enum web_process server)
+{
+    return connection_of(client, server).gate_calls;
 }
 
 static bool show_gate(enum web_process client, enum web_process server, uint64_t calls_before)
@@ -97,7 +108,7 @@ static bool show_http(void)
            show_gate(WEB_TCPIP, WEB_LOOPBACK, to_loopback);
 }
 
-/* The three servers leave the kernel one by one, and then return. */
+/* The three servers leave their domains one by one, and then return. */
 static void move_when_due(uint64_t request, void *context)
 {
     uint64_t *moved = context;
@@ -108,12 +119,14 @@ static void move_when_due(uint64_t request, void *context)
     enum web_process server = move % WEB_SERVER_COUNT;
     bool out = move < WEB_SERVER_COUNT;
     struct migration_cost cost;
-    if (placements_move(&web, server, out ? PLACEMENT_USER : PLACEMENT_KERNEL, &cost) <= 0)
+    if (placements_move(&web, server, out ? PLACEMENT_USER : home, &cost) <= 0)
         return;
     ++*moved;
+    const char *way = out ? "ring 0 -> ring 3" : "ring 3 -> ring 0";
+    if (home == PLACEMENT_SHARED)
+        way = out ? "shared -> user" : "user -> shared";
     printf("   at request %3" PRIu64 ": %-9s %s %10" PRIu64 " %s\n", request,
-           web_process_names[server], out ? "ring 0 -> ring 3" : "ring 3 -> ring 0", cost.ticks,
-           clock_unit_name());
+           web_process_names[server], way, cost.ticks, clock_unit_name());
 }
 
 static bool show_migration(void)
@@ -123,9 +136,24 @@ static bool show_migration(void)
            (moved == MOVES || fail("migration", "a server did not move"));
 }
 
+/* tcpip's client moves with it, since a gate needs both of its ends in one space. */
+static bool show_tcpip_placed(enum placement placement)
+{
+    if (placements_move(&web, WEB_TCPIP, placement, NULL) < 0 ||
+        placements_move(&web, WEB_SOCKET, placement, NULL) < 0 || !show_placement(WEB_TCPIP) ||
+        !make_requests(REQUESTS_PER_PLACEMENT, NULL, NULL))
+        return false;
+    printf("   socket -> tcpip, both placed %s, is carried by: %s\n\n", placement_name(placement),
+           carrier_name(connection_of(WEB_SOCKET, WEB_TCPIP).carrier));
+    return true;
+}
+
 static bool show_ipc_table(void)
 {
-    char *const argv[] = {"bench", "ipc", NULL};
+    char *const all[] = {"bench", "ipc", NULL};
+    char *const in_ring_3[] = {"bench",    "ipc",       "call",         "shared-*",
+                               "*-shared", "user-user", "syscall-user", NULL};
+    char *const *argv = home == PLACEMENT_KERNEL ? all : in_ring_3;
     struct process_end end;
     struct refusal why;
 
@@ -134,6 +162,12 @@ static bool show_ipc_table(void)
         return fail("cannot run bench", why.text);
     return (process_wait((uint32_t)pid, DEADLINE_NEVER, &end) >= 0 && end.status == 0) ||
            fail("bench ipc", "it did not measure every case");
+}
+
+static bool show_costs(void)
+{
+    return show_tcpip_placed(PLACEMENT_USER) && show_tcpip_placed(PLACEMENT_SHARED) &&
+           (home == PLACEMENT_SHARED || show_tcpip_placed(home)) && show_ipc_table();
 }
 
 static void misbehave_when_due(uint64_t request, void *context)
@@ -156,12 +190,15 @@ static bool show_containment(void)
 static const struct {
     const char *title;
     bool (*show)(void);
+    const char *title_if_shared; /* NULL if it is the same */
 } steps[] = {
-    {"The network servers run inside the kernel, isolated from it and each other", show_servers},
-    {"httpd answers through them, over lwIP and the loopback driver", show_http},
-    {"Under that load, each server migrates out to user space and back", show_migration},
-    {"What a call costs in each placement", show_ipc_table},
-    {"A misbehaving server is contained while HTTP goes on", show_containment},
+    {"The network servers run inside the kernel, isolated from it and each other", show_servers,
+     "This machine refuses ring 0, so the network servers share one space, isolated by keys"},
+    {"httpd answers through them, over lwIP and the loopback driver", show_http, NULL},
+    {"Under that load, each server migrates out to user space and back", show_migration,
+     "Under that load, each server migrates to a space of its own and back"},
+    {"One server in each placement, and what a call then costs", show_costs, NULL},
+    {"A misbehaving server is contained while HTTP goes on", show_containment, NULL},
 };
 
 int main(int argc, char **argv)
@@ -177,9 +214,14 @@ int main(int argc, char **argv)
     if (!placements_save(&web, "demo"))
         return 1;
 
+    bool only_shared =
+        !placement_is_offered(PLACEMENT_KERNEL) && placement_is_offered(PLACEMENT_SHARED);
+    home = only_shared ? PLACEMENT_SHARED : PLACEMENT_KERNEL;
+
     bool passed = true;
     for (size_t i = 0; passed && i < sizeof(steps) / sizeof(*steps); i++) {
-        printf("\n%zu. %s\n", i + 1, steps[i].title);
+        const char *instead = home == PLACEMENT_SHARED ? steps[i].title_if_shared : NULL;
+        printf("\n%zu. %s\n", i + 1, instead ? instead : steps[i].title);
         passed = steps[i].show();
     }
     if (!placements_restore(&web) || !passed)

@@ -10,7 +10,7 @@ long sys_trace_call(uint64_t word)
 
     if (!client)
         return -ENOTCONN;
-    trace(TRACE_CALL, caller(), client->connection->carrier != BY_KERNEL, word, client->group->pid);
+    trace(TRACE_CALL, caller(), client->connection->carrier, word, client->group->pid);
     return 0;
 }
 

@@ -11,7 +11,7 @@
 enum trace_kind {
     TRACE_START,   /* text: the name; detail: the placement */
     TRACE_END,     /* detail: the exit status */
-    TRACE_CALL,    /* words: the first word, the client's pid; detail: 1 if by a gate */
+    TRACE_CALL,    /* words: the first word, the client's pid; detail: the carrier */
     TRACE_RETURN,  /* words: the result */
     TRACE_MIGRATE, /* words: the ticks it took, the key; detail: the placement */
     TRACE_FAULT,   /* words: the address, the instruction's; detail: 1 if it was fatal */

@@ -75,10 +75,14 @@ uint32_t affinity_better_space(const struct neighbourhood *all, size_t who)
     if (open && survey.calls[open] > needed)
         return open;
 
-    /* It cannot go to its partners. So, unless they can come to it, it goes where they can. */
+    /*
+     * It cannot go to its partners, so it goes where they can follow. If it left any behind, it
+     * would be drawn back whenever those others did not come.
+     */
+    if (own && (has_room(&survey, own) || survey.calls[own] > LEAST_CALLS))
+        return AFFINITY_NOWHERE;
     uint32_t full = most_called(&survey, survey.calls_with_movables, false);
     bool has_partners = survey.calls_with_movables[AFFINITY_NOWHERE] > needed ||
                         (full && survey.calls_with_movables[full] > needed);
-    return has_partners && !(own && has_room(&survey, own)) ? empty_space(&survey)
-                                                            : AFFINITY_NOWHERE;
+    return has_partners ? empty_space(&survey) : AFFINITY_NOWHERE;
 }

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chcore_tools.base.paths import BUILD, TOOL
+from chcore_tools.emulator import kvm
 
 CHCORE = [sys.executable, str(TOOL)]
 TIMEOUT = 120
@@ -71,6 +72,8 @@ def run_arguments(add=None, programs=(), options=(), boot_options=None, timeout=
     arguments = ["run", "--timeout", str(timeout), *map(str, options)]
     if not {"--cpus", "--icount"} & set(arguments):
         arguments += ["--cpus", CPUS]
+    if "--accel" not in arguments and kvm.lacks_only_nesting():
+        arguments += ["--accel", "tcg"]  # most tests need placement `kernel`
     for key, value in (boot_options or {}).items():
         arguments += ["--boot-option", f"{key}={value}"]
     with tempfile.TemporaryDirectory() as folder:

@@ -6,23 +6,37 @@ import pytest
 
 from harness import run, run_each
 
+PLACES = ("user", "kernel", "shared", "lifted")
 CASES = {
     "ipc": [
         "call",
         "kernel-kernel",
         "kernel-kernel-lean",
         "kernel-kernel-everything",
+        "shared-shared",
+        "shared-shared-far",
+        "user-shared",
         "user-kernel",
         "kernel-user",
         "user-user",
         "syscall-kernel",
+        "syscall-shared",
         "syscall-user",
     ],
-    "chain": [f"{place}-{depth}" for place in ("kernel", "user") for depth in range(3)],
-    "migrate": ["out-1m", "in-1m", "out-128m", "in-128m", "in-128m-new-key", "in-128m-new-key-4k"],
-    "http": [f"{how}-{p}" for how in ("keepalive", "close") for p in ("user", "kernel", "lifted")],
-    "kv": [f"{n}-{p}" for n in (16, 64, 256, 1024, 4096) for p in ("user", "kernel", "lifted")],
-    "throughput": ["1-user", "1-kernel", "1-lifted"],
+    "chain": [f"{place}-{depth}" for place in ("kernel", "shared", "user") for depth in range(3)],
+    "migrate": [
+        *(
+            f"{way}-{size}{p}"
+            for size in ("1m", "128m")
+            for p in ("", "-shared")
+            for way in ("out", "in")
+        ),
+        "in-128m-new-key",
+        "in-128m-new-key-4k",
+    ],
+    "http": [f"{how}-{p}" for how in ("keepalive", "close") for p in PLACES],
+    "kv": [f"{n}-{p}" for n in (16, 64, 256, 1024, 4096) for p in PLACES],
+    "throughput": [f"1-{p}" for p in PLACES],
 }
 
 # WRPKRUs, CR3 writes and ring crossings in one round trip.
@@ -31,6 +45,10 @@ EVENTS = {
     ("ipc", "kernel-kernel"): (2, 0, 0),
     ("ipc", "kernel-kernel-lean"): (2, 0, 0),
     ("ipc", "kernel-kernel-everything"): (2, 0, 0),
+    ("ipc", "shared-shared"): (2, 0, 0),
+    ("ipc", "shared-shared-far"): (4, 4, 4),
+    ("ipc", "user-shared"): (2, 4, 4),
+    ("chain", "shared-2"): (6, 4, 4),
     ("ipc", "user-kernel"): (2, 2, 2),
     ("ipc", "kernel-user"): (2, 2, 2),
     ("ipc", "user-user"): (0, 4, 4),
@@ -77,6 +95,7 @@ def test_every_case_is_reported(results, bench):
 def test_events_in_a_round_trip(results, bench, case):
     row = rows(results, bench)[case]
     assert (row["wrpkru"], row["cr3_writes"], row["ring_crossings"]) == EVENTS[bench, case]
+    assert row["vmfunc"] == 0
 
 
 def test_http_runs_where_its_cases_say(results):
@@ -103,7 +122,7 @@ def test_helpers_end_when_bench_is_killed(results):
 def test_cases_that_cannot_run_are_named_and_the_rest_measured(results):
     result = results["no keys"]
     assert result.status == 1
-    assert [row["case"] for row in result.json()] == ["call", "user-user", "syscall-user"]
+    assert [row["case"] for row in result.json()] == [c for c in CASES["ipc"] if "kernel" not in c]
     assert "bench: kernel-kernel: cannot place" in result.stdout + result.stderr
 
 
@@ -127,9 +146,11 @@ def test_throughput_on_two_cpus_counts_the_calls_of_both():
 
 def test_demo():
     output = run("demo").check().stdout
-    assert len(re.findall(r"(socket|tcpip|loopback) +ring 0, in the domain", output)) == 3
+    assert len(re.findall(r"(socket|tcpip|loopback) +ring 0, in the domain", output)) == 4
+    carriers = re.findall(r"both placed (\w+), is carried by: (\w+)", output)
+    assert carriers[1:] == [("shared", "gate"), ("kernel", "gate")] and carriers[0][0] == "user"
     assert output.count("ring 0 -> ring 3") == output.count("ring 3 -> ring 0") == 3
-    assert output.count(", 0 failed") == 3
+    assert output.count(", 0 failed") == 6
     assert "which belongs to tcpip" in output
     assert output.count("killed: ") == 3
     assert "emulated-ticks per round trip" in output

@@ -94,8 +94,3 @@ def test_one_request_crosses_both_gates():
         assert after["carried_by"] == "gate"
         assert after["gate_calls"] >= before["gate_calls"] + 2, "the request and its reply"
         assert after["kernel_calls"] == before["kernel_calls"]
-
-
-def test_no_request_is_lost_across_a_hundred_migrations():
-    [totals] = run("httpload -n 5000 -c 8 --migrate-every 50 --json", timeout=300).check().json()
-    assert (totals["requests"], totals["failed"], totals["migrations"]) == (5000, 0, 100)

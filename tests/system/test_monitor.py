@@ -114,9 +114,13 @@ def check_fallback(result, reason):
     info, load, *processes = result.json()
     assert not info["confined"]
     assert reason in info["problem"]
-    assert f"everything runs in ring 3, because {info['problem']}" in result.stderr
+    has_keys = "no protection keys" not in reason
+    instead = ", with `shared` for `kernel`" if has_keys else ""
+    assert f"everything runs in ring 3{instead}, because {info['problem']}" in result.stderr
     assert load["failed"] == 0
-    assert {process["placement"] for process in processes} == {"user"}
+    placements = {process["name"]: process["placement"] for process in processes}
+    assert placements["tcpip"] == ("shared" if has_keys else "user")
+    assert "kernel" not in placements.values()
     assert result.status != 0
     assert reason in result.lines[-1]
 

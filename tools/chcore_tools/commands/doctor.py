@@ -81,6 +81,8 @@ def _kvm() -> Iterator[Finding]:
         elif "kvm" not in gaps:
             yield Finding(check, "ok", offer)
     how = "emulate the CPU: everything works, but its times mean nothing" if gaps else "use KVM"
+    if kvm.lacks_only_nesting():
+        how = f"use KVM without the monitor: {kvm.WITHOUT_NESTING}"
     yield Finding("accel", "note" if gaps else "ok", f"`run` will {how}")
 
 

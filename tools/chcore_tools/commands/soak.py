@@ -21,6 +21,7 @@ from typing import Any
 
 from ..base import arguments, paths, process
 from ..base.errors import STATUS_FILES_LOST, ToolError, say
+from ..emulator import kvm
 from ..setup import builder, packages
 
 _BOOT_SECONDS = 60
@@ -61,7 +62,8 @@ def _boot(commands: str, cpus: int, seconds: int) -> list[dict[str, Any]] | None
     with tempfile.TemporaryDirectory(prefix="chcore-soak-") as folder:
         disk = Path(folder, "disk.img")
         run = [
-            *("run", "--cpus", cpus, "--disk", disk, "--timeout", seconds + _GRACE_SECONDS),
+            *("run", "--accel", "tcg" if kvm.shortcoming() else "kvm"),  # it needs the monitor
+            *("--cpus", cpus, "--disk", disk, "--timeout", seconds + _GRACE_SECONDS),
             *(f"--add={programs / name}:/bin/{name}" for name in ("chaos", "famine", "greed")),
             *("-c", f"{commands} && {_LAST_LOOK}"),
         ]

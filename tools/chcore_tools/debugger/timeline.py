@@ -14,6 +14,7 @@ from .recording import Event, Kind
 
 Record = dict[str, Any]
 _PLACEMENTS = ("user", "kernel", "shared")
+_CARRIERS = ("kernel", "gate", "vmfunc")
 _NO_RETURN = "did not return"
 
 
@@ -85,7 +86,7 @@ class _Timeline:
         elif event.kind == Kind.CALL:
             record = _record(event, "X", f"{name} op {event.word(0)}", "call")
             record["args"] |= {"server": name, "client": self.names[event.word(1)]}
-            record["args"]["carried_by"] = "gate" if event.detail else "kernel"
+            record["args"]["carried_by"] = _CARRIERS[event.detail]
             chain.enter(event, record)
             self.records.append(record)
         elif event.kind == Kind.RETURN:

@@ -21,7 +21,7 @@ def _automatic(machine: Machine) -> str:
     if machine.gdb_port:
         say("emulating the CPU, since under KVM gdb works only until the monitor starts")
         return "tcg"
-    shortcoming = kvm.shortcoming()
+    shortcoming = None if kvm.lacks_only_nesting() else kvm.shortcoming()
     if shortcoming:
         say(f"emulating the CPU, since {shortcoming}")
     return "tcg" if shortcoming else "kvm"

@@ -21,6 +21,10 @@ OFFERS = {
     "nesting": "KVM gives its guests virtualization, for the monitor",
 }
 
+WITHOUT_NESTING = (
+    "`shared` gives gate speed there, but placing a process `kernel` needs --accel tcg"
+)
+
 _DEVICE = "/dev/kvm"
 _KVM_GET_SUPPORTED_CPUID = 0xC008AE05
 _HEADER = struct.Struct("II")  # struct kvm_cpuid2
@@ -84,6 +88,11 @@ def shortcoming() -> str | None:
     return next(iter(gaps().values()), None)
 
 
+def lacks_only_nesting() -> bool:
+    """There is then no monitor, but placement `shared` works at the speed of the host."""
+    return set(gaps()) == {"nesting"}
+
+
 def check(machine: Machine) -> None:
     if machine.icount:
         raise UsageError("--icount needs --accel tcg")
@@ -92,7 +101,7 @@ def check(machine: Machine) -> None:
     except OSError as error:
         raise ToolError(f"cannot use KVM: {_unusable(error)}") from None
     if missing:
-        say(f"warning: {missing}")
+        say(f"warning: {missing}" + (f"; {WITHOUT_NESTING}" if lacks_only_nesting() else ""))
     if machine.gdb_port:
         say("warning: under KVM, gdb works only until the monitor starts; try --accel tcg")
 

@@ -15,6 +15,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 # Told apart by readers who are colour-blind, too.
 _COLOURS = {
+    "shared": "#56b4e9",
     "user": "#e69f00",
     "kernel": "#0072b2",
     "lifted": "#009e73",

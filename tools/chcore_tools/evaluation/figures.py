@@ -36,7 +36,7 @@ _SEL4 = {"seL4 (no estimate)": 435}  # instructions
 def _colour(row: Row) -> str:
     """By where the servers ran."""
     words = row["case"].split("-")
-    for word in ("linux", "direct", "lifted", "kernel", "user"):
+    for word in ("linux", "direct", "lifted", "kernel", "shared", "user"):
         if word in words:
             return word
     return "kernel" if row["bench"] in ("migrate", "throughput") or "gate" in words else "direct"
@@ -58,7 +58,7 @@ def _panel(title: str, unit: str, bars: Iterable[Bar]) -> Panel:
 def _group(bench: str, case: str) -> tuple[str, str | None]:
     """The panel that a case belongs in, and its label there. None leaves it to the table."""
     what, place = tables.split_case(case)
-    if bench in ("ipc", "gate"):
+    if bench in ("ipc", "ipc-intel", "gate"):
         is_shown = not re.match("syscall|linux", case)
         return "Round trip to an empty handler", case if is_shown else None
     if bench in ("instructions", "chain", "migrate"):

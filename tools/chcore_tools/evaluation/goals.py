@@ -42,6 +42,9 @@ def goals(result: Result) -> Iterator[Goal]:
         ("user-user", 430, 455),
     ):
         yield Goal(f"`{case}`, instructions", value("ipc", case), limit, f"seL4: {sel4}")
+    yield Goal("`shared-shared`, instructions", value("ipc", "shared-shared"), 80)
+    for case, limit in (("user-user", 100), ("user-shared", 120), ("shared-shared-far", 120)):
+        yield Goal(f"`{case}` on Intel, instructions", value("ipc-intel", case), limit)
     yield Goal("`user-kernel`, CR3 writes", value("ipc", "user-kernel", "cr3_writes"), 2, "seL4: 4")
     for mode, parts in (("keepalive", 3), ("close", 4)):
         share = _ratio(value("http", f"{mode}-kernel"), value("http", f"{mode}-linux"))

@@ -16,8 +16,10 @@ GUEST = {
     "kv": "kv",
     "throughput": "throughput",
 }
+# No other emulator has VMFUNC, so these run on Bochs.
+INTEL = {"ipc-intel": "ipc kernel-kernel 'shared-*' 'user-*'"}
 HOST = ("gate", "instructions", "throughput")
-NAMES = sorted({*GUEST, *HOST})
+NAMES = sorted({*GUEST, *INTEL, *HOST})
 WORKLOAD = "workload "  # begins the name of a user's benchmark
 
 _ON_LINUX = ("ipc", "http", "sqlite")
@@ -34,6 +36,7 @@ class Boot:
     parts: Mapping[str, str]  # the name that rows get, and the words after `bench`
     cpus: int = 1
     variant: str | None = None
+    on_bochs: bool = False
 
     @property
     def title(self) -> str:
@@ -50,6 +53,9 @@ def boots(
     parts |= {WORKLOAD + name: f"command -- {line}" for name, line in workloads.items()}
     peer = {name: name for name in _ON_LINUX if name in parts}
     planned = [Boot("Linux", peer)] if peer else []
+    planned += [
+        Boot("ChCore", {name: INTEL[name]}, on_bochs=True) for name in INTEL if name in names
+    ]
     for variant in (None, "pcid=on") if cores else (None,):
         # A boot each, so that no figure depends on what ran before it.
         for name, words in parts.items():

@@ -24,7 +24,8 @@ th, td { padding: .2rem .7rem; border-bottom: 1px solid #e5e5e5; text-align: lef
 .missed, .failure { color: #b3261e; font-weight: bold }
 """
 _PLACES = """`user`: everything in ring 3. `kernel`: servers in ring-0 domains. `lifted`:
-applications too. `direct`: as `kernel`, with plain calls and no isolation. Figures are medians for
+applications too. `shared`: servers in one space in ring 3, each with a key.
+`direct`: as `kernel`, with plain calls and no isolation. Figures are medians for
 one operation, after a warm-up; the spread, and a whisker's length, is the interquartile range."""
 
 

@@ -15,14 +15,16 @@ Row = dict[str, Any]  # a line of `bench --json`; "variant" names a boot option,
 _FORMAT = 1
 # Table 1 of the paper, as in apps/bench/report.c. SYSCALL and SYSRET are two crossings.
 PRICES = {"wrpkru": 28, "cr3_writes": 226, "ring_crossings": 75}
-_NUMBERS = {*PRICES, "median", "spread", "ratio", "vm_exits", "watchdog_exits"}
+VMFUNC_PRICE = 134  # from the SkyBridge paper; Linux has no such count
+_NUMBERS = {*PRICES, "vmfunc", "median", "spread", "ratio", "vm_exits", "watchdog_exits"}
 
 
 def estimate(row: Row) -> float | None:
     """Cycles, supposing one for each instruction and the paper's price for each event."""
     if row["unit"] != "instructions" or not PRICES.keys() <= row.keys():
         return None
-    return float(row["median"] + sum(row[event] * price for event, price in PRICES.items()))
+    events = sum(row[event] * price for event, price in PRICES.items())
+    return float(row["median"] + events + row.get("vmfunc", 0) * VMFUNC_PRICE)
 
 
 def is_row(row: object) -> bool:

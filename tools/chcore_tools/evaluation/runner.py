@@ -36,9 +36,12 @@ class Runner:
     def _icount(self) -> bool:
         return self.result.unit == "instructions"
 
+    def _counts(self, boot: plan.Boot) -> bool:
+        return self._icount or boot.on_bochs
+
     def _script(self, boot: plan.Boot, program: str) -> str:
         # The pause lets the virtual CPUs be pinned before anything is timed.
-        pause = "" if self._icount else "sleep 1 && "
+        pause = "" if self._counts(boot) else "sleep 1 && "
         lines = []
         for name, words in boot.parts.items():
             benchmark, _, rest = words.partition(" ")
@@ -49,7 +52,8 @@ class Runner:
         if boot.system == "Linux":
             return linux_peer.command(self._script(boot, linux_peer.BENCH), self._icount, folder)
         command = [sys.executable, str(paths.TOOL), "run"]
-        command += ["--icount"] if self._icount else ["--accel", "kvm"]
+        command += ["--accel", "bochs"] if boot.on_bochs else []
+        command += ["--icount"] if self._counts(boot) else ["--accel", "kvm"]
         command += ["--cpus", str(boot.cpus), *(f"--add={request}" for request in self.added)]
         options = [boot.variant, "domains=direct" if boot.system == "direct" else None]
         command += [f"--boot-option={option}" for option in options if option]
@@ -61,7 +65,7 @@ class Runner:
         for line in map(str.strip, child.stdout or ()):
             if line.startswith(_PART):
                 part = line.removeprefix(_PART)
-                if not self._icount and not conditions.pin_virtual_cpus(child.pid):
+                if not self._counts(boot) and not conditions.pin_virtual_cpus(child.pid):
                     self.result.warnings.append(f"{boot.title}: found no virtual CPU to pin")
                 continue
             with suppress(ValueError):

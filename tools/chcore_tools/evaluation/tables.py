@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from . import goals, host, plan
-from .result import PRICES, Result, Row, estimate
+from .result import PRICES, VMFUNC_PRICE, Result, Row, estimate
 
 TITLES = {
     "instructions": "Single instructions (the paper's Table 1)",
     "gate": "Gates on the host's CPU",
     "ipc": "IPC round trip (the paper's Figure 5)",
+    "ipc-intel": "IPC round trip on Intel, with VMFUNC (SkyBridge and HyBridge)",
     "chain": "Call chains (the paper's Table 3)",
     "throughput": "Calls on one and several CPUs",
     "kv": "Client, encryption server and key-value store (SkyBridge's pipeline)",
@@ -23,9 +24,20 @@ TITLES = {
 ESTIMATE_NOTE = (
     "Estimated cycles are not a measurement: one for each instruction, and from the paper's "
     f"Table 1 {PRICES['wrpkru']} more for a WRPKRU, {PRICES['cr3_writes']} for a CR3 write and "
-    f"{PRICES['ring_crossings']} for a ring crossing."
+    f"{PRICES['ring_crossings']} for a ring crossing; and from the SkyBridge paper "
+    f"{VMFUNC_PRICE} for a VMFUNC."
 )
-PLACES = ("user", "kernel", "lifted", "direct", "linux", "linux-tmpfs", "linux-ext4", "host")
+PLACES = (
+    "user",
+    "kernel",
+    "shared",
+    "lifted",
+    "direct",
+    "linux",
+    "linux-tmpfs",
+    "linux-ext4",
+    "host",
+)
 
 
 class Table(NamedTuple):
@@ -58,7 +70,7 @@ def ordered(result: Result, bench: str) -> list[Row]:
     """ChCore's order, with `direct` and Linux beside the cases that they compare with."""
     systems = ["ChCore", "direct", "Linux", None]
     rows = sorted(result.of(bench), key=lambda row: systems.index(row.get("system")))
-    if bench in ("ipc", "chain", "throughput"):
+    if bench in ("ipc", "ipc-intel", "chain", "throughput", "migrate"):
         return rows
     groups = [split_case(row["case"])[0] for row in rows]
     return sorted(rows, key=lambda row: groups.index(split_case(row["case"])[0]))
@@ -71,11 +83,13 @@ def _exits(row: Row) -> float | None:
 def measurements(result: Result, bench: str) -> Table:
     rows = ordered(result, bench)
     units = {row["unit"] for row in rows}
+    has_vmfunc = any(row.get("vmfunc") for row in rows)
     columns: dict[str, Callable[[Row], float | None]] = {
         rows[0]["unit"].capitalize() if len(units) == 1 else "Median": lambda row: row["median"],
         "Spread": lambda row: row["spread"],
         f"Times `{host.FLOOR}`" if bench == "gate" else "Speed-up": lambda row: row.get("ratio"),
         "WRPKRUs": lambda row: row.get("wrpkru"),
+        "VMFUNCs": lambda row: row.get("vmfunc") if has_vmfunc else None,
         "CR3 writes": lambda row: row.get("cr3_writes"),
         "Ring crossings": lambda row: row.get("ring_crossings"),
         "Watchdog exits": lambda row: row.get("watchdog_exits"),

@@ -103,7 +103,9 @@ def locate(blocks: Sequence[Block], kernel: Image, programs: Sequence[Image]) ->
     slots = defaultdict(list)
     for index, block in enumerate(blocks):
         slot = block.address // _layout()["SLOT_BYTES"]
-        if slot <= _layout()["MAX_PROCESSES"]:
+        if 0 <= block.address - _layout()["BRIDGES"] < _layout()["BRIDGES_BYTES"]:
+            places[index] = Place("[bridges]", "[bridge]")
+        elif slot <= _layout()["MAX_PROCESSES"]:
             slots[slot].append(index)
         else:
             places[index] = _in_kernel(kernel, block.address)

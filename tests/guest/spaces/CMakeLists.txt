@@ -1,0 +1,1 @@
+chcore_program(spaces TEST SOURCES main.c)
