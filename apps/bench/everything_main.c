@@ -14,8 +14,10 @@ static void use_everything(void)
 {
     static volatile double half = 0.5;
     static volatile long double quarter = 0.25L;
+    static _Thread_local volatile int in_this_thread;
     unsigned eax, ebx, features, edx;
 
+    in_this_thread++;
     half += half;
     quarter += quarter;
     __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr());

@@ -3,6 +3,7 @@
 #include <chcore/start.h>
 
 #include "base/exit.h"
+#include "base/thread_pointer.h"
 #include "ipc/procmgr.h"
 
 static ipc_handler *traced_handler;
@@ -35,7 +36,7 @@ long ipc_register_server(ipc_handler *handler, uint32_t flags)
                       : PROCMGR_CALL(renounce, NULL, NULL, NULL);
 
     if (result >= 0)
-        result = register_handler(handler, flags & ~IPC_KEEP_AUTHORITY);
+        result = register_handler(thread_pointer_wrap(handler), flags & ~IPC_KEEP_AUTHORITY);
     process_is_server |= result == 0;
     return result;
 }

@@ -3,6 +3,7 @@
  * has been told that the signal is ignored or caught, and a thread of ours fetches the caught ones.
  */
 #include <chcore/posix.h>
+#include <chcore/thread.h>
 
 #include "ipc/procmgr.h"
 #include "signal/state.h"
@@ -17,6 +18,7 @@ static _Noreturn void listen_for_signals(void)
 {
     long number = 0;
 
+    thread_pointer_set_up();
     while ((number = PROCMGR_CALL(await_signal, NULL, NULL, NULL)) > 0)
         (void)raise((int)number);
     usys_thread_exit();

@@ -4,8 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <chcore/secret.h>
+
 #include "base/given.h"
 #include "base/local.h"
+#include "base/thread_pointer.h"
 #include "base/uses.h"
 #include "files/directory.h"
 #include "start/block.h"
@@ -104,6 +107,9 @@ _Noreturn void _start(const struct start_block *block)
 
     declare_uses();
     relocate();
+    const char *problem = thread_pointer_prepare(secret_word);
+    if (problem)
+        cannot_start(problem);
     thread_local_state()->is_main = true;
     main_thread_area = thread_area();
     if (block)

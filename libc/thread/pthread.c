@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include <chcore/lock.h>
+#include <chcore/thread.h>
 
 #include "base/exit.h"
 #include "base/local.h"
@@ -83,6 +84,7 @@ static int check_attributes(const pthread_attr_t *attributes)
 
 static _Noreturn void thread_main(pthread_t self)
 {
+    thread_pointer_set_up();
     thread_local_state()->self = self;
     __atomic_store_n(&self->area, thread_area(), __ATOMIC_RELAXED);
     pthread_exit(self->start(self->value));

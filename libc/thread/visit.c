@@ -1,6 +1,7 @@
 #include "thread/visit.h"
 
 #include <chcore/lock.h>
+#include <chcore/thread.h>
 #include <uapi/end_notice.h>
 
 static struct lock visits_lock;
@@ -30,6 +31,7 @@ static struct visit *take_ended(void)
 
 static void watch(void)
 {
+    thread_pointer_set_up();
     for (struct visit *visit; (visit = take_ended());)
         visit->finish(visit);
     usys_thread_exit();

@@ -179,9 +179,6 @@ bool elf_check(struct span file, struct elf_program *program)
 
     for (size_t i = 0; i < binary.segment_count; i++) {
         Elf64_Phdr entry = binary_segment(&binary, i);
-        if (entry.p_type == PT_TLS)
-            return refuse(program, "it has thread-local variables (__thread), which are not "
-                                   "supported; use pthread_key_create");
         if (entry.p_type == PT_DYNAMIC)
             dynamic = entry;
         if (entry.p_type == PT_LOAD && entry.p_memsz && !add_segment(&entry, program))

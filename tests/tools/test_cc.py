@@ -8,11 +8,12 @@ from elftools.elf.elffile import ELFFile
 from harness import chcore
 
 EMPTY = "int main(void) { return 0; }"
-THREAD_LOCAL = "__thread int n; int main(void) { return n++; }"
-AVX_FUNCTION = """
-__attribute__((target("avx2"), noipa)) float twice(float x) { return x + x; }
-int main(int argc, char **argv) { return twice(argc); }
+THREAD_LOCAL = "__thread char big[29 << 20]; int main(int n, char **v) { return big[n]; }"
+AVX_512_FUNCTION = """
+typedef float many __attribute__((vector_size(64)));
+__attribute__((target("avx512f"))) void twice(many *x) { *x += *x; }
 """
+MASK_REGISTER = 'void mask(void) { __asm__("kmovw %eax, %k1"); }'
 IFUNC = """
 static int one(void) { return 1; }
 static void *choose(void) { return one; }
@@ -42,7 +43,9 @@ def cc(tmp_path):
 def test_a_program_is_a_static_pie_with_data_apart_from_code(cc, tmp_path):
     source = "#include <math.h>\n#include <stdio.h>\n"
     source += 'int main(int n, char **v) { printf("%f", cos(n)); }'
-    cc(source, "-O2", "-static", "-pthread", "-l", "m", "-march=haswell", "-mno-avx").check()
+    cc(
+        source, "-O2", "-static", "-pthread", "-l", "m", "-march=skylake-avx512", "-mno-avx512f"
+    ).check()
     with (tmp_path / "a.out").open("rb") as file:
         elf = ELFFile(file)
         assert elf["e_type"] == "ET_DYN"
@@ -72,6 +75,12 @@ def test_main_may_come_from_a_partial_link_in_an_archive(cc, tmp_path):
         assert (elf["e_type"], puts["st_shndx"]) == ("ET_REL", "SHN_UNDEF")
     subprocess.run(["ar", "rc", "libapp.a", "both.o"], cwd=tmp_path, check=True)
     chcore("cc", "-L.", "-lapp", "-ldl", "-lrt", "-lutil", cwd=tmp_path).check()
+
+
+def test_avx2_thread_local_variables_and_the_stack_protector_are_accepted(cc, tmp_path):
+    source = "__thread double x[64]; int main(int n, char **v) { x[n] *= n; return x[0]; }"
+    cc(source, "-O2", "-march=x86-64-v3", "-fstack-protector-all").check()
+    assert chcore("scan", "--uses", "a.out", cwd=tmp_path).stdout.endswith("AVX, SSE math, FS\n")
 
 
 def test_a_nested_function_that_is_only_called_needs_no_trampoline(cc):
@@ -107,12 +116,11 @@ def test_the_hosts_headers_are_out_of_reach(cc, header):
 
 
 REFUSED = {
-    "thread-local": (THREAD_LOCAL, [], "__thread"),
-    "thread-local object": (THREAD_LOCAL, ["-c"], "__thread"),
-    "-mavx": (EMPTY, ["-mavx"], "AVX"),
-    "-march": (EMPTY, ["-march=x86-64-v3"], "AVX"),
-    "-mfma": (EMPTY, ["-mfma"], "AVX"),
-    "target attribute": (AVX_FUNCTION, ["-O2", "-o", "x"], "vaddss in twice"),
+    "thread-local": (THREAD_LOCAL, [], "bytes of thread-local variables"),
+    "-mavx512vl": (EMPTY, ["-mavx512vl"], "AVX-512"),
+    "-march": (EMPTY, ["-march=x86-64-v4"], "AVX-512"),
+    "target attribute": (AVX_512_FUNCTION, ["-O2", "-c"], "vmovaps in twice"),
+    "mask register": (MASK_REGISTER, ["-c"], "kmovw in mask"),
     "ifunc": (IFUNC, [], "ifunc"),
     "trampoline": (NESTED, ["-w"], "main takes the address of a nested function"),
     "trampoline object": (NESTED, ["-O2", "-c"], "trampoline on the stack"),
@@ -120,7 +128,6 @@ REFUSED = {
     "-shared": (EMPTY, ["-shared"], "no shared libraries"),
     "-no-pie": (EMPTY, ["-no-pie"], "any address"),
     "-mred-zone": (EMPTY, ["-mred-zone"], "below the stack pointer"),
-    "stack protector": (EMPTY, ["-fstack-protector-strong"], "FS"),
     "host library": (EMPTY, ["-lresolv"], "built for Linux"),
 }
 
@@ -135,5 +142,5 @@ def test_refused(cc, tmp_path, case):
 
 
 def test_a_response_file_is_checked_too(cc, tmp_path):
-    (tmp_path / "flags").write_text("-O2 '-mavx2'\n")
+    (tmp_path / "flags").write_text("-O2 '-mavx512f'\n")
     assert "AVX" in cc(EMPTY, "@flags").stderr

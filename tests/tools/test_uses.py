@@ -106,7 +106,7 @@ def test_stock_programs_get_the_gate_that_bench_measures(name):
 
 
 def test_the_benchmark_of_everything_uses_everything():
-    assert word_of(BUILD / "programs/bench-everything") == EVERYTHING & ~0x100000
+    assert word_of(BUILD / "programs/bench-everything") == EVERYTHING
 
 
 COMMON_FUNCTIONS = """

@@ -60,7 +60,6 @@ spoil:
     unless_used USES_FS, 1f
     mov $0x5005, %eax
     wrfsbase %rax
-    wrgsbase %rax
 1:  std
     ret
 

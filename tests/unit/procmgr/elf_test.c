@@ -133,7 +133,6 @@ TEST(refuses_foreign_files)
     CHECK_REFUSED(program[SPARE].p_type, PT_INTERP, "Linux");
     CHECK_REFUSED(note.header.n_type, NT_GNU_ABI_TAG, "Linux");
     CHECK_REFUSED(dynamic[2].d_tag, DT_NEEDED, "shared library");
-    CHECK_REFUSED(program[SPARE].p_type, PT_TLS, "__thread");
 }
 
 TEST(refuses_bad_segments)

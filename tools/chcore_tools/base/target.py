@@ -14,7 +14,7 @@ MACHINE = "x86_64-elf"  # as configure scripts know it
 LIBC_PREFIX = "__chcore_"  # of the C library's symbols; whatever prints one leaves it out
 
 # The host's compiler, told that the target is not Linux. Some distributions turn the stack
-# protector (which reads FS), fortification and CET on by default, so each is turned off by name.
+# protector (which needs FS), fortification and CET on by default, so each is turned off by name.
 ABI_FLAGS = (
     "-nostdinc",
     "-fPIE",

@@ -15,7 +15,6 @@ _PF_X = 0x1
 _PF_W = 0x2
 _SHF_ALLOC = 0x2
 _SHF_EXECINSTR = 0x4
-_SHF_TLS = 0x400
 
 
 class Code(NamedTuple):
@@ -82,9 +81,10 @@ def symbols(path: Path) -> list[tuple[int, str]]:
         )
 
 
-def uses_thread_local_storage(path: Path) -> bool:
+def thread_local_bytes(path: Path) -> int:
+    """The size of a linked program's thread-local variables, with their padding."""
     with _opened(path) as elf:
-        return any(section["sh_flags"] & _SHF_TLS for section in elf.iter_sections())
+        return sum(segment["p_memsz"] for segment in elf.iter_segments("PT_TLS"))
 
 
 def greatest_alignment(path: Path) -> tuple[int, str]:

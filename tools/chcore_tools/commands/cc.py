@@ -1,8 +1,8 @@
 """Compile and link a ChCore program from .c and .S files. The arguments are gcc's.
 
 The result is a static PIE linked with ChCore's libc. What a program cannot have is refused with
-the reason: thread-local variables, AVX, pointers to nested functions, alignments above 2 MiB,
-shared libraries, and libraries built for Linux.
+the reason: AVX-512, pointers to nested functions, alignments above 2 MiB, shared libraries, and
+libraries built for Linux.
 
 --two-xmm keeps gcc to two vector registers, as for the stock servers, so that gates have less
 to wipe.
