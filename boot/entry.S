@@ -2,14 +2,12 @@
  * From GRUB to C. On entry, by BIOS or UEFI alike: 32-bit protected mode, paging and interrupts
  * off, eax the multiboot2 magic and ebx the boot information. No kernel root table maps this code.
  */
-#include <arch/layout.h>
-#include <arch/x86.h>
+#include "long_mode.inc"
 
 #define MULTIBOOT2_MAGIC 0xe85250d6
 #define TAG_ALIGN_MODULES 6
 #define PRESENT_WRITABLE 0x03
 #define LARGE 0x80
-#define PHYSICAL(symbol) (symbol - KERNEL_BASE)
 
     .section .multiboot, "a"
     .balign 8
@@ -39,34 +37,17 @@ boot_entry:
     movl $PHYSICAL(low_table) + PRESENT_WRITABLE, PHYSICAL(boot_root) + 256 * 8
     movl $PHYSICAL(top_table) + PRESENT_WRITABLE, PHYSICAL(boot_root) + 511 * 8
 
-    mov $CR4_PAE, %eax
-    mov %eax, %cr4
-    mov $PHYSICAL(boot_root), %eax
-listed_boot_root:
-    mov %eax, %cr3
-    mov $MSR_EFER, %ecx
-    mov $EFER_AT_BOOT, %eax
-    xor %edx, %edx
-    wrmsr
-    mov $CR0_AT_BOOT, %eax
-    mov %eax, %cr0
+    START_PAGING
     lgdt gdt_register
     ljmp $SELECTOR_KERNEL_CODE, $long_mode
 
     .code64
 long_mode:
-    mov $SELECTOR_KERNEL_DATA, %eax
-    mov %eax, %ss
-    xor %eax, %eax
-    .irp segment, ds, es, fs, gs
-    mov %eax, %\segment
-    .endr
+    LOAD_SEGMENTS
     mov $stack_top, %rsp
     push $RFLAGS_ONE
     popfq
     mov %ebx, %edi
-    mov $trampoline, %rsi
-    mov $trampoline_end, %rdx
     xor %ebp, %ebp
     mov $kernel_main, %rax
     call *%rax
@@ -89,5 +70,3 @@ directories:
 stack:
     .skip 4 * 4096
 stack_top:
-
-    .section .note.GNU-stack, "", @progbits

@@ -9,7 +9,7 @@ set(folders ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_SOURCE_DIR}/gates ${CMAKE_SOURCE
 # No vector registers: they belong to the running thread.
 set(flags -O2 -g ${CHCORE_WARNINGS} -ffreestanding -fno-pie -mcmodel=kernel -mno-red-zone
     -mgeneral-regs-only -fno-stack-protector -fcf-protection=none -fno-strict-aliasing
-    -fno-asynchronous-unwind-tables -fno-stack-clash-protection -U_FORTIFY_SOURCE
+    -fno-asynchronous-unwind-tables -fno-stack-clash-protection -U_FORTIFY_SOURCE -Wa,--noexecstack
     $<$<COMPILE_LANGUAGE:C>:-std=gnu11>)
 
 # Assembly gets its offsets from the C structures, by way of the strings in this object.

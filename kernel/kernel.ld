@@ -45,12 +45,7 @@ SECTIONS {
         *(.rodata .rodata.*)
         . = ALIGN(8);
         port_sites = .; *(.sites.port) port_sites_end = .;
-        sites_rdpkru = .; *(.sites.rdpkru) QUAD(0)
-        sites_wrpkru = .; *(.sites.wrpkru) QUAD(0)
-        sites_token_in = .; *(.sites.token_in) QUAD(0)
-        sites_token_out = .; *(.sites.token_out) QUAD(0)
-        sites_second_token_in = .; *(.sites.second_token_in) QUAD(0)
-        sites_second_token_out = .; *(.sites.second_token_out) QUAD(0)
+        patch_sites = .; *(.sites.patch) QUAD(0)
     }
 
     .data : ALIGN(4096) {

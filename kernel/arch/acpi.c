@@ -44,7 +44,7 @@ static size_t length_of(const uint8_t *table)
     return field(table, 4, 4);
 }
 
-static const uint8_t *find_optional_table(const uint8_t *rsdp, const char *signature)
+static const uint8_t *find_table(const uint8_t *rsdp, const char *signature)
 {
     size_t width = rsdp[RSDP_REVISION] >= 2 ? 8 : 4;
     const uint8_t *root = virtual_of(field(rsdp, width == 8 ? RSDP_XSDT : RSDP_RSDT, width));
@@ -55,15 +55,6 @@ static const uint8_t *find_optional_table(const uint8_t *rsdp, const char *signa
             return table;
     }
     return NULL;
-}
-
-static const uint8_t *find_table(const uint8_t *rsdp, const char *signature)
-{
-    const uint8_t *table = find_optional_table(rsdp, signature);
-
-    if (!table)
-        panic("the firmware has no ACPI table %s", signature);
-    return table;
 }
 
 /* An entry is the base address, the segment, and the first and last bus. */
@@ -129,15 +120,17 @@ static uint64_t fadt_address(const uint8_t *fadt, size_t narrow, size_t wide)
 
 void acpi_init(const void *rsdp)
 {
-    const uint8_t *fadt = find_table(rsdp, "FACP");
-    uint64_t dsdt = fadt_address(fadt, FADT_DSDT, FADT_X_DSDT);
+    const uint8_t *fadt = find_table(rsdp, "FACP"), *madt = find_table(rsdp, "APIC");
 
+    if (!fadt || !madt)
+        panic("the firmware has no ACPI table %s", fadt ? "APIC" : "FACP");
+    uint64_t dsdt = fadt_address(fadt, FADT_DSDT, FADT_X_DSDT);
     control_port = (uint16_t)fadt_address(fadt, FADT_PM1A_CONTROL, FADT_X_PM1A_CONTROL);
     acpi.timer_port = (uint16_t)fadt_address(fadt, FADT_PM_TIMER, FADT_X_PM_TIMER);
     if (dsdt)
         read_dsdt(virtual_of(dsdt));
-    read_madt(find_table(rsdp, "APIC"));
-    read_mcfg(find_optional_table(rsdp, "MCFG"));
+    read_madt(madt);
+    read_mcfg(find_table(rsdp, "MCFG"));
     if (!acpi.ioapic || !acpi.timer_port)
         panic("the firmware names no I/O APIC or no ACPI timer");
 }

@@ -43,22 +43,6 @@ static struct sample take_sample(void)
     return best;
 }
 
-static void calibrate(void)
-{
-    apic_set_timer(UINT32_MAX);
-    struct sample first = take_sample();
-    while (((inl(acpi.timer_port) - first.pm) & PM_TIMER_MASK) < CALIBRATION_COUNTS)
-        for (int i = 0; i < 10000; i++)
-            __asm__ volatile("");
-    struct sample last = take_sample();
-    apic_set_timer(0);
-
-    uint64_t ns = ((last.pm - first.pm) & PM_TIMER_MASK) * NS_PER_SECOND / PM_TIMER_HZ;
-    clock.ns_per_tick_q32 = (ns << 32) / (last.ticks - first.ticks);
-    clock.timer_counts_per_ns_q32 = ((uint64_t)(first.timer - last.timer) << 32) / ns;
-    clock.boot_ticks = last.ticks;
-}
-
 static uint8_t cmos(uint8_t index)
 {
     outb(CMOS_SELECT, index);
@@ -86,7 +70,18 @@ static uint64_t read_rtc(void)
 
 void clock_init(void)
 {
-    calibrate();
+    apic_set_timer(UINT32_MAX);
+    struct sample first = take_sample();
+    while (((inl(acpi.timer_port) - first.pm) & PM_TIMER_MASK) < CALIBRATION_COUNTS)
+        for (int i = 0; i < 10000; i++)
+            __asm__ volatile("");
+    struct sample last = take_sample();
+    apic_set_timer(0);
+
+    uint64_t ns = ((last.pm - first.pm) & PM_TIMER_MASK) * NS_PER_SECOND / PM_TIMER_HZ;
+    clock.ns_per_tick_q32 = (ns << 32) / (last.ticks - first.ticks);
+    clock.timer_counts_per_ns_q32 = ((uint64_t)(first.timer - last.timer) << 32) / ns;
+    clock.boot_ticks = last.ticks;
     clock.boot_unix_seconds = read_rtc();
 }
 

@@ -35,12 +35,10 @@ __attribute__((section(".own_page"))) struct tss kernel_tss = {
 };
 
 extern const char kernel_root_vectors[], in_page[], in_syscall[];
-extern uint8_t *const sites_rdpkru[];
-extern uint8_t *const sites_wrpkru[];
-extern uint8_t *const sites_token_in[];
-extern uint8_t *const sites_token_out[];
-extern uint8_t *const sites_second_token_in[];
-extern uint8_t *const sites_second_token_out[];
+extern const struct patch_site {
+    uint8_t *end; /* NULL ends the table */
+    uint64_t patch;
+} patch_sites[];
 
 struct cpu *cpus[MAX_CPUS];
 uint32_t cpu_count;
@@ -65,33 +63,17 @@ const char *cpu_why_no_domains(void)
     return NULL;
 }
 
-/* The linker ends each table of sites with a null. */
-static void patch(uint8_t *const *sites, const void *bytes, size_t size)
+void cpu_patch_entry_code(bool uses_keys)
 {
-    for (; *sites; sites++)
-        memcpy(*sites, bytes, size);
-}
+    uint64_t tokens[PATCH_RDPKRU] = {0};
 
-static void patch_token(uint8_t *const *sites)
-{
-    uint64_t token;
-
-    if (!gate_draw_token(&token))
-        panic("RDRAND stopped working");
-    patch(sites, &token, sizeof(token));
-}
-
-void cpu_patch_entry_code(void)
-{
-    if (!has_keys()) {
-        patch(sites_rdpkru, "\x31\xc0\x90", 3); /* xor %eax, %eax; nop */
-        patch(sites_wrpkru, "\x90\x90\x90", 3);
-    }
-    if (!cpu_why_no_domains()) {
-        patch_token(sites_token_in);
-        patch_token(sites_token_out);
-        patch_token(sites_second_token_in);
-        patch_token(sites_second_token_out);
+    for (size_t i = 0; !cpu_why_no_domains() && i < ARRAY_LENGTH(tokens); i++)
+        assert(gate_draw_token(&tokens[i]));
+    for (const struct patch_site *site = patch_sites; site->end; site++) {
+        if (site->patch < ARRAY_LENGTH(tokens))
+            memcpy(site->end - sizeof(*tokens), &tokens[site->patch], sizeof(*tokens));
+        else if (!uses_keys || !has_keys()) /* xor %eax, %eax; nop, or else three NOPs */
+            memcpy(site->end - 3, site->patch == PATCH_RDPKRU ? "\x31\xc0\x90" : "\x90\x90\x90", 3);
     }
 }
 

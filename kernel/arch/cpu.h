@@ -110,7 +110,7 @@ static inline void ask_to_schedule(void)
 const char *cpu_why_no_domains(void);
 
 /* Once, while the kernel's code can still be written: tokens, and no PKRU where there is none. */
-void cpu_patch_entry_code(void);
+void cpu_patch_entry_code(bool uses_keys);
 
 /* Which of USES_EVERYTHING this machine has. Set by cpu_start. */
 extern uint32_t cpu_offers;

@@ -9,31 +9,18 @@ listed_\@:
     \instruction
 .endm
 
-/* Notes an address in a table that cpu_patch_entry_code() works through. */
-.macro SITE table, address
-    .pushsection .sites.\table, "a"
-    .balign 8
-    .quad \address
+/* Notes, for cpu_patch_entry_code(), an instruction that ends here and what is to be done to it. */
+.macro SITE patch, instruction:vararg
+    \instruction
+.Lsite\@:
+    .pushsection .sites.patch, "a"
+    .quad .Lsite\@, \patch
     .popsection
 .endm
 
-.macro READ_PKRU
-.Lsite\@:
-    SITE rdpkru, .Lsite\@
-    rdpkru
-.endm
-
-.macro WRITE_PKRU
-.Lsite\@:
-    SITE wrpkru, .Lsite\@
-    LISTED wrpkru
-.endm
-
-.macro LOAD_TOKEN table, register
-    movabs $0x7fffffffffffffff, \register
-.Lsite\@:
-    SITE \table, .Lsite\@-8
-.endm
+#define READ_PKRU SITE PATCH_RDPKRU, rdpkru
+#define WRITE_PKRU SITE PATCH_WRPKRU, LISTED wrpkru
+#define LOAD_TOKEN(number, register) SITE number, movabs $0x7fffffffffffffff, register
 
 /* The first ten members of struct trap_frame. */
 .macro PUSH_UNSPILLED
@@ -53,5 +40,3 @@ listed_\@:
     xor %\register, %\register
     .endr
 .endm
-
-    .section .note.GNU-stack, "", @progbits

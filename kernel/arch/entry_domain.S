@@ -10,8 +10,8 @@
 #define SPILL(member) (FIXED_TRAP_STACK + TRAP_STACK_FRAME + member)
 
 /* These tokens last as long as the machine runs, so each switch here has two. */
-.macro CHECK_TOKEN table, register, refuse
-    LOAD_TOKEN \table, %rax
+.macro CHECK_TOKEN number, register, refuse
+    LOAD_TOKEN(\number, %rax)
     xor %rax, \register
     jnz \refuse
 .endm
@@ -39,8 +39,8 @@ trap:
     mov %rdx, SPILL(FRAME_RDX)
     mov %r10, SPILL(FRAME_R10)
     mov %r11, SPILL(FRAME_R11)
-    LOAD_TOKEN token_in, %r11
-    LOAD_TOKEN second_token_in, %rsp
+    LOAD_TOKEN(PATCH_TOKEN_IN, %r11)
+    LOAD_TOKEN(PATCH_TOKEN_IN+1, %rsp)
     cli
     mov FIXED_INDEX, %eax
     xor %ecx, %ecx
@@ -50,8 +50,8 @@ trap:
     WRITE_PKRU
     test %eax, %eax
     jnz 1f
-    CHECK_TOKEN token_in, %r11, 1f
-    CHECK_TOKEN second_token_in, %rsp, 1f
+    CHECK_TOKEN PATCH_TOKEN_IN, %r11, 1f
+    CHECK_TOKEN PATCH_TOKEN_IN+1, %rsp, 1f
     mov $FIXED_STACK_TOP - 256, %rsp /* with room for the rest of the frame */
     PUSH_UNSPILLED
     push $RFLAGS_ONE
@@ -99,8 +99,8 @@ exit_frame_to_domain:
     mov %esi, FIXED_CPU + CPU_EXIT_PKRU
     mov %rdi, %rsp
     POP_UNSPILLED
-    LOAD_TOKEN token_out, %r11
-    LOAD_TOKEN second_token_out, %rsp
+    LOAD_TOKEN(PATCH_TOKEN_OUT, %r11)
+    LOAD_TOKEN(PATCH_TOKEN_OUT+1, %rsp)
     mov FIXED_INDEX, %eax
     movl $MODE_DOMAIN, FIXED_CPU + CPU_MODE
     mov FIXED_CPU + CPU_EXIT_PKRU, %eax
@@ -109,8 +109,8 @@ exit_frame_to_domain:
     WRITE_PKRU
     cmp %r10d, %eax
     jne 1f
-    CHECK_TOKEN token_out, %r11, 1f
-    CHECK_TOKEN second_token_out, %rsp, 1f
+    CHECK_TOKEN PATCH_TOKEN_OUT, %r11, 1f
+    CHECK_TOKEN PATCH_TOKEN_OUT+1, %rsp, 1f
     UNSPILL FRAME_RAX, %rax
     UNSPILL FRAME_RCX, %rcx
     UNSPILL FRAME_RDX, %rdx

@@ -62,6 +62,12 @@
 #define VECTOR_COUNT 64
 #define VECTOR_STUB_BYTES 16
 
+/* What is done to an instruction of the entry code at boot. Each way has two tokens. */
+#define PATCH_TOKEN_IN 0
+#define PATCH_TOKEN_OUT 2
+#define PATCH_RDPKRU 4
+#define PATCH_WRPKRU 5
+
 /* cpu.mode: the only word that the kernel believes about who was interrupted. */
 #define MODE_DOMAIN 0
 #define MODE_KERNEL 1 /* also while ring 3 runs: its traps take another way in */

@@ -38,5 +38,3 @@ x2apic_write:
     lfence
     SITE x2apic_write, wrmsr
     ret
-
-    .section .note.GNU-stack, "", @progbits

@@ -4,7 +4,7 @@
 #include <arch/log.h>
 #include <arch/multiboot.h>
 #include <arch/power.h>
-#include <init/cpus.h>
+#include <init/init.h>
 #include <lib/options.h>
 #include <mm/frame.h>
 #include <mm/roots.h>
@@ -16,6 +16,7 @@
 
 /* For boot/other_cpus.S: the root table of the CPU that is starting. */
 uint64_t starting_root;
+extern const char trampoline[], trampoline_end[];
 
 void cpus_start_this(void)
 {
@@ -50,7 +51,7 @@ static void start_one(uint32_t apic_id, uint64_t page)
     }
 }
 
-void cpus_start_others(const char *trampoline, const char *trampoline_end)
+void cpus_start_others(void)
 {
     uint64_t page = boot_info.low_page;
     uint32_t self = this_cpu->apic_id;

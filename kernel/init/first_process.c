@@ -2,7 +2,7 @@
 #include <arch/clock.h>
 #include <arch/multiboot.h>
 #include <arch/power.h>
-#include <init/first_process.h>
+#include <init/init.h>
 #include <lib/options.h>
 #include <object/cap_group.h>
 #include <process/process.h>

@@ -7,8 +7,7 @@
 #include <arch/power.h>
 #include <arch/serial.h>
 #include <arch/smp.h>
-#include <init/cpus.h>
-#include <init/first_process.h>
+#include <init/init.h>
 #include <lib/options.h>
 #include <mm/roots.h>
 #include <object/trace.h>
@@ -76,9 +75,7 @@ static _Noreturn void join_in(void)
     resume(AS_SAVED);
 }
 
-_Noreturn void kernel_main(uint32_t information, const char *trampoline,
-                           const char *trampoline_end);
-void kernel_main(uint32_t information, const char *trampoline, const char *trampoline_end)
+_Noreturn void kernel_main(uint32_t information)
 {
     const char *problem = multiboot_read(virtual_of(information));
 
@@ -86,12 +83,12 @@ void kernel_main(uint32_t information, const char *trampoline, const char *tramp
     if (problem)
         panic("%s", problem);
     scanner_is_off = boot_option_is("scanner=off");
-    cpu_patch_entry_code();
+    cpu_patch_entry_code(true);
     start_memory();
     acpi_init(boot_info.rsdp);
     cpus_start_this();
     clock_init();
-    cpus_start_others(trampoline, trampoline_end);
+    cpus_start_others();
     apic_enable_line(CONSOLE_LINE, true);
     apic_enable_line(COM2_LINE, boot_option_is("power=com2"));
     sched_init();

@@ -13,7 +13,6 @@
 static void close_connection(struct object *object);
 static const struct object_type connection_type = {.destroy = close_connection, .is_bound = true};
 
-static struct list open_connections = LIST_EMPTY(open_connections);
 static struct list closed_connections = LIST_EMPTY(closed_connections);
 static uint64_t gate_calls_retired;
 
@@ -143,20 +142,33 @@ long connection_create(struct cap_group *client, struct cap_group *server, uint3
         return error;
     }
     connection->client.is_open = connection->server.is_open = true;
-    list_insert_before(&open_connections, &connection->in_list);
     *created = connection;
     return 0;
 }
+
+/* The server's entry counts the calls, in the server's own records, however they came. */
+static uint64_t count_calls(const struct connection *connection)
+{
+    const struct endpoint *end = &connection->server;
+    uint64_t calls = connection->calls_retired;
+
+    for_each_thread(thread)
+        if (end->group->records[thread->index])
+            calls += end->group->records[thread->index]->calls[end->number];
+    return MAX(calls, connection->kernel_calls);
+}
+
+#define count_gate_calls(connection) (count_calls(connection) - (connection)->kernel_calls)
 
 static void close_connection(struct object *object)
 {
     struct connection *connection = (struct connection *)object;
 
     pause_both_ends(connection);
+    gate_calls_retired += count_gate_calls(connection);
     connection->is_closed = true;
     connection->client.is_open = connection->server.is_open = false;
     carrier_refresh(connection);
-    list_remove(&connection->in_list);
     list_insert_before(&closed_connections, &connection->in_list);
     wait_cancel_abandoned();
     connection_sweep();
@@ -187,12 +199,9 @@ static void release(struct connection *connection)
 {
     struct cap_group *server = connection->server.group;
     bool reports = server->handlers && (server->server_flags & IPC_REPORT_CLOSED);
-    struct connection_info info;
 
     pause_both_ends(connection);
-    connection_describe(connection, &info);
-    gate_calls_retired += info.gate_calls;
-    server->calls_retired += info.gate_calls + info.kernel_calls;
+    server->calls_retired += count_calls(connection);
     list_remove(&connection->in_list);
     for_each_thread(thread)
         offers_withdraw(thread, connection);
@@ -227,11 +236,7 @@ struct next connection_wait_closed(struct cap_group *server, deadline_t deadline
 void connection_describe(const struct connection *connection, struct connection_info *info)
 {
     const struct endpoint *server = &connection->server;
-    uint64_t calls = connection->calls_retired;
 
-    for_each_thread(thread)
-        if (server->group->records[thread->index])
-            calls += server->group->records[thread->index]->calls[server->number];
     memset(info, 0, sizeof(*info));
     info->client_pid = connection->client.group->pid;
     info->server_pid = server->group->pid;
@@ -242,7 +247,7 @@ void connection_describe(const struct connection *connection, struct connection_
     info->server_flags = server->flags;
     info->client_uses = connection->client.group->uses;
     info->server_uses = server->group->uses;
-    info->gate_calls = calls - MIN(calls, connection->kernel_calls);
+    info->gate_calls = count_gate_calls(connection);
     info->kernel_calls = connection->kernel_calls;
     info->client_entry = connection->client.entry;
     info->server_entry = server->entry;
@@ -251,32 +256,19 @@ void connection_describe(const struct connection *connection, struct connection_
 uint64_t connection_calls_served(const struct cap_group *server)
 {
     uint64_t calls = server->calls_retired;
-    struct connection_info info;
 
-    for_each_endpoint(end, server) {
-        if (!end->is_server)
-            continue;
-        connection_describe(end->connection, &info);
-        calls += info.gate_calls + info.kernel_calls;
-    }
-    return calls;
-}
-
-static uint64_t gate_calls_in(struct list *connections)
-{
-    struct connection *connection;
-    struct connection_info info;
-    uint64_t calls = 0;
-
-    list_for_each(connection, connections, in_list) {
-        connection_describe(connection, &info);
-        calls += info.gate_calls;
-    }
+    for_each_endpoint(end, server)
+        calls += end->is_server ? count_calls(end->connection) : 0;
     return calls;
 }
 
 uint64_t connection_gate_calls(void)
 {
-    return gate_calls_retired + gate_calls_in(&open_connections) +
-           gate_calls_in(&closed_connections);
+    uint64_t calls = gate_calls_retired;
+
+    for_each_process(client)
+        for_each_endpoint(end, client)
+            if (!end->is_server && !end->connection->is_closed)
+                calls += count_gate_calls(end->connection);
+    return calls;
 }

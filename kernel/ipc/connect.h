@@ -27,7 +27,6 @@ void connection_sweep(void);
 /* Waits, as a system call, for a badge that is gone. `badge` is in the server's memory. */
 struct next connection_wait_closed(struct cap_group *server, deadline_t deadline, badge_t *badge);
 
-/* Calls are counted by the server's entry, in its own records, however they came. */
 void connection_describe(const struct connection *connection, struct connection_info *info);
 uint64_t connection_calls_served(const struct cap_group *server);
 uint64_t connection_gate_calls(void);

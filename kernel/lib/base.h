@@ -23,7 +23,6 @@
 void *memcpy(void *to, const void *from, size_t size);
 void *memset(void *to, int byte, size_t size);
 int memcmp(const void *a, const void *b, size_t size);
-size_t strlen(const char *text);
 
 /*
  * Formats know %s, %.*s, %d, %u, %x, %lu and %lx. Each cuts the text short if it must, always

@@ -31,13 +31,6 @@ static void put_number(struct sink *out, uint64_t value, unsigned base)
         put(out, digits[--count]);
 }
 
-static void put_signed(struct sink *out, int64_t value)
-{
-    if (value < 0)
-        put(out, '-');
-    put_number(out, (uint64_t)(value < 0 ? -value : value), 10);
-}
-
 size_t format_list(char *out, size_t size, const char *format, va_list arguments)
 {
     struct sink sink = {out, out + size - 1};
@@ -54,13 +47,14 @@ size_t format_list(char *out, size_t size, const char *format, va_list arguments
         }
         bool is_long = *format == 'l';
         format += is_long;
-        if (*format == 's')
+        if (*format == 's') {
             put_text(&sink, va_arg(arguments, const char *), most);
-        else if (*format == 'd')
-            put_signed(&sink, va_arg(arguments, int));
-        else
-            put_number(&sink, is_long ? va_arg(arguments, uint64_t) : va_arg(arguments, unsigned),
-                       *format == 'x' ? 16 : 10);
+            continue;
+        }
+        uint64_t value = is_long ? va_arg(arguments, uint64_t) : va_arg(arguments, unsigned);
+        bool is_negative = *format == 'd' && (int)value < 0;
+        put_text(&sink, "-", is_negative);
+        put_number(&sink, is_negative ? (uint32_t)-value : value, *format == 'x' ? 16 : 10);
     }
     *sink.at = '\0';
     return (size_t)(sink.at - out);

@@ -19,7 +19,7 @@ bool boot_option_is(const char *setting)
     for (const char *word = boot_options; *word;) {
         size_t length = span(word, ' ');
         if (length >= key && !memcmp(word, setting, key))
-            matches = length == strlen(setting) && !memcmp(word, setting, length);
+            matches = length == span(setting, ' ') && !memcmp(word, setting, length);
         word += length ? length : 1;
     }
     return matches;

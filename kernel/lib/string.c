@@ -34,12 +34,3 @@ int memcmp(const void *a, const void *b, size_t size)
             return left[i] - right[i];
     return 0;
 }
-
-size_t strlen(const char *text)
-{
-    size_t length = 0;
-
-    while (text[length])
-        length++;
-    return length;
-}

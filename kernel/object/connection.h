@@ -27,7 +27,7 @@ struct connection {
     struct object object;
     struct endpoint client;
     struct endpoint server;
-    struct list in_list; /* the open ones, or the closed */
+    struct list in_list; /* once it is closed */
     bool is_closed;
     enum carrier carrier;
     uint64_t kernel_calls;  /* added to atomically, without the lock */

@@ -10,19 +10,13 @@
 #include <place/views.h>
 #include <trap/who.h>
 
-extern uint8_t *const sites_rdpkru[], *const sites_wrpkru[];
-
 __typeof__(cpu_patch_entry_code) __wrap_cpu_patch_entry_code, __real_cpu_patch_entry_code;
 __typeof__(confine_announce) __wrap_confine_announce, __real_confine_announce;
 __typeof__(who_runs) __wrap_who_runs, __real_who_runs;
 
-void __wrap_cpu_patch_entry_code(void)
+void __wrap_cpu_patch_entry_code(bool uses_keys __attribute__((unused)))
 {
-    __real_cpu_patch_entry_code();
-    for (uint8_t *const *site = sites_rdpkru; *site; site++)
-        memcpy(*site, "\x31\xc0\x90", 3); /* xor %eax, %eax; nop */
-    for (uint8_t *const *site = sites_wrpkru; *site; site++)
-        memcpy(*site, "\x90\x90\x90", 3);
+    __real_cpu_patch_entry_code(false);
 }
 
 void __wrap_confine_announce(char *problem, size_t size)
