@@ -25,8 +25,8 @@ file(GLOB monitor_sources CONFIGURE_DEPENDS ../monitor/*.c ../monitor/*.S)
 add_library(root-monitor STATIC ${monitor_sources})
 target_compile_options(root-monitor PRIVATE ${flags})
 
-# Nothing that other files can call in this one ever returns, so it has no caller's registers to save.
-set_source_files_properties(syscall/dispatch.c PROPERTIES COMPILE_OPTIONS
+# Nothing that other files can call in these ever returns, so they have no caller's registers to save.
+set_source_files_properties(syscall/dispatch.c trap/resume.c PROPERTIES COMPILE_OPTIONS
     "-fno-peephole2;-ffixed-rbp;-fcall-used-rbx;-fcall-used-r12;-fcall-used-r13;-fcall-used-r14;-fcall-used-r15")
 
 # The variant without isolation shares every object but the gates' templates.

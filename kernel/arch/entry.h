@@ -21,8 +21,16 @@
         __builtin_unreachable();                                                            \
     } while (0)
 
-/* It leaves the outbound page mapped, so an exit to ring 3 must follow. */
-void exit_change_view(uint32_t view);
+/*
+ * Two steps on the way out, which name the few registers that they change so that the words stay in
+ * theirs. The first leaves the outbound page mapped, so an exit to ring 3 must follow.
+ */
+#define exit_change_view(view)                            \
+    __asm__ volatile("mov %0, %%ecx; call change_view_to" \
+                     :                                    \
+                     : "r"(view)                          \
+                     : "rax", "rcx", "rdx", "r10", "memory")
+#define exit_forget_out_page() __asm__ volatile("call tlb_forget_out_page" : : : "rax", "memory")
 
 /* These restore a whole frame, which the caller has made safe. */
 _Noreturn void exit_frame_to_ring3(uint64_t root); /* the entry page's frame and PKRU */

@@ -17,10 +17,9 @@
 
 /*
  * Notes the PKRU and the space of the code that was left, in the entry page at `page`. Then it opens
- * every key, because the kernel needs key 0.
+ * every key, because the kernel needs key 0. ecx is 0.
  */
 .macro NOTE_KEYS_AND_SPACE page, base
-    xor %ecx, %ecx
     READ_PKRU
     mov %rax, \page + ENTRY_PKRU(\base)
     test %eax, %eax
@@ -57,6 +56,7 @@ trap:
     push %\register
     .endr
     PUSH_UNSPILLED
+    xor %ecx, %ecx
     NOTE_KEYS_AND_SPACE -ENTRY_FRAME, %rsp
     mov ENTRY_KERNEL_ROOT - ENTRY_FRAME(%rsp), %rax
     mov $ring3_trap, %rdx
@@ -192,9 +192,8 @@ exit_call_to_keyed_ring3:
     mov FIXED_ENTRY + ENTRY_PKRU, %r11d
     LEAVE_BY out_keyed_call
 
-    .globl exit_change_view
-exit_change_view:
-    mov %edi, %ecx
+    .globl change_view_to
+change_view_to:
     xor %eax, %eax
     LEAVE_BY out_view
 

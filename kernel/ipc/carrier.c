@@ -37,7 +37,7 @@ static struct gate_end describe_end(const struct endpoint *end)
         .syscall_page = end->group->base + SLOT_SYSCALL,
         .stub_number = SYSCALL_IPC + end->number,
         .endpoint = end->number,
-        .pkru = end->group->place.key ? gate_pkru(end->group->place.key) : 0,
+        .pkru = end->group->place.pkru,
         .uses = end->group->uses,
         .keep_registers = end->flags & IPC_KEEP_REGISTERS,
     };

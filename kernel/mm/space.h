@@ -17,6 +17,8 @@
 struct space {
     struct cap_group *members[KEY_COUNT]; /* by key; a process that is alone has key 0 */
     bool has_view;  /* its processes run on the window, so VMFUNC can lead in and out */
+    unsigned tag;   /* in the TLB */
+    uint64_t cr3;   /* without the tag: the window, or the root table's real address */
     uint64_t *root; /* NULL for the kernel's, or one that is not open */
 };
 

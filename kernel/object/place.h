@@ -25,13 +25,15 @@ extern struct place_kind place_kinds[PLACEMENT_COUNT];
 enum way_out {
     WAY_RING3,
     WAY_RING0,
-    WAY_CAREFUL, /* one of those, but with a tagged TLB, a PKRU or a view to see to */
+    WAY_CAREFUL,  /* one of those, but with a tagged TLB, a key or a view to see to */
+    WAY_OWN_KEYS, /* to ring 3, where the program sets PKRU itself */
 };
 
 struct place {
     const struct place_kind *kind;
     struct space *space;
     unsigned key;  /* 0 unless the kind is keyed */
+    uint32_t pkru; /* likewise */
     bool has_view; /* VMFUNC can carry its calls */
     enum way_out way_out;
     uint64_t exit_to; /* in ring 3 the root table, and in ring 0 the gate out of the kernel */

@@ -102,11 +102,13 @@ static void settle(struct cap_group *group)
 
     twins_follow_place(group);
     place->way_out = is_in_ring_0 ? WAY_RING0 : WAY_RING3;
-    if (tlb_is_tagged || view_roots || group->vmspace->found_at[FORBIDDEN_WRPKRU] ||
-        (place->key && !is_in_ring_0))
+    if (tlb_is_tagged || view_roots || (place->key && !is_in_ring_0))
         place->way_out = WAY_CAREFUL;
-    place->exit_to = is_in_ring_0 ? group->base + SLOT_SYSCALL + SYSCALL_PAGE_OUT
-                                  : physical_of(place->space->root);
+    if (!place->key && group->vmspace->found_at[FORBIDDEN_WRPKRU])
+        place->way_out = WAY_OWN_KEYS;
+    place->pkru = place->key ? gate_pkru(place->key) : 0;
+    place->exit_to =
+        is_in_ring_0 ? group->base + SLOT_SYSCALL + SYSCALL_PAGE_OUT : place->space->cr3;
 }
 
 static void arrive(struct cap_group *group, const struct place *place)
@@ -115,6 +117,8 @@ static void arrive(struct cap_group *group, const struct place *place)
     group->vmspace->space = place->space;
     place->space->members[place->key] = group;
     place->space->has_view = place->has_view;
+    place->space->cr3 = place->has_view ? view_window : physical_of(place->space->root);
+    place->space->tag = place->has_view ? VIEWS_TAG : space_number(place->space);
     space_set_slot(place->space, group->base, group->vmspace->table);
     settle(group);
 }

@@ -137,7 +137,8 @@ void syscall_from_ring3_carefully(uint64_t a, uint64_t b, uintptr_t rsp, uint64_
     this_cpu->events.key_writes += pkru != 0;
     /* Only with the scanner off can a process have made up a PKRU. */
     thread->group = member_with_pkru(space_left(), pkru) ?: thread->group;
-    thread->group->records[thread->index]->ring3_pkru = pkru;
+    if (thread->group->place.way_out == WAY_OWN_KEYS)
+        thread->group->records[thread->index]->ring3_pkru = pkru;
     syscall_from_ring3(a, b, rsp, number, c, d);
 }
 

@@ -159,7 +159,7 @@ static struct next handle_trap(struct space *space, const struct trap_frame *fra
     thread->has_frame = true;
     if (is_certain) {
         thread->group = seen.group;
-        if (!seen.group->place.kind->is_keyed)
+        if (seen.group->place.way_out == WAY_OWN_KEYS)
             seen.group->records[thread->index]->ring3_pkru = pkru;
     }
     /* Nothing between a WRPKRU and its check touches memory, so at a page fault PKRU is true. */

@@ -1,13 +1,6 @@
 #include <ipc/bridge.h>
 #include <trap/who.h>
 
-struct cap_group *member_with_pkru(const struct space *space, uint32_t pkru)
-{
-    unsigned key = (unsigned)__builtin_ctzl((~pkru & 0x55555555u) | 1ul << 32) / 2 % KEY_COUNT;
-
-    return space->members[0] ?: pkru == gate_pkru(key) ? space->members[key] : NULL;
-}
-
 struct sighting who_runs(struct space *space, const struct iret_frame *frame, uint32_t pkru)
 {
     const struct cap_group *owner = space_member_at(space, frame->rip);

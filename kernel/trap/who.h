@@ -13,9 +13,13 @@ struct sighting {
 /* An address names a process only together with a space, and in a keyed one only PKRU is proof. */
 struct sighting who_runs(struct space *space, const struct iret_frame *frame, uint32_t pkru);
 
-/* The part of that which needs no address. A process that is alone in its space may have any PKRU.
- */
-struct cap_group *member_with_pkru(const struct space *space, uint32_t pkru);
+/* The part of that which needs no address. A process alone in its space may have any PKRU. */
+static ALWAYS_INLINE struct cap_group *member_with_pkru(const struct space *space, uint32_t pkru)
+{
+    struct cap_group *keyed = space->members[__builtin_ctz((~pkru & 0x55555555) | 1u << 31) / 2];
+
+    return space->members[0] ?: keyed && keyed->place.pkru == pkru ? keyed : NULL;
+}
 
 /* The space that ring 3 was running in when it entered the kernel. */
 static inline struct space *space_left(void)
