@@ -71,6 +71,14 @@ static inline void watch_dequeue(struct watch *watch)
     TAILQ_REMOVE(&watch->epoll->queue, watch, in_queue);
 }
 
+/* These two take the lock themselves. The first gives an epoll with one reference. */
+int epoll_new(struct epoll **result);
+int epoll_await(struct epoll *epoll, struct epoll_event *events, int most, deadline_t deadline);
+
+/* For a file that has joined its board, if it has one. */
+int watch_add(struct epoll *epoll, int fd, struct file *file, const struct epoll_event *event);
+struct watch *watch_find(const struct epoll *epoll, int fd, const struct file *file);
+
 /* Tells the board what the watch now wants. */
 void watch_listen(const struct watch *watch);
 

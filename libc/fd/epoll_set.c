@@ -152,24 +152,30 @@ const struct file_ops epoll_ops = {
     .poll_disarm = epoll_poll_disarm,
 };
 
-int epoll_create1(int flags)
+int epoll_new(struct epoll **result)
 {
-    if (flags & ~EPOLL_CLOEXEC)
-        return (int)posix_failure(-EINVAL);
-
     int bell = bell_take();
     if (bell < 0)
-        return (int)posix_failure(-EMFILE);
+        return -EMFILE;
+
     struct epoll *epoll = calloc(1, sizeof(*epoll));
     if (!epoll) {
         bell_return(bell);
-        return (int)posix_failure(-ENOMEM);
+        return -ENOMEM;
     }
     file_init(&epoll->file, &epoll_ops, O_RDWR);
     TAILQ_INIT(&epoll->queue);
     epoll->bell = bell;
-    epolls[bell] = epoll;
-    return (int)posix_result(fd_install(&epoll->file, flags));
+    *result = epolls[bell] = epoll;
+    return 0;
+}
+
+int epoll_create1(int flags)
+{
+    struct epoll *epoll = NULL;
+    int error = flags & ~EPOLL_CLOEXEC ? -EINVAL : epoll_new(&epoll);
+
+    return (int)posix_result(error ? error : fd_install(&epoll->file, flags));
 }
 
 int epoll_create(int size)
@@ -203,7 +209,7 @@ static void set_event(struct watch *watch, const struct epoll_event *event)
     watch->data = event->data;
 }
 
-static int add(struct epoll *epoll, int fd, struct file *file, const struct epoll_event *event)
+int watch_add(struct epoll *epoll, int fd, struct file *file, const struct epoll_event *event)
 {
     if (event->events & EPOLLEXCLUSIVE &&
         (event->events & ~EXCLUSIVE_EVENTS || file->ops == &epoll_ops))
@@ -220,15 +226,22 @@ static int add(struct epoll *epoll, int fd, struct file *file, const struct epol
     return 0;
 }
 
-static int change(struct epoll *epoll, int operation, int fd, struct file *file,
-                  const struct epoll_event *event)
+struct watch *watch_find(const struct epoll *epoll, int fd, const struct file *file)
 {
     struct watch *watch = file->watches;
 
     while (watch && (watch->epoll != epoll || watch->fd != fd))
         watch = watch->next_of_file;
+    return watch;
+}
+
+static int change(struct epoll *epoll, int operation, int fd, struct file *file,
+                  const struct epoll_event *event)
+{
+    struct watch *watch = watch_find(epoll, fd, file);
+
     if (operation == EPOLL_CTL_ADD)
-        return watch ? -EEXIST : add(epoll, fd, file, event);
+        return watch ? -EEXIST : watch_add(epoll, fd, file, event);
     if (!watch)
         return -ENOENT;
     if (operation == EPOLL_CTL_DEL) {

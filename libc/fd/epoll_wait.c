@@ -268,6 +268,14 @@ static inline int wait_locked(struct epoll *epoll, struct epoll_event *events, i
     }
 }
 
+int epoll_await(struct epoll *epoll, struct epoll_event *events, int most, deadline_t deadline)
+{
+    lock_acquire(&epoll_lock);
+    int result = wait_locked(epoll, events, most, deadline);
+    lock_release(&epoll_lock);
+    return result;
+}
+
 int epoll_wait_until(int fd, struct epoll_event *events, int most, deadline_t deadline)
 {
     struct file *file = fd_get_inline(fd);
@@ -275,11 +283,8 @@ int epoll_wait_until(int fd, struct epoll_event *events, int most, deadline_t de
 
     if (!file)
         return -EBADF;
-    if (file->ops == &epoll_ops && most > 0) {
-        lock_acquire(&epoll_lock);
-        result = events ? wait_locked((struct epoll *)file, events, most, deadline) : -EFAULT;
-        lock_release(&epoll_lock);
-    }
+    if (file->ops == &epoll_ops && most > 0)
+        result = events ? epoll_await((struct epoll *)file, events, most, deadline) : -EFAULT;
     file_put(file);
     return result;
 }

@@ -1,16 +1,17 @@
 /* The POSIX calls that take a descriptor and go to its kind. */
 #include <fcntl.h>
-#include <limits.h>
 #include <stdarg.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "fd/parts.h"
 #include "fd/table.h"
 
 #define SETTABLE_FLAGS (O_APPEND | O_NONBLOCK)
 #define GATHER_BYTES 0x10000
+
+int (*fd_async_control)(struct file *file, enum fd_async what, int value);
 
 /* The file, if it is open with an access mode other than `wrong_mode`. */
 static inline struct file *get_unless(int fd, int wrong_mode)
@@ -70,20 +71,6 @@ ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
     return finish(file, offset < 0 ? -EINVAL : file->ops->write_at(file, bytes, size, offset));
 }
 
-static ssize_t total_size(const struct iovec *parts, int count)
-{
-    size_t total = 0;
-
-    if (count < 0 || count > UIO_MAXIOV)
-        return posix_failure(-EINVAL);
-    for (int i = 0; i < count; i++) {
-        if (parts[i].iov_len > SSIZE_MAX - total)
-            return posix_failure(-EINVAL);
-        total += parts[i].iov_len;
-    }
-    return (ssize_t)total;
-}
-
 /* Whether a short read means the end, so that reading on can neither block nor take too much. */
 static bool has_offset(int fd)
 {
@@ -114,20 +101,15 @@ static ssize_t read_each(int fd, const struct iovec *parts, int count)
 ssize_t readv(int fd, const struct iovec *parts, int count)
 {
     char buffer[GATHER_BYTES];
-    ssize_t size = total_size(parts, count);
+    ssize_t size = parts_size(parts, count);
 
     if (size < 0)
-        return size;
+        return posix_failure(size);
     if (size > GATHER_BYTES && has_offset(fd))
         return read_each(fd, parts, count);
     size = read(fd, buffer, size < GATHER_BYTES ? size : GATHER_BYTES);
-    for (ssize_t done = 0; done < size; parts++) {
-        size_t piece =
-            parts->iov_len < (size_t)(size - done) ? parts->iov_len : (size_t)(size - done);
-        if (piece)
-            memcpy(parts->iov_base, buffer + done, piece);
-        done += (ssize_t)piece;
-    }
+    if (size > 0)
+        parts_scatter(parts, 0, buffer, (size_t)size);
     return size;
 }
 
@@ -161,21 +143,15 @@ static ssize_t write_large(int fd, const struct iovec *parts, int count)
 /* Whatever could be one datagram is one write. */
 ssize_t writev(int fd, const struct iovec *parts, int count)
 {
-    ssize_t size = total_size(parts, count);
+    ssize_t size = parts_size(parts, count);
 
     if (size < 0)
-        return size;
+        return posix_failure(size);
     if (size > GATHER_BYTES)
         return write_large(fd, parts, count);
 
     char buffer[size + 1];
-    char *end = buffer;
-    for (int i = 0; i < count; i++) {
-        if (parts[i].iov_len)
-            memcpy(end, parts[i].iov_base, parts[i].iov_len);
-        end += parts[i].iov_len;
-    }
-    *end = '\0';
+    parts_gather(buffer, parts, 0, (size_t)size);
     return write(fd, buffer, size);
 }
 
@@ -218,6 +194,11 @@ static int set_flags(struct file *file, int mask, int flags)
     return result < 0 ? result : 0;
 }
 
+static int control_async(struct file *file, enum fd_async what, int value)
+{
+    return file->ops->board && fd_async_control ? fd_async_control(file, what, value) : -EINVAL;
+}
+
 static int control(int fd, struct file *file, int command, uintptr_t argument)
 {
     switch (command) {
@@ -235,6 +216,10 @@ static int control(int fd, struct file *file, int command, uintptr_t argument)
         return get_flags(file);
     case F_SETFL:
         return set_flags(file, SETTABLE_FLAGS, (int)argument);
+    case F_SETOWN:
+        return control_async(file, FD_ASYNC_SET_OWNER, (int)argument);
+    case F_GETOWN:
+        return control_async(file, FD_ASYNC_GET_OWNER, 0);
     default:
         return file->ops->fcntl ? file->ops->fcntl(file, command, argument) : -EINVAL;
     }
@@ -264,6 +249,8 @@ int ioctl(int fd, unsigned long request, ...)
     va_start(arguments, request);
     void *argument = va_arg(arguments, void *);
     va_end(arguments);
+    if (request == FIOASYNC)
+        return (int)finish(file, control_async(file, FD_ASYNC_SWITCH, *(int *)argument));
     if (request == FIONBIO)
         return (int)finish(file, set_flags(file, O_NONBLOCK, *(int *)argument ? O_NONBLOCK : 0));
     return (int)finish(file,

@@ -47,3 +47,12 @@ int fd_next_open(int least, struct file **file, bool *close_on_exec);
 
 /* In the child of a fork: empties the table without closing anything, as all is the parent's. */
 void fd_forget_all(void);
+
+enum fd_async {
+    FD_ASYNC_SWITCH,
+    FD_ASYNC_SET_OWNER,
+    FD_ASYNC_GET_OWNER,
+};
+
+/* Serves FIOASYNC, F_SETOWN and F_GETOWN for a file with a board. NULL until a socket is made. */
+extern int (*fd_async_control)(struct file *file, enum fd_async what, int value);

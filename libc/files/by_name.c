@@ -10,9 +10,20 @@
 #include "files/boot_names.h"
 #include "files/mount.h"
 #include "files/umask.h"
+#include "pipe/fifo.h"
 
 /* The flags with which opening a boot file again can only succeed. */
 #define REOPEN_FLAGS (O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+
+/* A file system refuses to open a node that only stands for something of another server's. */
+__attribute__((noinline)) static int open_node(const struct location *at, int flags,
+                                               struct file **file)
+{
+    struct stat status = {0};
+    bool is_fifo = at->filesystem->stat(at, &status) == 0 && S_ISFIFO(status.st_mode);
+
+    return is_fifo ? fifo_open(&status, flags, file) : -ENXIO;
+}
 
 __attribute__((always_inline)) static inline int
 open_file(int directory, const char *path, int flags, mode_t mode, struct file **file)
@@ -24,7 +35,10 @@ open_file(int directory, const char *path, int flags, mode_t mode, struct file *
         return boot_file_open(node, open_file_flags(flags), file);
     int result =
         (flags & O_ACCMODE) == O_ACCMODE ? -EINVAL : mount_locate_from(directory, path, &at);
-    return result < 0 ? result : at.filesystem->open(&at, flags, mode, file);
+    if (result < 0)
+        return result;
+    result = at.filesystem->open(&at, flags, mode, file);
+    return result == -ENXIO ? open_node(&at, flags, file) : result;
 }
 
 __attribute__((always_inline)) static inline int open_descriptor(int directory, const char *path,
@@ -160,6 +174,16 @@ int mknodat(int directory, const char *path, mode_t mode, dev_t device __unused)
 int mknod(const char *path, mode_t mode, dev_t device)
 {
     return mknodat(AT_FDCWD, path, mode, device);
+}
+
+int mkfifoat(int directory, const char *path, mode_t mode)
+{
+    return mknodat(directory, path, S_IFIFO | (mode & ~S_IFMT), 0);
+}
+
+int mkfifo(const char *path, mode_t mode)
+{
+    return mkfifoat(AT_FDCWD, path, mode);
 }
 
 int unlinkat(int from, const char *path, int flags)

@@ -1,53 +1,11 @@
+/* The older notation of addresses. inet_pton and inet_ntop are musl's. */
 #include <arpa/inet.h>
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#define PARTS 4
-
-int inet_pton(int family, const char *text, void *address)
-{
-    uint8_t bytes[PARTS];
-
-    if (family != AF_INET) {
-        errno = EAFNOSUPPORT;
-        return -1;
-    }
-    for (int i = 0; i < PARTS; i++) {
-        size_t digits = strspn(text, "0123456789");
-        if (digits < 1 || digits > 3 || (digits > 1 && *text == '0') ||
-            text[digits] != (i < PARTS - 1 ? '.' : '\0'))
-            return 0;
-        unsigned long part = strtoul(text, NULL, 10);
-        if (part > UINT8_MAX)
-            return 0;
-        bytes[i] = (uint8_t)part;
-        text += digits + 1;
-    }
-    memcpy(address, bytes, sizeof(bytes));
-    return 1;
-}
-
-const char *inet_ntop(int family, const void *address, char *text, socklen_t size)
-{
-    const uint8_t *bytes = address;
-    char whole[INET_ADDRSTRLEN];
-
-    if (family != AF_INET) {
-        errno = EAFNOSUPPORT;
-        return NULL;
-    }
-    int length =
-        snprintf(whole, sizeof(whole), "%u.%u.%u.%u", bytes[0], bytes[1], bytes[2], bytes[3]);
-    if ((socklen_t)length >= size) {
-        errno = ENOSPC;
-        return NULL;
-    }
-    return memcpy(text, whole, length + 1);
-}
+const struct in6_addr in6addr_any = IN6ADDR_ANY_INIT;
+const struct in6_addr in6addr_loopback = IN6ADDR_LOOPBACK_INIT;
 
 /* Each part but the last is one byte. The last fills the bytes that are left. */
 int inet_aton(const char *text, struct in_addr *address)

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "net/address.h"
+#include "net/async.h"
+#include "net/local.h"
 #include "socket/socket_file.h"
-
-#define CREATION_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
 
 _Static_assert(SOCK_NONBLOCK == O_NONBLOCK, "programs use either");
 _Static_assert(SOMAXCONN == NET_BACKLOG_MAX, "the public name of the same limit");
@@ -62,7 +62,10 @@ int socket(int domain, int type, int protocol)
 {
     struct socket_file *socket;
 
-    int net_type = choose_type(domain, type & ~CREATION_FLAGS, protocol);
+    async_offer();
+    if (domain == AF_UNIX)
+        return local_socket(type, protocol);
+    int net_type = choose_type(domain, type & ~SOCKET_CREATION_FLAGS, protocol);
     int fd = net_type < 0 ? net_type : reserve_socket(net_type, type, &socket);
     if (fd < 0)
         return (int)posix_failure(fd);
@@ -75,7 +78,7 @@ int bind(int fd, const struct sockaddr *address, socklen_t length)
 
     long result = socket_file_get(fd, &socket);
     if (result < 0)
-        return (int)posix_failure(result);
+        return local_bind(fd, address, length);
     struct net_request request = {.handle = socket->handle};
     result = socket_address_import(address, length, &request.address);
     if (!result)
@@ -89,7 +92,7 @@ int listen(int fd, int backlog)
 
     int error = socket_file_get(fd, &socket);
     if (error)
-        return (int)posix_failure(error);
+        return local_listen(fd, backlog);
     struct net_request request = {.handle = socket->handle, .argument = (uint32_t)backlog};
     return (int)socket_file_put(socket, SOCKET_CALL(socket, listen, &request, NULL, NULL));
 }
@@ -102,7 +105,7 @@ static long accept_from(const struct socket_file *listener, struct sockaddr *add
     struct socket_file *socket;
     struct net_address peer;
 
-    if (flags & ~CREATION_FLAGS)
+    if (flags & ~SOCKET_CREATION_FLAGS)
         return -EINVAL;
     if (address && !length)
         return -EFAULT;
@@ -123,7 +126,7 @@ int accept4(int fd, struct sockaddr *address, socklen_t *length, int flags)
 
     int error = socket_file_get(fd, &listener);
     if (error)
-        return (int)posix_failure(error);
+        return local_accept(fd, address, length, flags);
     return (int)socket_file_put(listener, accept_from(listener, address, length, flags));
 }
 
@@ -138,7 +141,7 @@ int connect(int fd, const struct sockaddr *address, socklen_t length)
 
     long result = socket_file_get(fd, &socket);
     if (result < 0)
-        return (int)posix_failure(result);
+        return local_connect(fd, address, length);
     struct net_request request = {.handle = socket->handle, .argument = socket_wait_flags(socket)};
     bool disconnect = address && length >= sizeof(sa_family_t) && address->sa_family == AF_UNSPEC;
     if (!disconnect)
@@ -155,14 +158,15 @@ int shutdown(int fd, int how)
         [SHUT_WR] = NET_SHUT_WRITE,
         [SHUT_RDWR] = NET_SHUT_READ | NET_SHUT_WRITE,
     };
+    uint32_t chosen = how < SHUT_RD || how > SHUT_RDWR ? 0 : directions[how];
     struct socket_file *socket;
 
     int error = socket_file_get(fd, &socket);
     if (error)
-        return (int)posix_failure(error);
-    if (how < SHUT_RD || how > SHUT_RDWR)
+        return local_shutdown(fd, chosen);
+    if (!chosen)
         return (int)socket_file_put(socket, -EINVAL);
-    struct net_request request = {.handle = socket->handle, .argument = directions[how]};
+    struct net_request request = {.handle = socket->handle, .argument = chosen};
     return (int)socket_file_put(socket, SOCKET_CALL(socket, shutdown, &request, NULL, NULL));
 }
 
@@ -173,7 +177,7 @@ static int get_name(int fd, bool peer, struct sockaddr *address, socklen_t *leng
 
     long result = socket_file_get(fd, &socket);
     if (result < 0)
-        return (int)posix_failure(result);
+        return local_name(fd, peer, address, length);
     struct net_request request = {.handle = socket->handle, .argument = peer};
     result = address && length ? SOCKET_CALL(socket, name, &request, &name, NULL) : -EFAULT;
     if (result >= 0)

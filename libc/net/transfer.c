@@ -1,11 +1,33 @@
 /* send, recv and their relatives. */
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
 
+#include "fd/parts.h"
 #include "net/address.h"
+#include "net/local.h"
 #include "socket/bytes.h"
+
+__attribute__((noinline)) static ssize_t send_locally(int fd, const void *bytes, size_t size,
+                                                      int flags, const struct sockaddr *address,
+                                                      socklen_t length)
+{
+    struct iovec part = {(void *)bytes, size};
+    struct msghdr message = {(void *)address, length, &part, 1, NULL, 0, 0};
+
+    return local_sendmsg(fd, &message, flags);
+}
+
+__attribute__((noinline)) static ssize_t receive_locally(int fd, void *bytes, size_t size,
+                                                         int flags, struct sockaddr *address,
+                                                         socklen_t *length)
+{
+    struct iovec part = {bytes, size};
+    struct msghdr message = {address, address && length ? *length : 0, &part, 1, NULL, 0, 0};
+    ssize_t result = local_recvmsg(fd, &message, flags);
+
+    if (result >= 0 && address && length)
+        *length = message.msg_namelen;
+    return result;
+}
 
 __attribute__((noinline)) ssize_t sendto(int fd, const void *bytes, size_t size, int flags,
                                          const struct sockaddr *address, socklen_t length)
@@ -15,7 +37,7 @@ __attribute__((noinline)) ssize_t sendto(int fd, const void *bytes, size_t size,
 
     long result = socket_file_get(fd, &socket);
     if (result < 0)
-        return posix_failure(result);
+        return send_locally(fd, bytes, size, flags, address, length);
     if (address && socket->type == NET_DATAGRAM)
         result = socket_address_import(address, length, &to);
     if (!result)
@@ -31,22 +53,19 @@ ssize_t send(int fd, const void *bytes, size_t size, int flags)
         return sendto(fd, bytes, size, flags, NULL, 0);
     int error = socket_file_get(fd, &socket);
     if (error)
-        return posix_failure(error);
+        return send_locally(fd, bytes, size, flags, NULL, 0);
     return socket_file_put(socket, send_once(socket, bytes, size, flags, (struct net_address){0}));
 }
 
 /* Gives the bytes delivered, and in `whole_size` how many there were. */
-static inline ssize_t receive_from(int fd, void *bytes, size_t size, int flags,
-                                   struct sockaddr *address, socklen_t *length, size_t *whole_size)
+static inline ssize_t receive_from(const struct socket_file *socket, void *bytes, size_t size,
+                                   int flags, struct sockaddr *address, socklen_t *length,
+                                   size_t *whole_size)
 {
-    struct socket_file *socket;
     struct socket_received details = {0};
-
-    long result = socket_file_get(fd, &socket);
-    if (result < 0)
-        return posix_failure(result);
-    result =
+    ssize_t result =
         address && !length ? -EFAULT : socket_receive_bytes(socket, bytes, size, flags, &details);
+
     *whole_size = socket->type == NET_DATAGRAM ? details.whole_size : (size_t)result;
     if (result >= 0 && address) {
         if (details.from.present)
@@ -54,15 +73,19 @@ static inline ssize_t receive_from(int fd, void *bytes, size_t size, int flags,
         else
             *length = 0;
     }
-    return socket_file_put(socket, result);
+    return result;
 }
 
 __attribute__((noinline)) ssize_t recvfrom(int fd, void *bytes, size_t size, int flags,
                                            struct sockaddr *address, socklen_t *length)
 {
+    struct socket_file *socket;
     size_t whole_size = 0;
-    ssize_t result = receive_from(fd, bytes, size, flags, address, length, &whole_size);
-    return result >= 0 && flags & MSG_TRUNC ? (ssize_t)whole_size : result;
+
+    if (socket_file_get(fd, &socket) < 0)
+        return receive_locally(fd, bytes, size, flags, address, length);
+    ssize_t result = receive_from(socket, bytes, size, flags, address, length, &whole_size);
+    return socket_file_put(socket, result >= 0 && flags & MSG_TRUNC ? (ssize_t)whole_size : result);
 }
 
 ssize_t recv(int fd, void *bytes, size_t size, int flags)
@@ -74,70 +97,87 @@ ssize_t recv(int fd, void *bytes, size_t size, int flags)
         return recvfrom(fd, bytes, size, flags, NULL, NULL);
     int error = socket_file_get(fd, &socket);
     if (error)
-        return posix_failure(error);
+        return receive_locally(fd, bytes, size, flags, NULL, NULL);
     return socket_file_put(socket,
                            receive_once(socket, bytes, size, wait_flags(socket, flags), &details));
 }
 
-/* A buffer as large as all the message's parts together, for free(); or NULL, with errno set. */
-static char *buffer_for(const struct msghdr *message, size_t *size)
+static ssize_t size_of(const struct msghdr *message)
 {
-    *size = 0;
-    if (message->msg_iovlen > UIO_MAXIOV) {
-        errno = EMSGSIZE;
-        return NULL;
+    return message->msg_iovlen > UIO_MAXIOV
+               ? -EMSGSIZE
+               : parts_size(message->msg_iov, (long)message->msg_iovlen);
+}
+
+/* Each piece is gathered straight into the call's buffer. A datagram is always one piece. */
+static ssize_t send_message(const struct socket_file *socket, const struct msghdr *message,
+                            int flags)
+{
+    ssize_t size = size_of(message);
+    ssize_t most = socket->type == NET_STREAM ? CALL_BYTES : (ssize_t)IPC_PAYLOAD_BYTES;
+    struct net_address to = {0};
+    ssize_t sent = 0;
+
+    if (message->msg_controllen || flags & ~SEND_FLAGS)
+        return -EOPNOTSUPP;
+    if (size < 0 || !socket->link)
+        return size < 0 ? size : -ENETDOWN;
+    if (message->msg_name && socket->type == NET_DATAGRAM) {
+        int error = socket_address_import(message->msg_name, message->msg_namelen, &to);
+        if (error)
+            return error;
     }
-    for (size_t i = 0; i < message->msg_iovlen; i++) {
-        if (message->msg_iov[i].iov_len > LONG_MAX - *size) {
-            errno = EINVAL;
-            return NULL;
-        }
-        *size += message->msg_iov[i].iov_len;
+    for (;;) {
+        char *area = ipc_payload_area(&socket->link->connection);
+        ssize_t piece = size - sent < most ? size - sent : most;
+
+        parts_gather(area, message->msg_iov, (size_t)sent, (size_t)piece);
+        ssize_t result = send_once(socket, area, (size_t)piece, flags, to);
+        if (result < 0)
+            return sent ? sent : result;
+        sent += result;
+        if (sent == size || result < piece)
+            return sent;
     }
-    return malloc(*size + 1);
 }
 
 ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 {
-    size_t size;
+    struct socket_file *socket;
 
     if (!message)
         return posix_failure(-EFAULT);
-    if (message->msg_controllen)
-        return posix_failure(-EOPNOTSUPP);
-    char *buffer = buffer_for(message, &size);
-    if (!buffer)
-        return -1;
-    for (size_t i = 0, offset = 0; i < message->msg_iovlen; i++) {
-        memcpy(buffer + offset, message->msg_iov[i].iov_base, message->msg_iov[i].iov_len);
-        offset += message->msg_iov[i].iov_len;
-    }
-    ssize_t result = sendto(fd, buffer, size, flags, message->msg_name, message->msg_namelen);
-    free(buffer);
-    return result;
+    if (socket_file_get(fd, &socket) < 0)
+        return local_sendmsg(fd, message, flags);
+    return socket_file_put(socket, send_message(socket, message, flags));
 }
 
-ssize_t recvmsg(int fd, struct msghdr *message, int flags)
+static ssize_t receive_message(const struct socket_file *socket, struct msghdr *message, int flags)
 {
-    size_t size;
+    ssize_t size = size_of(message);
+    char *buffer = size < 0 ? NULL : malloc((size_t)size + 1);
     size_t whole_size = 0;
 
-    if (!message)
-        return posix_failure(-EFAULT);
-    char *buffer = buffer_for(message, &size);
     if (!buffer)
-        return -1;
-    ssize_t result = receive_from(fd, buffer, size, flags, message->msg_name, &message->msg_namelen,
-                                  &whole_size);
+        return size < 0 ? size : -ENOMEM;
+    ssize_t result = receive_from(socket, buffer, (size_t)size, flags & ~MSG_CMSG_CLOEXEC,
+                                  message->msg_name, &message->msg_namelen, &whole_size);
     if (result >= 0) {
-        for (size_t i = 0, offset = 0; offset < (size_t)result; i++) {
-            size_t length = MIN(message->msg_iov[i].iov_len, result - offset);
-            memcpy(message->msg_iov[i].iov_base, buffer + offset, length);
-            offset += length;
-        }
+        parts_scatter(message->msg_iov, 0, buffer, (size_t)result);
         message->msg_controllen = 0;
         message->msg_flags = whole_size > (size_t)result ? MSG_TRUNC : 0;
     }
     free(buffer);
     return result >= 0 && flags & MSG_TRUNC ? (ssize_t)whole_size : result;
+}
+
+ssize_t recvmsg(int fd, struct msghdr *message, int flags)
+{
+    struct socket_file *socket;
+
+    if (!message)
+        return posix_failure(-EFAULT);
+    if (socket_file_get(fd, &socket) < 0)
+        return local_recvmsg(fd, message, flags);
+    return socket_file_put(socket, receive_message(socket, message, flags));
 }

@@ -8,7 +8,7 @@
 #include "files/device_file.h"
 #include "files/served.h"
 #include "ipc/procmgr.h"
-#include "pipe/pipe.h"
+#include "pipe/pipe_file.h"
 #include "socket/socket_file.h"
 #include "terminal/console.h"
 
@@ -33,6 +33,8 @@ int fd_import(const struct fd_description *description, struct file **file)
     case FD_KIND_SERVED_FILE:
         return served_import(description, file);
     case FD_KIND_PIPE:
+    case FD_KIND_LOCAL_SOCKET:
+    case FD_KIND_COUNTER:
         return pipe_import(description, file);
     case FD_KIND_SOCKET:
         return socket_import(description, file);

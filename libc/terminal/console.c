@@ -23,8 +23,17 @@ static struct line line = {
     .modes.c_oflag = OPOST,
     .modes.c_cflag = CS8,
     .modes.c_lflag = ISIG | ICANON | ECHO,
-    .modes.c_cc = {[VERASE] = DELETE, [VKILL] = CONTROL('U'), [VEOF] = CONTROL('D'), [VMIN] = 1},
+    .modes.c_cc = {[VERASE] = DELETE,
+                   [VKILL] = CONTROL('U'),
+                   [VEOF] = CONTROL('D'),
+                   [VMIN] = 1,
+                   [VINTR] = CONTROL('C')},
+    .modes.c_ispeed = B115200,
+    .modes.c_ospeed = B115200,
 };
+
+/* A serial line does not tell the size of the window at its other end. */
+static struct winsize window = {.ws_row = 24, .ws_col = 80};
 
 static ssize_t write_all(const char *bytes, size_t size)
 {
@@ -124,7 +133,7 @@ static int set_modes(const struct termios *modes)
         return -EINVAL;
     line.modes.c_iflag = modes->c_iflag & ICRNL;
     line.modes.c_lflag = ISIG | (modes->c_lflag & (ICANON | ECHO));
-    memcpy(line.modes.c_cc, modes->c_cc, sizeof(modes->c_cc));
+    memcpy(line.modes.c_cc, modes->c_cc, VTIME + 1); /* the others are fixed */
     return 0;
 }
 
@@ -138,6 +147,12 @@ static int control_locked(unsigned long request, void *argument)
         return 0;
     case TCSETS:
         return set_modes(argument);
+    case TIOCGWINSZ:
+        *(struct winsize *)argument = window;
+        return 0;
+    case TIOCSWINSZ:
+        window = *(const struct winsize *)argument;
+        return 0;
     case TCFLSH:
         line_discard(&line);
         while (usys_console_read(dropped, sizeof(dropped), DEADLINE_NOW) > 0)

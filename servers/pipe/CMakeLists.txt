@@ -1,1 +1,2 @@
-chcore_program(pipe SOURCES main.c table.c transfer.c watch.c)
+chcore_program(pipe SOURCES counter.c local.c local_option.c local_transfer.c main.c message.c
+    pipe.c table.c)

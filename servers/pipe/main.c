@@ -1,68 +1,101 @@
 /*
- * The pipe server. Pipes live here, and not in memory shared by their ends, because the kernel
- * tells a server when a client has died: so a reader gets its end of file however the writer ends.
+ * The pipe server, and its calls on ends of any kind. Pipes and sockets live here, and not in
+ * memory shared by their ends, because the kernel tells a server when a client has died: so a
+ * reader gets its end of file however the writer ends.
  */
 #include <stdio.h>
 
 #include <chcore/service.h>
 
 #include "table.h"
-#include "watch.h"
 
 IPC_SERVER(pipe, PIPE_CALLS)
-
-long pipe_serve_create(struct ipc_request *call, const struct ipc_none *request __unused,
-                       struct pipe_pair *reply)
-{
-    lock_acquire(&table_lock);
-    long result = table_create(call->badge, reply);
-    lock_release(&table_lock);
-    return result;
-}
 
 long pipe_serve_share(struct ipc_request *call, const struct pipe_ticket *request,
                       struct pipe_ticket *reply)
 {
-    lock_acquire(&table_lock);
-    long result = table_share(call->badge, request, reply);
-    lock_release(&table_lock);
-    return result;
+    table_enter();
+    struct end *end = ticket_find(request);
+    return table_leave(end ? handle_add(call->badge, end, reply) : -EBADF);
 }
 
 long pipe_serve_close(struct ipc_request *call, const struct pipe_request *request,
                       struct ipc_none *reply __unused)
 {
-    lock_acquire(&table_lock);
-    struct hold *hold = table_find(call->badge, request->handle);
+    table_enter();
+    struct hold *hold = handle_find(call->badge, request->handle);
     if (hold)
-        table_release(hold);
-    lock_release(&table_lock);
-    return hold ? 0 : -EBADF;
+        hold_release(hold);
+    return table_leave(hold ? 0 : -EBADF);
+}
+
+static long transfer(struct ipc_request *call, const struct pipe_request *request, bool writes)
+{
+    deadline_t deadline = request->argument & PIPE_DONT_WAIT ? DEADLINE_NOW : DEADLINE_NEVER;
+
+    for (;;) {
+        struct hold *hold = handle_find(call->badge, request->handle);
+        if (!hold || (writes ? !hold->end->kind->write : !hold->end->kind->read))
+            return -EBADF;
+
+        struct end *end = hold->end;
+        long result = writes ? end->kind->write(end, call) : end->kind->read(end, call);
+        if (result != -EAGAIN)
+            return result;
+        result = table_wait(&hold->changed, deadline);
+        if (result < 0)
+            return result;
+    }
+}
+
+long pipe_serve_read(struct ipc_request *call, const struct pipe_request *request,
+                     struct ipc_none *reply __unused)
+{
+    table_enter();
+    return table_leave(transfer(call, request, false));
+}
+
+long pipe_serve_write(struct ipc_request *call, const struct pipe_request *request,
+                      struct ipc_none *reply __unused)
+{
+    table_enter();
+    return table_leave(transfer(call, request, true));
 }
 
 long pipe_serve_status(struct ipc_request *call, const struct pipe_request *request,
                        struct pipe_status *reply)
 {
-    lock_acquire(&table_lock);
-    const struct hold *hold = table_find(call->badge, request->handle);
-    if (hold)
-        *reply = (struct pipe_status){hold->pipe->serial, hold->pipe->length};
-    lock_release(&table_lock);
-    return hold ? 0 : -EBADF;
+    table_enter();
+    const struct hold *hold = handle_find(call->badge, request->handle);
+    if (!hold)
+        return table_leave(-EBADF);
+    reply->serial = hold->end->serial;
+    reply->pending = hold->end->kind->pending ? hold->end->kind->pending(hold->end) : 0;
+    return table_leave(0);
+}
+
+long pipe_serve_board(struct ipc_request *call, const struct board_offer *request,
+                      struct ipc_none *reply __unused)
+{
+    table_enter();
+    return table_leave(table_accept_board(call->badge, request));
 }
 
 static void client_gone(badge_t badge)
 {
-    lock_acquire(&table_lock);
-    watch_forget(badge);
-    table_release_all(badge);
-    lock_release(&table_lock);
+    table_enter();
+    table_forget(badge);
+    table_leave(0);
 }
 
 int main(void)
 {
-    long error = service_register(PIPE_SERVER, pipe_dispatch, IPC_REPORT_CLOSED, NULL);
+    if (board_prepare() < 0) {
+        fprintf(stderr, "pipe: cannot start: out of memory or threads\n");
+        return 1;
+    }
 
+    long error = service_register(PIPE_SERVER, pipe_dispatch, IPC_REPORT_CLOSED, NULL);
     if (error < 0) {
         fprintf(stderr, "pipe: cannot register: %s\n", service_strerror(error));
         return 1;

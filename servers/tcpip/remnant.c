@@ -15,10 +15,26 @@ bool remnants_are_crowded;
 
 static unsigned adopted_since_count;
 
+/* trim_closing goes by the order of lwIP's list, and forgets those at the back. */
+static void move_to_front(struct tcp_pcb *pcb)
+{
+    struct tcp_pcb **link = &tcp_active_pcbs;
+
+    while (*link && *link != pcb)
+        link = &(*link)->next;
+    if (!*link || pcb == tcp_active_pcbs)
+        return;
+    *link = pcb->next;
+    pcb->next = tcp_active_pcbs;
+    tcp_active_pcbs = pcb;
+    tcp_active_pcbs_changed = 1;
+}
+
 /* lwIP stops touching `tmr` once a pcb is closed, so here it says when the peer last took bytes. */
 static err_t on_progress(void *argument __unused, struct tcp_pcb *pcb, u16_t length __unused)
 {
     pcb->tmr = tcp_ticks;
+    move_to_front(pcb);
     return ERR_OK;
 }
 
@@ -29,6 +45,7 @@ void remnant_adopt(struct tcp_pcb *pcb)
     pcb->sent = on_progress;
     pcb->errf = NULL;
     pcb->tmr = tcp_ticks;
+    move_to_front(pcb);
     adopted_since_count++;
 }
 

@@ -1,9 +1,9 @@
-/* IPv4 addresses to and from text. */
+/* IP addresses to and from text. */
 #pragma once
 
 #include <netinet/in.h>
 
-/* Exactly four decimal parts, without leading zeros. */
+/* AF_INET, with exactly four decimal parts and no leading zeros; or AF_INET6. */
 int inet_pton(int family, const char *text, void *address);
 const char *inet_ntop(int family, const void *address, char *text, socklen_t size);
 

@@ -18,7 +18,7 @@ TEST(strict_notation)
     CHECK_EQ(ntohl(address.s_addr), 0xff000ac8);
     CHECK_STR(inet_ntop(AF_INET, &address, text, 13), "255.0.10.200");
     CHECK(!inet_ntop(AF_INET, &address, text, 12) && errno == ENOSPC);
-    CHECK_FAILS(inet_pton(AF_INET6, "::1", text), EAFNOSUPPORT);
+    CHECK_FAILS(inet_pton(AF_UNIX, "::1", text), EAFNOSUPPORT);
 }
 
 TEST(older_notation)

@@ -29,20 +29,3 @@ TEST(a_handle_works_only_for_its_holder_and_its_side)
     ipc_close_connection(&owner);
     ipc_close_connection(&stranger);
 }
-
-TEST(a_notification_is_armed_until_the_next_change)
-{
-    ipc_struct_t server;
-    struct pipe_pair pair = {0};
-    cap_t notification = (cap_t)usys_notification_create();
-
-    REQUIRE(service_connect(&server, PIPE_SERVER, 0) == 0);
-    REQUIRE(pipe_call_create(&server, NULL, &pair, NULL) == 0);
-    ipc_set_msg_cap(server.endpoint, 0, notification, RIGHT_WRITE);
-    CHECK_EQ(pipe_call_poll(&server, &(struct pipe_poll){DEADLINE_NOW, true}, NULL, NULL), 0);
-    CHECK_EQ(pipe_call_close(&server, &(struct pipe_request){pair.writing.handle, 0}, NULL, NULL),
-             0);
-    CHECK_EQ(usys_notification_wait(notification, DEADLINE_NOW), 0);
-    usys_cap_close(notification);
-    ipc_close_connection(&server);
-}

@@ -54,6 +54,8 @@ enum net_option {
     NET_LINGER,          /* seconds; NET_LINGER_OFF for none */
     NET_IS_LISTENING,    /* read-only */
     NET_OWED_BYTES,      /* read-only: sent, and not yet acknowledged by the peer */
+    NET_PEER_PROCESS,    /* read-only, and only of a Unix-domain socket */
+    NET_OPTION_COUNT,
 };
 
 #define NET_LINGER_OFF (-1)

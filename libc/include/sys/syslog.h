@@ -1,0 +1,4 @@
+/* The older name of <syslog.h>. */
+#pragma once
+
+#include <syslog.h>

@@ -1,0 +1,86 @@
+/*
+ * Unix-domain sockets. local.c makes and connects them, local_transfer.c carries their messages,
+ * and local_option.c has their options.
+ *
+ * A sender puts its message straight into the receiver's queue. A listener's queue has a message
+ * for each connection, whose one right is the socket that accept will give.
+ */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "message.h"
+
+enum local_state {
+    LOCAL_FRESH,
+    LOCAL_LISTENING,
+    LOCAL_CONNECTED, /* it stays so when its peer has gone */
+};
+
+struct local_options {
+    uint64_t send_timeout;
+    uint64_t receive_timeout;
+    int64_t linger;
+    uint32_t switches; /* a bit for each net_option that is only on or off */
+};
+
+struct local {
+    struct end end;
+    enum local_type type;
+    enum local_state state;
+    unsigned shut; /* NET_SHUT_ flags */
+    int error;     /* positive; goes to the next operation that looks */
+    struct local_options options;
+    uint32_t pid; /* of the process that made it, or made it listen */
+    uint32_t peer_pid;
+    bool is_unaccepted;
+
+    struct local *peer;
+    LIST_HEAD(, local) senders; /* the sockets whose peer this is */
+    LIST_ENTRY(local) as_sender;
+
+    struct local_address address;
+    struct local_name peer_name;
+    bool is_found; /* by its address. An accepted socket only has its listener's name */
+    LIST_ENTRY(local) as_found;
+
+    struct message *first;
+    struct message *last;
+    size_t cost; /* of the queue */
+    size_t unread;
+    uint32_t messages;
+    uint32_t backlog;
+};
+
+/* For those who wait for room in a socket that is not their peer. */
+extern struct event local_room;
+
+/* Finds the caller's socket: 0, -EBADF or -ENOTSOCK. `hold` may be NULL. */
+long local_use(badge_t badge, uint32_t handle, struct local **socket, struct hold **hold);
+
+/* Finds the socket that `from` may send or connect to at an address. */
+long local_find(const struct local *from, const struct local_address *address,
+                struct local **socket);
+
+/* When a call with these PIPE_ flags, on a socket with this time-out, stops waiting. */
+static inline deadline_t local_deadline(uint32_t flags, uint64_t timeout)
+{
+    if (flags & PIPE_DONT_WAIT)
+        return DEADLINE_NOW;
+    return timeout ? deadline_after(timeout) : DEADLINE_NEVER;
+}
+
+/* Whether the queue is short enough to wake its senders for. Any message fits it then. */
+static inline bool local_has_room(const struct local *socket)
+{
+    return socket->cost <= LOCAL_BUFFER_BYTES / 4;
+}
+
+void local_enqueue(struct local *socket, struct message *message);
+
+/* Frees the first message. Call local_made_room when done. */
+void local_dequeue(struct local *socket);
+void local_made_room(struct local *socket);
+
+/* The pending error, negated and cleared; or 0. */
+int local_take_error(struct local *socket);
