@@ -15,6 +15,7 @@ from .setup import packages
 COMMANDS = {
     "run": "boot ChCore in an emulator",
     "cc": "compile a ChCore program, with gcc's arguments",
+    "port": "build nginx, Redis, memcached, BusyBox or a port of your own",
     "new": "start a server of your own, with a client and a test",
     "doctor": "say what this machine offers, and how to mend each gap",
     "report": "gather a first report from this machine's KVM, or from a real PC",

@@ -45,6 +45,11 @@ LINK_FLAGS = (
     "-Wl,-z,text,-z,separate-code,-z,noexecstack,-z,norelro,-z,max-page-size=4096",
     "-Wl,--gc-sections,--build-id=none,--require-defined=_start,--undefined=main",
 )
+PARTIAL_LINK_FLAGS = ("-r", "-nostdlib", "-Wl,-z,noexecstack")
+
+# Every program is static already, and libc holds the threads. gcc takes these to mean glibc.
+REDUNDANT_FLAGS = ("-static", "-static-pie", "-pie", "-pthread", "-rdynamic")
+PARTS_OF_LIBC = ("c", "m", "pthread", "rt", "dl", "util", "crypt", "gcc")
 
 
 def compiler_headers() -> Path:

@@ -29,9 +29,6 @@ _STOP_BEFORE_LINKING = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}
 _QUERIES = ("--version", "-dumpversion", "-dumpfullversion", "-dumpspecs", "-print-", "--print-")
 # gcc writes nothing for these, so a file with the output's name is not ours to judge or remove.
 _DRY_RUNS = {"-###", "-Wl,--version", "-Wl,--help"}
-# Every program is static already, and libc holds the threads. gcc takes these to mean glibc.
-_REDUNDANT = {"-static", "-static-pie", "-pie", "-pthread", "-rdynamic"}
-_PARTS_OF_LIBC = {"c", "m", "pthread", "rt", "dl", "util", "gcc"}
 _PARTIAL_LINK = re.compile(r"-r|-Wl,(.*,)?(-r|--relocatable)(,.*)?")
 _SEPARATE_VALUE = {"-l", "-L", "-o"}
 _MAX_RESPONSE_DEPTH = 16
@@ -74,7 +71,7 @@ def _library(name: str, folders: list[str]) -> list[str]:
         path = Path(folder) / (name[1:] if name.startswith(":") else f"lib{name}.a")
         if path.is_file():
             return ["-Xlinker", str(path)]
-    if name in _PARTS_OF_LIBC:
+    if name in target.PARTS_OF_LIBC:
         return []
     raise ToolError(
         f"cannot find -l{name}: only static libraries in -L folders can be linked, "
@@ -85,7 +82,7 @@ def _library(name: str, folders: list[str]) -> list[str]:
 def _link_flags(words: list[str]) -> list[str]:
     """A partial link makes an object file, which gets libc only when it becomes a program."""
     if any(_PARTIAL_LINK.fullmatch(word) for word in words):
-        return ["-r", "-nostdlib", "-Wl,-z,noexecstack"]
+        return list(target.PARTIAL_LINK_FLAGS)
     return [*target.LINK_FLAGS, "-Xlinker", str(paths.LIBC)]
 
 
@@ -96,7 +93,7 @@ def _command(words: list[str], newlib: Path, linking: bool) -> list[str]:
             given += _library(word[2:], _values(words, "-L")) if linking else []
         elif word == "--two-xmm":
             given += target.TWO_XMM_FLAGS
-        elif word not in _REDUNDANT:
+        elif word not in target.REDUNDANT_FLAGS:
             given.append(word)
     headers = [f"-isystem{path}" for path in target.own_headers() + target.system_headers(newlib)]
     link = _link_flags(words) if linking else []

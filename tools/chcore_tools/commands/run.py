@@ -22,8 +22,9 @@ from ..base.errors import ToolError, UsageError, say
 from ..binaries import cpio
 from ..debugger import added
 from ..emulator import backends, devices, guest_files, power, run_disk, session
-from ..emulator.machine import GDB_PORT, HOST_ADDRESS, Machine
+from ..emulator.machine import GDB_PORT, HOST_ADDRESS, WEB_PORT, Forward, Machine
 from ..emulator.silence import Stage
+from ..ports import build, recipe
 from ..setup import builder
 
 _LEAST_MEMORY = 32 * arguments.MIB
@@ -35,6 +36,13 @@ def _boot_option(text: str) -> tuple[str, str]:
     if not match:
         raise argparse.ArgumentTypeError(f"'{text}' is not KEY=VALUE without spaces or quotes")
     return match[1], match[2]
+
+
+def _forward(text: str) -> Forward:
+    host, colon, guest = text.partition(":")
+    if ":" in guest:
+        raise argparse.ArgumentTypeError(f"'{text}' is not HOST:GUEST, which are two port numbers")
+    return Forward(arguments.tcp_port(host), arguments.tcp_port(guest) if colon else WEB_PORT)
 
 
 def parser() -> arguments.Parser:
@@ -66,20 +74,40 @@ def parser() -> arguments.Parser:
         help="add to the kernel's command line (repeatable)",
     )
     add("--disk", type=Path, metavar="IMAGE", help="mount this image at /data")
-    add("--port", type=arguments.tcp_port, metavar="N", help="127.0.0.1:N reaches guest port 80")
+    add(
+        "--port",
+        action="append",
+        default=[],
+        type=_forward,
+        metavar="HOST[:GUEST]",
+        help="127.0.0.1:HOST reaches that TCP port of the guest, by default 80 (repeatable)",
+    )
+    add(
+        "--with",
+        dest="ported",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="add nginx, redis, memcached, busybox or a ./PORT, built on first use (repeatable)",
+    )
     add("--timeout", type=arguments.seconds, metavar="SECONDS", help="give up with status 124")
     add("--gdb", action="store_true", help="wait for gdb before the first instruction")
     add("--gdb-port", type=arguments.tcp_port, metavar="N", help=f"implies --gdb ({GDB_PORT})")
     return options
 
 
-def _port(options: argparse.Namespace) -> int | None:
-    """The demo on a terminal gets a port unasked, if QEMU runs it and time is real."""
-    if options.port:
-        devices.check_port(options.port)
-        return int(options.port)
+def _ports(options: argparse.Namespace) -> tuple[Forward, ...]:
+    """The demo on a terminal gets a web port unasked, if QEMU runs it and time is real."""
+    forwards = tuple(dict.fromkeys(options.port))
+    hosts = [forward.host for forward in forwards]
+    for host in hosts:
+        if hosts.count(host) > 1:
+            raise UsageError(f"--port: the host's port {host} cannot lead to two of the guest's")
+        devices.check_port(host)
     is_showing = options.demo and os.isatty(0) and not options.icount
-    return devices.free_port() if is_showing and options.accel in ("auto", "kvm", "tcg") else None
+    if not forwards and is_showing and options.accel in ("auto", "kvm", "tcg"):
+        return (Forward(devices.free_port(), WEB_PORT),)
+    return forwards
 
 
 def machine_for(options: argparse.Namespace) -> Machine:
@@ -93,7 +121,7 @@ def machine_for(options: argparse.Namespace) -> Machine:
     if (options.cpus or 1) > arguments.MOST_CPUS:
         say(f"warning: the kernel uses only {arguments.MOST_CPUS} of the {options.cpus} CPUs")
     gdb_port = options.gdb_port or (GDB_PORT if options.gdb else None)
-    if gdb_port and gdb_port == options.port:
+    if any(forward.host == gdb_port for forward in options.port):
         raise UsageError(f"--port and gdb both want port {gdb_port}; give them one each")
     if gdb_port:
         devices.check_port(gdb_port, "--gdb-port")
@@ -106,7 +134,7 @@ def machine_for(options: argparse.Namespace) -> Machine:
         hurries=options.hurry,
         gdb_port=gdb_port,
         disk=devices.open_disk(options.disk) if options.disk else None,
-        port=_port(options),
+        ports=_ports(options),
     )
 
 
@@ -134,6 +162,9 @@ def main(argv: list[str]) -> int:
 
 
 def boot(options: argparse.Namespace, machine: Machine) -> int:
+    # The ports come first, so that the user's own files replace theirs.
+    recipes = [recipe.find(name) for name in dict.fromkeys(options.ported)]
+    options.add[:0] = [f"{build.ensure(port)}:/" for port in recipes]
     given = guest_files.collect(options.add, options.memory, has_disk=machine.disk is not None)
     files = given.files
     commands = _commands(options)
@@ -146,9 +177,8 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
         files.setdefault("/etc/commands", cpio.File(commands + b"\n"))
         boot_options.update(console="raw", log="com2")
     elif options.demo:
-        invitation = (
-            f"echo; echo 'The live system: {devices.url(machine.port)}'\n" if machine.port else ""
-        )
+        urls = (devices.url(host) for host, guest in machine.ports if guest == WEB_PORT)
+        invitation = "".join(f"echo; echo 'The live system: {url}'\n" for url in urls)
         files.setdefault("/etc/profile", cpio.File(f"demo\n{invitation}".encode()))
     writes_disk = machine.disk is not None and not machine.disk.read_only
     if writes_disk:
@@ -171,8 +201,8 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
     builder.build(["image"], [backend.TRAITS.packages, *(["uefi"] if machine.uefi else [])])
     if not machine.iso.exists():
         raise ToolError(f"there is no {machine.iso}; run `make`")
-    if machine.port:
-        say(f"the guest's web server will be at {devices.url(machine.port)}")
+    for forward in machine.ports:
+        say(devices.describe(forward))
     if machine.gdb_port:
         option = "" if machine.gdb_port == GDB_PORT else f" --gdb-port {machine.gdb_port}"
         address = f"{HOST_ADDRESS}:{machine.gdb_port}"

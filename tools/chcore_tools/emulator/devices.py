@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from ..base.errors import ToolError
-from .machine import HOST_ADDRESS, Disk
+from .machine import HOST_ADDRESS, WEB_PORT, Disk, Forward
 
 _USUAL_PORT = 8080
 _LOCK_PATIENCE_SECONDS = 1.0  # an emulator that was just killed takes a moment to let go
@@ -80,12 +80,22 @@ def check_port(port: int, option: str = "--port") -> None:
         ) from None
 
 
+def any_port() -> int:
+    return _try_port(0)
+
+
 def free_port() -> int:
     try:
         return _try_port(_USUAL_PORT)
     except OSError:
-        return _try_port(0)
+        return any_port()
 
 
 def url(port: int) -> str:
     return f"http://{HOST_ADDRESS}:{port}/"
+
+
+def describe(forward: Forward) -> str:
+    if forward.guest == WEB_PORT:
+        return f"the guest's web server will be at {url(forward.host)}"
+    return f"{HOST_ADDRESS}:{forward.host} leads to the guest's port {forward.guest}"

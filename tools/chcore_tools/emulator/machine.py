@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ..base.errors import UsageError
 
 GDB_PORT = 1234
 HOST_ADDRESS = "127.0.0.1"
+WEB_PORT = 80  # the guest's, where httpd listens
 
 
 @dataclass(frozen=True)
 class Disk:
     descriptor: int  # of a raw image; the emulator inherits it
     read_only: bool
+
+
+class Forward(NamedTuple):
+    """A TCP port of HOST_ADDRESS, and the guest's port to which it leads."""
+
+    host: int
+    guest: int
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ class Machine:
     gdb_port: int | None
     hurries: bool = False  # with `icount`: an instruction takes more than a nanosecond
     disk: Disk | None = None
-    port: int | None = None  # of HOST_ADDRESS, leading to the guest's port 80
+    ports: tuple[Forward, ...] = ()
     plugin: str | None = None  # for QEMU's emulator to load
     memory_file: Path | None = None  # to hold the machine's memory, for reading afterwards
 
@@ -57,7 +65,7 @@ class Traits:
 
 def refuse_qemu_options(machine: Machine, backend: str, but: str = "") -> None:
     asked = {"--icount": machine.icount, "--gdb": machine.gdb_port, "--firmware uefi": machine.uefi}
-    asked |= {"--disk": machine.disk is not None, "--port": machine.port}
+    asked |= {"--disk": machine.disk is not None, "--port": machine.ports}
     asked.pop(but, None)
     for option in filter(asked.get, asked):
         raise UsageError(f"{option} does not work with --accel {backend}; use --accel tcg")

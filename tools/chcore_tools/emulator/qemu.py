@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..base.errors import ToolError
-from .machine import HOST_ADDRESS, Disk, Machine, Wiring
+from .machine import HOST_ADDRESS, Disk, Forward, Machine, Wiring
 
 _GUEST_ADDRESS = "10.0.2.15"  # as in servers/tcpip/device.c
 _OVMF = ("/usr/share/ovmf/OVMF.fd", "/usr/share/qemu/OVMF.fd")
@@ -28,11 +28,11 @@ def _disk(disk: Disk) -> tuple[str, ...]:
     )
 
 
-def _network(port: int) -> tuple[str, ...]:
+def _network(ports: tuple[Forward, ...]) -> tuple[str, ...]:
     # With restrict=on, nothing that the guest sends leaves QEMU but on a forwarded connection.
-    forward = f"tcp:{HOST_ADDRESS}:{port}-{_GUEST_ADDRESS}:80"
+    rules = (f"hostfwd=tcp:{HOST_ADDRESS}:{host}-{_GUEST_ADDRESS}:{guest}" for host, guest in ports)
     return (
-        *("-netdev", f"user,id=net,restrict=on,ipv6=off,hostfwd={forward}"),
+        *("-netdev", f"user,id=net,restrict=on,ipv6=off,{','.join(rules)}"),
         *("-device", "virtio-net-pci,netdev=net,disable-legacy=on,romfile="),
     )
 
@@ -67,8 +67,8 @@ def pc(machine: Machine, com1: str, com2: str, run_disk: str) -> list[str]:
         options.append(("-object", memory, "-machine", "memory-backend=ram"))
     if machine.disk:
         options.append(_disk(machine.disk))
-    if machine.port:
-        options.append(_network(machine.port))
+    if machine.ports:
+        options.append(_network(machine.ports))
     if machine.uefi:
         # Without a video card, GRUB would write a complaint to the guest's console.
         options.append(("-bios", _firmware(), "-device", "VGA,romfile="))

@@ -156,8 +156,8 @@ def boot(backend: Backend, machine: Machine, run: Run) -> int:
         )
         stack.callback(emulator.wait)
         stack.callback(emulator.kill)
-        if machine.port:
-            backlog.widen(emulator.pid, machine.port)
+        for forward in machine.ports:
+            backlog.widen(emulator.pid, forward.host)
         console.guest_end.close()
         log.guest_end.close()
 

@@ -17,7 +17,7 @@ from ..setup import python_env
 from . import licences
 
 SOURCES = (
-    *("README.md", "CHANGELOG.md", "LICENSE", "docs", "examples", "tools"),
+    *("README.md", "CHANGELOG.md", "LICENSE", "docs", "examples", "ports", "tools"),
     *("boot", "kernel", "gates", "monitor", "elf", "rewriter", "libc", "servers", "apps"),
 )
 

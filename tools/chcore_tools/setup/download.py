@@ -24,7 +24,7 @@ from . import apt
 from .manifest import Pinned, Source
 
 _MIRROR = "CHCORE_MIRROR"
-_SUITE = "trixie"  # the Debian whose versions the manifest names
+_SUITES = ("trixie", "bookworm")  # the Debians whose versions the manifest names
 _TIMEOUT_SECONDS = 60
 
 
@@ -122,7 +122,8 @@ def _packagings(source: Source) -> Iterator[_Place]:
     """Debian drops an archive when it makes a later one, which then carries the same fixes."""
     yield from _in_pool(source.packaging)
     stem = re.escape(source.packaging.rpartition("-")[0])
-    for address, get in _on_mirrors(f"dists/{_SUITE}/main/source/Sources.xz"):
+    indexes = (f"dists/{suite}/main/source/Sources.xz" for suite in _SUITES)
+    for address, get in (place for path in indexes for place in _on_mirrors(path)):
         try:
             index = lzma.decompress(get(address)).decode(errors="replace")
         except (ToolError, lzma.LZMAError):

@@ -54,6 +54,18 @@ GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
     "model": {"spin": ("spin",)},
     "eval": {"e2fsprogs": ("mke2fs",)},
     "clients": {"curl": ("curl",), "apache2-utils": ("ab",)},
+    "ports": {
+        "libc6-dev": ("/usr/include/stdio.h",),
+        "make": ("make",),
+        "patch": ("patch",),
+        "bzip2": ("bzip2",),
+        "xz-utils": ("xz",),
+    },
+    "port-clients": {
+        "redis-tools": ("redis-cli", "redis-benchmark"),
+        "libmemcached-tools": ("memccapable",),
+        "busybox": ("busybox",),
+    },
     "porting": {"autoconf": ("autoconf",)},
     "debug": {"gdb": ("gdb",)},
     "git": {"git": ("git",)},

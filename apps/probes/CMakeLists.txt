@@ -1,0 +1,1 @@
+chcore_program(probes SOURCES main.c DEST /libexec)
