@@ -1,6 +1,4 @@
 /* The text of each error number, which is the one that users know from Linux. */
-#define __LINUX_ERRNO_EXTENSIONS__ /* a program may ask for these numbers too */
-
 #include <errno.h>
 #include <locale.h>
 #include <stdlib.h>

@@ -4,6 +4,8 @@
 #include_next <sys/wait.h>
 
 #if __MISC_VISIBLE
+#define WCOREDUMP(status) ((status)&0x80) /* never set, as no core file is written */
+
 struct rusage;
 
 pid_t wait3(int *status, int options, struct rusage *usage);
