@@ -16,6 +16,7 @@ bool bench_http(void);
 bool bench_sqlite(void);
 bool bench_kv(void);
 bool bench_throughput(void);
+bool bench_domains(void);
 bool bench_command(void);
 
 /* For bench_command: the words after --, or NULL. */

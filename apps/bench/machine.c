@@ -10,6 +10,13 @@
 #include "bridge_calls.h"
 #include "helper.h"
 
+static uint64_t own_events[EVENT_COUNT];
+
+void machine_add_events(enum counted_event event, uint64_t count)
+{
+    own_events[event] += count;
+}
+
 enum clock_unit machine_clock(void)
 {
     return process_page()->clock_unit;
@@ -44,6 +51,8 @@ bool machine_read_events(uint64_t counts[EVENT_COUNT])
     counts[EVENT_VM_EXIT] = 0;
     for (unsigned i = 0; i < monitor.exit_kinds; i++)
         counts[EVENT_VM_EXIT] += monitor.exits[i].count;
+    for (unsigned i = 0; i < EVENT_COUNT; i++)
+        counts[i] += own_events[i];
     return true;
 }
 

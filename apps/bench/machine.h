@@ -29,5 +29,8 @@ bool machine_counts_events(void);
 /* How many of each there have been, on all CPUs. Complains if it fails. */
 bool machine_read_events(uint64_t counts[EVENT_COUNT]);
 
+/* For the instructions that this process runs by itself, which the kernel cannot count. */
+void machine_add_events(enum counted_event event, uint64_t count);
+
 /* Runs a benchmark, and puts this process back where it was. */
 bool machine_run(bool (*benchmark)(void));

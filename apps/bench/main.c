@@ -12,6 +12,7 @@ const struct benchmark benchmarks[] = {
     {"sqlite", "statement that commits by itself, on 10,000 records", bench_sqlite},
     {"kv", "request through an encryption server to a key-value store", bench_kv},
     {"throughput", "call, with this many CPUs calling one server at once", bench_throughput},
+    {"domains", "use of a memory domain, from its begin to its end", bench_domains},
     {"command", "run of the program given after --", bench_command},
     {0},
 };

@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -52,26 +51,23 @@ struct client {
     char output[OUTPUT_BYTES];
 };
 
-struct client *client_create(int fd, uint64_t now, uint64_t patience)
+const size_t client_bytes = sizeof(struct client);
+
+void client_start(struct client *client, int fd, uint64_t now, uint64_t patience)
 {
-    struct client *client = malloc(sizeof(*client));
-    if (!client)
-        return NULL;
     memset(client, 0, offsetof(struct client, input));
     client->fd = fd;
     client->phase = READING;
     client->patience = patience;
     client->deadline = now + patience;
     client->unparsed.at = client->input;
-    return client;
 }
 
-void client_destroy(struct client *client)
+void client_stop(struct client *client)
 {
     if (client->file_left)
         site_close(&client->file);
     close(client->fd);
-    free(client);
 }
 
 uint64_t client_deadline(const struct client *client)

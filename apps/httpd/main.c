@@ -17,17 +17,19 @@
 #define TRIES_AT_START 10
 
 static const char usage[] =
-    "usage: httpd [-p PORT] [-a ADDRESS] [-t SECONDS] [ROOT]\n"
+    "usage: httpd [-p PORT] [-a ADDRESS] [-t SECONDS] [--domains] [ROOT]\n"
     "Serves the files under ROOT (/www).\n"
     "  -p PORT     listen on this port, from 1 to 65535 (80)\n"
     "  -a ADDRESS  listen on this IPv4 address only (all)\n"
-    "  -t SECONDS  drop an idle or stalled client after this long, from 1 to 86400 (30)\n";
+    "  -t SECONDS  drop an idle or stalled client after this long, from 1 to 86400 (30)\n"
+    "  --domains   keep each connection's data in a memory domain of its own\n";
 
 struct options {
     const char *root;
     struct in_addr address;
     uint64_t port;
     uint64_t timeout_seconds;
+    bool has_domains;
 };
 
 static bool parse_option(const char *name, const char *value, struct options *options)
@@ -47,6 +49,10 @@ static bool parse_arguments(char **arguments, struct options *options)
         const char *word = *arguments;
         if (word[0] != '-' && !options->root) {
             options->root = word;
+            continue;
+        }
+        if (strcmp(word, "--domains") == 0) {
+            options->has_domains = true;
             continue;
         }
         const char *value = *++arguments;
@@ -122,6 +128,13 @@ int main(int argc, char **argv)
     int error = site_set_root(options.root);
     if (error) {
         fprintf(stderr, "httpd: cannot serve %s: %s\n", options.root, strerror(-error));
+        return 1;
+    }
+    error = options.has_domains ? server_use_vaults() : 0;
+    if (error) {
+        fprintf(stderr, "httpd: cannot use --domains: %s\n",
+                error == -ENOTSUP ? "it needs the placement `user`, and a CPU with protection keys"
+                                  : strerror(-error));
         return 1;
     }
     int listener = listen_patiently(&options, TRIES_AT_START);

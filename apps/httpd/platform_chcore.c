@@ -1,8 +1,10 @@
 #include "platform.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include <chcore/clock.h>
+#include <chcore/epk.h>
 #include <chcore/process.h>
 #include <chcore/service.h>
 
@@ -10,6 +12,37 @@ void platform_announce_ready(void)
 {
     process_renounce();
     service_ready();
+}
+
+/* A vault is a memory domain. */
+int platform_make_vault(size_t bytes, void **memory)
+{
+    int domain;
+
+    if (alloc_domains(1, &domain) < 0)
+        return -errno;
+    *memory = domain_mmap(domain, NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
+    if (*memory != MAP_FAILED)
+        return domain;
+    int error = -errno;
+    free_domains(1, &domain);
+    return error;
+}
+
+/* These two are out of line, so that they cost the usual loop no register. Neither can fail. */
+__attribute__((noinline)) void platform_open_vault(int vault)
+{
+    domain_begin(vault, PROT_READ | PROT_WRITE);
+}
+
+__attribute__((noinline)) void platform_close_vault(int vault)
+{
+    domain_end(vault);
+}
+
+void platform_destroy_vault(int vault)
+{
+    free_domains(1, &vault);
 }
 
 /* A process chooses its children's names, so a name may hold anything. */

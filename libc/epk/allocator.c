@@ -50,9 +50,9 @@ static struct domain_heap *heap_of(int id)
 
 void *domain_malloc(int id, size_t size)
 {
-    bool is_allocated = (unsigned)id < EPK_DOMAINS && domain_table[id].group;
+    bool is_allocated = (unsigned)id < EPK_DOMAINS && __epk_domains[id].group;
 
-    if (!is_allocated || !(own_domains()->held[id] & PROT_WRITE)) {
+    if (!is_allocated || !(epk_own()->held[id] & PROT_WRITE)) {
         errno = is_allocated ? EACCES : EINVAL;
         return NULL;
     }
@@ -74,7 +74,7 @@ void domain_free(void *memory)
 
     if (!memory)
         return;
-    if (!heap || !(own_domains()->held[id] & PROT_WRITE))
+    if (!heap || !(epk_own()->held[id] & PROT_WRITE))
         libc_fatal("domain_free(): the block is not in a domain that this thread may write");
     lock_acquire(&heap->lock);
     bool freed = heap_free(&heap->heap, memory);

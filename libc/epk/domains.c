@@ -8,7 +8,7 @@
 #include <chcore/lock.h>
 #include <chcore/posix.h>
 
-struct domain domain_table[EPK_DOMAINS];
+struct epk_domain __epk_domains[EPK_DOMAINS];
 struct domain_heap *domain_heaps[EPK_DOMAINS];
 bool domains_have_views;
 
@@ -16,15 +16,15 @@ static struct lock lock;
 
 static bool is_allocated(int id)
 {
-    return (unsigned)id < EPK_DOMAINS && domain_table[id].group;
+    return (unsigned)id < EPK_DOMAINS && __epk_domains[id].group;
 }
 
 /* The child of a fork has none of its parent's domains. */
 static void forget_domains(void)
 {
-    memset(domain_table, 0, sizeof(domain_table));
+    memset(__epk_domains, 0, sizeof(__epk_domains));
     memset(domain_heaps, 0, sizeof(domain_heaps));
-    memset(own_domains(), 0, sizeof(struct epk_thread));
+    memset(epk_own(), 0, sizeof(struct epk_thread));
     lock = (struct lock){0};
 }
 
@@ -47,7 +47,7 @@ static int first_to_try(int wanted)
     for (int first = 0; wanted <= EPK_KEYS && first < EPK_DOMAINS; first += EPK_KEYS) {
         int room = 0;
         for (int id = first; id < first + EPK_KEYS; id++)
-            room += !domain_table[id].group;
+            room += !__epk_domains[id].group;
         if (room >= wanted)
             return first;
     }
@@ -70,8 +70,8 @@ static long claim(int wanted, int ids[])
     if (found < wanted)
         return -ENOSPC;
     for (int i = 0; i < wanted; i++) {
-        domain_table[ids[i]].shift = (uint16_t)(2 * (ids[i] % EPK_KEYS + 1));
-        __atomic_store_n(&domain_table[ids[i]].group, ids[i] / EPK_KEYS + 1, __ATOMIC_RELEASE);
+        __epk_domains[ids[i]].shift = (uint32_t)(2 * (ids[i] % EPK_KEYS + 1));
+        __atomic_store_n(&__epk_domains[ids[i]].group, ids[i] / EPK_KEYS + 1, __ATOMIC_RELEASE);
     }
     return 0;
 }
@@ -96,15 +96,15 @@ int free_domains(int num, int dom_ids[])
         return (int)posix_failure(-EINVAL);
     lock_acquire(&lock);
     for (; count < num && is_allocated(dom_ids[count]); count++)
-        domain_table[dom_ids[count]].group = 0; /* so that one named twice is refused */
+        __epk_domains[dom_ids[count]].group = 0; /* so that one named twice is refused */
     for (int i = 0; i < count; i++) {
         int id = dom_ids[i];
         if (count < num) {
-            domain_table[id].group = (uint16_t)(id / EPK_KEYS + 1);
+            __epk_domains[id].group = (uint32_t)(id / EPK_KEYS + 1);
             continue;
         }
         domain_heaps[id] = NULL;
-        if (own_domains()->held[id])
+        if (epk_own()->held[id])
             domain_end(id);
         /* This pauses the other threads, so each has either begun the domain or will be refused. */
         usys_epk_unmap(epk_address(slot_base(), (uint32_t)id), EPK_DOMAIN_BYTES);

@@ -5,19 +5,12 @@
 
 #include "epk/domains.h"
 
-#define ONLY_KEY_0 0xfffffffcu
+#undef domain_begin
+#undef domain_end
 
 /* A key has two bits in PKRU: the low one denies all access, and the high one writing. */
 _Static_assert(PROT_READ == 1 && PROT_WRITE == 2 && VM_READ == 1 && VM_WRITE == 2,
                "rights are also the bits to clear");
-
-static inline void load_keys(uint32_t pkru)
-{
-    __asm__ volatile("call __ehdr_start + %c[code]"
-                     :
-                     : [code] "i"(SLOT_SYSCALL - SLOT_IMAGE + SYSCALL_PAGE_EPK_KEYS), "S"(pkru)
-                     : "rax", "rcx", "rdx", "cc", "memory");
-}
 
 static inline void load_view_and_keys(uint32_t view, uint32_t pkru)
 {
@@ -37,7 +30,7 @@ static int start_mixing(struct epk_thread *own)
     own->open = (uint32_t)__builtin_popcount(own->open & 0x55555555);
     own->group = EPK_MIXED;
     usys_nop();
-    load_keys(0);
+    epk_load_keys(0);
     return 0;
 }
 
@@ -45,7 +38,7 @@ static int start_mixing(struct epk_thread *own)
 static __attribute__((noinline)) int begin_elsewhere(struct epk_thread *own, int id,
                                                      uint32_t before)
 {
-    uint32_t group = domain_table[id].group;
+    uint32_t group = __epk_domains[id].group;
     int error = group ? 0 : -EINVAL;
 
     if (!error && own->group != EPK_MIXED && own->open)
@@ -58,16 +51,16 @@ static __attribute__((noinline)) int begin_elsewhere(struct epk_thread *own, int
         own->open += !before;
         return before ? (int)usys_epk_mix() : 0; /* its old rights may be linked in */
     }
-    own->open = (uint32_t)own->held[id] << domain_table[id].shift;
+    own->open = (uint32_t)own->held[id] << __epk_domains[id].shift;
     own->group = group;
     usys_nop();
-    load_keys(ONLY_KEY_0 ^ own->open);
+    epk_load_keys(EPK_ONLY_KEY_0 ^ own->open);
     return 0;
 }
 
 int domain_begin(int id, int prot)
 {
-    struct epk_thread *own = own_domains();
+    struct epk_thread *own = epk_own();
 
     if ((unsigned)id >= EPK_DOMAINS || (unsigned)prot - 1 > 2)
         return (int)posix_failure(-EINVAL);
@@ -75,19 +68,19 @@ int domain_begin(int id, int prot)
 
     /* In this order, so that a thread which frees the domain meanwhile sees that it is held. */
     *(volatile uint8_t *)&own->held[id] = (uint8_t)rights;
-    uint32_t view = domain_table[id].group - 1u, shift = domain_table[id].shift;
+    uint32_t view = __epk_domains[id].group - 1u, shift = __epk_domains[id].shift;
     if (view >= EPK_GROUPS)
         return begin_elsewhere(own, id, before);
     if (view + 1 == own->group) {
         own->open ^= (before ^ rights) << shift;
-        load_keys(ONLY_KEY_0 ^ own->open);
+        epk_load_keys(EPK_ONLY_KEY_0 ^ own->open);
         return 0;
     }
     if (own->open || !own->group || !domains_have_views)
         return begin_elsewhere(own, id, before);
     own->group = view + 1;
     own->open = rights << shift;
-    load_view_and_keys(view, ONLY_KEY_0 ^ own->open);
+    load_view_and_keys(view, EPK_ONLY_KEY_0 ^ own->open);
     return 0;
 }
 
@@ -95,14 +88,14 @@ static __attribute__((noinline)) int end_while_mixed(struct epk_thread *own)
 {
     if (--own->open)
         return (int)usys_epk_mix();
-    load_keys(ONLY_KEY_0);
+    epk_load_keys(EPK_ONLY_KEY_0);
     own->group = EPK_NO_GROUP;
     return (int)usys_nop();
 }
 
 int domain_end(int id)
 {
-    struct epk_thread *own = own_domains();
+    struct epk_thread *own = epk_own();
 
     if ((unsigned)id >= EPK_DOMAINS || !own->held[id])
         return (int)posix_failure(-EINVAL);
@@ -110,7 +103,7 @@ int domain_end(int id)
     own->held[id] = 0;
     if (own->group == EPK_MIXED)
         return end_while_mixed(own);
-    own->open ^= rights << domain_table[id].shift;
-    load_keys(ONLY_KEY_0 ^ own->open);
+    own->open ^= rights << __epk_domains[id].shift;
+    epk_load_keys(EPK_ONLY_KEY_0 ^ own->open);
     return 0;
 }

@@ -41,3 +41,5 @@ int domain_end(int id);
  */
 void *domain_malloc(int id, size_t size);
 void domain_free(void *memory);
+
+#include <chcore/epk_switch.h>

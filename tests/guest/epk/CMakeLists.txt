@@ -1,1 +1,1 @@
-chcore_program(epk TEST SOURCES main.c)
+chcore_program(epk TEST SOURCES handler.c main.c)

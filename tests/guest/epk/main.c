@@ -10,6 +10,7 @@
 #include <chcore/syscall.h>
 
 #include "cases.h"
+#include "handler.h"
 
 #define BOTH (PROT_READ | PROT_WRITE)
 #define MOST 7680
@@ -60,6 +61,11 @@ static int misbehave(const char *how)
         domain_begin(ids[FAR + 1], BOTH);
         *words[FAR + 1] = *words[0];
         how += 6;
+    }
+    if (strncmp(how, "call-", 5) == 0) {
+        if (visit_servers())
+            return 1;
+        how += 5;
     }
     if (strcmp(how, "write") == 0)
         *words[0] = 1;
@@ -121,6 +127,15 @@ TEST(only_a_thread_that_holds_a_domain_can_reach_it)
             fate_of(mixed, PLACEMENT_USER) != 128 + SIGSEGV)
             FAIL("'%s' got through", deeds[i]);
     }
+}
+
+TEST(a_handler_reaches_only_what_its_thread_holds)
+{
+    CHECK_EQ(fate_of("visitor", PLACEMENT_USER), 0);
+    CHECK_EQ(fate_of("visitor", PLACEMENT_KERNEL), 0);
+    CHECK_EQ(fate_of("visitor", PLACEMENT_SHARED), 0);
+    CHECK_EQ(fate_of("call-control", PLACEMENT_USER), 0);
+    CHECK_EQ(fate_of("call-neighbour", PLACEMENT_USER), 128 + SIGSEGV);
 }
 
 TEST(a_process_with_a_key_is_refused)
@@ -296,5 +311,9 @@ int main(int argc, char **argv)
         return run_tests(argc, argv);
     if (strcmp(argv[2], "refused") == 0)
         return alloc_domains(1, ids) ? errno : 0;
+    if (strcmp(argv[2], "server") == 0)
+        return serve_from_domains();
+    if (strcmp(argv[2], "visitor") == 0)
+        return visit_servers();
     return misbehave(argv[2]);
 }
