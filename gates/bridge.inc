@@ -48,6 +48,7 @@ PIECE PART_SERVER_EXIT, ALWAYS
 .macro CHECK_TOKEN to, refuse
     FILL HOLE_64, (\to + TOKEN), movabs $WIDER, %rax
     xor %ecx, %ecx
+    xor %edx, %edx /* as SWITCH does, so no other step wipes what the other end left there */
     xor %rax, %r11
     jnz \refuse
 .endm
