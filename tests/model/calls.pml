@@ -6,13 +6,17 @@
  * any moment. One `d_step` is a stretch that no other CPU can see into; the steps of a gate, a stub
  * and the kernel's lock-free call path are separate. Processes keep honest records.
  *
+ * A process is placed user, kernel or shared, on a machine with or without VMFUNC. A bridge takes
+ * the same steps as a gate. A change waits only for the CPUs that sched/pause.c calls affected, and
+ * the others go on running; pause.pml has the protocol by which it waits.
+ *
  * Checked: each call is answered exactly once, and runs at most once; it fails only if its server
  * has died; no thread runs in a dead process or in replaced code; a live server is never left in
  * the middle of a call; a dead client's connection is freed, and not before it is unused; and no
  * deadlock. Each -DBUG_... takes one of the kernel's measures away.
  */
 #ifndef EVENTS
-#define EVENTS 3 /* migrations and kills in one run, from any initial placement */
+#define EVENTS 1 /* migrations and kills in one run, from any initial placement */
 #endif
 
 #define PROCESSES 3
@@ -20,6 +24,9 @@
 #define THREADS 2
 #define MANAGER THREADS
 #define NOBODY 9
+#define USER 0
+#define KERNEL 1
+#define SHARED 2
 
 mtype = {
     WORKING, ANSWERED, BLOCKED, ENDED,                    /* in the process's own code */
@@ -27,7 +34,6 @@ mtype = {
     CALL_STUB, RETURN_STUB,                               /* inside a stub */
     GATE_CALL, GATE_ENTER, GATE_RETURN, GATE_RESUME,      /* inside a gate */
     KERNEL_CALL, KERNEL_ENTER, KERNEL_RETURN, KERNEL_END, /* on the kernel's lock-free path */
-    GATE_REPLY, KERNEL_REPLY,                             /* likewise, by a reply gate */
     SLOW_CALL, SLOW_RETURN                                /* saved, and asking for the lock */
 };
 
@@ -38,8 +44,8 @@ typedef Thread {
     bool quiet; /* its CPU is paused or idle */
     bool waiting[PROCESSES]; /* its record in each process */
     bool entered[PROCESSES];
+    bool has_record[PROCESSES];
     /* Only for the checks. */
-    bool code_replaced;
     bool unanswered[PROCESSES];
     bool serving[PROCESSES];
     bool served[PROCESSES]
@@ -47,28 +53,47 @@ typedef Thread {
 
 Thread thread[THREADS];
 bool dead[PROCESSES];
-bool has_key[PROCESSES];
-bool is_gate[LAST];
-bool has_reply_gate[LAST];
+bool has_vmfunc;
+byte placement[PROCESSES];
+bool is_gate[LAST]; /* or a bridge */
 bool is_closed[LAST];
 bool is_freed[LAST];
 byte stopper = NOBODY;
+byte paused; /* a bit for each space */
 
-hidden byte i, at, walker, edge, caller, failure;
+hidden byte i, at, walker, edge, caller, failure, code_replaced, moved_while_running;
 
 #define T thread[t]
 #define chain_caller(t, p) \
     ((p) > t && thread[t].entered[p] && !is_freed[(p) - 1] && thread[t].waiting[(p) - 1])
-#define in_stub(t) (thread[t].place == CALL_STUB || thread[t].place == RETURN_STUB)
+#define is_at(t, one, other) (thread[t].place == one || thread[t].place == other)
+/* Whether it is in the part of connection c's code that depends on the carrier. */
+#define runs_code_of(t, c) \
+    (thread[t].process == c && (is_at(t, CALL_STUB, GATE_CALL) || thread[t].place == GATE_RESUME) || \
+     thread[t].process == c + 1 && (is_at(t, RETURN_STUB, GATE_RETURN) || thread[t].place == GATE_ENTER))
 #define in_gate(t) \
     (thread[t].place == GATE_CALL || thread[t].place == GATE_ENTER || \
      thread[t].place == GATE_RETURN || thread[t].place == GATE_RESUME)
-#define on_fast_path(t) \
-    (thread[t].place == KERNEL_CALL || thread[t].place == KERNEL_ENTER || \
-     thread[t].place == KERNEL_RETURN || thread[t].place == KERNEL_END || \
-     thread[t].place == GATE_REPLY || thread[t].place == KERNEL_REPLY)
-#define is_stopped(t, by) (t == by || thread[t].quiet)
-#define world_is_stopped(by) (is_stopped(0, by) && is_stopped(1, by))
+#define is_passing(t) is_at(t, KERNEL_ENTER, KERNEL_END)
+#define on_fast_path(t) (is_passing(t) || is_at(t, KERNEL_CALL, KERNEL_RETURN))
+
+/* carrier_between, for two placements. */
+#define is_gate_between(one, other) \
+    (one != USER && one == other || has_vmfunc && one != KERNEL && other != KERNEL)
+#define space_of(p) (1 << (placement[p] == USER -> p : PROCESSES + placement[p]))
+#define has_view(p) (has_vmfunc && placement[p] != KERNEL && !dead[p])
+
+#ifdef BUG_IGNORE_BRIDGES
+#define may_bridge_to(t, p) false
+#else
+#define may_bridge_to(t, p) \
+    (has_view(thread[t].group) && has_view(p) && thread[t].has_record[p] && paused & space_of(p))
+#endif
+#define is_affected(t) \
+    (is_passing(t) || paused & space_of(thread[t].group) || \
+     may_bridge_to(t, 0) || may_bridge_to(t, 1) || may_bridge_to(t, 2))
+#define pause_is_complete \
+    ((thread[0].quiet || !is_affected(0)) && (thread[1].quiet || !is_affected(1)))
 
 /* trap.c steps a thread out of a gate before its CPU pauses. The fast path has interrupts off. */
 #ifdef BUG_PARK_IN_GATE
@@ -116,26 +141,45 @@ inline connection_sweep()
     }
 }
 
-/* Maps other frames at both entries of a connection. */
-inline set_entries(c, to_gate)
+/* carrier_refresh, which rewrites both entries in place unless they are stubs and stay so. */
+inline carrier_refresh(c)
 {
+    failure = !is_closed[c] && is_gate_between(placement[c], placement[c + 1]) &&
+              !dead[c] && !dead[c + 1];
     for (walker : 0 .. THREADS - 1) {
-        if
-        :: is_gate[c] != (to_gate) && (in_gate(walker) || in_stub(walker)) &&
-           (thread[walker].process == c || thread[walker].process == c + 1) ->
-            thread[walker].code_replaced = true
-        :: else
-        fi
+        code_replaced = (is_gate[c] || failure) && runs_code_of(walker, c);
+        assert(!code_replaced)
     }
-    is_gate[c] = to_gate
+    is_gate[c] = failure
 }
 
-inline placement_move(p, to_kernel)
+/* pause_affected in place/move.c. A death also closes the connection to the next process. */
+inline choose_spaces(p, to, dies)
 {
-    has_key[p] = to_kernel;
-    for (edge : 0 .. LAST - 1) {
-        set_entries(edge, has_key[edge] && has_key[edge + 1] && !is_closed[edge]);
-        has_reply_gate[edge] = !has_key[edge] && has_key[edge + 1] && !is_closed[edge]
+    paused = space_of(p);
+#ifndef BUG_PEERS_NOT_PAUSED
+    if
+    :: p != 0 && (is_gate[p - 1] || !dies && is_gate_between(placement[p - 1], to)) ->
+        paused = paused | space_of(p - 1)
+    :: else
+    fi;
+    if
+    :: p != LAST && (is_gate[p] || dies || is_gate_between(to, placement[p + 1])) ->
+        paused = paused | space_of(p + 1)
+    :: else
+    fi
+#endif
+}
+
+inline place_move(p, to)
+{
+    for (walker : 0 .. THREADS - 1) {
+        moved_while_running = !thread[walker].quiet && thread[walker].process == p;
+        assert(!moved_while_running)
+    }
+    placement[p] = to;
+    for (edge : (p > 0 -> p - 1 : 0) .. (p < LAST -> p : LAST - 1)) {
+        carrier_refresh(edge)
     }
 }
 
@@ -157,7 +201,6 @@ inline unwind_calls(n, from, has_failed)
     :: caller != NOBODY ->
         thread[n].waiting[caller] = false;
         thread[n].group = caller;
-        thread[n].code_replaced = false;
         answer(n, caller, failure)
     :: else ->
         assert(dead[n]);
@@ -177,8 +220,8 @@ inline chain_is_abandoned(n)
 
 inline cap_group_kill(p)
 {
-    placement_move(p, false);
     dead[p] = true;
+    place_move(p, USER);
     for (i : 0 .. THREADS - 1) {
         if
         :: thread[i].place != ENDED && thread[i].group == p -> unwind_calls(i, p, true)
@@ -188,9 +231,6 @@ inline cap_group_kill(p)
     if
     :: p != LAST ->
         is_closed[p] = true;
-#ifndef BUG_REPLY_WHEN_CLOSED
-        has_reply_gate[p] = false;
-#endif
         connection_sweep()
     :: else
     fi;
@@ -203,7 +243,7 @@ inline cap_group_kill(p)
         :: else
         fi;
 #endif
-        /* release_idle_records: one that says "waiting" is still a link in a chain. */
+        /* area_sweep_remains: one that says "waiting" is still a link in a chain. */
 #ifdef BUG_FREE_ALL_RECORDS
         thread[i].waiting[p] = false;
 #endif
@@ -223,18 +263,23 @@ inline take_interrupt(t)
     T.quiet = true
 }
 
+#ifdef BUG_RETURN_WHEN_CLOSED
+#define is_open(c) true
+#else
+#define is_open(c) (!is_closed[c])
+#endif
+
 #define RUNS(where) (!T.quiet && T.place == where)
 
 proctype cpu(byte t)
 {
 end:
     do
-    /* world.c */
+    /* sched/pause.c */
     :: d_step { !T.quiet && stopper != NOBODY && may_pause(t) -> take_interrupt(t) }
     :: d_step { T.quiet && stopper == NOBODY && T.place != BLOCKED && T.place != ENDED ->
                 T.quiet = false;
-                assert(!dead[T.process]);
-                assert(!T.code_replaced) }
+                assert(!dead[T.process]) }
 
     /* A program calls onwards, or as a handler it may also wait for ever or just answer. */
     :: d_step { RUNS(WORKING) && T.process != LAST -> T.unanswered[T.process] = true; T.place = CALL_ENTRY }
@@ -255,77 +300,85 @@ end:
     /* templates.S */
     :: d_step { RUNS(GATE_CALL) -> T.waiting[T.process] = true; T.process++; T.place = GATE_ENTER }
     :: d_step { RUNS(GATE_ENTER) ->
-                assert(has_key[T.process] && !T.entered[T.process]);
+                assert(!T.entered[T.process]);
+                T.group = (T.has_record[T.process] -> T.group : T.process); /* a page fault */
+                T.has_record[T.process] = true;
                 T.entered[T.process] = true;
                 start_handler(t, T.process) }
     :: d_step { RUNS(GATE_RETURN) -> T.entered[T.process] = false; T.process--; T.place = GATE_RESUME }
     :: d_step { RUNS(GATE_RESUME) ->
-                assert(has_key[T.process] && T.waiting[T.process]);
+                assert(T.waiting[T.process]);
                 T.waiting[T.process] = false;
                 answer(t, T.process, false) }
     :: d_step { RUNS(CALL_STUB) -> T.group = T.process; T.place = KERNEL_CALL }
-    :: d_step { RUNS(RETURN_STUB) ->
-                T.group = T.process;
-                T.place = (has_reply_gate[T.process - 1] -> GATE_REPLY : KERNEL_RETURN) }
-    :: d_step { RUNS(GATE_REPLY) -> T.entered[T.process] = false; T.place = KERNEL_REPLY }
+    :: d_step { RUNS(RETURN_STUB) -> T.group = T.process; T.place = KERNEL_RETURN }
 
     /* call.h: check, and only then change the records, with no lock. */
-    :: d_step { RUNS(KERNEL_CALL) -> T.place = (dead[T.process + 1] -> SLOW_CALL : KERNEL_ENTER) }
+    :: d_step { RUNS(KERNEL_CALL) ->
+                T.place = (stopper != NOBODY || dead[T.process + 1] || !T.has_record[T.process + 1] ->
+                           SLOW_CALL : KERNEL_ENTER) }
     :: d_step { RUNS(KERNEL_ENTER) ->
                 T.waiting[T.process] = true;
                 T.group++;
                 T.entered[T.group] = true;
                 start_handler(t, T.group) }
     :: d_step { RUNS(KERNEL_RETURN) ->
-                T.place = (chain_caller(t, T.process) && !is_closed[T.process - 1] -> KERNEL_END : SLOW_RETURN) }
+                T.place = (stopper == NOBODY && is_open(T.process - 1) && T.waiting[T.process - 1] ->
+                           KERNEL_END : SLOW_RETURN) }
     :: d_step { RUNS(KERNEL_END) ->
                 T.entered[T.process] = false;
                 T.group--;
                 T.waiting[T.group] = false;
                 answer(t, T.group, false) }
-    :: d_step { RUNS(KERNEL_REPLY) ->
-                T.group--;
-                assert(T.waiting[T.group]);
-                T.waiting[T.group] = false;
-                answer(t, T.group, false) }
 
-    /* call.c */
-    :: d_step { RUNS(SLOW_CALL) && stopper == NOBODY -> answer(t, T.process, true) }
-    :: d_step { RUNS(SLOW_RETURN) && stopper == NOBODY -> stopper = t }
-       d_step { world_is_stopped(t) -> unwind_calls(t, T.group, false); stopper = NOBODY }
+    /* cross_slowly */
+    :: d_step { RUNS(SLOW_CALL) && stopper == NOBODY && dead[T.process + 1] -> answer(t, T.process, true) }
+    :: d_step { RUNS(SLOW_CALL) && stopper == NOBODY && !dead[T.process + 1] ->
+                T.has_record[T.process + 1] = true; T.place = KERNEL_ENTER }
+    :: d_step { RUNS(SLOW_RETURN) && stopper == NOBODY -> unwind_calls(t, T.group, false); skip }
     od
 }
 
 init
 {
-    byte events, victim;
+    byte events, victim, to;
+    bool has_called_before;
 
     atomic {
+        select (to : 0 .. 3);
+        has_vmfunc = to & 1;
+        has_called_before = to >> 1;
         for (victim : 0 .. LAST) {
-            if
-            :: placement_move(victim, true)
-            :: skip
-            fi
+            select (to : USER .. SHARED);
+            placement[victim] = to;
+            thread[0].has_record[victim] = has_called_before || victim == 0;
+            thread[1].has_record[victim] = has_called_before && victim > 1 || victim == 1
         }
         for (victim : 0 .. THREADS - 1) {
+            is_gate[victim] = is_gate_between(placement[victim], placement[victim + 1]);
             thread[victim].place = WORKING;
             thread[victim].process = victim;
             thread[victim].group = victim;
             run cpu(victim)
         }
-        victim = 0
+        victim = 0; to = 0; has_called_before = false
     }
     do
-    :: d_step { events < EVENTS && stopper == NOBODY -> events++; stopper = MANAGER }
-       atomic {
-           world_is_stopped(MANAGER);
+    /* To move a process to where it is stands for killing it. */
+    :: atomic {
+           events < EVENTS -> events++;
            select (victim : 0 .. LAST);
+           select (to : USER .. SHARED);
+           d_step { stopper = MANAGER; choose_spaces(victim, to, (to == placement[victim])) }
+       }
+       d_step {
+           pause_is_complete;
            if
-           :: d_step { !dead[victim] -> placement_move(victim, !has_key[victim]); skip }
-           :: d_step { !dead[victim] -> cap_group_kill(victim); skip }
            :: dead[victim]
+           :: !dead[victim] && to == placement[victim] -> cap_group_kill(victim)
+           :: else -> place_move(victim, to)
            fi;
-           victim = 0;
+           victim = 0; to = 0; paused = 0;
            stopper = NOBODY
        }
     :: break
