@@ -75,6 +75,16 @@ static const struct region *some_region(void)
     return chosen;
 }
 
+/* Few enough shared spaces that they open, fill up and close again. */
+static uint32_t some_placement(void)
+{
+    uint32_t placement = (uint32_t)draw(PLACEMENT_COUNT);
+
+    if (placement == PLACEMENT_SHARED && draw(2))
+        return PLACEMENT_IN_SPACE(FIRST_SHARED_SPACE + (uint32_t)draw(3));
+    return placement;
+}
+
 static size_t some_size(void)
 {
     return (draw(4) ? 1 + draw(20) : 1 + draw(1500)) * PAGE_BYTES;
@@ -141,7 +151,10 @@ static void call(uintptr_t scratch __attribute__((unused)))
     const struct thread *thread = this_cpu->thread;
     const struct cap_group *client = here();
     uint64_t number = SYSCALL_IPC + some_endpoint();
+    const struct endpoint *end = endpoint_of(client, number - SYSCALL_IPC);
 
+    tally.bridged += end && end->connection->carrier == BY_VMFUNC;
+    tally.shared += placement_of(&client->place) == PLACEMENT_SHARED;
     machine_syscall(number, 0, 0, 0, 0);
     tally.called += this_cpu->thread == thread && here() != client;
 }
@@ -278,7 +291,7 @@ static void start_process(uintptr_t scratch)
         if (CALL(cap_copy, group, i ? some_cap(&cap_group_type) : CAP_SELF, RIGHT_CONNECT) ==
             -EINTR)
             return;
-    tally.started += CALL(cap_group_start, group, entry, 0, draw(2)) == 0;
+    tally.started += CALL(cap_group_start, group, entry, 0, some_placement()) == 0;
 }
 
 /* One of the manager's capabilities for another process, closed instead if that one is dead. */
@@ -294,7 +307,7 @@ static void manage(uintptr_t scratch)
     else if (draw(2))
         CALL(cap_copy, cap, some_cap(&cap_group_type), RIGHT_CONNECT);
     else
-        tally.migrated += CALL(cap_group_migrate, cap, !group->place.key, scratch) == 0;
+        tally.migrated += CALL(cap_group_migrate, cap, some_placement(), scratch) == 0;
 }
 
 struct deed {

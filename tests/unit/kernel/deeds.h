@@ -5,7 +5,7 @@
 
 /* How often things worked, so that a run in which they never do cannot pass. */
 struct tally {
-    unsigned started, connected, called, migrated, scribbled, refused;
+    unsigned started, connected, called, migrated, scribbled, refused, shared, bridged;
 };
 
 extern struct tally tally;

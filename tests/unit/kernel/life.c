@@ -62,9 +62,9 @@ static void end_the_others(const struct thread *manager)
     }
 }
 
-void live_once(uint64_t seed, size_t memory_bytes, unsigned deeds)
+void live_once(uint64_t seed, size_t memory_bytes, bool has_vmfunc, unsigned deeds)
 {
-    machine_boot(memory_bytes);
+    machine_boot(memory_bytes, has_vmfunc);
     const struct thread *manager = this_cpu->thread;
     assert(scratch_page());
     assert(!machine_syscall(SYS_ipc_register_server, manager->home->base + SLOT_IMAGE, 0, 0, 0));
@@ -80,7 +80,7 @@ void live_once(uint64_t seed, size_t memory_bytes, unsigned deeds)
         check_accounts(before.free_bytes, own[RESOURCE_FRAMES] + own[RESOURCE_PROMISED]);
     }
     assert(tally.started && tally.connected && tally.called && tally.migrated && tally.scribbled &&
-           tally.refused);
+           tally.refused && tally.shared && (tally.bridged || !has_vmfunc));
 
     end_the_others(manager);
     struct holdings after = holdings();

@@ -2,9 +2,10 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* Boots, does random deeds, ends every process but the first, and aborts unless all is as it was.
  */
-void live_once(uint64_t seed, size_t memory_bytes, unsigned deeds);
+void live_once(uint64_t seed, size_t memory_bytes, bool has_vmfunc, unsigned deeds);

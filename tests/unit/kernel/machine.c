@@ -116,13 +116,17 @@ static void read_nops(void *to, const void *source, size_t offset, size_t size)
     memset(to, 0x90, size);
 }
 
-void machine_boot(size_t memory_bytes)
+void machine_boot(size_t memory_bytes, bool has_vmfunc)
 {
     static struct index_page index;
     static uint64_t root[TABLE_ENTRIES];
     size_t reserved = PAGE_BYTES + frames_array_bytes(memory_bytes);
     struct cap_group *first;
 
+    if (has_vmfunc) {
+        view_roots = virtual_of(ALIGN_UP(reserved, PAGE_BYTES));
+        reserved = physical_of(view_roots) + 2ul * MAX_SPACES * PAGE_BYTES;
+    }
     *this_cpu = (struct cpu){.index = &index, .self = this_cpu, .root = root};
     cpus[cpu_count++] = this_cpu;
     frames_init(virtual_of(PAGE_BYTES), memory_bytes);
@@ -140,6 +144,11 @@ void machine_boot(size_t memory_bytes)
         resume(AS_SAVED);
 }
 
+static uint32_t pkru_of(const struct cap_group *group)
+{
+    return group && group->place.key ? gate_pkru(group->place.key) : 0;
+}
+
 static bool is_still(const struct thread *thread, const struct cap_group *group)
 {
     return this_cpu->thread == thread && thread->group == group;
@@ -152,9 +161,14 @@ long machine_syscall(uint64_t number, uint64_t a, uint64_t b, uint64_t c, uint64
     uintptr_t rsp = area_base(group, thread->index) + AREA_RECORD;
 
     this_cpu->caller = group->number;
-    if (!setjmp(way_out))
-        (group->place.kind->ring == 0 ? syscall_from_domain : syscall_from_ring3)(a, b, rsp, number,
-                                                                                  c, d);
+    this_entry->pkru = pkru_of(group);
+    if (!setjmp(way_out)) {
+        if (group->place.kind->ring == 0)
+            syscall_from_domain(a, b, rsp, number, c, d);
+        if (this_entry->pkru || this_entry->is_in_view)
+            syscall_from_ring3_carefully(a, b, rsp, number, c, d);
+        syscall_from_ring3(a, b, rsp, number, c, d);
+    }
     return is_still(thread, group) ? rax : -EINTR;
 }
 
@@ -164,6 +178,7 @@ static void trap(uint64_t vector)
     struct trap_frame frame = {.vector = vector, .iret.cs = SELECTOR_USER_CODE};
 
     this_entry->frame = this_trap_stack->frame = frame;
+    this_entry->pkru = pkru_of(group);
     this_cpu->mode = group ? MODE_DOMAIN : MODE_IDLE;
     if (setjmp(way_out))
         return;

@@ -10,7 +10,7 @@
 #define LARGEST_MEMORY (32ul << 20)
 
 /* Leaves the first process's thread as the current one. */
-void machine_boot(size_t memory_bytes);
+void machine_boot(size_t memory_bytes, bool has_vmfunc);
 
 /* Gives -EINTR if the thread has blocked, ended, or gone to another process. */
 long machine_syscall(uint64_t number, uint64_t a, uint64_t b, uint64_t c, uint64_t d);

@@ -1,122 +1,309 @@
 /*
- * The PCID decisions against a model of tagged TLBs that keep every translation until it is
- * explicitly dropped. The model's kernel does what mm/space.c and trap/resume.c do, in their
- * order.
+ * The kernel's mm/space.c against a model of tagged TLBs, which keep every translation, and every
+ * page table on the way to it, until it is explicitly dropped. No emulator does that. Around it,
+ * the model does what sched/pause.c, trap/trap.c and trap/resume.c do, in their order.
  */
+#include <mm/page_table.h>
+#include <mm/roots.h>
+#include <mm/space.h>
+
+/* Last, since the host's error numbers must replace the kernel's. */
+#include <cases.h>
 #include <stdlib.h>
 
-#include <cases.h>
-#include <kernel/arch/tlb.h>
-
 #define CPUS 3
-#define SLOTS 5
-#define OUT_PAGE 0 /* slot 0 is empty, so its place in a TLB is free for this */
-#define ROOT 0x7000
+#define SPACES 6 /* the kernel's, two that have a tag each, and three that VMFUNC joins */
+#define FIRST_VIEW 3
+#define FRAMES 256
+#define STEPS 100000
 
 enum omission {
     OMIT_NOTHING,
-    OMIT_NOTE_ON_UNMAP,
-    OMIT_NOTE_ON_MOVE,
-    OMIT_NOTE_ON_REUSE,
-    OMIT_OTHER_CPUS,
+    OMIT_NOTE_OF_CHANGE,
     OMIT_INVLPG,
+    OMIT_WAIT_FOR_TABLES,
+    OMIT_PAUSE_OF_VISITORS,
+    OMIT_CATCH_UP_IN_GATE,
     OMISSIONS,
 };
 
-struct machine {
-    enum omission omitted;
-    unsigned version[SLOTS]; /* of each slot's page tables */
-    bool is_domain[SLOTS];
-    struct {
-        struct tlb_tags tags;
-        bool must_flush;
-        unsigned held[SLOTS][SLOTS]; /* by tag and slot: the version that is cached, or 0 */
-    } cpus[CPUS];
-    unsigned stale_uses;
-    unsigned kept;
+/* Each space maps one page. */
+struct cached {
+    unsigned version; /* 0 if nothing is cached */
+    const uint64_t *table;
 };
 
-static void write_cr3(struct machine *machine, unsigned cpu, uint64_t value)
+PAGE_ALIGNED char host_memory[FRAMES * PAGE_BYTES];
+char *host_cpu;
+struct cpu *cpus[MAX_CPUS];
+uint32_t cpu_count = CPUS;
+
+static struct machine {
+    enum omission omitted;
+    unsigned seed;
+    bool is_taken[FRAMES];
+    unsigned version[SPACES];
+    uint64_t *slot_table[SPACES];
+    struct core {
+        struct cpu cpu;
+        unsigned space;          /* that it runs in; the kernel's while it is quiet */
+        bool has_record[SPACES]; /* its thread */
+        struct cached held[SPACES];
+        bool holds_out_page;
+    } cores[CPUS];
+    unsigned stale_uses, early_frees, kept, retired, idle_wake_ups;
+} m;
+
+static unsigned draw(unsigned below)
 {
-    CHECK_EQ(value & ~CR3_KEEP_TLB & ~0xffful, ROOT);
-    if (value & CR3_KEEP_TLB)
-        machine->kept++;
-    else
-        memset(machine->cpus[cpu].held[value & 0xfff], 0, sizeof(machine->cpus[cpu].held[0]));
+    return (unsigned)rand_r(&m.seed) / 16 % below;
 }
 
-static void use(struct machine *machine, unsigned cpu, unsigned tag, unsigned slot)
+static unsigned tag_of(unsigned space)
 {
-    unsigned *held = &machine->cpus[cpu].held[tag][slot];
-
-    machine->stale_uses += *held && *held != machine->version[slot];
-    *held = machine->version[slot];
+    return space >= FIRST_VIEW ? VIEWS_TAG : space;
 }
 
-static void run(struct machine *machine, unsigned cpu, unsigned slot)
+/* A CPU walks what it has cached under its present tag, and may take a trap to the kernel's. */
+static void check_unreachable(const void *table)
 {
-    __typeof__(machine->cpus[0]) *state = &machine->cpus[cpu];
+    for (const struct core *core = m.cores; core < m.cores + CPUS; core++)
+        for (unsigned space = 0; space < SPACES; space++)
+            m.early_frees += core->held[space].version && core->held[space].table == table &&
+                             (space == KERNEL_TAG || tag_of(space) == tag_of(core->space));
+}
 
-    if (state->must_flush)
-        write_cr3(machine, cpu, ROOT | KERNEL_TAG);
-    state->must_flush = false;
-    if (!machine->is_domain[slot]) {
-        state->held[KERNEL_TAG][OUT_PAGE] = 1;
-        write_cr3(machine, cpu, tlb_leave_for_ring3(&state->tags, ROOT, slot));
-        use(machine, cpu, slot, slot);
+void *frame_take(struct account *payer __attribute__((unused)), unsigned order)
+{
+    size_t frame = 1;
+
+    while (m.is_taken[frame])
+        frame++;
+    CHECK(frame < FRAMES - 1 && order == 0);
+    m.is_taken[frame] = true;
+    return memset(virtual_of(frame * PAGE_BYTES), 0, PAGE_BYTES);
+}
+
+void frame_put(void *frame)
+{
+    CHECK(m.is_taken[physical_of(frame) / PAGE_BYTES]);
+    m.is_taken[physical_of(frame) / PAGE_BYTES] = false;
+    check_unreachable(frame);
+}
+
+/* This is called for a table that has to wait. */
+void frame_recharge(void *frame, struct account *payer __attribute__((unused)))
+{
+    m.retired++;
+    if (m.omitted == OMIT_WAIT_FOR_TABLES)
+        check_unreachable(frame);
+}
+
+void frame_split(void *frame)
+{
+    FAIL("there is no large page at %p", frame);
+}
+
+struct account rank_accounts[RANK_COUNT];
+
+static struct core *current(void)
+{
+    return container_of(this_cpu, struct core, cpu);
+}
+
+static void drop_tag(unsigned tag)
+{
+    for (unsigned space = 0; space < SPACES; space++)
+        if (tag_of(space) == tag)
+            current()->held[space].version = 0;
+}
+
+void tlb_flush(void)
+{
+    drop_tag(KERNEL_TAG);
+    current()->holds_out_page = false;
+}
+
+static uint64_t *leaf_entry(unsigned space)
+{
+    return table_make(m.slot_table[space], LEVEL_SLOT, 0, LEVEL_PAGE, PREPAID, &(size_t){0});
+}
+
+static void run_in(unsigned space)
+{
+    struct cached *held = &current()->held[space];
+
+    current()->space = space;
+    m.stale_uses += held->version && held->version != m.version[space];
+    *held = (struct cached){m.version[space], leaf_entry(space)};
+}
+
+static void leave_for(unsigned space)
+{
+    if (space == KERNEL_TAG) {
+        if (tlb_leave_for_domain(&this_cpu->tlb) && m.omitted != OMIT_INVLPG)
+            current()->holds_out_page = false;
+        m.stale_uses += current()->holds_out_page; /* a domain could jump there */
+    } else {
+        uint64_t cr3 = tlb_leave_for_ring3(&this_cpu->tlb, 0, tag_of(space));
+        current()->holds_out_page = true;
+        if (cr3 & CR3_KEEP_TLB)
+            m.kept++;
+        else
+            drop_tag(cr3 & 0xfff);
+    }
+    run_in(space);
+}
+
+static void come_to_safe_point(void)
+{
+    current()->space = KERNEL_TAG;
+    this_cpu->is_quiet = false;
+    if (this_cpu->flags) {
+        this_cpu->flags = 0;
+        space_catch_up();
+    }
+}
+
+static void schedule(void)
+{
+    unsigned space = draw(SPACES + 2);
+
+    come_to_safe_point();
+    memset(current()->has_record, 0, sizeof(current()->has_record));
+    this_cpu->thread = space < SPACES ? (struct thread *)&m : NULL;
+    if (this_cpu->thread) {
+        current()->has_record[space] = true;
+        leave_for(space);
+    } else {
+        this_cpu->is_quiet = true;
+        this_cpu->flags = CPU_MUST_LOOK;
+    }
+}
+
+/* A thread's first visit to a process faults inside the bridge, where there is no safe point. */
+static void cross_bridge(unsigned to)
+{
+    if (current()->has_record[to]) {
+        run_in(to);
         return;
     }
-    if (tlb_leave_for_domain(&state->tags) && machine->omitted != OMIT_INVLPG)
-        state->held[KERNEL_TAG][OUT_PAGE] = 0;
-    machine->stale_uses += state->held[KERNEL_TAG][OUT_PAGE]; /* it could jump there */
-    for (unsigned other = 1; other < SLOTS; other++)          /* or reach for any slot */
-        if (machine->is_domain[other] || state->held[KERNEL_TAG][other])
-            use(machine, cpu, KERNEL_TAG, other);
+    current()->has_record[to] = true;
+    current()->space = KERNEL_TAG;
+    if (m.omitted != OMIT_CATCH_UP_IN_GATE)
+        space_catch_up();
+    leave_for(to);
 }
 
-static void change(struct machine *machine, unsigned cpu, unsigned slot, enum omission kind)
+static bool is_affected(const struct core *core, unsigned space)
 {
-    machine->version[slot]++;
-    for (unsigned each = 0; each < CPUS; each++) {
-        if (machine->omitted != kind && (machine->omitted != OMIT_OTHER_CPUS || each == cpu))
-            machine->cpus[each].tags.is_current[slot] = false;
-        machine->cpus[each].must_flush |= machine->is_domain[slot];
+    return core->space == space || (core->space >= FIRST_VIEW && space >= FIRST_VIEW &&
+                                    core->has_record[space] && m.omitted != OMIT_PAUSE_OF_VISITORS);
+}
+
+/* Unmaps the page, which empties its tables, and maps another. Paused CPUs go on when next drawn.
+ */
+static void change(unsigned space)
+{
+    come_to_safe_point();
+    for (struct core *core = m.cores; core < m.cores + CPUS; core++) {
+        core->cpu.flags |= CPU_MUST_LOOK;
+        if (core != current() && is_affected(core, space)) {
+            core->cpu.is_quiet = true;
+            core->space = KERNEL_TAG;
+        }
     }
-    if (kind == OMIT_NOTE_ON_MOVE)
-        machine->is_domain[slot] = !machine->is_domain[slot];
-    if (kind == OMIT_NOTE_ON_REUSE)
-        machine->is_domain[slot] = false;
+    if (m.omitted != OMIT_NOTE_OF_CHANGE)
+        space_changed(&spaces[space]);
+    table_unmap(m.slot_table[space], LEVEL_SLOT, 0, PAGE_BYTES, &(size_t){0});
+    *leaf_entry(space) = PTE_LEAF;
+    m.version[space]++;
+    for (uint32_t due = this_cpu->pokes_due; due; due &= due - 1)
+        m.idle_wake_ups += !cpus[__builtin_ctz(due)]->thread;
+    this_cpu->pokes_due = 0;
+    schedule();
 }
 
-static struct machine simulate(enum omission omitted)
+static size_t frames_in_use(void)
 {
-    struct machine machine = {.omitted = omitted, .version = {1, 1, 1, 1, 1}};
-    unsigned seed = 6;
+    size_t count = 0;
 
-    for (int step = 0; step < 200000; step++) {
-        unsigned cpu = (unsigned)rand_r(&seed) % CPUS;
-        unsigned slot = 1 + (unsigned)rand_r(&seed) % (SLOTS - 1);
-        unsigned action = (unsigned)rand_r(&seed) % 40;
-        if (action >= OMIT_NOTE_ON_UNMAP && action <= OMIT_NOTE_ON_REUSE)
-            change(&machine, cpu, slot, action);
+    for (size_t frame = 0; frame < FRAMES; frame++)
+        count += m.is_taken[frame];
+    return count;
+}
+
+static void switch_on(enum omission omitted)
+{
+    m = (struct machine){.omitted = omitted, .seed = 6};
+    for (unsigned space = 0; space < SPACES; space++) {
+        spaces[space].has_view = space >= FIRST_VIEW;
+        m.version[space] = 1;
+        m.slot_table[space] = frame_take(PREPAID, 0);
+        *leaf_entry(space) = PTE_LEAF;
+    }
+    for (unsigned number = 0; number < CPUS; number++) {
+        struct cpu *cpu = cpus[number] = &m.cores[number].cpu;
+        *cpu =
+            (struct cpu){.flags = CPU_MUST_LOOK, .self = cpu, .is_quiet = true, .number = number};
+    }
+}
+
+static void simulate(enum omission omitted)
+{
+    switch_on(omitted);
+    size_t at_first = frames_in_use();
+
+    for (int step = 0; step < STEPS / (omitted ? 10 : 1); step++) {
+        unsigned action = draw(10);
+        host_cpu = (char *)cpus[draw(CPUS)];
+        if (action == 0)
+            change(draw(SPACES));
+        else if (action < 6 && current()->space >= FIRST_VIEW)
+            cross_bridge(FIRST_VIEW + draw(SPACES - FIRST_VIEW));
         else
-            run(&machine, cpu, slot);
+            schedule();
     }
-    return machine;
+    for_each_cpu(cpu) {
+        host_cpu = (char *)cpu;
+        come_to_safe_point();
+    }
+    CHECK_EQ(frames_in_use(), at_first);
 }
 
-TEST(nothing_stale_is_ever_used_and_the_tags_are_worth_having)
+TEST(nothing_stale_is_used_no_table_is_freed_early_and_the_tags_are_worth_having)
 {
-    struct machine machine = simulate(OMIT_NOTHING);
-
-    CHECK_EQ(machine.stale_uses, 0);
-    CHECK(machine.kept > 50000);
+    simulate(OMIT_NOTHING);
+    CHECK_EQ(m.stale_uses, 0);
+    CHECK_EQ(m.early_frees, 0);
+    CHECK(m.kept > STEPS / 5 && m.retired > STEPS / 20 && m.idle_wake_ups > 0);
 }
 
 TEST(the_model_catches_each_omitted_step)
 {
-    for (enum omission omitted = OMIT_NOTHING + 1; omitted < OMISSIONS; omitted++)
-        CHECK(simulate(omitted).stale_uses > 0);
+    for (enum omission omitted = OMIT_NOTHING + 1; omitted < OMISSIONS; omitted++) {
+        simulate(omitted);
+        if (!(omitted == OMIT_WAIT_FOR_TABLES ? m.early_frees : m.stale_uses))
+            FAIL("omission %d went unnoticed", omitted);
+    }
+}
+
+TEST(a_table_waits_for_an_idle_cpu_that_has_it_cached_and_wakes_that_cpu)
+{
+    switch_on(OMIT_NOTHING);
+    host_cpu = (char *)cpus[1];
+    come_to_safe_point();
+    leave_for(KERNEL_TAG);
+    size_t frame = physical_of(current()->held[KERNEL_TAG].table) / PAGE_BYTES;
+
+    host_cpu = (char *)cpus[0];
+    change(KERNEL_TAG);
+    host_cpu = (char *)cpus[2];
+    come_to_safe_point();
+    CHECK(m.is_taken[frame] && m.idle_wake_ups == 2);
+    host_cpu = (char *)cpus[1];
+    come_to_safe_point();
+    CHECK(!m.is_taken[frame] && !m.early_frees);
 }
 
 int main(int argc, char **argv)
