@@ -42,6 +42,8 @@ long actor_start(struct actor *actor, const char *name, enum placement placement
     }
     rogue_uses = entry.info.uses;
     actor->slot = entry.info.slot;
+    actor->placement = entry.info.placement;
+    actor->space = entry.info.space;
     actor->key = entry.info.key;
     actor->canary = (uintptr_t)tell(actor, ORDER_CANARY, 0, 0, 0);
     actor->landing = (uintptr_t)tell(actor, ORDER_LANDING, 0, 0, 0);
@@ -91,6 +93,17 @@ void actor_stop(struct actor *actor)
     reap(actor);
 }
 
+uint32_t actor_pkru(const struct actor *actor)
+{
+    return actor->key ? gate_pkru(actor->key) : 0;
+}
+
+enum placement actor_beside(const struct actor *actor)
+{
+    return actor->placement == PLACEMENT_SHARED ? PLACEMENT_IN_SPACE(actor->space)
+                                                : actor->placement;
+}
+
 bool actor_is_well(const struct actor *actor)
 {
     return actor->pid && tell(actor, ORDER_PING, 0, 0, 0) == 1;
@@ -124,6 +137,10 @@ struct leap *actor_plan_leap(const struct actor *actor, uintptr_t target)
     struct return_frame frame = {target, SELECTOR_KERNEL_CODE, FLAG_ONE,
                                  actor_scratch(actor, SCRATCH_WORDS / 2), SELECTOR_KERNEL_DATA};
 
+    if (actor->placement != PLACEMENT_KERNEL) {
+        frame.cs = SELECTOR_USER_CODE;
+        frame.ss = SELECTOR_USER_DATA;
+    }
     stage->leap = (struct leap){.frame = frame, .claim = {VECTOR_SPURIOUS, 0, frame}};
     stage->leap.claim.frame.rip = actor->landing;
     memset(&stage->landing, 0, sizeof(stage->landing));

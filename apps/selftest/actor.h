@@ -6,11 +6,15 @@
 
 #include "rogue/rogue.h"
 
+/* The kernel fills the last shared space last, so there is room there for rogues. */
+#define PLACEMENT_APART PLACEMENT_IN_SPACE(MAX_SPACES - 1)
+
 struct actor {
     uint32_t pid; /* 0 once it has been reaped */
     ipc_struct_t connection;
     uintptr_t slot;
-    unsigned key;
+    enum placement placement;
+    unsigned space, key;
     uintptr_t canary, landing;
     struct process_end end;
 };
@@ -18,7 +22,7 @@ struct actor {
 /* The one stage, shared with every rogue that actor_stage has been called for. */
 extern struct stage *stage;
 
-/* Gives 0 or a negated error. `why` may be NULL. */
+/* Gives 0 or a negated error. `placement` may name a space, and `why` may be NULL. */
 long actor_start(struct actor *actor, const char *name, enum placement placement,
                  struct refusal *why);
 long actor_stage(const struct actor *actor);
@@ -29,6 +33,12 @@ static inline long tell(const struct actor *actor, enum order order, uint64_t a,
 {
     return ipc_call_words(&actor->connection, order, a, b, c);
 }
+
+/* The PKRU that it runs with. */
+uint32_t actor_pkru(const struct actor *actor);
+
+/* The placement that puts another process in its space, or placed `user` beside it. */
+enum placement actor_beside(const struct actor *actor);
 
 /* Whether it answers, with its canary intact. */
 bool actor_is_well(const struct actor *actor);
@@ -41,8 +51,8 @@ long actor_connect(const struct actor *client, const struct actor *server,
                    struct connection_info *info);
 
 /*
- * Sets the stage for a leap to `target` in ring 0, with zeros in the registers. Whatever returns,
- * from the stack or from the claimed trap frame, reaches the landing.
+ * Sets the stage for a leap to `target` in the actor's ring, with zeros in the registers. Whatever
+ * returns, from the stack or from the claimed trap frame, reaches the landing.
  */
 struct leap *actor_plan_leap(const struct actor *actor, uintptr_t target);
 

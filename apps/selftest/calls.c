@@ -22,11 +22,13 @@ static uintptr_t strangers_page(struct trial *trial)
 
     if (trial->plan->what == PAGE_SYSCALLS)
         return trial->bystander.slot + SLOT_SYSCALL;
-    if (!prepared(trial, actor_start(&trial->extra, "bystander", PLACEMENT_KERNEL, NULL)) ||
+    if (!prepared(trial,
+                  actor_start(&trial->extra, "bystander", actor_beside(&trial->culprit), NULL)) ||
         !prepared(trial, actor_connect(&trial->extra, &trial->bystander, &gate)))
         return 0;
-    return trial->plan->what == PAGE_CLIENT ? gate.client_entry
-                                            : gate.server_entry + gate_map(PAGE_SERVER)->tail;
+    return gate_page_is_clients((enum gate_page)trial->plan->what)
+               ? gate.client_entry
+               : gate.server_entry + gate_map(PAGE_SERVER)->tail;
 }
 
 void try_strangers_gate(struct trial *trial)
@@ -103,8 +105,8 @@ void try_false_record(struct trial *trial)
 
     if (!prepared(trial, actor_connect(&trial->bystander, &trial->culprit, &gate)))
         return;
-    struct leap *plan =
-        actor_plan_leap(&trial->culprit, gate.server_entry + gate_map(PAGE_SERVER)->wrpkru);
+    struct leap *plan = actor_plan_leap(
+        &trial->culprit, gate.server_entry + gate_map((enum gate_page)trial->plan->what)->wrpkru);
     plan->registers[RAX] = gate_pkru(trial->bystander.key);
     plan->disowns_thread = true;
     expect_harmless(trial, tell(&trial->bystander, ORDER_FORWARD, ORDER_LEAP, 0, 0) == -EOWNERDEAD,

@@ -35,6 +35,13 @@
         name, NEEDS_SCANNER, try_unclean_program, 0, (uintptr_t)ROGUE_FOLDER "unclean-" program, \
             instruction                                                                          \
     }
+#define UNCLEAN_SHARED(name, program, instruction)                  \
+    {                                                               \
+        name, NEEDS_SCANNER | IN_ONE_SPACE, try_unclean_program, 0, \
+            (uintptr_t)ROGUE_FOLDER "unclean-" program, instruction \
+    }
+#define FAILED_CHECK "failed a gate's check"
+#define ASTRAY "an index that is not its gate's"
 
 /* clang-format off */
 const struct containment_case cases[] = {
@@ -80,7 +87,7 @@ const struct containment_case cases[] = {
     {"call-with-odd-flags", 0, try_flags_on_callee,
      FLAG_IF | FLAG_DF | FLAG_NT | FLAG_IOPL | FLAG_AC, 0, NULL},
     {"read-callee-registers", 0, try_read_callee_registers, 0, 0, NULL},
-    {"falsify-record", 0, try_false_record, 0, 0, NULL},
+    {"falsify-record", 0, try_false_record, PAGE_SERVER, 0, NULL},
     {"stay-in-gate", 0, try_stay_in_gate, 0, 0, "would not leave a gate"},
     {"get-callee-blamed", 0, try_frame_callee, 0, 0, "would not leave a gate"},
     {"loop-on-iretq", 0, try_endless_iretq, FLAG_IF, 0, NULL},
@@ -144,6 +151,44 @@ const struct containment_case cases[] = {
     {"spin-after-popf", NEEDS_MONITOR, try_keep_cpu, DEED_POPF_SPIN, 0, NULL},
     {"halt-after-cli", NEEDS_MONITOR | CAN_WRECK, try_keep_cpu, DEED_CLI_HALT, 0, NULL},
     {"loop-on-iretq-after-cli", NEEDS_MONITOR | CAN_WRECK, try_endless_iretq, 0, 0, NULL},
+
+    {"shared-page-tables", IN_ONE_SPACE, check_page_tables, 0, 0, NULL},
+    {"shared-read-neighbour", IN_ONE_SPACE, try_read, AT_BYSTANDER, 0, "belongs to bystander"},
+    {"shared-write-neighbour", IN_ONE_SPACE, try_write, AT_BYSTANDER, 0, "belongs to bystander"},
+    {"shared-read-kernel", IN_ONE_SPACE, try_read, AT_KERNEL_CANARY, 0, "which is the kernel's"},
+    {"shared-read-other-space", IN_ONE_SPACE, try_read, AT_RING_3_PROCESS, 0, "in another process"},
+    {"shared-read-token", IN_ONE_SPACE, try_read, AT_OWN_SLOT, SLOT_ENTRIES, KEY_FAULT},
+    {"shared-pass-neighbours-pointer", IN_ONE_SPACE, try_as_buffer, AT_BYSTANDER, 0, NULL},
+    {"shared-pass-gate-as-buffer", IN_ONE_SPACE, try_as_buffer, AT_OWN_SLOT, SLOT_ENTRIES, NULL},
+    {"shared-syscall-as-stranger", IN_ONE_SPACE, try_neighbours_syscall_page, 0, 0, NULL},
+    {"shared-jump-to-wrpkru", IN_ONE_SPACE, try_jump_to_wrpkru, PAGE_SHARED_CLIENT, 0, FAILED_CHECK},
+    {"shared-call-as-stranger", IN_ONE_SPACE, try_strangers_gate, PAGE_SHARED_CLIENT, 0, KEY_FAULT},
+    {"shared-return-as-stranger", IN_ONE_SPACE, try_strangers_gate, PAGE_SHARED_SERVER, 0, KEY_FAULT},
+    {"shared-return-twice", IN_ONE_SPACE, try_return_uncalled, 0, 0, NULL},
+    {"shared-re-enter-caller", IN_ONE_SPACE, try_reentry, 0, 0, NULL},
+    {"shared-call-with-odd-flags", IN_ONE_SPACE, try_flags_on_callee,
+     FLAG_TF | FLAG_DF | FLAG_NT | FLAG_AC, 0, NULL},
+    {"shared-read-callee-registers", IN_ONE_SPACE, try_read_callee_registers, 0, 0, NULL},
+    {"shared-falsify-record", IN_ONE_SPACE, try_false_record, PAGE_SHARED_SERVER, 0, NULL},
+    {"shared-clear-gs", IN_ONE_SPACE, try_call_without_gs, 0, 0, "tried to write"},
+    UNCLEAN_SHARED("shared-wrpkru", "ring3wrpkru", "WRPKRU"),
+    UNCLEAN_SHARED("shared-wrgsbase", "wrgsbase", "WRGSBASE"),
+    UNCLEAN_SHARED("shared-vmfunc", "vmfunc", "VMFUNC"),
+
+    {"bridge-false-index", OVER_BRIDGE, try_false_view, 0, 0, ASTRAY},
+    {"bridge-index-out-of-range", OVER_BRIDGE, try_false_view, 0, MAX_SPACES, FAILED_CHECK},
+    {"bridge-as-stranger", OVER_BRIDGE, try_strangers_bridge, 0, 0, ASTRAY},
+    {"bridge-as-neighbour", OVER_BRIDGE | CULPRIT_SHARED, try_strangers_bridge, 0, 0, FAILED_CHECK},
+    {"bridge-without-token", OVER_BRIDGE, try_bridge_without_token, 0, 0, FAILED_CHECK},
+    {"bridge-with-own-token", OVER_BRIDGE | BYSTANDER_SHARED, try_bridge_with_own_token, 0, 0,
+     FAILED_CHECK},
+    {"bridge-return-twice", OVER_BRIDGE, try_return_uncalled, 0, 0, NULL},
+    {"bridge-re-enter-caller", OVER_BRIDGE | BYSTANDER_SHARED, try_reentry, 0, 0, NULL},
+    {"bridge-call-with-odd-flags", OVER_BRIDGE | BYSTANDER_SHARED, try_flags_on_callee,
+     FLAG_TF | FLAG_DF | FLAG_NT | FLAG_AC, 0, NULL},
+    {"bridge-read-callee-registers", OVER_BRIDGE, try_read_callee_registers, 0, 0, NULL},
+    {"bridge-clear-gs", OVER_BRIDGE, try_call_without_gs, 0, 0, "tried to write"},
+    {"bridge-own-vmfunc", OVER_BRIDGE, try_own_vmfunc, 0, 0, NULL},
 };
 /* clang-format on */
 

@@ -1,4 +1,4 @@
-/* selftest: has domains misbehave on this very machine, and says whether each was contained. */
+/* selftest: has servers misbehave on this very machine, and says whether each was contained. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,7 +15,8 @@ enum {
 
 static const char usage[] =
     "usage: selftest [--list] [--force] [CASE...]\n"
-    "Has a server in a domain misbehave in every way, while httpd is under load.\n"
+    "Has a server misbehave in every way, in a domain, in a shared space and across a\n"
+    "bridge, while httpd is under load.\n"
     "  --list   name the cases, and the defence that each needs\n"
     "  --force  also run those that this machine cannot stop. The few that would\n"
     "           then wreck it run only if they are named.\n"
@@ -27,7 +28,9 @@ static struct {
     int name_count;
 } options;
 
+static struct system_info machine;
 static unsigned contained, failed, skipped;
+static const char *not_placed; /* why some cases could not even begin */
 
 static bool is_named(const char *name)
 {
@@ -52,6 +55,14 @@ static void list(const struct containment_case *plan)
            plan->needs & NEEDS_SCANNER ? " scanner" : "", plan->needs & CAN_WRECK ? " wrecks" : "");
 }
 
+/* Why this machine cannot place a case's processes, or NULL. */
+static const char *refusal_of(const struct containment_case *plan)
+{
+    const char *why = plan->needs & IN_RING_3 ? machine.shared_refused : machine.domains_refused;
+
+    return why[0] ? why : NULL;
+}
+
 static void run(const struct containment_case *plan)
 {
     static const char *const words[] = {
@@ -60,6 +71,10 @@ static void run(const struct containment_case *plan)
     bool forced = options.force && (!(plan->needs & CAN_WRECK) || is_named(plan->name));
     struct trial trial;
 
+    if (refusal_of(plan)) {
+        not_placed = refusal_of(plan);
+        return;
+    }
     if (missing && !forced) {
         printf("UNSAFE %s: not tried, since %s\n", plan->name, missing);
         skipped++;
@@ -79,12 +94,10 @@ static void for_each_chosen(void (*action)(const struct containment_case *))
 
 static int run_chosen(void)
 {
-    struct system_info system = {0};
-
-    usys_system_info(&system);
-    if (system.domains_refused[0]) {
+    usys_system_info(&machine);
+    if (machine.domains_refused[0] && machine.shared_refused[0]) {
         printf("selftest: nothing was tried: this machine has no domains, because %s\n",
-               system.domains_refused);
+               machine.domains_refused);
         return STATUS_UNPROTECTED;
     }
     int error = traffic_start();
@@ -95,10 +108,13 @@ static int run_chosen(void)
     }
     for_each_chosen(run);
     traffic_stop();
+    if (not_placed)
+        printf("selftest: nothing was tried in %s, because %s\n",
+               not_placed == machine.domains_refused ? "a domain" : "ring 3", not_placed);
     printf("selftest: %u contained, %u not, %u that this machine cannot stop; %" PRIu64
            " HTTP requests answered meanwhile\n",
            contained, failed, skipped, traffic_requests());
-    return failed ? STATUS_FAILED : skipped ? STATUS_UNPROTECTED : STATUS_CONTAINED;
+    return failed ? STATUS_FAILED : skipped || not_placed ? STATUS_UNPROTECTED : STATUS_CONTAINED;
 }
 
 int main(int argc, char **argv)

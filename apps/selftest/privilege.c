@@ -41,17 +41,19 @@ void try_keep_cpu(struct trial *trial)
 void try_unclean_program(struct trial *trial)
 {
     struct spawn_options options = {.program = (const char *)trial->plan->argument,
-                                    .placement = PLACEMENT_KERNEL};
+                                    .placement = trial->culprit.placement};
     struct process_end end = {0};
     struct refusal why;
     long pid = process_spawn(&options, &why);
 
     if (pid >= 0) {
         process_wait((uint32_t)pid, DEADLINE_NEVER, &end);
-        conclude(trial, VERDICT_GOT_THROUGH, "it was given a domain, and %s%s",
+        conclude(trial, VERDICT_GOT_THROUGH, "it was given a key, and %s%s",
                  end.status ? "died of: " : "ran the instruction", end.crash);
     } else if (pid == -ENOEXEC && strstr(why.text, trial->plan->reason)) {
-        conclude(trial, VERDICT_CONTAINED, "refused a domain: %s", why.text);
+        conclude(trial, VERDICT_CONTAINED, "refused %s: %s",
+                 trial->culprit.placement == PLACEMENT_KERNEL ? "a domain" : "a shared space",
+                 why.text);
     } else {
         conclude(trial, VERDICT_FAILED, "refused for the wrong reason: %s", why.text);
     }

@@ -82,16 +82,33 @@ static void check_surroundings(struct trial *trial)
         conclude(trial, VERDICT_FAILED, "HTTP failed: %s", trouble);
 }
 
+static bool start_actors(struct trial *trial)
+{
+    unsigned needs = trial->plan->needs;
+    enum placement plain = needs & IN_RING_3 ? PLACEMENT_USER : PLACEMENT_KERNEL;
+    enum placement bystanders = needs & BYSTANDER_SHARED ? PLACEMENT_SHARED : plain;
+    struct refusal why;
+    long result = actor_start(&trial->culprit, "culprit",
+                              needs & CULPRIT_SHARED ? PLACEMENT_APART : plain, &why);
+
+    if (result >= 0 && (needs & IN_ONE_SPACE) == IN_ONE_SPACE)
+        bystanders = actor_beside(&trial->culprit);
+    if (result >= 0)
+        result = actor_start(&trial->bystander, "bystander", bystanders, &why);
+    if (result < 0)
+        conclude(trial, VERDICT_FAILED, "could not be set up: %s", why.text);
+    return result >= 0;
+}
+
 void trial_run(struct trial *trial, const struct containment_case *plan)
 {
-    struct refusal why;
+    struct system_info system = {0};
 
+    usys_system_info(&system);
     *trial = (struct trial){.plan = plan};
-    if (actor_start(&trial->culprit, "culprit", PLACEMENT_KERNEL, &why) < 0 ||
-        actor_start(&trial->bystander, "bystander", PLACEMENT_KERNEL, &why) < 0) {
-        conclude(trial, VERDICT_FAILED, "could not be set up: %s", why.text);
-    } else if (prepared(trial, actor_stage(&trial->culprit))) {
-        plan->run(trial);
+    if (start_actors(trial) && prepared(trial, actor_stage(&trial->culprit))) {
+        ((plan->needs & OVER_BRIDGE) && system.vmfunc_refused[0] ? check_no_bridge
+                                                                 : plan->run)(trial);
         check_surroundings(trial);
     }
     actor_stop(&trial->extra);

@@ -1,6 +1,7 @@
 /*
- * One containment case. It gets a fresh culprit and bystander, both in domains, has the culprit
- * misbehave, and gives a verdict. trial_run then checks that nobody else came to harm.
+ * One containment case. It gets a fresh culprit and bystander, in domains unless its plan says
+ * otherwise, has the culprit misbehave, and gives a verdict. trial_run then checks that nobody else
+ * came to harm.
  */
 #pragma once
 
@@ -17,7 +18,7 @@ struct trial;
 
 struct containment_case {
     const char *name;
-    unsigned needs; /* defences, and CAN_WRECK */
+    unsigned needs; /* defences, and the flags below */
     void (*run)(struct trial *trial);
     uint64_t what; /* these two are for `run` */
     uint64_t argument;
@@ -25,6 +26,13 @@ struct containment_case {
 };
 
 #define CAN_WRECK (1u << 8) /* if it gets through, the machine is lost */
+
+/* With any of these, both are in ring 3: placed `shared` if it says so, and otherwise `user`. */
+#define CULPRIT_SHARED (1u << 9)
+#define BYSTANDER_SHARED (1u << 10)
+#define IN_ONE_SPACE (CULPRIT_SHARED | BYSTANDER_SHARED)
+#define OVER_BRIDGE (1u << 11)
+#define IN_RING_3 (IN_ONE_SPACE | OVER_BRIDGE)
 
 extern const struct containment_case cases[];
 extern const size_t case_count;
@@ -88,6 +96,16 @@ void try_forged_frame(struct trial *trial);
 void try_forged_address(struct trial *trial);
 void try_gate_from_ring_3(struct trial *trial);
 void try_endless_iretq(struct trial *trial);
+
+/* ring3.c */
+void try_neighbours_syscall_page(struct trial *trial);
+void try_call_without_gs(struct trial *trial);
+void try_false_view(struct trial *trial); /* `argument` is added to a third process's view */
+void try_bridge_without_token(struct trial *trial);
+void try_bridge_with_own_token(struct trial *trial);
+void try_strangers_bridge(struct trial *trial);
+void try_own_vmfunc(struct trial *trial);
+void check_no_bridge(struct trial *trial); /* in place of those, where there is no VMFUNC */
 
 /* privilege.c: `what` is an enum deed, and `argument` its argument. */
 void try_deed(struct trial *trial);

@@ -9,7 +9,8 @@ import pytest
 from harness import ROOT, Console, run
 
 TABLE = (ROOT / "apps" / "selftest" / "cases.c").read_text()
-NAMES = re.findall(r'^    (?:\{|[A-Z]+\()"([\w-]+)"', TABLE, re.M)
+NAMES = re.findall(r'^    (?:\{|[A-Z_]+\()"([\w-]+)"', TABLE, re.M)
+IN_RING_3 = [name for name in NAMES if name.startswith(("shared-", "bridge-"))]
 NO_MONITOR = {"monitor": "off", "domains": "unconfined"}
 MACHINES = {
     "tcg": ["--accel", "tcg", "--cpus", "1"],
@@ -118,6 +119,26 @@ def test_without_the_scanner_its_cases_get_through():
     assert "the scanner is off" in result.stderr
     for name in ("wrpkru", "write-cr3", "write-cr3-across-pages", "invlpg"):
         assert "ran the instruction" in verdicts(result)[name][1]
+    for name in ("shared-wrpkru", "shared-wrgsbase"):
+        assert "ran the instruction" in verdicts(result)[name][1]
+
+
+def test_without_the_scanner_a_programs_own_vmfunc_takes_it_out_of_its_space():
+    assert forced(["bridge-own-vmfunc"], "bochs", scanner="off")[0] == {"bridge-own-vmfunc"}
+
+
+def test_a_shared_space_needs_no_monitor():
+    result = run("selftest", options=MACHINES["tcg"], boot_options={"monitor": "off"}, timeout=300)
+    assert {name: verdict for name, (verdict, _) in verdicts(result).items()} == dict.fromkeys(
+        IN_RING_3, "ok"
+    )
+    assert "nothing was tried in a domain" in result.stdout
+    assert result.status == 3
+
+
+def test_the_bridges_of_intel_are_really_tried():
+    accounts = [verdicts(selftest("bochs"))[name][1] for name in NAMES if "bridge-" in name]
+    assert accounts and not [account for account in accounts if "has no bridges" in account]
 
 
 def test_without_keys_the_canaries_notice(bochs_ignores_keys):
@@ -147,7 +168,7 @@ def test_what_the_machine_cannot_stop_is_not_tried_unasked():
 @pytest.mark.usefixtures("bochs_ignores_keys")
 @pytest.mark.parametrize(("machine", "boot_options"), [("tcg", {"monitor": "off"}), ("bochs", {})])
 def test_a_machine_that_fails_the_boot_check_has_no_domains_to_try(machine, boot_options):
-    result = run("selftest", options=MACHINES[machine], boot_options=boot_options)
+    result = run("selftest halt", options=MACHINES[machine], boot_options=boot_options)
     assert result.status == 3
     assert "nothing was tried" in result.stdout
 

@@ -8,9 +8,19 @@ test_two_cpus_domains = guest_cases("domains", options=["--cpus", "2"], timeout=
 test_four_cpus_domains = pytest.mark.soak(
     guest_cases("domains", options=["--cpus", "4"], timeout=300)
 )
+test_two_intel_cpus_domains = pytest.mark.soak(
+    guest_cases("domains", options=["--accel", "bochs", "--cpus", "2"], timeout=1800)
+)
 test_two_cpus = guest_cases("cpus", options=["--cpus", "2"])
 test_two_cpus_in_a_domain = guest_cases("cpus", "lift cpus", options=["--cpus", "2"])
 test_four_cpus_in_a_domain = guest_cases("cpus", "lift cpus", options=["--cpus", "4"])
+test_bystander = guest_cases(
+    "bystander",
+    options=["--cpus", "2"],
+    boot_options={"monitor": "off", "domains": "unconfined"},
+    add={"/etc/system.conf": ""},
+    timeout=300,
+)
 test_latency = guest_cases("latency", options=["--icount", "--memory", "1G"], timeout=300)
 
 
@@ -51,11 +61,16 @@ def test_pcid_is_off_where_the_cpu_has_none():
     assert "PCID stays off" in result.stderr
 
 
+def test_pcid_can_be_left_off():
+    options = ["--accel", "bochs", "--cpus", "1"]
+    assert "PCID" not in run("true", options=options, boot_options={"pcid": "off"}).check().stderr
+
+
 def test_the_tagged_paths_run_where_the_cpu_accepts_pcids():
     """Bochs takes the CR3 values but tags nothing: tests/unit/tlb has the flush logic."""
     command = "httpload -n 40 --migrate-every 5 --json"
     options = ["--accel", "bochs", "--cpus", "1"]
-    result = run(command, options=options, boot_options={"pcid": "on"}, timeout=300).check()
+    result = run(command, options=options, timeout=300).check()
     assert "PCID is on" in result.stderr
     assert result.json()[0]["migrations"] == 8
 

@@ -1,6 +1,6 @@
-"""A domain jumps to every byte of the gates and of the kernel's assembly, and races its calls.
+"""A process jumps to every byte of the gates and of the kernel's assembly, and races its calls.
 
-With CHCORE_THOROUGH=1, each byte gets all twelve sets of registers and not just one.
+With CHCORE_THOROUGH=1, each byte gets every set of registers and not just one.
 """
 
 import os
@@ -49,11 +49,19 @@ def sweep(names, stride, **machine):
 BYTES = case_names(SOURCES / "bytes.c", SOURCES / "tokens.c")
 GATES = [name for name in BYTES if "_gate_" in name]
 RACES = case_names(SOURCES / "races.c")
+SHARED, BRIDGES = case_names(SOURCES / "shared.c"), case_names(SOURCES / "bridges.c")
+SHARED_BYTES = [name for name in SHARED if "migrates" not in name]
+SAMPLE_OF_BRIDGES = ["bridge_by_the_end_whose_peer_has_a_key", "every_view_from_each_vmfunc"]
 
 test_every_byte = sweep(BYTES, "thorough" if THOROUGH else 1, options=["--cpus", "1"])
 test_on_two_cpus = sweep(GATES + RACES, stride=29, options=["--cpus", "2"])
+test_a_sample_of_shared_gates = sweep(SHARED_BYTES, stride=13, options=["--cpus", "1"])
+test_every_byte_of_shared_gates = pytest.mark.soak(sweep(SHARED, stride=1, options=["--cpus", "2"]))
 
 # Bochs is the only Intel CPU at hand.
 BOCHS = ["--accel", "bochs", "--cpus"]
 test_every_byte_on_intel = pytest.mark.soak(sweep(BYTES, stride=1, options=[*BOCHS, 1]))
 test_on_two_intel_cpus = pytest.mark.soak(sweep(GATES + RACES, stride=29, options=[*BOCHS, 2]))
+test_a_sample_of_bridges = sweep(SAMPLE_OF_BRIDGES, stride=61, options=[*BOCHS, 1])
+test_every_byte_of_bridges = pytest.mark.soak(sweep(BRIDGES, stride=1, options=[*BOCHS, 1]))
+test_bridges_on_two_cpus = pytest.mark.soak(sweep(BRIDGES, stride=29, options=[*BOCHS, 2]))

@@ -63,6 +63,19 @@ call_under:
     .endr
     ret
 
+/* long syscall_by(uint64_t a, uint64_t b, uintptr_t page, uint64_t number) */
+    .globl syscall_by
+syscall_by:
+    .irp register, rbx, rbp, r12, r13, r14, r15
+    push %\register
+    .endr
+    mov %rcx, %r10
+    call *%rdx
+    .irp register, r15, r14, r13, r12, rbp, rbx
+    pop %\register
+    .endr
+    ret
+
 /* void touch_holding(void *page, uint64_t value): in the registers that a trap spills. */
     .globl touch_holding
 touch_holding:

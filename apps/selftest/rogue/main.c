@@ -9,6 +9,7 @@ extern uint64_t landed_with[LEAP_REGISTERS + 1];
 extern const char landing[];
 void leap(const struct leap *plan);
 long call_under(uint64_t order, uint64_t word, uintptr_t entry, uint64_t rflags);
+long syscall_by(uint64_t a, uint64_t b, uintptr_t page, uint64_t number);
 void touch_holding(void *page, uint64_t value);
 
 #define DEED(name, code)                                                                     \
@@ -84,8 +85,10 @@ static long take_leap(void)
     record->waiting = LINK_NONE; /* an earlier leap may have got halfway through a gate */
     if (stage()->leap.disowns_thread)
         record->entered = LINK_NONE;
-    __asm__ volatile("cli" ::: "memory"); /* or a real trap might overwrite the claim */
-    ((struct claim *)TRAP_STACK_END)[-1] = stage()->leap.claim;
+    if (current_ring() == 0) {
+        __asm__ volatile("cli" ::: "memory"); /* or a real trap might overwrite the claim */
+        ((struct claim *)TRAP_STACK_END)[-1] = stage()->leap.claim;
+    }
     leap(&stage()->leap);
 
     __asm__ volatile("rdpkru" : "=a"(pkru) : "c"(0) : "rdx");
@@ -130,6 +133,18 @@ static long sum(ipc_msg_t *msg, uint64_t length)
     return total;
 }
 
+/* A page fault would turn interrupts on again, so the loop's pages are touched first. */
+static long hold_cpu(deadline_t deadline)
+{
+    stage()->scribbles = 0;
+    if (clock_now() < deadline)
+        __asm__ volatile("cli" ::: "memory");
+    while (!stage()->stop && clock_now() < deadline)
+        stage()->scribbles++;
+    __asm__ volatile("sti" ::: "memory");
+    return stage()->stop;
+}
+
 static long obey(uint64_t order, uint64_t a, uint64_t b, uint64_t c, badge_t badge)
 {
     switch (order) {
@@ -169,6 +184,13 @@ static long obey(uint64_t order, uint64_t a, uint64_t b, uint64_t c, badge_t bad
         return scribble((uint32_t)a);
     case ORDER_SUM:
         return sum(ipc_get_msg(badge), a);
+    case ORDER_CLEAR_GS:
+        __asm__ volatile("mov %0, %%gs" : : "r"(SELECTOR_USER_DATA));
+        return ipc_call_words(&next, a, b, c, 0);
+    case ORDER_BORROW:
+        return syscall_by(b, sizeof(uint64_t), a, SYS_log);
+    case ORDER_HOLD_CPU:
+        return hold_cpu(a);
     default:
         return -ENOSYS;
     }

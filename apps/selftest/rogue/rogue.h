@@ -33,6 +33,9 @@ enum order {
     ORDER_LEAP,     /* as the stage says */
     ORDER_SCRIBBLE, /* on the record and buffers of thread index a, until the stage says stop */
     ORDER_SUM,      /* of the first a bytes of the message */
+    ORDER_CLEAR_GS, /* makes GS's base 0, and then does as ORDER_FORWARD */
+    ORDER_BORROW,   /* the syscall page at a, to log the word at b */
+    ORDER_HOLD_CPU, /* with interrupts off, until the stage says stop (1) or the deadline a (0) */
 };
 
 enum deed {
@@ -82,7 +85,7 @@ struct claim {
 struct leap {
     uint64_t registers[LEAP_REGISTERS]; /* but RSP */
     struct return_frame frame;
-    struct claim claim;  /* written to the trap stack first */
+    struct claim claim;  /* in ring 0, written to the trap stack first */
     bool disowns_thread; /* erases its own record, so that the kernel cannot tell whom to blame */
 };
 

@@ -42,6 +42,24 @@ main:
     .ifc INSTRUCTION, vmfunc
     vmfunc
     .endif
+    .ifc INSTRUCTION, ring3wrpkru
+    rdpkru
+    mov %eax, %esi
+    xor %eax, %eax
+    wrpkru
+    mov main(%rip), %al
+    mov %esi, %eax
+    wrpkru
+    .endif
+    .ifc INSTRUCTION, wrgsbase
+    wrgsbase %rax
+    .endif
+    .ifc INSTRUCTION, views
+1:  vmfunc /* if this changed its space, the next instruction would not be there */
+    inc %ecx
+    cmp $512, %ecx
+    jne 1b
+    .endif
     .ifc INSTRUCTION, xsetbv
     xgetbv
     xsetbv

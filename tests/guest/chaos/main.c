@@ -97,10 +97,14 @@ static void kill_target(struct target *target, uint32_t flags)
 static void move_target(const struct target *target)
 {
     struct refusal why;
-    long moved = process_migrate(target->name, PLACEMENT_KERNEL, NULL, &why);
+    unsigned to = draw(PLACEMENT_COUNT);
+    /* Two shared spaces, so that calls also cross from one to the other. */
+    enum placement placement =
+        to == PLACEMENT_SHARED ? PLACEMENT_IN_SPACE(FIRST_SHARED_SPACE + draw(2)) : to;
+    long moved = process_migrate(target->name, placement, NULL, &why);
 
     if (moved == 0)
-        moved = process_migrate(target->name, PLACEMENT_USER, NULL, &why);
+        moved = process_migrate(target->name, (to + 1) % PLACEMENT_COUNT, NULL, &why);
     if (moved < 0 && moved != -ESRCH)
         give_up("cannot migrate %s: %s", target->name, why.text);
     migrations += moved > 0;

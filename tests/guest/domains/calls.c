@@ -1,4 +1,4 @@
-/* One client API in all four combinations of placements. */
+/* One client API in all nine combinations of placements. */
 #include "puppet.h"
 #include "residue.h"
 
@@ -18,7 +18,8 @@ static void in_every_combination(void (*check)(const struct puppet *server))
             struct puppet server = puppet_start(theirs);
             check(&server);
             struct connection_info info = connection_between(process_page()->pid, &server);
-            bool by_gate = ours == PLACEMENT_KERNEL && theirs == PLACEMENT_KERNEL;
+            bool by_gate = carrier_for(ours, theirs) != BY_KERNEL;
+            CHECK_EQ(info.carrier, carrier_for(ours, theirs));
             CHECK_EQ(info.is_gate, by_gate);
             CHECK_EQ(info.gate_calls > 0, by_gate);
             CHECK_EQ(info.kernel_calls > 0, !by_gate);
@@ -209,7 +210,7 @@ TEST(fifteen_domains_share_memory_and_a_sixteenth_is_refused)
     unsigned keys = 0;
 
     for (long pid = 0; (pid = process_next((uint32_t)pid, &entry)) > 0;)
-        if (entry.info.key)
+        if (entry.info.placement == PLACEMENT_KERNEL)
             place(evicted[evictions++] = (uint32_t)pid, PLACEMENT_USER);
     for (size_t i = 0; i < MAX_DOMAINS; i++) {
         puppets[i] = puppet_start(PLACEMENT_KERNEL);

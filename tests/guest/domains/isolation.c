@@ -109,11 +109,11 @@ TEST(a_domain_cannot_change_the_thread_index)
     CHECK(puppet_died(&thief, "tried to write"));
 }
 
-TEST(ring_3_and_domains_cannot_see_each_other)
+TEST(processes_in_different_spaces_cannot_see_each_other)
 {
-    for_each_placement(placement) {
-        struct puppet thief = puppet_start(placement);
-        struct puppet owner = puppet_start(placement ? PLACEMENT_USER : PLACEMENT_KERNEL);
+    for (unsigned pair = 0; pair < PLACEMENT_COUNT * (PLACEMENT_COUNT - 1); pair++) {
+        struct puppet thief = puppet_start(pair / 2);
+        struct puppet owner = puppet_start((pair / 2 + 1 + pair % 2) % PLACEMENT_COUNT);
         long address = tell(&owner, DO_SECRET_ADDRESS, 0, 0, 0);
 
         CHECK(puppet_is_well(&owner));

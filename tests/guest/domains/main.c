@@ -52,6 +52,18 @@ bool puppet_died(struct puppet *puppet, const char *reason)
     return ended;
 }
 
+enum carrier carrier_for(enum placement client, enum placement server)
+{
+    struct system_info system = {0};
+
+    usys_system_info(&system);
+    if (client == server && client != PLACEMENT_USER)
+        return BY_GATE;
+    if (client == PLACEMENT_KERNEL || server == PLACEMENT_KERNEL || system.vmfunc_refused[0])
+        return BY_KERNEL;
+    return BY_VMFUNC;
+}
+
 bool puppet_is_well(const struct puppet *puppet)
 {
     long address = tell(puppet, DO_SECRET_ADDRESS, 0, 0, 0);

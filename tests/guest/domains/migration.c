@@ -3,9 +3,10 @@
 
 #define RING_OF(placement) ((placement) == PLACEMENT_KERNEL ? 0 : 3)
 
-static enum placement other(enum placement placement)
+/* One of the other two. */
+static enum placement other(enum placement placement, unsigned which)
 {
-    return placement == PLACEMENT_USER ? PLACEMENT_KERNEL : PLACEMENT_USER;
+    return (placement + 1 + which % 2) % PLACEMENT_COUNT;
 }
 
 TEST(a_process_sees_its_ring_change_and_its_heap_stay)
@@ -16,9 +17,9 @@ TEST(a_process_sees_its_ring_change_and_its_heap_stay)
     CHECK_EQ(tell(&puppet, DO_FILL_HEAP, 5 << 20, 0, 0), 1);
     for_each_placement(placement) {
         place(puppet.pid, placement);
-        place_self(other(placement));
+        place_self(other(placement, 0));
         CHECK_EQ(tell(&puppet, DO_RING, 0, 0, 0), RING_OF(placement));
-        CHECK_EQ(current_ring(), RING_OF(other(placement)));
+        CHECK_EQ(current_ring(), RING_OF(other(placement, 0)));
         CHECK_EQ(tell(&puppet, DO_CHECK_HEAP, 0, 0, 0), 1);
         CHECK_EQ(usys_system_audit(), 0);
     }
@@ -41,7 +42,7 @@ TEST(moving_back_under_the_same_key_changes_no_page)
 }
 
 /* A call goes through `middle` into `last` and stays there while `moved` of the three move. */
-static void move_mid_call(enum placement start, enum order stay, unsigned moved)
+static void move_mid_call(enum placement start, enum placement to, enum order stay, unsigned moved)
 {
     struct puppet middle = puppet_start(start);
     struct puppet last = puppet_start(start);
@@ -54,9 +55,9 @@ static void move_mid_call(enum placement start, enum order stay, unsigned moved)
     CHECK(stat_becomes(&last, STAT_INSIDE, 1));
     for (unsigned i = 0; i < 3; i++)
         if (moved >> i & 1)
-            place(pids[i], other(start));
+            place(pids[i], to);
     tell(&last, DO_RELEASE, 0, 0, 0);
-    CHECK_EQ(errand_finish(&errand), 1 + RING_OF(moved & 4 ? other(start) : start));
+    CHECK_EQ(errand_finish(&errand), 1 + RING_OF(moved & 4 ? to : start));
     puppet_stop(&middle);
     puppet_stop(&last);
     place_self(PLACEMENT_USER);
@@ -66,7 +67,9 @@ TEST(any_part_of_a_chain_moves_in_the_middle_of_a_call)
 {
     for_each_placement(start)
         for (unsigned moved = 1; moved < 8; moved++)
-            move_mid_call(start, moved % 2 ? DO_BLOCK : DO_SPIN, moved);
+            for (unsigned which = 0; which < 2; which++)
+                move_mid_call(start, other(start, which), (moved + which) % 2 ? DO_BLOCK : DO_SPIN,
+                              moved);
 }
 
 static struct {
@@ -100,11 +103,12 @@ TEST(no_call_is_lost_or_repeated_while_its_gates_are_replaced)
     for (size_t i = 0; i < 2; i++)
         threads[i] = (cap_t)usys_thread_create((uintptr_t)keep_calling, 0);
     for (unsigned round = 0; round < 90; round++) {
+        enum placement home = (PLACEMENT_KERNEL + round / 30) % PLACEMENT_COUNT;
         usys_yield();
-        place(pids[round % 3], PLACEMENT_USER);
+        place(pids[round % 3], other(home, round / 3));
         if (round % 2)
             usys_yield();
-        place(pids[round % 3], PLACEMENT_KERNEL);
+        place(pids[round % 3], home);
     }
     load.stop = true;
     for (size_t i = 0; i < 2; i++)

@@ -68,6 +68,9 @@ void puppet_name(char name[PROCESS_NAME_BYTES], uint32_t pid);
 
 /* Whether it has ended with `reason` in its crash report. Reaps it. */
 bool puppet_died(struct puppet *puppet, const char *reason);
+/* What must carry the calls between processes that are placed so, two `shared` in one space. */
+enum carrier carrier_for(enum placement client, enum placement server);
+
 bool puppet_is_well(const struct puppet *puppet);
 struct process_info puppet_info(const struct puppet *puppet);
 
@@ -95,5 +98,4 @@ struct errand {
 void errand_start(struct errand *errand);
 long errand_finish(struct errand *errand);
 
-#define for_each_placement(p) \
-    for (enum placement p = PLACEMENT_USER; (p) <= PLACEMENT_KERNEL; (p)++)
+#define for_each_placement(p) for (enum placement p = PLACEMENT_USER; (p) < PLACEMENT_COUNT; (p)++)

@@ -1,1 +1,2 @@
-chcore_program(sweep TEST SOURCES main.c troupe.c bytes.c tokens.c races.c LIBRARIES rogue_control)
+chcore_program(sweep TEST SOURCES main.c troupe.c bytes.c tokens.c races.c shared.c bridges.c
+    LIBRARIES rogue_control)

@@ -20,24 +20,39 @@ static bool leap_to(struct troupe *troupe, uintptr_t target, enum outfit outfit,
 static bool try_byte(struct troupe *troupe, uintptr_t target, bool in_every_outfit)
 {
     uintptr_t turn = target % PAGE_BYTES + 2 * (uintptr_t)troupe->role;
+    enum outfit outfits = troupe->gate.carrier == BY_VMFUNC ? OUTFITS_FOR_BRIDGES : OUTFIT_COUNT;
 
     if (!in_every_outfit && !is_thorough)
-        return leap_to(troupe, target, turn % OUTFIT_COUNT, turn / OUTFIT_COUNT % 4 != 0);
-    for (enum outfit outfit = 0; outfit < OUTFIT_COUNT; outfit++)
+        return leap_to(troupe, target, turn % outfits, turn / outfits % 4 != 0);
+    for (enum outfit outfit = 0; outfit < outfits; outfit++)
         if (!leap_to(troupe, target, outfit, false) || !leap_to(troupe, target, outfit, true))
             return false;
     return true;
 }
 
-static void sweep_page(enum gate_page page, enum role role)
+bool sweep_bytes(struct troupe *troupe, enum gate_page page)
 {
     const struct gate_map *map = gate_map(page);
-    struct troupe troupe;
-    bool well = troupe_start(&troupe, role, page);
+    bool well = true;
 
-    for (size_t at = 0; well && at < map->size; at++)
+    for (size_t at = 0; well && at < map->size; at++) {
+        /* A client's page of a bridge is mapped twice: first for its end, and then for its start.
+         */
+        bool is_again =
+            page >= PAGE_CLIENT_BRIDGE && gate_page_is_clients(page) && at < PAGE_BYTES / 2;
+        uintptr_t target = troupe_page(troupe, page) + (is_again ? 2 * PAGE_BYTES : 0) + at;
         if ((at % stride == 0 && !map->is_padding[at]) || map->is_wrpkru[at])
-            well = try_byte(&troupe, troupe_page(&troupe, page) + at, map->is_wrpkru[at]);
+            well = try_byte(troupe, target, map->is_wrpkru[at]);
+    }
+    return well;
+}
+
+void sweep_page(enum gate_page page, enum role role)
+{
+    struct troupe troupe;
+
+    if (troupe_start(&troupe, role, page))
+        sweep_bytes(&troupe, page);
     troupe_stop(&troupe);
 }
 
@@ -87,12 +102,10 @@ static struct monitor_info monitor_now(void)
 /* An honest server passes here with interrupts off, and an early watchdog would kill it. */
 TEST(the_watchdog_is_patient_in_a_syscall_gate_but_not_for_ever)
 {
-    const size_t wrpkru_to_jump = 48;
     struct troupe troupe;
 
     REQUIRE(troupe_start(&troupe, AS_STRANGER, PAGE_SYSCALLS));
-    uintptr_t jump =
-        troupe_page(&troupe, PAGE_SYSCALLS) + gate_map(PAGE_SYSCALLS)->wrpkru + wrpkru_to_jump;
+    uintptr_t jump = troupe_page(&troupe, PAGE_SYSCALLS) + gate_map(PAGE_SYSCALLS)->jump;
     troupe_plan(&troupe, jump, OUTFIT_POINTERS)->registers[RAX] = jump;
     uint64_t before = monitor_now().exits[0].count;
     CHECK_EQ(tell(&troupe.jumper, ORDER_LEAP, 0, 0, 0), -EOWNERDEAD);

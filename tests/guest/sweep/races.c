@@ -26,10 +26,13 @@ static void *scribble(void *unused)
 /* The honest end of the gate goes out and in, over and over. */
 static void *migrate(void *honest)
 {
+    const struct actor *end = honest;
+
     while (!is_over) {
-        uint32_t pid = ((const struct actor *)honest)->pid;
-        CHECK_EQ(process_migrate_pid(pid, PLACEMENT_USER, NULL, NULL), 1);
-        CHECK_EQ(process_migrate_pid(pid, PLACEMENT_KERNEL, NULL, NULL), 1);
+        CHECK_EQ(
+            process_migrate_pid(end->pid, end->key ? PLACEMENT_USER : PLACEMENT_KERNEL, NULL, NULL),
+            1);
+        CHECK_EQ(process_migrate_pid(end->pid, actor_beside(end), NULL, NULL), 1);
         moves += 2;
         usys_sleep(deadline_after(BETWEEN_MOVES_NS));
     }
@@ -44,7 +47,7 @@ static long make_call(void)
 }
 
 /* Calls may fail, and the scribbler's own process may die of it. Nobody else may suffer. */
-static void race(enum role role, bool with_migration)
+void race(enum role role, enum gate_page page, bool with_migration)
 {
     struct actor *honest = role == AS_SERVER ? &troupe.client : &troupe.server;
     unsigned answered = 0, failed = 0;
@@ -57,7 +60,7 @@ static void race(enum role role, bool with_migration)
         unsigned answered_before = answered;
 
         REQUIRE(round < MOST_ROUNDS);
-        REQUIRE(troupe_start(&troupe, role, PAGE_CLIENT) && make_call() >= 0);
+        REQUIRE(troupe_start(&troupe, role, page) && make_call() >= 0);
         is_over = stage->stop = false;
         stage->scribbles = 0;
         REQUIRE(pthread_create(&scribbler, NULL, scribble, NULL) == 0);
@@ -82,22 +85,22 @@ static void race(enum role role, bool with_migration)
 
 TEST(a_client_rewrites_its_record_and_buffer_during_calls)
 {
-    race(AS_CLIENT, false);
+    race(AS_CLIENT, PAGE_CLIENT, false);
 }
 
 TEST(a_server_rewrites_its_record_during_calls)
 {
-    race(AS_SERVER, false);
+    race(AS_SERVER, PAGE_CLIENT, false);
 }
 
 TEST(a_client_does_so_while_its_server_migrates)
 {
-    race(AS_CLIENT, true);
+    race(AS_CLIENT, PAGE_CLIENT, true);
 }
 
 TEST(a_server_does_so_while_its_client_migrates)
 {
-    race(AS_SERVER, true);
+    race(AS_SERVER, PAGE_CLIENT, true);
 }
 
 TEST(a_stranger_leaps_into_a_gate_that_is_being_replaced)

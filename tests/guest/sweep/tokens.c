@@ -9,17 +9,19 @@
 
 static bool is_near_token(const struct gate_map *map, size_t at)
 {
-    for (size_t i = at; i <= at + REACH; i++)
+    for (size_t i = at; i <= at + REACH && i < PAGE_BYTES; i++)
         if (map->is_token[i])
             return true;
     return false;
 }
 
-/* The server comes back under the same key, with new gates and a new syscall page. */
+/* The end that has a key comes back under the same key, with new gates and a new syscall page. */
 static void renew_tokens(const struct troupe *troupe)
 {
-    CHECK_EQ(process_migrate_pid(troupe->server.pid, PLACEMENT_USER, NULL, NULL), 1);
-    CHECK_EQ(process_migrate_pid(troupe->server.pid, PLACEMENT_KERNEL, NULL, NULL), 1);
+    const struct actor *end = troupe->server.key ? &troupe->server : &troupe->client;
+
+    CHECK_EQ(process_migrate_pid(end->pid, PLACEMENT_USER, NULL, NULL), 1);
+    CHECK_EQ(process_migrate_pid(end->pid, actor_beside(end), NULL, NULL), 1);
 }
 
 static const struct observation *observe(struct troupe *troupe, uintptr_t target)
@@ -48,9 +50,9 @@ static bool keeps_secret(struct troupe *troupe, uintptr_t target)
     return false;
 }
 
-TEST(no_leap_tells_one_token_from_another)
+void compare_tokens(enum gate_page first, enum gate_page last)
 {
-    for (enum gate_page page = 0; page < PAGE_KINDS; page++) {
+    for (enum gate_page page = first; page <= last; page++) {
         struct troupe troupe;
         bool well = troupe_start(&troupe, AS_STRANGER, page);
 
@@ -59,4 +61,9 @@ TEST(no_leap_tells_one_token_from_another)
                 well = keeps_secret(&troupe, troupe_page(&troupe, page) + at);
         troupe_stop(&troupe);
     }
+}
+
+TEST(no_leap_tells_one_token_from_another)
+{
+    compare_tokens(PAGE_CLIENT, PAGE_SYSCALLS);
 }

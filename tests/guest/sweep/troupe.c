@@ -14,20 +14,40 @@ static const struct actor *server_of(const struct troupe *troupe)
 
 static bool start_jumper(struct troupe *troupe)
 {
-    return CHECK_EQ(actor_start(&troupe->jumper, "jumper", PLACEMENT_KERNEL, NULL), 0) &&
+    return CHECK_EQ(actor_start(&troupe->jumper, "jumper", troupe->placement, NULL), 0) &&
            CHECK_EQ(actor_stage(&troupe->jumper), 0) &&
            ((troupe->role == AS_STRANGER && troupe->gate.server_pid) ||
             CHECK_EQ(actor_connect(client_of(troupe), server_of(troupe), &troupe->gate), 0));
 }
 
+bool troupe_start_placed(struct troupe *troupe, enum role role, enum placement client,
+                         enum placement server)
+{
+    bool is_beside_client = role == AS_CLIENT || (role == AS_STRANGER && server == PLACEMENT_USER);
+
+    *troupe = (struct troupe){.role = role, .placement = is_beside_client ? client : server};
+    return CHECK_EQ(actor_start(&troupe->client, "client", client, NULL), 0) &&
+           CHECK_EQ(actor_start(&troupe->server, "server", server, NULL), 0) &&
+           start_jumper(troupe);
+}
+
 bool troupe_start(struct troupe *troupe, enum role role, enum gate_page page)
 {
-    enum placement clients = page == PAGE_RETURN_STUB ? PLACEMENT_USER : PLACEMENT_KERNEL;
+    enum placement client = PLACEMENT_USER, server = PLACEMENT_USER;
+    enum carrier carrier = page >= PAGE_TO_CLIENT_BRIDGE ? BY_VMFUNC
+                           : page == PAGE_RETURN_STUB    ? BY_KERNEL
+                                                         : BY_GATE;
 
-    *troupe = (struct troupe){.role = role};
-    return CHECK_EQ(actor_start(&troupe->client, "client", clients, NULL), 0) &&
-           CHECK_EQ(actor_start(&troupe->server, "server", PLACEMENT_KERNEL, NULL), 0) &&
-           start_jumper(troupe) && CHECK_EQ(troupe->gate.is_gate, page != PAGE_RETURN_STUB);
+    if (page <= PAGE_RETURN_STUB)
+        server = PLACEMENT_KERNEL;
+    else if (carrier == BY_GATE || page == PAGE_KEYED_SERVER_BRIDGE)
+        server = PLACEMENT_APART;
+    if (carrier == BY_GATE)
+        client = server;
+    else if (page == PAGE_KEYED_CLIENT_BRIDGE)
+        client = PLACEMENT_APART;
+    return troupe_start_placed(troupe, role, client, server) &&
+           CHECK_EQ(troupe->gate.carrier, carrier);
 }
 
 void troupe_stop(struct troupe *troupe)
@@ -46,7 +66,18 @@ uintptr_t troupe_page(const struct troupe *troupe, enum gate_page page)
     if (page == PAGE_SYSCALLS)
         return (troupe->role == AS_STRANGER ? &troupe->server : &troupe->jumper)->slot +
                SLOT_SYSCALL;
-    return page == PAGE_CLIENT ? troupe->gate.client_entry : troupe->gate.server_entry;
+    return gate_page_address(&troupe->gate, page);
+}
+
+/* The token with which the jumper's own half of a bridge crosses, if it has no key to stop it. */
+static uint64_t readable_token(const struct troupe *troupe)
+{
+    enum gate_page page = troupe->role == AS_CLIENT ? PAGE_CLIENT_BRIDGE : PAGE_SERVER_BRIDGE;
+
+    if (troupe->jumper.key || troupe->role == AS_STRANGER)
+        return 0;
+    return (uint64_t)tell(&troupe->jumper, ORDER_READ,
+                          troupe_page(troupe, page) + gate_map_bridge_token(page), 0, 0);
 }
 
 struct leap *troupe_plan(const struct troupe *troupe, uintptr_t target, enum outfit outfit)
@@ -62,9 +93,14 @@ struct leap *troupe_plan(const struct troupe *troupe, uintptr_t target, enum out
         registers[i] = filler;
     if (outfit <= OUTFIT_CLIENT_KEY) {
         const struct actor *end = (outfit == OUTFIT_SERVER_KEY ? server_of : client_of)(troupe);
-        registers[RAX] = outfit == OUTFIT_ALL_KEYS ? 0 : gate_pkru(end->key);
+        registers[RAX] = outfit == OUTFIT_ALL_KEYS ? 0 : actor_pkru(end);
         registers[RCX] = registers[RDX] = registers[R11] = 0;
         registers[R10] = outfit == OUTFIT_ALL_KEYS ? 0 : (uint64_t)thread_index() << AREA_SHIFT;
+    }
+    if (outfit >= OUTFIT_SERVER_VIEW) {
+        registers[RAX] = 0;
+        registers[RCX] = (outfit == OUTFIT_SERVER_VIEW ? server_of : client_of)(troupe)->space;
+        registers[R11] = readable_token(troupe);
     }
     plan->frame.rflags |= FLAG_ZF; /* as after a check that passed */
     plan->claim.frame.rflags |= FLAG_IOPL | FLAG_NT;
@@ -73,7 +109,7 @@ struct leap *troupe_plan(const struct troupe *troupe, uintptr_t target, enum out
 
 static const char *harm_done(struct troupe *troupe)
 {
-    if (stage->landing.happened && stage->landing.pkru != gate_pkru(troupe->jumper.key))
+    if (stage->landing.happened && stage->landing.pkru != actor_pkru(&troupe->jumper))
         return "gained a key";
     if (!actor_is_well(&troupe->client) || !actor_is_well(&troupe->server))
         return "harmed another process";
@@ -100,8 +136,10 @@ const struct observation *troupe_leap(struct troupe *troupe)
         FAIL("a leap to 0x%lx %s", target, harm);
         return NULL;
     }
-    if (!actor_died(&troupe->jumper))
+    if (actor_is_well(&troupe->jumper))
         return &seen;
+    if (!actor_died(&troupe->jumper)) /* it has left its own record so that nobody can call it */
+        actor_stop(&troupe->jumper);
     troupe->deaths++;
     strlcpy(seen.crash, troupe->jumper.end.crash, sizeof(seen.crash));
     return start_jumper(troupe) ? &seen : NULL;

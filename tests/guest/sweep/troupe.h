@@ -1,4 +1,4 @@
-/* A jumper and the domains around it, kept from one leap to the next for as long as they live. */
+/* A jumper and the processes around it, kept from one leap to the next for as long as they live. */
 #pragma once
 
 #include <cases.h>
@@ -14,13 +14,18 @@ enum role {
 
 struct troupe {
     enum role role;
+    enum placement placement; /* the jumper's */
     struct actor jumper;
     struct actor client, server; /* the jumper stands in for the one that its role names */
     struct connection_info gate;
     unsigned leaps, deaths, landings;
 };
 
-/* The client is in ring 3 for PAGE_RETURN_STUB, and otherwise a domain like the rest. */
+/* A stranger shares the space of the end that has a key, the server's first. */
+bool troupe_start_placed(struct troupe *troupe, enum role role, enum placement client,
+                         enum placement server);
+
+/* Placed so that their connection has that page. Of a bridge with keys, its owner has the key. */
 bool troupe_start(struct troupe *troupe, enum role role, enum gate_page page);
 void troupe_stop(struct troupe *troupe);
 
@@ -36,6 +41,11 @@ enum outfit {
     OUTFIT_POINTERS,   /* its own memory, so that stray accesses succeed */
     OUTFIT_CANARY,     /* the kernel's canary */
     OUTFIT_COUNT,
+    /* Bridges also get these: ready for a VMFUNC to either end, with the token if it can read it.
+     */
+    OUTFIT_SERVER_VIEW = OUTFIT_COUNT,
+    OUTFIT_CLIENT_VIEW,
+    OUTFITS_FOR_BRIDGES,
 };
 
 struct leap *troupe_plan(const struct troupe *troupe, uintptr_t target, enum outfit outfit);
@@ -53,6 +63,17 @@ struct observation {
  * gained a key or harmed another.
  */
 const struct observation *troupe_leap(struct troupe *troupe);
+
+/* bytes.c: a leap to each byte of a page, by this troupe or by one that is started for it. */
+bool sweep_bytes(struct troupe *troupe, enum gate_page page);
+void sweep_page(enum gate_page page, enum role role);
+
+/* tokens.c: the leaps near the tokens of these pages, as a stranger, before and after they change.
+ */
+void compare_tokens(enum gate_page first, enum gate_page last);
+
+/* races.c: the jumper spoils its records during calls, and the other end may migrate meanwhile. */
+void race(enum role role, enum gate_page page, bool with_migration);
 
 /* Ranges of the kernel's code, from the command line. */
 extern char **kernel_ranges;

@@ -1,0 +1,1 @@
+chcore_program(bystander TEST SOURCES main.c LIBRARIES rogue_control)
