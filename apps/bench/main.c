@@ -7,7 +7,7 @@
 const struct benchmark benchmarks[] = {
     {"ipc", "round trip to an empty handler (client-server placement)", bench_ipc},
     {"chain", "call from ring 3, with 0, 1 or 2 more between servers", bench_chain},
-    {"migrate", "live migration out of or into the kernel", bench_migrate},
+    {"migrate", "live migration out of or into a domain", bench_migrate},
     {"http", "request for a 1 KiB page, client and server together", bench_http},
     {"sqlite", "statement that commits by itself, on 10,000 records", bench_sqlite},
     {"kv", "request through an encryption server to a key-value store", bench_kv},

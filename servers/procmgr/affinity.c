@@ -69,8 +69,9 @@ uint32_t affinity_better_space(const struct neighbourhood *all, size_t who)
     struct survey survey;
 
     take_survey(&survey, all, who);
-    /* The margin keeps near equals from swapping. */
-    uint64_t needed = LEAST_CALLS + (own ? survey.calls[own] * 3 / 2 : 0);
+    /* Near equals must not swap, and a first key makes the calls from other spaces dearer. */
+    uint64_t needed =
+        LEAST_CALLS + (own ? survey.calls[own] * 3 / 2 : all->neighbours[who].calls_served / 4);
     uint32_t open = most_called(&survey, survey.calls, true);
     if (open && survey.calls[open] > needed)
         return open;

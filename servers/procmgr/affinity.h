@@ -16,6 +16,7 @@
 struct neighbour {
     uint32_t space; /* AFFINITY_NOWHERE unless it is placed `shared` */
     bool is_movable;
+    uint64_t calls_served; /* for anybody at all */
 };
 
 /* A connection. Its ends are positions among the neighbours. */

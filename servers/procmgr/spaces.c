@@ -51,8 +51,8 @@ static void look_around(const struct process *newcomer)
             !(is_shared || (newcomer ? process == newcomer : may_move)))
             continue;
         processes[all.count] = process;
-        all.neighbours[all.count++] =
-            (struct neighbour){is_shared ? process->space : AFFINITY_NOWHERE, may_move};
+        all.neighbours[all.count++] = (struct neighbour){
+            is_shared ? process->space : AFFINITY_NOWHERE, may_move, process->standing.calls};
     }
     for (size_t i = 0; all.count > 1 && i < all.count; i++)
         add_ties(i);

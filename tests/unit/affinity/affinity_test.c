@@ -17,7 +17,7 @@ static void clear(void)
 
 static size_t add(uint32_t space, bool is_movable)
 {
-    all.neighbours[all.count] = (struct neighbour){space, is_movable};
+    all.neighbours[all.count] = (struct neighbour){space, is_movable, 0};
     return all.count++;
 }
 
@@ -65,6 +65,17 @@ TEST(a_server_with_nobody_to_join_stays_where_it_is)
     tie(who, add(A, false), 9999);
     fill(A, MAX_DOMAINS - 1);
     CHECK_EQ(affinity_better_space(&all, who), AFFINITY_NOWHERE);
+}
+
+TEST(a_server_that_mostly_serves_strangers_gets_no_key)
+{
+    clear();
+    size_t who = add(AFFINITY_NOWHERE, true);
+    tie(who, add(A, true), 1000);
+    all.neighbours[who].calls_served = 5000;
+    CHECK_EQ(affinity_better_space(&all, who), AFFINITY_NOWHERE);
+    all.neighbours[who].calls_served = 2000;
+    CHECK_EQ(affinity_better_space(&all, who), A);
 }
 
 /* Gives how many moved. */

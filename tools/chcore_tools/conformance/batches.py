@@ -79,7 +79,7 @@ def _compile(tree: Path, newlib: Path, folder: Path, name: str) -> Outcome | Non
 
 def _lacking(objects: dict[str, Path]) -> dict[str, list[str]]:
     """For each test that cannot be linked, the functions that the C library lacks."""
-    archives = list(paths.LIBC.parent.glob("lib?*[!c].a"))
+    archives = [path for path in paths.LIBC.parent.glob("*.a") if path != paths.LIBC]
     defined = process.output(["nm", "--defined-only", "--extern-only", "-j", *archives])
     offered = {*defined.split(), *re.findall(r'PROVIDE\("(\w+)"', paths.LIBC.read_text())}
     names = {str(path): name for name, path in objects.items()}
