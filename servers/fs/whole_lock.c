@@ -10,7 +10,7 @@ void whole_lock_release(struct mount *mount, struct open_file *file)
 
     if (!file->lock)
         return;
-    while (*link != file)
+    while (*link && *link != file)
         link = &(*link)->next_locked;
     *link = file->next_locked;
     file->lock = 0;

@@ -25,7 +25,7 @@ static size_t position_of(uint32_t pid)
 
 static void add_ties(size_t client)
 {
-    struct connection_info info;
+    struct connection_info info = {0};
 
     for (long number = 0;
          all.tie_count < AFFINITY_MOST_TIES &&

@@ -155,7 +155,7 @@ static void *cancel_in_once(void *once)
 
 TEST(a_cancelled_once_is_run_by_the_next_caller)
 {
-    pthread_once_t once = PTHREAD_ONCE_INIT;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     expect(cancel_in_once, &once, "");
     pthread_once(&once, initialize);

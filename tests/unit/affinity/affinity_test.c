@@ -115,8 +115,9 @@ TEST(any_crowd_comes_to_rest_and_overfills_no_space)
         for (size_t i = 0; i < count; i++)
             add(rand_r(&state) % 2 ? A + (uint32_t)i / MAX_DOMAINS : 0, rand_r(&state) % 5);
         for (size_t i = 1; i < 2 * count; i++) {
-            size_t client = rand_r(&state) % count;
-            tie(client, (client + 1 + rand_r(&state) % (count - 1)) % count, rand_r(&state) % 9999);
+            size_t client = rand_r(&state) % count, server = rand_r(&state) % count;
+            if (client != server)
+                tie(client, server, rand_r(&state) % 9999);
         }
         while (regroup() && rounds < 50)
             rounds++;

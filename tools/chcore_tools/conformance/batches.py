@@ -95,8 +95,8 @@ def _link(batch: Batch, objects: dict[str, Path]) -> None:
     table = "".join(f"int {_symbol(name)}();\n" for name in batch.tests)
     rows = "".join(f'{{"{name}", {_symbol(name)}}},\n' for name in batch.tests)
     table += f"const struct {{ char *name; int (*main)(); }} tests[] = {{\n{rows}{{0}}}};\n"
-    parts = [*(objects[name] for name in batch.tests), _MAIN, "-Xlinker", paths.LIBC]
-    flags = [*target.ABI_FLAGS, *target.LINK_FLAGS, "-s", "-o", batch.program]
+    parts: list[str | Path] = [*(objects[name] for name in batch.tests), _MAIN, "-Xlinker", paths.LIBC]
+    flags = [*target.ABI_FLAGS, *target.LINK_FLAGS, "-s", "-o", str(batch.program)]
     process.output([target.COMPILER, *flags, "-xc", "-", "-xnone", *parts], table)
 
 
