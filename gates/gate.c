@@ -83,6 +83,9 @@ bool writer_begin(struct gate_connection *connection, uint64_t fields[FIELD_COUN
 
 bool writer_draw_tokens(uint64_t fields[FIELD_COUNT])
 {
+    /* The child of a fork may have its records out of a gate's reach. The kernel then calls it. */
+    if ((int32_t)fields[FIELD_ENTRY_TO_RECORDS] != (int64_t)fields[FIELD_ENTRY_TO_RECORDS])
+        return false;
     for (uint64_t *end = fields; end <= fields + SERVER(0); end += END_FIELDS) {
         uint32_t tail;
         if (!gate_draw_token(&end[TOKEN]) || !gate_draw_tail(&tail))

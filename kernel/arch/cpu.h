@@ -47,7 +47,7 @@ struct entry_page {
 };
 
 struct index_page {
-    uint64_t thread_offset; /* the running thread's index, times AREA_BYTES */
+    uint64_t thread_offset; /* the running thread's index, times AREA_BYTES, plus INDEX_BIAS */
 };
 
 /* The bits of cpu.flags, which sched/pause.h explains. */

@@ -39,6 +39,9 @@
 #define ROOT_SPACE_INDEX 509
 #define ROOT_SPACE_WORD (0xffffff7fbfdfe000 + 8 * ROOT_SPACE_INDEX)
 
+/* A gate adds 32 bits to a thread's offset to find its record, and the areas lie further off. */
+#define INDEX_BIAS (SLOT_THREADS - SLOT_FORKED_THREADS)
+
 #define MAX_CPUS 32
 
 #define SELECTOR_KERNEL_CODE 0x08

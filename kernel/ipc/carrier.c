@@ -33,7 +33,7 @@ static struct gate_end describe_end(const struct endpoint *end)
     return (struct gate_end){
         .page = end->page,
         .entry = end->entry,
-        .records = end->stack - (is_in_ring_0(end) ? 0 : GS_BIAS),
+        .records = end->stack - INDEX_BIAS - (is_in_ring_0(end) ? 0 : GS_BIAS),
         .syscall_page = end->group->base + SLOT_SYSCALL,
         .stub_number = SYSCALL_IPC + end->number,
         .endpoint = end->number,

@@ -81,6 +81,11 @@ struct account *frame_payer(const void *frame)
     return buddy.frames[number_of(frame)].payer;
 }
 
+bool frame_is_shared(const void *frame)
+{
+    return buddy.frames[number_of(frame)].references > 1;
+}
+
 void frame_get(void *frame)
 {
     buddy.frames[number_of(frame)].references++;

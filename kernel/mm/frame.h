@@ -30,6 +30,7 @@ void *frame_take(struct account *payer, unsigned order);
 
 void frame_get(void *frame);
 void frame_put(void *frame);
+bool frame_is_shared(const void *frame);
 struct account *frame_payer(const void *frame);
 
 /* Moves the charge for a frame to `payer`, which is not asked. */

@@ -29,6 +29,18 @@ uint64_t *table_make(uint64_t *table, int level, uintptr_t address, int wanted,
     return &table[table_index(address, level)];
 }
 
+uint64_t *table_next(uint64_t *table, uintptr_t *address, int *level)
+{
+    for (*level = LEVEL_SLOT;; --*level) {
+        size_t i = table_index(*address, *level);
+        for (; !table[i] && i < TABLE_ENTRIES - 1; table_work += ++i % 16 == 0)
+            *address = ALIGN_DOWN(*address, level_bytes(*level)) + level_bytes(*level);
+        if (!table[i] || entry_is_leaf(table[i], *level))
+            return &table[i];
+        table = entry_frame(table[i]);
+    }
+}
+
 /* Tables are mostly empty, so they are passed over a cache line at a time. */
 #define LINE_ENTRIES 8
 

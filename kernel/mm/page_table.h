@@ -46,6 +46,12 @@ static inline void *entry_frame(uint64_t entry)
     return virtual_of(entry & PTE_ADDRESS);
 }
 
+/* For an entry of a region. */
+static inline bool entry_is_shared(uint64_t entry)
+{
+    return (entry & PTE_OWNED) && frame_is_shared(entry_frame(entry));
+}
+
 static inline unsigned entry_key(uint64_t entry)
 {
     return (unsigned)((entry & PTE_KEY) >> PTE_KEY_SHIFT);
@@ -70,6 +76,12 @@ static ALWAYS_INLINE uint64_t table_lookup(const uint64_t *table, int level, uin
     }
     return table[table_index(address, LEVEL_PAGE)];
 }
+
+/*
+ * The entry, and its level, at which a walk of a slot's tree for `address` ends. It passes over
+ * empty entries to the end of their table, and then moves `address` on.
+ */
+uint64_t *table_next(uint64_t *table, uintptr_t *address, int *level);
 
 /* The most tables that a slot's tree needs to map this range, which is not empty. */
 static inline size_t tables_spanned(uintptr_t start, uintptr_t end)

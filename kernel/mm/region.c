@@ -2,7 +2,7 @@
 #include <mm/heap.h>
 #include <mm/vmspace.h>
 
-#define KNOWN_FLAGS (VM_READ | VM_WRITE | VM_EXECUTE | VM_SMALL_PAGES)
+#define KNOWN_FLAGS (VM_READ | VM_WRITE | VM_EXECUTE | VM_SMALL_PAGES | VM_MAY_WRITE)
 
 struct region *vmspace_region(const struct vmspace *vmspace, uintptr_t address)
 {
@@ -57,17 +57,19 @@ static long promise_for(const struct region *region)
 {
     size_t pages = region->pmo ? 0 : (region->end - region->start) / PAGE_BYTES;
 
-    return (long)(pages + tables_spanned(region->start, region->end));
+    return region->flags & VM_RESERVED ? 0
+                                       : (long)(pages + tables_spanned(region->start, region->end));
 }
 
-/* The caller has seen to it that the account allows any growth of the promise. */
-static void resize(struct vmspace *vmspace, struct region *region, uintptr_t start, uintptr_t end)
+void vmspace_reshape(struct vmspace *vmspace, struct region *region, uintptr_t start, uintptr_t end,
+                     uint32_t flags)
 {
     long before = promise_for(region);
 
     region->offset += start - region->start;
     region->start = start;
     region->end = end;
+    region->flags = flags;
     account_add(vmspace->account, RESOURCE_PROMISED, promise_for(region) - before);
 }
 
@@ -86,6 +88,24 @@ static struct region *insert(struct vmspace *vmspace, struct list *position,
     vmspace->region_count++;
     account_add(vmspace->account, RESOURCE_PROMISED, promise_for(region));
     return region;
+}
+
+long vmspace_add_region(struct vmspace *vmspace, struct list *position, const struct region *model)
+{
+    bool is_allowed =
+        account_allows(vmspace->account, RESOURCE_PROMISED, (size_t)promise_for(model));
+
+    return is_allowed && insert(vmspace, position, model) ? 0 : -ENOMEM;
+}
+
+void vmspace_remove_region(struct vmspace *vmspace, struct region *region)
+{
+    account_add(vmspace->account, RESOURCE_PROMISED, -promise_for(region));
+    if (region->pmo)
+        object_put(region->pmo);
+    list_remove(&region->in_vmspace);
+    vmspace->region_count--;
+    heap_free(region);
 }
 
 long vmspace_map(struct vmspace *vmspace, const struct map_request *request, struct pmo *pmo)
@@ -108,25 +128,20 @@ long vmspace_map(struct vmspace *vmspace, const struct map_request *request, str
         return -EEXIST;
 
     struct region model = {.start = start, start + size, pmo, request->offset, request->flags};
-    if (!account_allows(vmspace->account, RESOURCE_PROMISED, (size_t)promise_for(&model)) ||
-        !insert(vmspace, position, &model))
-        return -ENOMEM;
-    return (long)start;
+    if (model.flags & VM_WRITE)
+        model.flags |= VM_READ | VM_MAY_WRITE;
+    if (!pmo)
+        model.flags |= VM_MAY_WRITE | (model.flags & (VM_READ | VM_EXECUTE) ? 0 : VM_RESERVED);
+    return vmspace_add_region(vmspace, position, &model) ?: (long)start;
 }
 
 void vmspace_trim_region(struct vmspace *vmspace, struct region *region, uintptr_t end)
 {
     vmspace_drop(vmspace, region->start, MIN(end, region->end) - region->start);
-    if (end < region->end) {
-        resize(vmspace, region, end, region->end);
-        return;
-    }
-    account_add(vmspace->account, RESOURCE_PROMISED, -promise_for(region));
-    if (region->pmo)
-        object_put(region->pmo);
-    list_remove(&region->in_vmspace);
-    vmspace->region_count--;
-    heap_free(region);
+    if (end < region->end)
+        vmspace_reshape(vmspace, region, end, region->end, region->flags);
+    else
+        vmspace_remove_region(vmspace, region);
 }
 
 /* Makes sure that no large page lies across `address`. */
@@ -137,10 +152,10 @@ static void cut_pages_at(struct vmspace *vmspace, uintptr_t address)
 }
 
 /*
- * Makes sure that no region lies across `address`. Both halves are promised the tables that they
- * share. That is judged as a request for frames, so a program whose promises fail can still unmap.
+ * Both halves of a region are promised the tables that they share. That is judged as a request for
+ * frames, so a program whose promises fail can still unmap.
  */
-static bool cut_region_at(struct vmspace *vmspace, uintptr_t address)
+bool vmspace_cut_at(struct vmspace *vmspace, uintptr_t address)
 {
     struct region *region = vmspace_region(vmspace, address);
 
@@ -151,8 +166,9 @@ static bool cut_region_at(struct vmspace *vmspace, uintptr_t address)
     struct region *tail = insert(vmspace, region->in_vmspace.next, region);
     if (!tail)
         return false;
-    resize(vmspace, tail, address, tail->end);
-    resize(vmspace, region, region->start, address);
+    vmspace_reshape(vmspace, tail, address, tail->end, tail->flags);
+    vmspace_reshape(vmspace, region, region->start, address, region->flags);
+    cut_pages_at(vmspace, address);
     return true;
 }
 
@@ -166,9 +182,8 @@ long vmspace_unmap_some(struct vmspace *vmspace, uintptr_t start, size_t size)
     list_for_each(region, &vmspace->regions, in_vmspace)
         if (region->start < end && start < region->end && (region->flags & VM_EXECUTE))
             return -EPERM;
-    if (!cut_region_at(vmspace, start))
+    if (!vmspace_cut_at(vmspace, start))
         return -ENOMEM;
-    cut_pages_at(vmspace, start);
     cut_pages_at(vmspace, end);
 
     /* What is left for later needs no further cut, so it cannot fail. */
@@ -205,7 +220,8 @@ static bool fill_large(struct vmspace *vmspace, const struct region *region, uin
 
 void vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_t address)
 {
-    if (fill_large(vmspace, region, address))
+    /* While a fork reads the vmspace, a write to a new page must fault again, and wait. */
+    if (!vmspace->copies_under_way && fill_large(vmspace, region, address))
         return;
 
     uintptr_t page = ALIGN_DOWN(address, PAGE_BYTES);
@@ -216,5 +232,6 @@ void vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_
     if (region->pmo && region->pmo->is_device)
         frame |= PTE_UNCACHED;
     vmspace->resident += !region->pmo;
-    *entry = frame | vmspace_leaf_bits(vmspace, region->flags);
+    *entry = (frame | vmspace_leaf_bits(vmspace, region->flags)) &
+             ~(vmspace->copies_under_way ? PTE_WRITE : 0);
 }

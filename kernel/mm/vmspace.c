@@ -90,8 +90,18 @@ uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags)
     /* Code is under key 0, so a domain can run its gates and not read their tokens. */
     if (flags & VM_EXECUTE)
         return PTE_LEAF | PTE_USER;
-    return PTE_LEAF | PTE_USER | PTE_NO_EXECUTE | (flags & VM_WRITE ? PTE_WRITE : 0) |
+    return (flags & (VM_READ | VM_WRITE) ? PTE_LEAF : PTE_LEAF & ~PTE_PRESENT) | PTE_USER |
+           PTE_NO_EXECUTE | (flags & VM_WRITE ? PTE_WRITE : 0) |
            (uint64_t)vmspace->key << PTE_KEY_SHIFT;
+}
+
+void vmspace_apply_rights(const struct vmspace *vmspace, const struct region *region,
+                          uint64_t *entry)
+{
+    uint64_t granted = entry_is_shared(*entry) ? PTE_PRESENT : PTE_PRESENT | PTE_WRITE;
+
+    *entry = (*entry & ~(PTE_PRESENT | PTE_WRITE)) |
+             (vmspace_leaf_bits(vmspace, region->flags) & granted);
 }
 
 bool vmspace_put_page(struct vmspace *vmspace, struct account *payer, uintptr_t address,

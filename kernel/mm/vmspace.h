@@ -11,6 +11,9 @@
 #include <mm/space.h>
 #include <scan.h>
 
+/* A private region that has never had any access. It has no pages, and is promised none. */
+#define VM_RESERVED (1u << 31)
+
 struct region {
     struct list in_vmspace; /* by address */
     uintptr_t start;
@@ -35,6 +38,8 @@ struct vmspace {
     size_t resident;                     /* pages; one that two processes map counts for both */
     struct list regions;
     size_t region_count;
+    uintptr_t copied_to;       /* while a fork fills this vmspace, and otherwise 0 */
+    unsigned copies_under_way; /* the forks that are reading this one */
 };
 
 extern const struct object_type vmspace_type;
@@ -59,7 +64,7 @@ static inline uint64_t vmspace_lookup(const struct vmspace *vmspace, uintptr_t a
     return table_lookup(vmspace->table, LEVEL_SLOT, address);
 }
 
-/* The bits of a leaf entry for VM_* flags. */
+/* The bits of a leaf entry for VM_* flags. Without any access it keeps its frame, but is absent. */
 uint64_t vmspace_leaf_bits(const struct vmspace *vmspace, uint32_t flags);
 
 /*
@@ -90,6 +95,18 @@ uintptr_t vmspace_gap_from(const struct vmspace *vmspace, uintptr_t start, size_
 struct region *vmspace_region(const struct vmspace *vmspace, uintptr_t address);
 /* Takes away what lies below `end`, which cuts no large page; and the region, if that is all. */
 void vmspace_trim_region(struct vmspace *vmspace, struct region *region, uintptr_t end);
+
+/* Puts a copy of `model` before `position` in the list, and promises it memory. 0 or -ENOMEM. */
+long vmspace_add_region(struct vmspace *vmspace, struct list *position, const struct region *model);
+/* These two leave the entries alone. The account must allow any growth of the promise. */
+void vmspace_remove_region(struct vmspace *vmspace, struct region *region);
+void vmspace_reshape(struct vmspace *vmspace, struct region *region, uintptr_t start, uintptr_t end,
+                     uint32_t flags);
+/* Makes sure that no region or large page lies across `address`. False for want of memory. */
+bool vmspace_cut_at(struct vmspace *vmspace, uintptr_t address);
+/* Gives an entry its region's rights. A frame that a fork has shared stays read-only. */
+void vmspace_apply_rights(const struct vmspace *vmspace, const struct region *region,
+                          uint64_t *entry);
 
 /* Makes the page at `address`, which is absent, present, as was promised. */
 void vmspace_fill(struct vmspace *vmspace, const struct region *region, uintptr_t address);

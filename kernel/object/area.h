@@ -8,12 +8,12 @@
 
 static inline uintptr_t area_base(const struct cap_group *group, uint32_t index)
 {
-    return group->base + SLOT_THREADS + ((uintptr_t)index << AREA_SHIFT);
+    return group->areas + ((uintptr_t)index << AREA_SHIFT);
 }
 
-static inline bool area_holds(uintptr_t slot_offset)
+static inline bool area_holds(const struct cap_group *group, uintptr_t address)
 {
-    return slot_offset - SLOT_THREADS < (uint64_t)MAX_THREADS << AREA_SHIFT;
+    return address - group->areas < (uint64_t)MAX_THREADS << AREA_SHIFT;
 }
 
 /* The record, made at the expense of `payer` if need be; NULL for want of memory. */

@@ -34,6 +34,7 @@ struct handler_page {
 struct cap_group {
     struct object object;
     uintptr_t base;
+    uintptr_t areas; /* that of thread index 0 */
     struct place place;
     uint32_t number; /* in cap_groups[], and of its own space */
     uint32_t uses;   /* see uapi/uses.h */
@@ -53,7 +54,8 @@ struct cap_group {
     uint64_t spin_limit_ns;         /* 0: none */
     struct migration_cost prepared; /* spent towards its next move */
     struct chore burial;
-    uint32_t twin_count; /* see place/twins.h */
+    uintptr_t forked_stack; /* in the child of a fork: where its first thread goes on */
+    uint32_t twin_count;    /* see place/twins.h */
     bool runs_twins;
     bool is_overdrawn;      /* a server has had to pay for one of its threads, so it must end */
     struct list in_remains; /* while it is dead, and a chain of calls still needs its records */

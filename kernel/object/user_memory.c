@@ -2,13 +2,16 @@
 #include <object/epk.h>
 #include <object/user_memory.h>
 
+bool (*user_unshare)(struct cap_group *group, uintptr_t address);
+
 long user_fill(struct cap_group *group, uintptr_t address)
 {
     if (!vmspace_holds(group->vmspace, address))
         return epk_page(group, address) ? 0 : -EFAULT;
-    if (vmspace_lookup(group->vmspace, address))
-        return 0; /* another CPU was first */
-    if (area_holds(address - group->base))
+    uint64_t entry = vmspace_lookup(group->vmspace, address);
+    if (entry)
+        return entry & PTE_PRESENT ? 0 : -EFAULT; /* another CPU was first, or it has no access */
+    if (area_holds(group, address))
         return area_fill(group, address);
 
     const struct region *region = vmspace_region(group->vmspace, address);
@@ -28,8 +31,10 @@ uint64_t user_page(struct cap_group *group, const void *pointer, bool to_write)
 
     if (!entry && user_fill(group, address) == 0)
         entry = vmspace_lookup(group->vmspace, address);
+    if (to_write && !(entry & PTE_WRITE) && user_unshare && user_unshare(group, address))
+        entry = vmspace_lookup(group->vmspace, address);
     /* Neither code, which may hold a token, nor a device's registers. */
-    if ((entry & (PTE_NO_EXECUTE | PTE_UNCACHED)) != PTE_NO_EXECUTE ||
+    if ((entry & (PTE_PRESENT | PTE_NO_EXECUTE | PTE_UNCACHED)) != (PTE_PRESENT | PTE_NO_EXECUTE) ||
         (to_write && !(entry & PTE_WRITE)))
         return 0;
     return entry;

@@ -10,6 +10,13 @@
 /* Maps the absent page at `address` if the process is due one: else -EFAULT, or -ENOMEM. */
 long user_fill(struct cap_group *group, uintptr_t address);
 
+/*
+ * Makes a present page writable if its region is, with a copy if a fork has shared it
+ * (posix/fork.h). The first fork sets this. It may pause the process, so a write to its memory must
+ * come at a safe point.
+ */
+extern bool (*user_unshare)(struct cap_group *group, uintptr_t address);
+
 /* The page-table entry for `pointer`, or 0 if it may not be used so. */
 uint64_t user_page(struct cap_group *group, const void *pointer, bool to_write);
 

@@ -72,6 +72,8 @@ static long choose(const struct cap_group *group, uint32_t placement, struct pla
                       (kind->is_keyed || !group->vmspace->has_unclean_twin);
     if (!place->space)
         return -EINVAL;
+    if ((space_member_at(place->space, group->base) ?: group) != group)
+        return -EEXIST; /* a relative by fork, which has the same slot */
     if (place->space == group->place.space)
         place->key = group->place.key;
     else if (kind->is_keyed && !(place->key = choose_key(group, place->space)))

@@ -26,6 +26,18 @@ static uint32_t free_number(void)
     return number;
 }
 
+/* The child of a fork has its parent's slot, so a slot can be in use when its number is free. */
+static uintptr_t free_slot(uint32_t number)
+{
+    bool is_taken[MAX_PROCESSES + 1] = {false};
+
+    for_each_process(group)
+        is_taken[group->base >> SLOT_SHIFT] = true;
+    while (is_taken[number])
+        number = number % MAX_PROCESSES + 1;
+    return (uintptr_t)number << SLOT_SHIFT;
+}
+
 static bool furnish(struct cap_group *group)
 {
     struct process_page *page =
@@ -46,7 +58,7 @@ long cap_group_create(const char *name, struct account *parent, uint32_t own_rig
 
     if (!account_allows(parent, RESOURCE_PROCESSES, 1))
         return -EAGAIN;
-    struct vmspace *vmspace = vmspace_create((uintptr_t)number << SLOT_SHIFT, parent);
+    struct vmspace *vmspace = vmspace_create(free_slot(number), parent);
     if (!vmspace)
         return -ENOMEM;
     struct cap_group *group = heap_alloc(vmspace->account, sizeof(*group));
@@ -60,6 +72,7 @@ long cap_group_create(const char *name, struct account *parent, uint32_t own_rig
     group->vmspace = vmspace;
     format_text(group->name, sizeof(group->name), "%s", name);
     group->base = vmspace->base;
+    group->areas = group->base + SLOT_THREADS;
     group->number = number;
     group->pid = next_pid;
     if (!furnish(group)) {
@@ -83,7 +96,7 @@ long cap_group_start(struct cap_group *group, uintptr_t entry, uintptr_t argumen
 
     if (group->state != PROCESS_NEW)
         return cap_group_is_alive(group) ? -EBUSY : -ESRCH;
-    if (!vmspace_is_code(group->vmspace, entry))
+    if (!group->forked_stack && !vmspace_is_code(group->vmspace, entry))
         return -EFAULT;
     long error = place_move(group, placement, &cost);
     if (error)

@@ -10,14 +10,27 @@
 
 _Static_assert(offsetof(struct call_record, end_flag) == END_NOTICE_OFFSET, "libc relies on this");
 
+/*
+ * Gives this index the area that a forked thread's stack is in already. A gate that is run with
+ * GS's base 0 looks for a record at `astray`, which must not be where the process could map one.
+ */
+static bool shift_areas(struct cap_group *home, uint32_t index)
+{
+    home->areas = ALIGN_DOWN(home->forked_stack, AREA_BYTES) - (uintptr_t)index * AREA_BYTES;
+    uintptr_t offset = home->areas - home->base, astray = offset - INDEX_BIAS - GS_BIAS;
+
+    return offset - SLOT_FORKED_THREADS <= 2ul * MAX_THREADS * AREA_BYTES && astray >= SLOT_INFO;
+}
+
 long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
                    struct thread **created)
 {
+    bool is_forked = home->forked_stack && home->state == PROCESS_NEW;
     uint32_t index = 0;
 
-    while (index < MAX_THREADS && threads[index])
+    while (index < MAX_THREADS && (threads[index] || (is_forked && !shift_areas(home, index))))
         index++;
-    if (home->thread_count == MAX_THREADS_PER_PROCESS ||
+    if (index == MAX_THREADS || home->thread_count == MAX_THREADS_PER_PROCESS ||
         !account_allows(account_of(home), RESOURCE_THREADS, 1))
         return -EAGAIN;
     struct thread *thread = heap_alloc(account_of(home), sizeof(*thread));
@@ -46,6 +59,9 @@ long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
     list_init(&thread->joiners);
     list_init(&thread->offers);
     thread->fpu = FPU_AT_START;
+    if (is_forked)
+        thread_send(thread, (struct landing){home, home->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN,
+                                             home->forked_stack});
 
     home->thread_count++;
     account_add(account_of(home), RESOURCE_THREADS, 1);
@@ -56,7 +72,7 @@ long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
     return 0;
 }
 
-/* Tells each process that asked. A private futex is named by its address. */
+/* Tells each process that asked. */
 static void send_end_notices(uint32_t index)
 {
     const uint32_t one = 1;
@@ -68,7 +84,7 @@ static void send_end_notices(uint32_t index)
                                     group->records[index]->end_bell};
         if (!copy_out(group, notice.flag, &one, sizeof(one)) &&
             !copy_out(group, notice.bell, &one, sizeof(one)))
-            futex_wake((uintptr_t)notice.bell, 1);
+            futex_wake(futex_private_name(group, notice.bell), 1);
     }
 }
 

@@ -117,7 +117,7 @@ static void run_next(struct run_queue *queue)
     thread->cpu_number = this_cpu->number;
     fpu_load(&thread->fpu);
     this_cpu->thread = thread;
-    this_cpu->index->thread_offset = (uint64_t)thread->index << AREA_SHIFT;
+    this_cpu->index->thread_offset = ((uint64_t)thread->index << AREA_SHIFT) + INDEX_BIAS;
 }
 
 static _Noreturn void idle(struct run_queue *queue, deadline_t due, deadline_t now)

@@ -91,7 +91,8 @@ long sys_epk_set_key(uintptr_t address, size_t size, uint32_t key)
     const struct region *region = vmspace_region(vmspace, address);
 
     if (!caller()->epk || key >= KEY_COUNT || size > LARGE_PAGE_BYTES || !region || region->pmo ||
-        size > region->end - address || region->flags != (VM_READ | VM_WRITE | VM_SMALL_PAGES))
+        size > region->end - address ||
+        region->flags != (VM_READ | VM_WRITE | VM_MAY_WRITE | VM_SMALL_PAGES))
         return -EINVAL;
     TRY(user_check(caller(), (void *)address, size, true));
     pause_process(caller());

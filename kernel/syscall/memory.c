@@ -18,8 +18,8 @@ long sys_vmspace_map(cap_t vmspace, const struct map_request *request)
     if (copy.flags & VM_EXECUTE)
         return -EPERM;
     if (copy.pmo != PMO_ANONYMOUS)
-        TRY(lookup(copy.pmo, &pmo_type, RIGHT_READ | (copy.flags & VM_WRITE ? RIGHT_WRITE : 0),
-                   &pmo));
+        TRY(lookup(copy.pmo, &pmo_type,
+                   RIGHT_READ | (copy.flags & (VM_WRITE | VM_MAY_WRITE) ? RIGHT_WRITE : 0), &pmo));
     return vmspace_map(target, &copy, pmo);
 }
 

@@ -108,6 +108,7 @@ long sys_cap_group_info(cap_t group, struct process_info *info)
     out.exit_status = target->exit_status;
     out.slot = target->base;
     out.resident_bytes = vmspace->resident * PAGE_BYTES;
+    out.promised_bytes = vmspace->account->own[RESOURCE_PROMISED] * PAGE_BYTES;
     out.calls_served = connection_calls_served(target);
     out.cpu_ns = target->cpu_ns;
     out.space = target->place.space ? space_number(target->place.space) : 0;

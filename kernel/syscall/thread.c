@@ -78,7 +78,7 @@ static uint64_t futex_name(uint64_t entry, const uint32_t *word)
     uintptr_t address = (uintptr_t)word;
 
     if (entry & PTE_OWNED)
-        return address;
+        return futex_private_name(caller(), word);
     const struct region *region = vmspace_region(caller()->vmspace, address);
     return region->pmo->name + region->offset + (address - region->start);
 }

@@ -93,8 +93,6 @@ static struct next fault_on_key(struct cap_group *group, const char *access, uin
 
 static const char *explain(const struct cap_group *group, uintptr_t address, uint64_t error)
 {
-    uintptr_t offset = address - group->base;
-
     if (address >= DIRECT_MAP)
         return "which is the kernel's";
     if (group->epk && epk_domain_at(group->base, address) < EPK_DOMAINS)
@@ -104,7 +102,9 @@ static const char *explain(const struct cap_group *group, uintptr_t address, uin
             return "which is in another process";
     if (error & FAULT_PRESENT)
         return error & FAULT_FETCH ? "which is not code" : "which is read-only";
-    if (area_holds(offset) && offset % AREA_BYTES < AREA_RECORD - AREA_STACK_BYTES)
+    if (vmspace_region(group->vmspace, address))
+        return "which is mapped without access";
+    if (area_holds(group, address) && address % AREA_BYTES < AREA_RECORD - AREA_STACK_BYTES)
         return "below the stack (stack overflow)";
     return "where nothing is mapped";
 }

@@ -21,6 +21,7 @@
 #include <object/trace.h>
 #include <object/user_memory.h>
 #include <place/confine.h>
+#include <posix/fork.h>
 #include <sched/sched.h>
 #include <trap/fault.h>
 #include <trap/resume.h>
@@ -66,9 +67,12 @@ static long fill_page(struct cap_group *group, uintptr_t address)
     return error;
 }
 
-static struct next refuse_page(struct cap_group *group, uintptr_t address, long error)
+static struct next refuse_page(struct sighting seen, uintptr_t address, long error)
 {
-    if (!safe_point())
+    struct cap_group *group = seen.group;
+    uint64_t how = this_cpu->thread->frame.error;
+
+    if (!safe_point() || (seen.code == CODE_PLAIN && fork_takes_fault(group, address, how)))
         return AS_SAVED;
     if (error == -ENOMEM)
         return fault(group, STATUS_KILLED, address, "out of memory at 0x%lx", address);
@@ -166,7 +170,7 @@ static struct next handle_trap(struct space *space, const struct trap_frame *fra
     if (frame->vector == VECTOR_PAGE_FAULT && seen.group && seen.code != CODE_ASTRAY) {
         long error = fill_page(thread->group = seen.group, address);
         if (error)
-            return refuse_page(seen.group, address, error);
+            return refuse_page(seen, address, error);
     }
     return is_certain ? trap_in_process(thread, seen)
                       : trap_in_gate(thread, seen, (long)space_number(space) << 32 | pkru);

@@ -8,7 +8,8 @@
  *   SLOT_INFO         struct process_page, read-only
  *   SLOT_SYSCALL      the syscall page
  *   SLOT_ENTRIES      a page of code for each endpoint, with unmapped pages between them
- *   SLOT_THREADS      an area for each thread index
+ *   SLOT_THREADS      an area for each thread index. The child of a fork has them higher or lower,
+ *                     from SLOT_FORKED_THREADS up, so that its thread keeps its parent's stack
  *   SLOT_MAPPINGS     what vmspace_map hands out
  */
 #pragma once
@@ -25,8 +26,9 @@
 #define SLOT_INFO 0x40000000
 #define SLOT_SYSCALL 0x40002000
 #define SLOT_ENTRIES 0x40004000
-#define SLOT_THREADS 0x80000000
-#define SLOT_MAPPINGS 0x2100000000
+#define SLOT_FORKED_THREADS 0x80000000
+#define SLOT_THREADS 0x2080000000
+#define SLOT_MAPPINGS 0x6100000000
 #define SLOT_MAPPINGS_END 0x7fc0000000
 
 #define ENTRY_STRIDE 0x2000

@@ -182,4 +182,19 @@ SYSCALL(epk_mix)
 /* Puts up to 2 MiB of an ordinary writable VM_SMALL_PAGES mapping under a key, as libmpk would. */
 SYSCALL(epk_set_key, uintptr_t, address, size_t, size, uint32_t, key)
 
+/*
+ * Makes an empty process a copy of the client that the thread is serving (needs PLACE), with the
+ * same slot, and without capabilities, connections or mappings of devices. Once started, its thread
+ * returns from the client's call with 0. After a failure the process is good only for killing.
+ * ENOTSUP: the client has memory domains.
+ */
+YIELDING_SYSCALL(cap_group_fork, cap_t, group)
+/* Gives a process that has not started that client's pid and CPU time (needs PLACE). */
+SYSCALL(cap_group_succeed, cap_t, group)
+/*
+ * Sets VM_READ and VM_WRITE for whole pages of the caller's own mappings; `done` is 0. EACCES:
+ * code, or a pmo that may not be written. ENOMEM: a part is not mapped, or cannot be promised.
+ */
+YIELDING_SYSCALL(vmspace_protect, uintptr_t, address, size_t, size, uint32_t, flags, size_t, done)
+
 #undef YIELDING_SYSCALL

@@ -43,6 +43,8 @@ enum {
     VM_WRITE = 1 << 1,
     VM_EXECUTE = 1 << 2,     /* vmspace_load only, and never with VM_WRITE */
     VM_SMALL_PAGES = 1 << 3, /* no 2 MiB pages, however large the region */
+    VM_MAY_WRITE = 1 << 4,   /* vmspace_protect may make this mapping of a pmo writable later */
+    VM_UNCHANGED = 1 << 5,   /* alone, for vmspace_protect: only check that the range is mapped */
 };
 
 #define PMO_ANONYMOUS (-1)
@@ -133,6 +135,7 @@ struct process_info {
     int32_t exit_status; /* after a crash, 128 plus the usual signal's number */
     uintptr_t slot;
     uint64_t resident_bytes;
+    uint64_t promised_bytes; /* to its mappings and pmos, with their page tables */
     uint64_t calls_served;
     uint64_t cpu_ns;
     uint32_t space; /* the same for processes that share a root table */

@@ -1,8 +1,10 @@
 #include "base/given.h"
 
+#include "base/limits.h"
 #include "base/local.h"
 
 uintptr_t main_thread_area;
+struct start_limits process_limits;
 
 static bool first_process;
 

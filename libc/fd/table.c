@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/limits.h"
 #include "fd/bell.h"
 #include "fd/boards.h"
 #include "fd/watches.h"
@@ -34,7 +35,9 @@ static int lowest_free(unsigned from)
     for (; from < FD_MAX; from = (from | (WORD_BITS - 1)) + 1) {
         uint64_t vacant = ~in_use[from / WORD_BITS] >> from % WORD_BITS;
         if (vacant)
-            return (int)from + __builtin_ctzl(vacant);
+            return from + __builtin_ctzl(vacant) < descriptor_limit()
+                       ? (int)from + __builtin_ctzl(vacant)
+                       : -EMFILE;
     }
     return -EMFILE;
 }
@@ -149,7 +152,7 @@ int dup(int fd)
 
 static int duplicate(int fd, int to, bool close_on_exec)
 {
-    struct file *file = (unsigned)to < FD_MAX ? fd_get(fd) : NULL;
+    struct file *file = (unsigned)to < descriptor_limit() ? fd_get(fd) : NULL;
 
     if (!file)
         return (int)posix_failure(-EBADF);

@@ -2,6 +2,8 @@
 
 #include <chcore/start.h>
 
+#include "base/fork.h"
+
 #define DEVICE_MODE (S_IFCHR | DEFFILEMODE)
 #define MOUNT_POINT_MODE (S_IFDIR | 0755)
 
@@ -58,7 +60,7 @@ static int build_index(void)
 
 int boot_image_load(void)
 {
-    static struct lock lock;
+    static struct lock lock ZEROED_BY_FORK;
     static bool loaded;
 
     if (__atomic_load_n(&loaded, __ATOMIC_ACQUIRE))

@@ -4,6 +4,8 @@
 
 #include <chcore/lock.h>
 
+#include "base/fork.h"
+
 #define SLOT_BITS 5
 #define NAME_BYTES 120
 #define WORD_BYTES sizeof(uint64_t)
@@ -16,7 +18,7 @@ static struct slot {
     char name[NAME_BYTES];
 } slots[1 << SLOT_BITS];
 
-static struct lock lock;
+static struct lock lock ZEROED_BY_FORK;
 
 static inline uint64_t word_at(const char *bytes)
 {

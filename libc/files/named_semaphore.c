@@ -10,6 +10,7 @@
 
 #include <chcore/secret.h>
 
+#include "base/fork.h"
 #include "files/served.h"
 #include "thread/semaphore.h"
 
@@ -28,7 +29,7 @@ struct named {
 };
 
 /* POSIX wants one address for a semaphore, however often a process opens it. */
-static struct lock opened_lock;
+static struct lock opened_lock ZEROED_BY_FORK;
 static struct named *opened;
 
 long named_semaphore_add(sem_t *semaphore, int change, deadline_t deadline)

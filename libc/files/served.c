@@ -133,6 +133,11 @@ int served_open_offset(off_t offset, struct file **file)
     return result;
 }
 
+long served_acquire_link(struct link **link)
+{
+    return link_acquire(&server, link);
+}
+
 int served_import(const struct fd_description *description, struct file **file)
 {
     struct fs_handle request = {description->words[0], (int64_t)description->words[1]};

@@ -45,6 +45,9 @@ long served_origin_path(const struct location *at, char *path, size_t capacity);
  */
 int served_open_offset(off_t offset, struct file **file);
 
+/* Gives a reference to the link to the server's present life. */
+long served_acquire_link(struct link **link);
+
 int served_import(const struct fd_description *description, struct file **file);
 void served_describe(uint32_t volume, const struct fs_status *from, struct stat *status);
 

@@ -3,10 +3,11 @@
 #include <chcore/start.h>
 
 #include "base/exit.h"
+#include "base/fork.h"
 #include "base/thread_pointer.h"
 #include "ipc/procmgr.h"
 
-static ipc_handler *traced_handler;
+static ipc_handler *traced_handler ZEROED_BY_FORK;
 
 static long trace_and_handle(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, badge_t badge)
 {

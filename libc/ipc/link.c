@@ -9,6 +9,11 @@
 /* A process has no more connections than this. A link without references is free. */
 static struct link links[MAX_ENDPOINTS];
 
+/* Whose each one is. After a fork, another thread may have left that service locked. */
+static struct service *owners[MAX_ENDPOINTS];
+
+extern char _end[] __attribute__((visibility("hidden")));
+
 static struct link *claim_link(void)
 {
     for (struct link *link = links; link < links + MAX_ENDPOINTS; link++) {
@@ -34,6 +39,7 @@ static long connect_service(struct service *service)
     }
     link->connection = connection;
     link->is_replaced = false;
+    owners[link - links] = (char *)service < _end ? service : NULL; /* any other may be freed */
     service->current = link;
     return 0;
 }
@@ -102,6 +108,8 @@ long links_after_fork(void)
         /* A caller writes its request before it is refused, so it needs some buffer. */
         link->connection = (ipc_struct_t){(uintptr_t)refuse_call, procmgr->endpoint, -1};
         link->is_replaced = true;
+        if (owners[link - links])
+            owners[link - links]->lock = (struct lock){0};
     }
     return 0;
 }

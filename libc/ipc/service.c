@@ -4,6 +4,7 @@
 
 #include <chcore/start.h>
 
+#include "base/fork.h"
 #include "ipc/procmgr.h"
 
 struct service procmgr_service = SERVICE(PROCMGR_NAME, 0);
@@ -16,7 +17,7 @@ static bool copy_text(char *field, size_t size, const char *text)
 long service_register(const char *name, ipc_handler *handler, uint32_t flags, const char *clients)
 {
     /* The kernel takes a handler once, but a refused name may be followed by another try. */
-    static ipc_handler *registered;
+    static ipc_handler *registered ZEROED_BY_FORK;
     struct procmgr_register request = {.keeps_authority = (flags & IPC_KEEP_AUTHORITY) != 0};
 
     if (!copy_text(request.name, sizeof(request.name), name))

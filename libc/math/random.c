@@ -9,6 +9,8 @@
 
 #include <chcore/lock.h>
 
+#include "base/fork.h"
+
 /* A bigger state gets a longer period. The smallest is a linear congruential generator. */
 static const struct shape {
     size_t bytes;
@@ -23,7 +25,7 @@ struct __attribute__((packed, may_alias)) state {
     uint32_t words[];
 };
 
-static struct lock lock;
+static struct lock lock ZEROED_BY_FORK;
 static struct state *current;
 
 static uint32_t congruential(uint32_t value)

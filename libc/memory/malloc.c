@@ -8,7 +8,9 @@
 
 #include <chcore/lock.h>
 
+#include "base/fork.h"
 #include "memory/heap.h"
+#include "memory/mappings.h"
 #include "signal/fatal.h"
 
 /* A program may bring its own, and the rest of this file then uses those too. */
@@ -21,10 +23,19 @@
 static struct heap heap;
 static struct lock heap_lock;
 
+void heap_hold(bool holds)
+{
+    if (holds)
+        lock_acquire(&heap_lock);
+    else
+        lock_release(&heap_lock);
+}
+
 void *heap_map(size_t size)
 {
     struct map_request request = {.size = size, .pmo = PMO_ANONYMOUS, .flags = VM_READ | VM_WRITE};
-    long address = usys_vmspace_map(CAP_SELF_VMSPACE, &request);
+    long address =
+        memory_check_limit(size) < 0 ? -ENOMEM : usys_vmspace_map(CAP_SELF_VMSPACE, &request);
 
     return address < 0 ? NULL : (void *)address;
 }

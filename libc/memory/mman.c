@@ -1,95 +1,222 @@
-/* Memory straight from the kernel: mmap, munmap and sbrk. */
+/* Memory straight from the kernel: mmap, and the calls on what it has mapped. */
+#include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include <chcore/lock.h>
-#include <chcore/posix.h>
+#include "base/fork.h"
+#include "files/served.h"
+#include "memory/mappings.h"
 
-/* The break moves in steps, as each is one of the process's MAX_REGIONS mappings. */
-#define BREAK_STEP 0x100000
+#define PROTECTIONS (PROT_READ | PROT_WRITE | PROT_EXEC)
+#define KNOWN_FLAGS                                                                        \
+    (MAP_PRIVATE | MAP_SHARED | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE | \
+     MAP_STACK)
 
-extern char _end[] __attribute__((visibility("hidden")));
+struct lock mappings_lock;
 
-static uintptr_t round_up(uintptr_t value, uintptr_t unit)
+static size_t whole_pages(size_t size)
 {
-    return (value + unit - 1) & ~(unit - 1);
+    return (size + PAGE_BYTES - 1) & ~(size_t)(PAGE_BYTES - 1);
 }
 
-static long map(uintptr_t address, size_t size, uint32_t flags)
+static uint32_t to_rights(int protection)
 {
-    struct map_request request = {
-        .address = address,
-        .size = round_up(size, PAGE_BYTES),
-        .pmo = PMO_ANONYMOUS,
-        .flags = flags,
-    };
-    return usys_vmspace_map(CAP_SELF_VMSPACE, &request);
+    if (protection & PROT_WRITE)
+        return VM_READ | VM_WRITE;
+    return protection & PROT_READ ? VM_READ : 0;
 }
 
-static long check_mapping(uintptr_t address, size_t size, int protection, int flags)
+long mapping_put(const struct map_request *request)
 {
-    if (!size || !(flags & (MAP_PRIVATE | MAP_SHARED)) ||
-        flags & ~(MAP_PRIVATE | MAP_SHARED | MAP_FIXED | MAP_ANONYMOUS))
-        return -EINVAL;
-    if (flags & MAP_FIXED && (!address || address % PAGE_BYTES))
-        return -EINVAL;
-    if (!(flags & MAP_ANONYMOUS))
-        return -ENODEV;
-    if (flags & MAP_SHARED || !protection || protection & ~(PROT_READ | PROT_WRITE))
-        return -ENOTSUP;
-    return size > SLOT_MAPPINGS_END - SLOT_MAPPINGS ? -ENOMEM : 0;
-}
+    if (!request->address)
+        return usys_vmspace_map(CAP_SELF_VMSPACE, request);
 
-void *mmap(void *address, size_t size, int protection, int flags, int fd __unused,
-           off_t offset __unused)
-{
-    long result = check_mapping((uintptr_t)address, size, protection, flags);
-
+    /* Or malloc, on another thread, could be given the range in between. */
+    if (heap_hold)
+        heap_hold(true);
+    long result = usys_vmspace_unmap(CAP_SELF_VMSPACE, request->address, request->size);
     if (result == 0)
-        result = map(flags & MAP_FIXED ? (uintptr_t)address : 0, size,
-                     protection & PROT_WRITE ? VM_READ | VM_WRITE : VM_READ);
+        result = usys_vmspace_map(CAP_SELF_VMSPACE, request);
+    if (heap_hold)
+        heap_hold(false);
+    return result == -EINVAL || result == -EPERM ? -ENOMEM : result;
+}
+
+static long map_zeros(struct map_request request, bool is_shared)
+{
+    if (!is_shared)
+        return mapping_put(&request);
+    request.pmo = (cap_t)usys_pmo_create(request.size);
+    if (request.pmo < 0)
+        return -ENOMEM;
+
+    long result = mapping_put(&request);
+    usys_cap_close(request.pmo);
+    return result;
+}
+
+/* For a private mapping, which need not show later changes, or a file that cannot change. */
+static long map_copy(struct file *file, struct map_request request, off_t offset)
+{
+    uint32_t rights = request.flags & (VM_READ | VM_WRITE);
+    long result = 0;
+
+    request.flags = VM_READ | VM_WRITE;
+    long address = mapping_put(&request);
+    if (address < 0)
+        return address;
+    for (size_t done = 0; done < request.size; done += (size_t)result) {
+        result = file->ops->read_at(file, (char *)address + done, request.size - done,
+                                    offset + (off_t)done);
+        if (result <= 0)
+            break;
+    }
+    if (result >= 0)
+        result = usys_vmspace_protect((uintptr_t)address, request.size, rights, 0);
+    if (result < 0)
+        usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)address, request.size);
+    return result < 0 ? result : address;
+}
+
+static bool is_dev_zero(struct file *file, const struct stat *status)
+{
+    struct fd_description description;
+
+    return S_ISCHR(status->st_mode) && fd_export(file, &description) == 0 &&
+           description.kind == FD_KIND_ZERO;
+}
+
+static long check_file(struct file *file, struct stat *status, bool writes)
+{
+    int access = file->flags & O_ACCMODE;
+
+    if (!file->ops->fstat)
+        return -ENODEV;
+    long result = file->ops->fstat(file, status);
+    if (result < 0)
+        return result;
+    if (!is_dev_zero(file, status) && (!S_ISREG(status->st_mode) || !file->ops->read_at))
+        return -ENODEV;
+    return access == O_WRONLY || (writes && access != O_RDWR) ? -EACCES : 0;
+}
+
+/* `file` is NULL for anonymous memory. */
+static long map(struct map_request request, bool is_shared, struct file *file, off_t offset)
+{
+    struct stat status = {0};
+    long result = file ? check_file(file, &status, is_shared && request.flags & VM_WRITE) : 0;
+
+    if (result == 0 && request.flags & VM_READ)
+        result = memory_check_limit(request.size);
+    if (result == 0 && request.address)
+        result = views_forget(request.address, request.address + request.size);
+    if (result < 0)
+        return result;
+    if (!file || S_ISCHR(status.st_mode))
+        return map_zeros(request, is_shared);
+    if (!is_shared || !is_served_file(file))
+        return map_copy(file, request, offset);
+    if ((file->flags & O_ACCMODE) != O_RDWR)
+        request.flags &= ~VM_MAY_WRITE;
+    request.offset = (size_t)offset;
+    return view_map(file, &request);
+}
+
+static long check_mapping(uintptr_t address, size_t size, int protection, int flags, off_t offset)
+{
+    if (!size || !(flags & MAP_PRIVATE) == !(flags & MAP_SHARED) || flags & ~KNOWN_FLAGS ||
+        protection & ~PROTECTIONS || offset < 0 || offset % PAGE_BYTES ||
+        (flags & MAP_FIXED && (!address || address % PAGE_BYTES)))
+        return -EINVAL;
+    if (protection & PROT_EXEC)
+        return -ENOTSUP;
+    if (size > SLOT_MAPPINGS_END - SLOT_MAPPINGS)
+        return -ENOMEM;
+    return (uint64_t)offset + whole_pages(size) > INT64_MAX ? -EOVERFLOW : 0;
+}
+
+void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+    struct map_request request = {.address = flags & MAP_FIXED ? (uintptr_t)address : 0,
+                                  .size = whole_pages(size),
+                                  .pmo = PMO_ANONYMOUS,
+                                  .flags = to_rights(protection) | VM_MAY_WRITE};
+    long result = check_mapping((uintptr_t)address, size, protection, flags, offset);
+    struct file *file = NULL;
+
+    if (result == 0 && !(flags & MAP_ANONYMOUS) && !(file = fd_get(fd)))
+        result = -EBADF;
+    if (result == 0) {
+        lock_acquire(&mappings_lock);
+        result = map(request, flags & MAP_SHARED, file, offset);
+        lock_release(&mappings_lock);
+    }
+    if (file)
+        file_put(file);
     return (void *)posix_result(result);
 }
 
 int munmap(void *address, size_t size)
 {
-    if ((uintptr_t)address % PAGE_BYTES || !size || size > SLOT_BYTES)
+    uintptr_t start = (uintptr_t)address;
+
+    if (start % PAGE_BYTES || !size || size > SLOT_BYTES)
         return (int)posix_failure(-EINVAL);
-    return (int)posix_result(
-        usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)address, round_up(size, PAGE_BYTES)));
+    lock_acquire(&mappings_lock);
+    long result = usys_vmspace_unmap(CAP_SELF_VMSPACE, start, whole_pages(size));
+    if (result == 0)
+        result = views_forget(start, start + whole_pages(size));
+    lock_release(&mappings_lock);
+    return (int)posix_result(result);
 }
 
-/* The break lies in the image's part of the slot, after the program. malloc does not use it. */
-static long move_break(ptrdiff_t increment)
+int mprotect(void *address, size_t size, int protection)
 {
-    static ptrdiff_t used;
-    uintptr_t base = round_up((uintptr_t)_end + PAGE_BYTES, BREAK_STEP);
-    ptrdiff_t room = (ptrdiff_t)(slot_base() + SLOT_IMAGE_END - base);
     long result = 0;
 
-    if (increment > room - used || increment < -used)
-        return -ENOMEM;
-
-    uintptr_t old_break = base + used;
-    uintptr_t old_end = round_up(old_break, BREAK_STEP);
-    uintptr_t new_end = round_up(old_break + increment, BREAK_STEP);
-
-    if (new_end > old_end)
-        result = map(old_end, new_end - old_end, VM_READ | VM_WRITE);
-    else if (new_end < old_end)
-        result = usys_vmspace_unmap(CAP_SELF_VMSPACE, new_end, old_end - new_end);
-    if (result < 0)
-        return -ENOMEM;
-    used += increment;
-    return (long)old_break;
+    if ((uintptr_t)address % PAGE_BYTES || protection & ~PROTECTIONS)
+        result = -EINVAL;
+    else if (protection & PROT_EXEC)
+        result = -ENOTSUP;
+    else if (size > SLOT_BYTES)
+        result = -ENOMEM;
+    else if (size)
+        result =
+            usys_vmspace_protect((uintptr_t)address, whole_pages(size), to_rights(protection), 0);
+    return (int)posix_result(result);
 }
 
-void *sbrk(ptrdiff_t increment)
+/* Gives 0 if every page of the range is mapped. */
+static long check_range(const void *address, size_t size)
 {
-    static struct lock lock;
+    if ((uintptr_t)address % PAGE_BYTES)
+        return -EINVAL;
+    if (size > SLOT_BYTES)
+        return -ENOMEM;
+    return size ? usys_vmspace_protect((uintptr_t)address, whole_pages(size), VM_UNCHANGED, 0) : 0;
+}
 
-    lock_acquire(&lock);
-    long result = move_break(increment);
-    lock_release(&lock);
-    return (void *)posix_result(result);
+/* Every mapping of a file shows the same pages, so MS_INVALIDATE has nothing to do. */
+int msync(void *address, size_t size, int flags)
+{
+    if (flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE) || (flags & MS_ASYNC && flags & MS_SYNC))
+        return (int)posix_failure(-EINVAL);
+    lock_acquire(&mappings_lock);
+    long result = check_range(address, size);
+    if (result == 0)
+        result = views_write_back((uintptr_t)address, (uintptr_t)address + whole_pages(size),
+                                  flags & MS_SYNC);
+    lock_release(&mappings_lock);
+    return (int)posix_result(result);
+}
+
+/* No page ever leaves memory, so no advice can make a difference. */
+int posix_madvise(void *address, size_t size, int advice)
+{
+    return (unsigned)advice > POSIX_MADV_DONTNEED ? EINVAL : (int)-check_range(address, size);
+}
+
+int madvise(void *address, size_t size, int advice)
+{
+    return (int)posix_result((unsigned)advice > MADV_WILLNEED ? -EINVAL
+                                                              : check_range(address, size));
 }

@@ -53,7 +53,7 @@ long bequest_prepare(struct bequest *bequest, const struct spawn_fd *changes, si
     int result = 0;
 
     bequest->count = 0;
-    bequest->needs_servers = false;
+    bequest->needs_servers = bequest->is_for_exec = false;
     for (size_t i = 0; i < change_count && result == 0; i++) {
         int fd = changes[i].child;
         if ((unsigned)fd >= FD_MAX)
@@ -124,7 +124,7 @@ int bequest_take_over(struct bequest *bequest)
 
 void bequest_await(const struct bequest *bequest, uint32_t child)
 {
-    struct procmgr_wait request = {deadline_after(INHERIT_NS), child};
+    struct procmgr_wait request = {deadline_after(INHERIT_NS), child, 0};
 
     while (bequest->needs_servers && PROCMGR_CALL(await_inherited, &request, NULL, NULL) == -EINTR)
         continue;

@@ -16,6 +16,7 @@
 struct bequest {
     uint32_t count;
     bool needs_servers; /* the files must then stay open until the child has taken them */
+    bool is_for_exec;   /* the heir is to take this process's place */
     bool closes_on_exec[FD_MAX];
     struct file *files[FD_MAX];
     struct start_descriptor descriptors[FD_MAX];

@@ -1,48 +1,84 @@
 /*
- * fork and the exec family, so that code with a path that needs them still links. A program is
- * started with posix_spawn instead.
+ * fork. procmgr has the kernel copy this process while the thread is in a call to it, and the call
+ * then returns in both. The child has none of its parent's connections, and makes its own.
  */
+#include <string.h>
 #include <unistd.h>
 
-#include <chcore/posix.h>
-
+#include "base/exit.h"
+#include "base/fork.h"
+#include "ipc/procmgr.h"
+#include "process/bequest.h"
+#include "system/clock.h"
 #include "thread/atfork.h"
+
+#define STATUS_CANNOT_START 127
+
+extern char __start_zeroed_by_fork[] __attribute__((visibility("hidden")));
+extern char __stop_zeroed_by_fork[] __attribute__((visibility("hidden")));
+
+/* Gives the child's pid, and 0 in the child. */
+static long ask_for_copy(struct bequest *bequest)
+{
+    if (mappings_hold)
+        bequest->needs_servers |= mappings_hold(true);
+    if (heap_hold)
+        heap_hold(true);
+    long result = PROCMGR_CALL(fork, NULL, NULL, NULL);
+    if (heap_hold)
+        heap_hold(false);
+    if (mappings_hold)
+        mappings_hold(false);
+    return result;
+}
+
+static void become_child(struct bequest *bequest)
+{
+    static const char complaint[] = "cannot start: the child of a fork cannot open its files";
+
+    memset(__start_zeroed_by_fork, 0, (size_t)(__stop_zeroed_by_fork - __start_zeroed_by_fork));
+    process_is_server = false;
+    children_cpu_ns = 0;
+    if (threads_after_fork)
+        threads_after_fork();
+    if (streams_after_fork)
+        streams_after_fork();
+    if (links_after_fork() < 0 || (mappings_after_fork && mappings_after_fork() < 0) ||
+        bequest_take_over(bequest) < 0) {
+        usys_log(complaint, sizeof(complaint) - 1);
+        _exit(STATUS_CANNOT_START);
+    }
+}
+
+static long copy_process(void)
+{
+    struct bequest bequest;
+
+    if (!service_get(&procmgr_service))
+        return service_error(&procmgr_service);
+    long result = bequest_prepare_fork(&bequest);
+    if (result == 0)
+        result = ask_for_copy(&bequest);
+    if (result == 0)
+        become_child(&bequest);
+    else if (result > 0)
+        bequest_await(&bequest, (uint32_t)result);
+    bequest_release(&bequest);
+    return result;
+}
 
 pid_t fork(void)
 {
-    if (atfork_before) {
+    if (atfork_before)
         atfork_before();
-        atfork_after(false);
-    }
-    return (pid_t)posix_failure(-ENOSYS);
+    long result = copy_process();
+    if (atfork_after)
+        atfork_after(result == 0);
+    return (pid_t)posix_result(result);
 }
 
-int execve(const char *path __unused, char *const argv[] __unused, char *const envp[] __unused)
+/* POSIX lets this be a fork. Its child may only exec or end, so no handlers are run. */
+pid_t vfork(void)
 {
-    return (int)posix_failure(-ENOSYS);
-}
-
-int execv(const char *path __unused, char *const argv[] __unused)
-{
-    return (int)posix_failure(-ENOSYS);
-}
-
-int execvp(const char *file __unused, char *const argv[] __unused)
-{
-    return (int)posix_failure(-ENOSYS);
-}
-
-int execl(const char *path __unused, const char *argument __unused, ...)
-{
-    return (int)posix_failure(-ENOSYS);
-}
-
-int execle(const char *path __unused, const char *argument __unused, ...)
-{
-    return (int)posix_failure(-ENOSYS);
-}
-
-int execlp(const char *file __unused, const char *argument __unused, ...)
-{
-    return (int)posix_failure(-ENOSYS);
+    return (pid_t)posix_result(copy_process());
 }

@@ -1,10 +1,12 @@
-/* waitpid and kill. There are no process groups, and no process can be stopped. */
+/* waitpid and kill. No process can be stopped. */
 #include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <chcore/posix.h>
 #include <chcore/process.h>
 
+#include "process/verdict.h"
 #include "system/clock.h"
 
 pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
@@ -13,11 +15,15 @@ pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
 
     if (options & ~(WNOHANG | WUNTRACED))
         return (pid_t)posix_failure(-EINVAL);
-    if (pid < -1)
-        return (pid_t)posix_failure(-ECHILD);
 
-    long result = process_wait(pid > 0 ? (uint32_t)pid : PROCESS_ANY_CHILD,
-                               options & WNOHANG ? DEADLINE_NOW : DEADLINE_NEVER, &end);
+    struct procmgr_wait request = {.deadline = options & WNOHANG ? DEADLINE_NOW : DEADLINE_NEVER};
+    if (pid > 0) {
+        request.pid = (uint32_t)pid;
+    } else if (pid != -1) {
+        request.pid = pid ? -(uint32_t)pid : (uint32_t)getpgrp();
+        request.flags = WAIT_FOR_GROUP;
+    }
+    long result = procmgr_await_child(request, &end);
     if (result == -ETIMEDOUT)
         return 0;
     if (result > 0 && status)

@@ -42,16 +42,20 @@ static struct procmgr_target parse_target(const char *text)
     return target;
 }
 
-long process_wait(uint32_t pid, deadline_t deadline, struct process_end *end)
+long procmgr_await_child(struct procmgr_wait request, struct process_end *end)
 {
-    struct procmgr_wait request = {.deadline = deadline, .pid = pid};
     struct process_end unwanted;
 
     end = end ? end : &unwanted;
     long result = PROCMGR_CALL(wait, &request, end, NULL);
-    if (result > 0)
+    if (result > 0 && !(request.flags & WAIT_ONLY_LOOK))
         __atomic_add_fetch(&children_cpu_ns, end->cpu_ns, __ATOMIC_RELAXED);
     return result;
+}
+
+long process_wait(uint32_t pid, deadline_t deadline, struct process_end *end)
+{
+    return procmgr_await_child((struct procmgr_wait){.deadline = deadline, .pid = pid}, end);
 }
 
 long process_find(const char *target, struct refusal *why)

@@ -1,14 +1,14 @@
 /* The parent's half of starting a program: it builds the start block, and procmgr loads. */
-#include <chcore/process.h>
+#include "process/spawn.h"
 
 #include <string.h>
 #include <unistd.h>
 
 #include <chcore/start.h>
 
+#include "base/limits.h"
 #include "files/bootfs.h"
 #include "files/directory.h"
-#include "process/bequest.h"
 #include "process/program.h"
 #include "process/verdict.h"
 
@@ -29,6 +29,8 @@ static long build_payload(char *area, const char *path, const struct spawn_optio
         block, START_BLOCK_MAX, directory, options->argv ? options->argv : only_name,
         options->envp ? options->envp : environ, bequest->descriptors, bequest->count);
     block->origin = origin;
+    block->follows_exec = bequest->is_for_exec;
+    block->limits = process_limits;
     return size < 0 ? size : PROCMGR_PATH_BYTES + size;
 }
 
@@ -37,9 +39,10 @@ static long ask_procmgr(const char *path, cap_t pmo, size_t size,
                         const struct spawn_options *options, const struct bequest *bequest,
                         struct procmgr_verdict *verdict)
 {
-    struct procmgr_spawn_file request = {
-        .spawn = {.placement = options->placement, .in_background = options->in_background},
-        .size = size};
+    struct procmgr_spawn_file request = {.spawn = {.placement = options->placement,
+                                                   .in_background = options->in_background,
+                                                   .replaces_caller = bequest->is_for_exec},
+                                         .size = size};
     const ipc_struct_t *procmgr = service_get(&procmgr_service);
 
     if (!procmgr)
@@ -58,8 +61,8 @@ static long ask_procmgr(const char *path, cap_t pmo, size_t size,
 }
 
 /* The file is read first: that may call procmgr too, through the buffer that the payload is in. */
-static long start(const char *path, const struct spawn_options *options,
-                  const struct bequest *bequest, struct procmgr_verdict *verdict)
+long spawn_start(const char *path, const struct spawn_options *options,
+                 const struct bequest *bequest, struct procmgr_verdict *verdict)
 {
     struct location at;
     size_t size = 0;
@@ -83,26 +86,32 @@ static bool is_no_file(long error)
     return error == -ENOENT || error == -ENOTDIR || error == -EISDIR;
 }
 
+int search_next(const char **search, const char *name, char path[PATH_BYTES])
+{
+    const char *directory = *search;
+    size_t length = strcspn(directory, ":");
+
+    *search = directory[length] ? directory + length + 1 : NULL;
+    if (length >= PATH_BYTES)
+        return -ENAMETOOLONG;
+    strlcpy(path, length ? directory : ".", length ? length + 1 : PATH_BYTES);
+    strlcat(path, "/", PATH_BYTES);
+    return strlcat(path, name, PATH_BYTES) < PATH_BYTES ? 0 : -ENAMETOOLONG;
+}
+
 static long find_and_start(const struct spawn_options *options, const struct bequest *bequest,
                            struct procmgr_verdict *verdict)
 {
+    const char *search = options->search ? options->search : "/bin";
+    char path[PATH_BYTES];
+
     if (!*options->program || strchr(options->program, '/'))
-        return start(options->program, options, bequest, verdict);
-
-    for (const char *directory = options->search ? options->search : "/bin";; directory++) {
-        char path[PATH_BYTES] = "."; /* which an empty directory stands for */
-        size_t length = strcspn(directory, ":");
-
-        if (length >= sizeof(path))
-            return -ENAMETOOLONG;
-        memcpy(path, directory, length);
-        strlcat(path, "/", sizeof(path));
-        if (strlcat(path, options->program, sizeof(path)) >= sizeof(path))
-            return -ENAMETOOLONG;
-
-        long result = start(path, options, bequest, verdict);
-        directory += length;
-        if (!*directory || !is_no_file(result < 0 ? result : verdict->result))
+        return spawn_start(options->program, options, bequest, verdict);
+    for (;;) {
+        long result = search_next(&search, options->program, path);
+        if (result == 0)
+            result = spawn_start(path, options, bequest, verdict);
+        if (!search || !is_no_file(result < 0 ? result : verdict->result))
             return result;
     }
 }

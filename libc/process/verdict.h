@@ -7,3 +7,6 @@
 long procmgr_refuse(struct refusal *why, long error, const char *text);
 /* The outcome of a call that gave `result` and, unless that is an error, answered `verdict`. */
 long procmgr_outcome(long result, const struct procmgr_verdict *verdict, struct refusal *why);
+
+/* process_wait, with the protocol's flags. */
+long procmgr_await_child(struct procmgr_wait request, struct process_end *end);

@@ -7,10 +7,12 @@
 #include <chcore/secret.h>
 
 #include "base/given.h"
+#include "base/limits.h"
 #include "base/local.h"
 #include "base/thread_pointer.h"
 #include "base/uses.h"
 #include "files/directory.h"
+#include "ipc/procmgr.h"
 #include "start/block.h"
 #include "start/inherit.h"
 
@@ -63,11 +65,13 @@ static void construct(constructor *const *from, constructor *const *to, int argc
 }
 
 static _Noreturn void run(const struct start_descriptor *descriptors, size_t descriptor_count,
-                          int argc, char **argv, char **envp)
+                          int argc, char **argv, char **envp, bool follows_exec)
 {
     environ = envp;
     if (inherit_descriptors(descriptors, descriptor_count) < 0)
         cannot_start("cannot start: a descriptor could not be inherited");
+    if (follows_exec)
+        PROCMGR_CALL(inherited, NULL, NULL, NULL);
     construct(__preinit_array_start, __preinit_array_end, argc, argv);
     construct(__init_array_start, __init_array_end, argc, argv);
     exit(main(argc, argv, environ));
@@ -86,6 +90,7 @@ static _Noreturn void run_with_block(const struct start_block *block)
         cannot_start("cannot start: out of memory");
 
     char *text = memcpy(argv + pointers, start_block_strings(block), bytes);
+    process_limits = block->limits;
     umask(block->creation_mask);
     if (working_directory_inherit(text, &block->origin) < 0)
         cannot_start("cannot start: the working directory is not a valid absolute path");
@@ -98,7 +103,7 @@ static _Noreturn void run_with_block(const struct start_block *block)
         argv[i] = text;
     }
     run(block->descriptors, block->descriptor_count, (int)block->argument_count, argv,
-        argv + block->argument_count + 1);
+        argv + block->argument_count + 1, block->follows_exec);
 }
 
 _Noreturn void _start(const struct start_block *block)
@@ -115,5 +120,5 @@ _Noreturn void _start(const struct start_block *block)
     if (block)
         run_with_block(block);
     become_first_process();
-    run(console_descriptors, STANDARD_DESCRIPTORS, 0, nothing, nothing);
+    run(console_descriptors, STANDARD_DESCRIPTORS, 0, nothing, nothing, false);
 }

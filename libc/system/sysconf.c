@@ -6,6 +6,8 @@
 #include <chcore/posix.h>
 #include <chcore/syscall.h>
 
+#include "base/limits.h"
+
 #define CACHE_LINE_BYTES 64
 #define ENTRY_BYTES 64 /* enough for getpwnam_r and getgrnam_r */
 
@@ -20,7 +22,6 @@ static const int constants[] = {
     [_SC_LINE_MAX] = LINE_MAX,
     [_SC_LOGIN_NAME_MAX] = LOGIN_NAME_MAX,
     [_SC_NGROUPS_MAX] = NGROUPS_MAX,
-    [_SC_OPEN_MAX] = OPEN_MAX,
     [_SC_PAGESIZE] = PAGE_BYTES,
     [_SC_RE_DUP_MAX] = _POSIX2_RE_DUP_MAX,
     [_SC_SEM_VALUE_MAX] = SEM_VALUE_MAX,
@@ -34,6 +35,8 @@ static const int constants[] = {
     [_SC_CLOCK_SELECTION] = _POSIX_CLOCK_SELECTION,
     [_SC_CPUTIME] = _POSIX_CPUTIME,
     [_SC_FSYNC] = _POSIX_FSYNC,
+    [_SC_MAPPED_FILES] = _POSIX_MAPPED_FILES,
+    [_SC_MEMORY_PROTECTION] = _POSIX_MEMORY_PROTECTION,
     [_SC_MONOTONIC_CLOCK] = _POSIX_MONOTONIC_CLOCK,
     [_SC_READER_WRITER_LOCKS] = _POSIX_READER_WRITER_LOCKS,
     [_SC_REGEXP] = 1,
@@ -62,6 +65,8 @@ long sysconf(int name)
 {
     if (name == _SC_NPROCESSORS_CONF || name == _SC_NPROCESSORS_ONLN)
         return machine().cpus;
+    if (name == _SC_OPEN_MAX)
+        return getdtablesize();
     if (name == _SC_PHYS_PAGES)
         return (long)(machine().total_bytes / PAGE_BYTES);
     if (name == _SC_AVPHYS_PAGES)
@@ -73,5 +78,5 @@ long sysconf(int name)
 
 int getdtablesize(void)
 {
-    return OPEN_MAX;
+    return (int)descriptor_limit();
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "base/fork.h"
 #include "signal/state.h"
 #include "system/clock.h"
 #include "terminal/line.h"
@@ -16,7 +17,7 @@
 #define VTIME_NS (100 * NS_PER_MS)
 
 /* Never held while waiting for input. */
-static struct lock line_lock;
+static struct lock line_lock ZEROED_BY_FORK;
 
 static struct line line = {
     .modes.c_iflag = ICRNL,

@@ -4,6 +4,7 @@
 
 #include <chcore/lock.h>
 
+#include "base/fork.h"
 #include "base/local.h"
 #include "thread/teardown.h"
 #include "thread/visit.h"
@@ -13,7 +14,7 @@ static struct key {
     void (*destructor)(void *);
 } keys[PTHREAD_KEYS_MAX];
 
-static struct lock keys_lock;
+static struct lock keys_lock ZEROED_BY_FORK;
 
 static bool exists(pthread_key_t key)
 {

@@ -1,9 +1,11 @@
 /* What newlib needs to be safe among threads: a reent for each, and locks that work. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/lock.h>
 
 #include <chcore/lock.h>
 
+#include "base/fork.h"
 #include "base/local.h"
 
 struct _reent *__getreent(void)
@@ -78,6 +80,33 @@ void __retarget_lock_release_recursive(_LOCK_T lock)
         return;
     __atomic_store_n(&lock->owner, 0, __ATOMIC_RELAXED);
     lock_release(&lock->lock);
+}
+
+#pragma weak _fwalk_sglue
+#pragma weak __sglue
+
+static void release_if_orphaned(_LOCK_T lock)
+{
+    if (lock && lock->owner != thread_owner_id())
+        *lock = (struct __lock){0};
+}
+
+static int release_stream(struct _reent *reent __unused, FILE *stream)
+{
+    release_if_orphaned(stream->_lock);
+    return 0;
+}
+
+void streams_after_fork(void)
+{
+    release_if_orphaned(&__lock___sfp_recursive_mutex);
+    release_if_orphaned(&__lock___atexit_recursive_mutex);
+    release_if_orphaned(&__lock___at_quick_exit_mutex);
+    release_if_orphaned(&__lock___env_recursive_mutex);
+    release_if_orphaned(&__lock___tz_mutex);
+    release_if_orphaned(&__lock___arc4random_mutex);
+    if (_fwalk_sglue)
+        _fwalk_sglue(_GLOBAL_REENT, release_stream, &__sglue);
 }
 
 #define ALSO_PLAIN(name) __typeof__(name)(name) __attribute__((alias(#name "_recursive")))

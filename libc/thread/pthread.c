@@ -5,6 +5,7 @@
 #include <chcore/thread.h>
 
 #include "base/exit.h"
+#include "base/fork.h"
 #include "base/local.h"
 #include "signal/fatal.h"
 #include "signal/state.h"
@@ -13,8 +14,8 @@
 #include "thread/scheduling.h"
 #include "thread/teardown.h"
 
-struct lock threads_lock;
-struct event threads_changed;
+struct lock threads_lock ZEROED_BY_FORK;
+struct event threads_changed ZEROED_BY_FORK;
 
 /* These are under the lock. A thread is on the list until it is joined, or ends detached. */
 static struct __pthread main_thread = {.cap = -1};
@@ -37,6 +38,16 @@ pthread_t pthread_self(void)
     if (local->self)
         return local->self;
     return local->is_main ? &main_thread : (pthread_t)((uintptr_t)local | 1);
+}
+
+void threads_after_fork(void)
+{
+    thread_local_state()->is_main = true; /* which counts only for one that came in by a call */
+    threads = pthread_self();
+    threads->next = NULL;
+    threads->cap = -1;
+    threads->being_joined = threads->finished = false;
+    running = 1;
 }
 
 int pthread_equal(pthread_t a, pthread_t b)

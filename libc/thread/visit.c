@@ -4,9 +4,11 @@
 #include <chcore/thread.h>
 #include <uapi/end_notice.h>
 
-static struct lock visits_lock;
-static struct visit *visits;
-static bool has_watcher;
+#include "base/fork.h"
+
+static struct lock visits_lock ZEROED_BY_FORK;
+static struct visit *visits ZEROED_BY_FORK;
+static bool has_watcher ZEROED_BY_FORK;
 static uint32_t bell;
 
 /* Waits for a visit to end. Gives NULL when none is left, and the watcher must then end. */

@@ -11,6 +11,8 @@
 
 #include <chcore/lock.h>
 
+#include "base/fork.h"
+
 /* The layout of a zone file is that of RFC 8536, section 3. */
 #define HEADER_BYTES 44
 #define TYPE_BYTES 6
@@ -113,7 +115,7 @@ __attribute__((constructor(101))) static void name_the_first_zone(void)
 /* A struct tm points at its zone's name, and may be printed after TZ has changed. */
 static const char *lasting(const char *name)
 {
-    static struct lock lock;
+    static struct lock lock ZEROED_BY_FORK;
     static struct name {
         struct name *next;
         char text[];

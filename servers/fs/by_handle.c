@@ -7,6 +7,7 @@
 #include "handle.h"
 #include "status.h"
 #include "turn.h"
+#include "views.h"
 
 _Static_assert(FS_TRANSFER_MAX == VOLUME_IO_MAX, "a short transfer must mean the end or no space");
 
@@ -65,9 +66,11 @@ long fs_serve_read(struct ipc_request *call, const struct fs_handle *request,
     if (!file)
         return -EBADF;
 
-    long size = volume_read(mount->volume, file->inode, call->payload, call->out_capacity,
-                            at_own ? file->offset : request->value);
+    uint64_t at = at_own ? file->offset : request->value;
+    long size = volume_read(mount->volume, file->inode, call->payload, call->out_capacity, at);
     if (size > 0) {
+        if (mount->windows)
+            windows_read(mount, file->inode, call->payload, (size_t)size, at);
         call->out_length = (size_t)size;
         file->offset += at_own ? size : 0;
     }
@@ -91,6 +94,8 @@ long fs_serve_write(struct ipc_request *call, const struct fs_handle *request, s
         at = VOLUME_APPEND;
 
     long size = volume_write(mount->volume, file->inode, call->payload, call->in_length, &at);
+    if (mount->windows && size > 0)
+        windows_write(mount, file->inode, call->payload, (size_t)size, at - size);
     if (size > 0 && request->value < 0)
         file->offset = (int64_t)at;
     end->value = (int64_t)at;
@@ -219,7 +224,10 @@ long fs_serve_truncate(struct ipc_request *call, const struct fs_handle *request
     const struct handle *handle = enter_to_write(call, request->handle, &mount);
     if (!handle)
         return -EBADF;
-    return mount_leave(mount, volume_truncate(mount->volume, handle->file->inode, request->value));
+
+    int result = volume_truncate(mount->volume, handle->file->inode, request->value);
+    windows_follow_size(mount, handle->file->inode);
+    return mount_leave(mount, result);
 }
 
 long fs_serve_set_attributes(struct ipc_request *call, const struct fs_attributes *request,
@@ -243,10 +251,13 @@ long fs_serve_sync(struct ipc_request *call, const struct fs_handle *request,
                    struct ipc_none *reply __unused)
 {
     struct mount *mount;
+    const struct open_file *file = enter(call, request->handle, 0, &mount);
 
-    if (!enter(call, request->handle, 0, &mount))
+    if (!file)
         return -EBADF;
-    return mount_leave(mount, volume_sync(mount->volume));
+
+    long result = mount->windows ? windows_write_back(mount, file->inode) : 0;
+    return mount_leave(mount, result < 0 ? result : volume_sync(mount->volume));
 }
 
 long fs_serve_share(struct ipc_request *call, const struct fs_handle *request,

@@ -7,6 +7,7 @@
 #include "handle.h"
 #include "status.h"
 #include "turn.h"
+#include "views.h"
 
 _Static_assert(FS_WRITE == VOLUME_WRITE << 1 && FS_CREATE == VOLUME_CREATE << 1 &&
                    FS_EXCLUSIVE == VOLUME_EXCLUSIVE << 1 && FS_TRUNCATE == VOLUME_TRUNCATE << 1 &&
@@ -120,6 +121,8 @@ static long open_path(struct mount *mount, const struct named_call *named)
         free(file);
         return result;
     }
+    if (mount->windows)
+        windows_follow_size(mount, (uint32_t)result);
     *file = (struct open_file){.inode = (uint32_t)result,
                                .flags = request->flags & (FS_READ | FS_WRITE)};
     return handle_add(mount, named->badge, file, request->flags & FS_KEEP_LOCKS);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "turn.h"
+#include "views.h"
 #include "whole_lock.h"
 
 /* An id is serial * ID_STEP + place in the table * FS_VOLUMES + volume. */
@@ -66,6 +67,7 @@ long handle_close(struct mount *mount, struct handle *handle)
 {
     struct handles *handles = &mount->handles;
     struct open_file *file = handle->file;
+    long lost = mount->views ? view_close(mount, handle) : 0;
 
     turn_end(mount, handle);
     if (!handle->keeps_locks)
@@ -75,13 +77,13 @@ long handle_close(struct mount *mount, struct handle *handle)
     *handle = (struct handle){.next = handles->first_free};
     handles->first_free = handle;
     if (--file->references)
-        return 0;
+        return lost;
     if (file->lock)
         whole_lock_release(mount, file);
 
     long result = volume_close(mount->volume, file->inode);
     free(file);
-    return result;
+    return lost ? lost : result;
 }
 
 void handles_close_owner(struct mount *mount, badge_t owner)

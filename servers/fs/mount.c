@@ -9,6 +9,7 @@
 
 #include "handle.h"
 #include "seed.h"
+#include "views.h"
 
 #define SYNC_DELAY_NS (5 * NS_PER_SECOND)
 
@@ -130,6 +131,11 @@ static long for_each_volume(int (*act)(struct volume *))
 
 long mounts_checkpoint(void)
 {
+    for (struct mount *mount = mounts; mount < mounts + FS_VOLUMES; mount++) {
+        lock_acquire(&mount->lock);
+        mount->has_lost_changes |= windows_write_back(mount, EVERY_INODE) < 0;
+        mount_leave(mount, 0);
+    }
     return for_each_volume(volume_checkpoint);
 }
 

@@ -36,6 +36,9 @@ struct mount {
     struct event count_rose;
     struct handle *turns; /* those that are in the middle of a write */
     struct event turn_ended;
+    struct view *views;
+    struct window *windows;
+    struct share window_share;
 };
 
 extern struct mount mounts[FS_VOLUMES];

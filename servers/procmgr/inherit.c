@@ -1,5 +1,8 @@
 /* Lets a parent keep its files open until its child has taken them from their servers. */
-#include "table.h"
+#include "exec.h"
+
+/* After an exec the old program needs only a moment to close its files and end. */
+#define PREDECESSOR_NS (5 * NS_PER_SECOND)
 
 long procmgr_serve_inherited(struct ipc_request *call, const struct ipc_none *request __unused,
                              struct ipc_none *reply __unused)
@@ -9,6 +12,13 @@ long procmgr_serve_inherited(struct ipc_request *call, const struct ipc_none *re
     if (caller)
         caller->has_inherited = true;
     table_changed();
+
+    deadline_t deadline = deadline_after(PREDECESSOR_NS);
+    while ((caller = table_caller(call->badge)) && caller->predecessor) {
+        exec_collect(caller, clock_now() >= deadline);
+        if (caller->predecessor && table_wait(deadline) == -ECANCELED)
+            break;
+    }
     lock_release(&table_lock);
     return 0;
 }

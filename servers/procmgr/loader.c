@@ -201,6 +201,24 @@ long loader_load(const struct load_order *order, struct loaded *loaded, struct r
     return refuse_plainly(why, result);
 }
 
+long loader_fork(const struct load_order *order, struct loaded *loaded)
+{
+    struct process_info info = {0};
+    long result = usys_cap_group_create(order->name, strlen(order->name), order->on_death);
+
+    if (result < 0)
+        return result;
+    loaded->group = (cap_t)result;
+    usys_cap_group_info(loaded->group, &info);
+    loaded->pid = info.pid;
+    result = give_capabilities(loaded->group);
+    if (result >= 0)
+        result = usys_cap_group_fork(loaded->group);
+    if (result < 0)
+        loader_discard(loaded);
+    return result;
+}
+
 void loader_discard(const struct loaded *loaded)
 {
     usys_cap_group_kill(loaded->group, 0);

@@ -32,6 +32,10 @@ struct load_order {
 /* On failure nothing is left behind. */
 long loader_load(const struct load_order *order, struct loaded *loaded, struct refusal *why);
 
+/* Makes a copy of the client that this thread serves. Of `order` only the name and on_death count.
+ */
+long loader_fork(const struct load_order *order, struct loaded *loaded);
+
 /* Fills fresh pages of a process, however many. */
 long loader_copy(cap_t vmspace, uintptr_t address, const uint8_t *bytes, size_t size,
                  uint32_t flags);

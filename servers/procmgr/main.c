@@ -23,6 +23,7 @@ static long become_server(void)
     struct process *self = table_add(PROCMGR_PID);
 
     self->group = CAP_SELF;
+    self->process_group = self->session = PROCMGR_PID;
     self->admin = self->has_console = true;
     /* It passes the other rights on, but must not use them on a client's behalf. */
     usys_cap_group_permit(CAP_SELF, RIGHT_CALL);
@@ -51,7 +52,7 @@ static int run_shell(char *argument)
         log_line(SHELL ": %s", why.text);
         return -1;
     }
-    reaper_wait(PROCMGR_PID, (uint32_t)pid, DEADLINE_NEVER, &end);
+    reaper_wait(PROCMGR_PID, &(struct procmgr_wait){DEADLINE_NEVER, (uint32_t)pid, 0}, &end);
     return end.status;
 }
 

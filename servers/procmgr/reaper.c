@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "authority.h"
+#include "exec.h"
 #include "report.h"
 #include "units.h"
 
@@ -50,9 +51,11 @@ void reaper_collect(void)
     struct process_info info = {0};
 
     for_each_process(process) {
+        exec_collect(process, false);
         if (process->ended || usys_cap_group_info(process->group, &info) < 0 ||
             info.state != PROCESS_DEAD)
             continue;
+        exec_collect(process, true);
         record_end(process, &info);
         usys_cap_close(process->group);
         program_free(&process->program);
@@ -86,16 +89,25 @@ long reaper_start(void)
     return usys_thread_create((uintptr_t)reap, 0);
 }
 
+static bool matches(const struct process *child, const struct procmgr_wait *request)
+{
+    return (request->flags & WAIT_FOR_GROUP ? child->process_group : child->pid) == request->pid ||
+           request->pid == PROCESS_ANY_CHILD;
+}
+
 /* The pid of a matching child that has ended; 0 if all of them still run; ECHILD if there is none.
  */
-static long take_ended(uint32_t parent, uint32_t pid, struct process_end *end)
+static long take_ended(uint32_t parent, const struct procmgr_wait *request, struct process_end *end)
 {
     long result = -ECHILD;
 
     for_each_process(child) {
-        if (child->parent != parent || child->detached ||
-            (pid != PROCESS_ANY_CHILD && child->pid != pid))
+        if (child->parent != parent || child->detached || !matches(child, request))
             continue;
+        if (child->ended && request->flags & WAIT_ONLY_LOOK) {
+            *end = child->end;
+            return child->pid;
+        }
         if (child->ended) {
             struct process *waiter = table_find_live(parent);
             if (waiter)
@@ -110,15 +122,15 @@ static long take_ended(uint32_t parent, uint32_t pid, struct process_end *end)
     return result;
 }
 
-long reaper_wait(uint32_t parent, uint32_t pid, deadline_t deadline, struct process_end *end)
+long reaper_wait(uint32_t parent, const struct procmgr_wait *request, struct process_end *end)
 {
     long result = 0;
 
     lock_acquire(&table_lock);
     while (result == 0) {
-        result = take_ended(parent, pid, end);
+        result = take_ended(parent, request, end);
         if (result == 0)
-            result = table_wait(deadline);
+            result = table_wait(request->deadline);
     }
     lock_release(&table_lock);
     return result;
@@ -127,5 +139,5 @@ long reaper_wait(uint32_t parent, uint32_t pid, deadline_t deadline, struct proc
 long procmgr_serve_wait(struct ipc_request *call, const struct procmgr_wait *request,
                         struct process_end *end)
 {
-    return reaper_wait(badge_pid(call->badge), request->pid, request->deadline, end);
+    return reaper_wait(badge_pid(call->badge), request, end);
 }

@@ -19,4 +19,4 @@ cap_t reaper_notification(void);
 void reaper_collect(void);
 
 /* Without the lock: process_wait, for a child of `parent`. */
-long reaper_wait(uint32_t parent, uint32_t pid, deadline_t deadline, struct process_end *end);
+long reaper_wait(uint32_t parent, const struct procmgr_wait *request, struct process_end *end);

@@ -53,7 +53,7 @@ static void describe_place(const struct process_info *info, struct span file, ui
         const char *where = "outside the program";
         if (page_floor(offset) == SLOT_SYSCALL)
             where = "the syscall page";
-        else if (offset >= SLOT_ENTRIES && offset < SLOT_THREADS)
+        else if (offset >= SLOT_ENTRIES && offset < SLOT_FORKED_THREADS)
             where = "a connection's entry";
         else if (address - BRIDGES < BRIDGES_BYTES)
             where = "a connection's bridge";
@@ -105,6 +105,10 @@ long refuse_placement(struct refusal *why, long error, uint32_t placement, cap_t
                       MAX_DOMAINS, is_shared ? " of that space" : "");
     if (error == -ENOEXEC && usys_cap_group_info(group, &info) == 0)
         return refuse_code(why, (uint8_t)placement, &info, file, obstacle);
+    if (error == -EEXIST)
+        return refuse(why, error,
+                      "a relative by fork is placed there, and both have the same addresses; move "
+                      "that process out first");
     if (error == -ENOTSUP && usys_system_info(&system) == 0)
         return refuse(why, error, "this machine has no %s: %s",
                       is_shared ? "shared spaces" : "domains",

@@ -5,7 +5,8 @@
 #include <chcore/start.h>
 
 #include "authority.h"
-#include "loader.h"
+#include "exec.h"
+#include "groups.h"
 #include "placer.h"
 #include "reaper.h"
 #include "report.h"
@@ -87,6 +88,7 @@ static long start(const struct spawn_order *order, struct program program,
                                 &loaded->obstacle);
     }
     process->parent = parent->pid;
+    groups_join(process, parent);
     process->pinned = order->placement != PLACEMENT_USER;
     process->standing.in_kernel = order->placement == PLACEMENT_KERNEL;
     process->started = clock_now();
@@ -101,6 +103,21 @@ static long start(const struct spawn_order *order, struct program program,
         unit_started(order->unit, process);
     else if (parent->admin)
         units_adopt(process);
+    program_settle(&process->program);
+    return process->pid;
+}
+
+static long replace(const struct spawn_order *order, struct program program,
+                    const struct load_order *load, const struct loaded *loaded, struct refusal *why)
+{
+    struct process *process = table_find_live(order->parent);
+    long result = process ? exec_replace(process, loaded) : -ESRCH;
+
+    if (!process || result < 0)
+        return refuse_plainly(why, result);
+    process->program = program;
+    process->obstacle = loaded->obstacle;
+    strlcpy(process->name, load->name, sizeof(process->name));
     program_settle(&process->program);
     return process->pid;
 }
@@ -135,7 +152,7 @@ static long spawn(const struct spawn_order *order, struct program program, struc
     long result = load_rewriting(&load, is_trusted(order, program.file), &loaded, why);
     if (result >= 0) {
         lock_acquire(&table_lock);
-        result = start(order, program, &load, &loaded, why);
+        result = (order->replaces_parent ? replace : start)(order, program, &load, &loaded, why);
         lock_release(&table_lock);
         if (result < 0)
             loader_discard(&loaded);
@@ -189,6 +206,7 @@ static bool take_order(struct spawn_order *order, char path[PROCMGR_PATH_BYTES],
         .name = request->name,
         .placement = request->placement,
         .in_background = request->in_background != 0,
+        .replaces_parent = request->replaces_caller != 0,
         .parent = badge_pid(call->badge),
         .client = call->badge,
         .start_block = (const char *)call->payload + PROCMGR_PATH_BYTES,
@@ -228,4 +246,54 @@ long procmgr_serve_spawn_file(struct ipc_request *call, const struct procmgr_spa
     if (result >= 0)
         usys_ipc_charge_memory(badge_endpoint(call->badge), -(long)request->size);
     return 0;
+}
+
+/* A file that was copied for the parent stays the parent's, so the child's backtraces lack names.
+ */
+static long start_copy(const struct spawn_order *order, const struct load_order *load,
+                       struct loaded *loaded)
+{
+    const struct process *parent = table_find_live(order->parent);
+    struct refusal why;
+
+    if (!parent)
+        return -ESRCH;
+    loaded->is_rewritten = parent->is_rewritten;
+    loaded->obstacle = parent->obstacle;
+    long pid = start(order, parent->program.copy ? (struct program){0} : parent->program, load,
+                     loaded, &why);
+    struct process *child = pid < 0 ? NULL : table_find((uint32_t)pid);
+    if (child) {
+        child->is_copy = true;
+        child->catches_break = parent->catches_break;
+        child->signals = parent->signals;
+    }
+    return pid;
+}
+
+long procmgr_serve_fork(struct ipc_request *call, const struct ipc_none *request __unused,
+                        struct ipc_none *reply __unused)
+{
+    char name[PROCESS_NAME_BYTES] = "";
+    struct spawn_order order = {.parent = badge_pid(call->badge), .client = call->badge};
+    struct load_order load = {.name = name, .on_death = reaper_notification()};
+    struct loaded loaded = {0};
+
+    lock_acquire(&table_lock);
+    const struct process *parent = table_caller(call->badge);
+    if (parent) {
+        strlcpy(name, parent->name, sizeof(name));
+        load.job = parent->job;
+    }
+    lock_release(&table_lock);
+
+    long result = loader_fork(&load, &loaded);
+    if (result < 0)
+        return result == -ENOMEM || result == -ENOTSUP ? result : -EAGAIN;
+    lock_acquire(&table_lock);
+    result = start_copy(&order, &load, &loaded);
+    lock_release(&table_lock);
+    if (result < 0)
+        loader_discard(&loaded);
+    return result;
 }

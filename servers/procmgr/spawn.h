@@ -8,6 +8,7 @@ struct spawn_order {
     const char *name; /* NULL or empty: the file's */
     enum placement placement;
     bool in_background;
+    bool replaces_parent; /* an exec */
     uint32_t parent;
     badge_t client;          /* the parent's connection, unless that is procmgr */
     struct unit *unit;       /* when start-up is running a line of system.conf */

@@ -47,12 +47,19 @@ struct process *table_after(struct process *previous)
     return NULL;
 }
 
-struct process *table_find_live(uint32_t pid)
+struct process *table_find(uint32_t pid)
 {
     for_each_process(process)
         if (process->pid == pid)
-            return process->ended ? NULL : process;
+            return process;
     return NULL;
+}
+
+struct process *table_find_live(uint32_t pid)
+{
+    struct process *process = table_find(pid);
+
+    return process && !process->ended ? process : NULL;
 }
 
 struct process *table_caller(badge_t badge)

@@ -26,7 +26,11 @@ enum fate {
 struct process {
     uint32_t pid; /* 0: the record is free */
     uint32_t parent;
-    cap_t group; /* closed once it has ended */
+    cap_t group;       /* closed once it has ended */
+    cap_t predecessor; /* what it was before an exec, until that has ended; or 0 */
+    uint32_t process_group;
+    uint32_t session;
+    bool is_copy; /* a fork made it, and it has not called exec since */
     bool ended;
     bool detached; /* nobody will wait for it */
     bool admin;    /* authority.h says what these two allow, and changes them */
@@ -71,6 +75,9 @@ void table_remove(struct process *process);
 struct process *table_after(struct process *previous);
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `p` is declared here */
 #define for_each_process(p) for (struct process *p = table_after(NULL); p; p = table_after(p))
+
+/* Also one that has ended and not been waited for. */
+struct process *table_find(uint32_t pid);
 
 /* These three give a live process, or NULL. */
 struct process *table_find_live(uint32_t pid);

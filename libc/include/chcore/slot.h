@@ -24,10 +24,10 @@ static inline uintptr_t thread_area(void)
     return stack & ~(uintptr_t)(AREA_BYTES - 1);
 }
 
-/* Below MAX_THREADS, and unique among live threads. */
+/* Below MAX_THREADS, and unique among the live threads in this process. A fork keeps it. */
 static inline uint32_t thread_index(void)
 {
-    return (uint32_t)((thread_area() - slot_base() - SLOT_THREADS) >> AREA_SHIFT);
+    return (uint32_t)((thread_area() - SLOT_THREADS) >> AREA_SHIFT) % MAX_THREADS;
 }
 
 /* 0 when placed `kernel`, 3 when placed `user`. For reports: nothing should depend on it. */

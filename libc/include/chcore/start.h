@@ -30,6 +30,15 @@ struct start_descriptor {
     struct fd_description description;
 };
 
+#define START_LIMITS 10
+
+/* By RLIMIT_*, how far each limit lies below the highest that it can be. So all zero is the
+ * default. */
+struct start_limits {
+    uint64_t soft[START_LIMITS];
+    uint64_t hard[START_LIMITS];
+};
+
 /* Then come the working directory, the arguments and the environment: each ends in NUL. */
 struct start_block {
     uint32_t size; /* with the strings */
@@ -37,6 +46,8 @@ struct start_block {
     uint32_t environment_count;
     uint32_t creation_mask; /* the builder's umask */
     uint32_t descriptor_count;
+    uint32_t follows_exec; /* it must let the program that it replaces end first */
+    struct start_limits limits;
     /* Unless this is all zero it is the working directory, and the string is its mount point. */
     struct fs_origin origin;
     struct start_descriptor descriptors[];

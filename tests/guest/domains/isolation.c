@@ -104,7 +104,8 @@ TEST(a_domain_cannot_change_the_thread_index)
 {
     struct puppet thief = puppet_start(PLACEMENT_KERNEL);
 
-    CHECK_EQ(tell(&thief, DO_READ, THREAD_INDEX, 0, 0), (long)thread_index() << AREA_SHIFT);
+    CHECK_EQ(tell(&thief, DO_READ, THREAD_INDEX, 0, 0),
+             ((long)thread_index() << AREA_SHIFT) + SLOT_THREADS - SLOT_FORKED_THREADS);
     CHECK_EQ(tell(&thief, DO_WRITE, THREAD_INDEX, 0, 0), -EOWNERDEAD);
     CHECK(puppet_died(&thief, "tried to write"));
 }

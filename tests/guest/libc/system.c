@@ -73,20 +73,6 @@ TEST(process_basics)
 {
     CHECK_EQ(getpid(), own_info().pid);
     CHECK_EQ(sysconf(_SC_PAGESIZE), 4096);
-    CHECK_FAILS(fork(), ENOSYS);
-}
-
-TEST(the_exec_family_links_and_says_it_is_missing)
-{
-    char *argv[] = {"true", NULL};
-    char *envp[] = {NULL};
-
-    CHECK_FAILS(execve("/bin/true", argv, envp), ENOSYS);
-    CHECK_FAILS(execv("/bin/true", argv), ENOSYS);
-    CHECK_FAILS(execvp("true", argv), ENOSYS);
-    CHECK_FAILS(execl("/bin/true", "true", NULL), ENOSYS);
-    CHECK_FAILS(execle("/bin/true", "true", NULL, envp), ENOSYS);
-    CHECK_FAILS(execlp("true", "true", NULL), ENOSYS);
 }
 
 TEST(a_start_block_has_an_exact_limit)

@@ -23,7 +23,7 @@ static struct gate_end end_in(uint64_t slot, uint32_t endpoint, unsigned key)
 
     return (struct gate_end){
         .entry = base + SLOT_ENTRIES + (uintptr_t)endpoint * ENTRY_STRIDE,
-        .records = base + SLOT_THREADS + AREA_RECORD,
+        .records = base + SLOT_FORKED_THREADS + AREA_RECORD,
         .syscall_page = base + SLOT_SYSCALL,
         .stub_number = endpoint,
         .endpoint = endpoint,

@@ -2,7 +2,7 @@
 set(top ${CMAKE_SOURCE_DIR})
 file(GLOB kernel CONFIGURE_DEPENDS ${top}/gates/*.[cS] ${top}/kernel/ipc/*.c ${top}/kernel/mm/*.c
     ${top}/kernel/object/*.c ${top}/kernel/process/*.c ${top}/kernel/sched/*.c
-    ${top}/kernel/trap/*.c)
+    ${top}/kernel/posix/*.c ${top}/kernel/trap/*.c)
 list(FILTER kernel EXCLUDE REGEX "/roots\\.c$")
 set(more arch/lock place/move place/shared place/twins lib/format
     syscall/dispatch syscall/ipc syscall/memory syscall/process syscall/thread)

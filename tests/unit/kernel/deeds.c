@@ -122,6 +122,26 @@ static void unmap(uintptr_t scratch __attribute__((unused)))
     CALL(vmspace_unmap, CAP_SELF_VMSPACE, start, some_size());
 }
 
+static void protect(uintptr_t scratch __attribute__((unused)))
+{
+    uintptr_t start = somewhere_mapped();
+    size_t size = some_size();
+
+    CALL(vmspace_protect, start, size, draw(3) ? VM_READ | VM_WRITE : draw(2));
+}
+
+/* As the kernel writes a result. The frame must then be no other process's private one. */
+static void write_somewhere(uintptr_t scratch __attribute__((unused)))
+{
+    uintptr_t address = somewhere_mapped();
+    bool was_shared = entry_is_shared(vmspace_lookup(here()->vmspace, address));
+
+    if (CALL(cap_group_info, CAP_SELF, address) != 0)
+        return;
+    assert(!entry_is_shared(vmspace_lookup(here()->vmspace, address)));
+    tally.unshared += was_shared;
+}
+
 /* A run of pages in a mapping, on the stack, or in a buffer. It may end in a crash. */
 static void touch(uintptr_t scratch __attribute__((unused)))
 {
@@ -294,6 +314,22 @@ static void start_process(uintptr_t scratch)
     tally.started += CALL(cap_group_start, group, entry, 0, some_placement()) == 0;
 }
 
+/* A fork may take several calls, and any of them may be refused. */
+static void fork_client(uintptr_t scratch)
+{
+    const struct thread *thread = this_cpu->thread;
+    long group = count_processes() < MOST_PROCESSES ? CALL(cap_group_create, scratch, 0, -1) : -1;
+
+    if (group < 0 || CALL(cap_copy, group, CAP_SELF, RIGHT_CONNECT) < 0)
+        return;
+    const struct cap_group *child = (void *)here()->caps.slots[group].object;
+    long result = CALL(cap_group_fork, group);
+    while (this_cpu->thread == thread && child->vmspace->copied_to)
+        result = CALL(cap_group_fork, group);
+    if (result == 0)
+        tally.forked += CALL(cap_group_start, group, 0, 0, draw(2)) == 0;
+}
+
 /* One of the manager's capabilities for another process, closed instead if that one is dead. */
 static void manage(uintptr_t scratch)
 {
@@ -318,21 +354,24 @@ struct deed {
 static const struct deed of_programs[] = {
     {map, 6},
     {unmap, 4},
-    {touch, 12},
+    {protect, 3},
+    {write_somewhere, 4},
+    {touch, 9},
     {connect, 10},
-    {call, 25},
+    {call, 23},
     {reply, 10},
     {scribble, 4},
     {pass_capabilities, 6},
     {close_something, 3},
-    {make_something, 10},
+    {make_something, 8},
     {wait, 6},
     {end, 2},
     {arrange_refusal, 2},
     {0},
 };
 
-static const struct deed of_the_manager[] = {{start_process, 25}, {manage, 60}, {reply, 15}, {0}};
+static const struct deed of_the_manager[] = {
+    {start_process, 20}, {fork_client, 15}, {manage, 50}, {reply, 15}, {0}};
 
 void do_random_deed(void)
 {

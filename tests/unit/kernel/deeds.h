@@ -6,6 +6,7 @@
 /* How often things worked, so that a run in which they never do cannot pass. */
 struct tally {
     unsigned started, connected, called, migrated, scribbled, refused, shared, bridged;
+    unsigned forked, unshared;
 };
 
 extern struct tally tally;

@@ -81,6 +81,7 @@ void live_once(uint64_t seed, size_t memory_bytes, bool has_vmfunc, unsigned dee
     }
     assert(tally.started && tally.connected && tally.called && tally.migrated && tally.scribbled &&
            tally.refused && tally.shared && (tally.bridged || !has_vmfunc));
+    assert(tally.forked && tally.unshared);
 
     end_the_others(manager);
     struct holdings after = holdings();

@@ -71,7 +71,7 @@ def _in_slot(image: Image | None, slot: int, offset: int) -> Place:
     layout, process = _layout(), image.name if image else f"slot-{slot}"
     if layout["SLOT_SYSCALL"] <= offset < layout["SLOT_ENTRIES"]:
         return Place(process, "[syscall page]")
-    if layout["SLOT_ENTRIES"] <= offset < layout["SLOT_THREADS"]:
+    if layout["SLOT_ENTRIES"] <= offset < layout["SLOT_FORKED_THREADS"]:
         return Place(process, "[gate or call stub]")
     address = offset - layout["SLOT_IMAGE"]
     return Place(process, image.function(address), image, address) if image else Place(process, "?")

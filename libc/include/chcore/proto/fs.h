@@ -136,6 +136,14 @@ struct fs_count {
     int32_t change; /* -1, 0 or 1 */
 };
 
+/* Of a file's bytes. */
+struct fs_range {
+    uint64_t handle;
+    uint64_t start;
+    uint64_t end;   /* the first byte after it */
+    uint32_t syncs; /* for `write_back`: make it durable too */
+};
+
 struct fs_usage {
     uint32_t blocks;
     uint32_t free_blocks;
@@ -157,6 +165,12 @@ struct fs_usage {
  * `origin_of` is find_origin for an open directory. `make_node` takes a whole mode as the
  * permissions. `lock_whole` takes flock's operation. `count` changes the number in a file's first
  * four bytes, waiting while that would make it negative, and gives the result.
+ *
+ * `view` makes a handle stand for a shared mapping of whole pages, until it is closed. `window`
+ * asks a view for the pmo that holds an offset. It gives 1, the pmo at position 0, and the pmo's
+ * range. Or it gives 0 and a range that no pmo holds: the client then calls again and offers a
+ * zeroed one of that size, and once more to get it. `write_back` copies a range from the pmos to
+ * the file.
  *
  * `last_sync` is for power-off. It fails if changes to /data are lost now, or were lost earlier
  * to an error of the disk.
@@ -191,5 +205,8 @@ struct fs_usage {
     CALL(fs, origin_of, struct fs_handle, struct fs_origin)         \
     CALL(fs, make_node, struct fs_named, struct ipc_none)           \
     CALL(fs, lock_whole, struct fs_handle, struct ipc_none)         \
-    CALL(fs, count, struct fs_count, struct ipc_none)
+    CALL(fs, count, struct fs_count, struct ipc_none)               \
+    CALL(fs, view, struct fs_range, struct ipc_none)                \
+    CALL(fs, window, struct fs_handle, struct fs_range)             \
+    CALL(fs, write_back, struct fs_range, struct ipc_none)
 IPC_INTERFACE(fs, FS_CALLS)

@@ -30,6 +30,7 @@ struct procmgr_verdict {
 struct procmgr_spawn {
     uint32_t placement;
     uint32_t in_background;
+    uint32_t replaces_caller;      /* an exec, for which the two above do not count */
     char name[PROCESS_NAME_BYTES]; /* empty: the program's file name */
 };
 
@@ -43,9 +44,27 @@ struct procmgr_spawn_file {
     uint64_t size;
 };
 
+enum {
+    WAIT_FOR_GROUP = 1 << 0, /* `pid` is a process group */
+    WAIT_ONLY_LOOK = 1 << 1, /* the child can be waited for again */
+};
+
 struct procmgr_wait {
     deadline_t deadline;
     uint32_t pid;
+    uint32_t flags;
+};
+
+struct procmgr_family {
+    uint32_t parent;
+    uint32_t process_group;
+    uint32_t session;
+};
+
+/* For `set_group`, as setpgid's arguments. `foreground` takes only a group, or 0 to ask for it. */
+struct procmgr_regroup {
+    uint32_t pid;
+    uint32_t process_group;
 };
 
 /* By name, or by pid if the name is empty. */
@@ -147,6 +166,11 @@ struct procmgr_signals {
     CALL(procmgr, gate, struct procmgr_cursor, struct ipc_none)                  \
     CALL(procmgr, await_name, struct procmgr_name, struct ipc_none)              \
     CALL(procmgr, spawn_file, struct procmgr_spawn_file, struct procmgr_verdict) \
-    CALL(procmgr, renounce, struct ipc_none, struct ipc_none)
+    CALL(procmgr, renounce, struct ipc_none, struct ipc_none)                    \
+    CALL(procmgr, fork, struct ipc_none, struct ipc_none)                        \
+    CALL(procmgr, family, struct procmgr_cursor, struct procmgr_family)          \
+    CALL(procmgr, set_group, struct procmgr_regroup, struct ipc_none)            \
+    CALL(procmgr, new_session, struct ipc_none, struct ipc_none)                 \
+    CALL(procmgr, foreground, struct procmgr_regroup, struct ipc_none)
 
 IPC_INTERFACE(procmgr, PROCMGR_CALLS)

@@ -1,0 +1,22 @@
+/* What mman.c and the shared mappings of files (views.c) have in common. */
+#pragma once
+
+#include <chcore/fd.h>
+
+/* It keeps a range that is being replaced from other threads, and guards the list of views. */
+extern struct lock mappings_lock;
+
+/* -ENOMEM if `size` more bytes would pass RLIMIT_AS or RLIMIT_DATA. */
+long memory_check_limit(size_t size);
+
+/* With the lock. Maps over what is at `request->address`, unless that is 0. Gives the address. */
+long mapping_put(const struct map_request *request);
+
+/* With the lock. Maps a file of the `fs` server as `request` says, whose offset is the file's. */
+long view_map(struct file *file, const struct map_request *request);
+
+/* With the lock, before a range is unmapped. Gives 0 or -ENOMEM. */
+long views_forget(uintptr_t start, uintptr_t end);
+
+/* With the lock. Has `fs` write what has changed in that range to the files. */
+long views_write_back(uintptr_t start, uintptr_t end, bool syncs);

@@ -1,0 +1,190 @@
+/*
+ * The exec family. procmgr starts the new program as this process's successor, with the same pid.
+ * The old one then only holds the files until the new one has them, and ends before its main runs.
+ */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "fd/table.h"
+#include "files/mount.h"
+#include "process/spawn.h"
+
+#define SHELL "/bin/sh"
+#define SCRIPT_LINE_BYTES 256
+#define DEEPEST_SCRIPT 4
+#define BLANKS " \t\r"
+
+/* Closing these now, and not by ending, means that the new program finds their ports and locks
+ * free. */
+static void close_marked(void)
+{
+    for (int fd = 0; fd < FD_MAX; fd++)
+        if (fd_table[fd] && fd_flags(fd) == FD_CLOEXEC)
+            close(fd);
+}
+
+static long replace_program(const char *path, char *const argv[], char *const envp[])
+{
+    static char *const nothing[] = {NULL};
+    struct spawn_options options = {.program = path, .argv = argv, .envp = envp ? envp : nothing};
+    struct procmgr_verdict verdict = {0};
+    struct bequest bequest;
+    long result = bequest_prepare(&bequest, NULL, 0);
+
+    bequest.is_for_exec = true;
+    if (result == 0)
+        result = spawn_start(path, &options, &bequest, &verdict);
+    if (result < 0 || verdict.result < 0) {
+        bequest_release(&bequest);
+        return result < 0 ? result : verdict.result;
+    }
+    close_marked();
+    bequest_await(&bequest, process_page()->pid);
+    _exit(0);
+}
+
+/* Gives what follows "#!" on the file's first line, or NULL. */
+static char *read_script_line(const char *path, char line[SCRIPT_LINE_BYTES])
+{
+    struct location at;
+    struct file *file = NULL;
+
+    if (mount_locate(path, &at) < 0 || location_open_briefly(&at, O_RDONLY, &file) < 0)
+        return NULL;
+    ssize_t size =
+        file->ops->read_at ? file->ops->read_at(file, line, SCRIPT_LINE_BYTES - 1, 0) : 0;
+    file_put(file);
+    if (size < 2 || memcmp(line, "#!", 2) != 0)
+        return NULL;
+    line[size] = '\0';
+
+    size_t length = strcspn(line, "\n");
+    if (length == SCRIPT_LINE_BYTES - 1)
+        return NULL;
+    while (strchr(BLANKS, line[length - 1]))
+        length--;
+    line[length] = '\0';
+    return line + 2 + strspn(line + 2, BLANKS);
+}
+
+static long execute(const char *path, char *const argv[], char *const envp[], int depth);
+
+/* Runs `interpreter [option] path argv[1]...`. */
+static long interpret(char *interpreter, char *option, const char *path, char *const argv[],
+                      char *const envp[], int depth)
+{
+    size_t count = 0;
+
+    while (argv && argv[count])
+        count++;
+    if (count > START_BLOCK_MAX)
+        return -E2BIG;
+
+    char *arguments[count + 4];
+    char **next = arguments;
+    *next++ = interpreter;
+    if (option && *option)
+        *next++ = option;
+    *next++ = (char *)path;
+    for (size_t i = 1; i < count; i++)
+        *next++ = argv[i];
+    *next = NULL;
+    return execute(interpreter, arguments, envp, depth + 1);
+}
+
+/* Returns only an error. */
+static long execute(const char *path, char *const argv[], char *const envp[], int depth)
+{
+    char line[SCRIPT_LINE_BYTES];
+    long error = replace_program(path, argv, envp);
+    char *interpreter = error == -ENOEXEC ? read_script_line(path, line) : NULL;
+
+    if (!interpreter || !*interpreter)
+        return error == -EISDIR ? -EACCES : error;
+    if (depth == DEEPEST_SCRIPT)
+        return -ELOOP;
+
+    char *option = interpreter + strcspn(interpreter, BLANKS);
+    if (*option)
+        *option++ = '\0';
+    return interpret(interpreter, option + strspn(option, BLANKS), path, argv, envp, depth);
+}
+
+int execve(const char *path, char *const argv[], char *const envp[])
+{
+    return (int)posix_failure(execute(path, argv, envp, 0));
+}
+
+int execv(const char *path, char *const argv[])
+{
+    return execve(path, argv, environ);
+}
+
+static long execute_or_give_to_shell(const char *path, char *const argv[], char *const envp[])
+{
+    long error = execute(path, argv, envp, 0);
+
+    return error == -ENOEXEC ? interpret(SHELL, NULL, path, argv, envp, 0) : error;
+}
+
+int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+    const char *search = getenv("PATH") ? getenv("PATH") : "/bin";
+    char path[PATH_BYTES];
+    long reported = -ENOENT;
+
+    if (!*file || strchr(file, '/'))
+        return (int)posix_failure(execute_or_give_to_shell(file, argv, envp));
+    while (search) {
+        long error = search_next(&search, file, path);
+        if (error == 0)
+            error = execute_or_give_to_shell(path, argv, envp);
+        if (error == -EACCES)
+            reported = error;
+        else if (error != -ENOENT && error != -ENOTDIR)
+            return (int)posix_failure(error);
+    }
+    return (int)posix_failure(reported);
+}
+
+int execvp(const char *file, char *const argv[])
+{
+    return execvpe(file, argv, environ);
+}
+
+typedef int vector_call(const char *path, char *const argv[], char *const envp[]);
+
+static int call_with_list(vector_call *call, const char *path, const char *first, va_list rest,
+                          bool has_environment)
+{
+    size_t count = 0;
+    va_list counted;
+
+    va_copy(counted, rest);
+    for (const char *each = first; each; each = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+
+    char *argv[count + 1];
+    argv[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        argv[i] = va_arg(rest, char *);
+    return call(path, argv, has_environment ? va_arg(rest, char *const *) : environ);
+}
+
+#define WITH_LIST(name, call, has_environment)                                 \
+    int name(const char *path, const char *first, ...)                         \
+    {                                                                          \
+        va_list rest;                                                          \
+        va_start(rest, first);                                                 \
+        int result = call_with_list(call, path, first, rest, has_environment); \
+        va_end(rest);                                                          \
+        return result;                                                         \
+    }
+
+WITH_LIST(execl, execve, false)
+WITH_LIST(execle, execve, true)
+WITH_LIST(execlp, execvpe, false)
