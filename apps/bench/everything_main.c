@@ -1,5 +1,4 @@
 /* Both ends of `bench ipc kernel-kernel-everything`. The client's word is the server's name. */
-#include <cpuid.h>
 #include <string.h>
 
 #include <chcore/service.h>
@@ -15,7 +14,7 @@ static void use_everything(void)
     static volatile double half = 0.5;
     static volatile long double quarter = 0.25L;
     static _Thread_local volatile int in_this_thread;
-    unsigned eax, ebx, features, edx;
+    struct process_info self = {0};
 
     in_this_thread++;
     half += half;
@@ -27,8 +26,8 @@ static void use_everything(void)
                      :
                      :
                      : "xmm0", "xmm1");
-    __cpuid(1, eax, ebx, features, edx);
-    if (features & bit_OSXSAVE && features & bit_AVX)
+    /* The kernel is asked whether there is AVX, since CPUID would count as a VM exit. */
+    if (usys_cap_group_info(CAP_SELF, &self) >= 0 && self.uses & USES_AVX)
         __asm__ volatile("vcmptrueps %%ymm0, %%ymm0, %%ymm0; vzeroupper" : : : "xmm0");
 }
 

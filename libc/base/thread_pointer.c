@@ -87,7 +87,7 @@ const char *thread_pointer_prepare(uint64_t (*draw_guard)(void))
                    "aligned";
     }
     /* Its first byte is zero, so that a runaway string can neither print it nor copy it back. */
-    guard = draw_guard() & ~0xffUL;
+    guard = draw_guard ? draw_guard() & ~0xffUL : 0;
     thread_pointer_set_up();
     return NULL;
 }

@@ -51,6 +51,9 @@ static __attribute__((noinline)) int begin_elsewhere(struct epk_thread *own, int
         own->open += !before;
         return before ? (int)usys_epk_mix() : 0; /* its old rights may be linked in */
     }
+    /* A new thread has every key open, and a signal's handler must not find the group so. */
+    if (own->group == EPK_NO_GROUP)
+        epk_load_keys(EPK_ONLY_KEY_0);
     own->open = (uint32_t)own->held[id] << __epk_domains[id].shift;
     own->group = group;
     usys_nop();

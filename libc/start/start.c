@@ -25,6 +25,9 @@ extern const Elf64_Dyn _DYNAMIC[] HIDDEN;
 extern constructor *const __preinit_array_start[] HIDDEN, *const __preinit_array_end[] HIDDEN;
 extern constructor *const __init_array_start[] HIDDEN, *const __init_array_end[] HIDDEN;
 
+/* It is linked only with the stack protector, and no other program need draw a guard. */
+void __stack_chk_fail(void) __attribute__((weak));
+
 int main(int argc, char **argv, char **envp);
 
 static _Noreturn void cannot_start(const char *reason)
@@ -112,7 +115,7 @@ _Noreturn void _start(const struct start_block *block)
 
     declare_uses();
     relocate();
-    const char *problem = thread_pointer_prepare(secret_word);
+    const char *problem = thread_pointer_prepare(__stack_chk_fail ? secret_word : NULL);
     if (problem)
         cannot_start(problem);
     thread_local_state()->is_main = true;
