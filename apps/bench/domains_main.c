@@ -81,6 +81,8 @@ static uint64_t time_switches(const void *context __unused, unsigned operations)
 
 static bool measure_switches(const char *name, size_t bytes)
 {
+    unsigned rounds = (LEAST_SWITCHES + subject_count - 1) / subject_count;
+
     if (!allocate(subject_count))
         return false;
     for (struct subject *subject = subjects; subject < subjects + subject_count; subject++) {
@@ -92,7 +94,6 @@ static bool measure_switches(const char *name, size_t bytes)
             ((char *)subject->memory)[at] = 1;
         domain_end(subject->domain);
     }
-    unsigned rounds = (LEAST_SWITCHES + subject_count - 1) / subject_count;
     return measure(&(struct workload){name, rounds * subject_count, SAMPLES, .run = time_switches});
 }
 

@@ -69,7 +69,7 @@ static figure mean(const figure *values, unsigned count)
     figure sum = 0;
     for (unsigned i = 0; i < count; i++)
         sum += values[i];
-    return sum / count;
+    return count ? sum / count : 0;
 }
 
 static uint64_t do_nothing(const void *context, unsigned operations)

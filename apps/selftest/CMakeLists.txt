@@ -8,7 +8,7 @@ chcore_library(rogue_control SOURCES actor.c gate_map.c defences.c
 target_include_directories(rogue_control PUBLIC ${folders})
 
 chcore_program(selftest SOURCES main.c cases.c trial.c traffic.c memory.c calls.c entry.c privilege.c
-    ring3.c LIBRARIES rogue_control http_load)
+    ring3.c stray.c LIBRARIES rogue_control http_load)
 
 chcore_program(rogue SOURCES rogue/main.c rogue/leap.S DEST /lib/selftest)
 target_include_directories(rogue PRIVATE ${gates})
@@ -18,3 +18,5 @@ foreach(instruction wrpkru cr3 seam invlpg invpcid invlpgb vmfunc xsetbv
     chcore_program(unclean-${instruction} SOURCES rogue/unclean.S DEST /lib/selftest)
     target_compile_definitions(unclean-${instruction} PRIVATE INSTRUCTION=${instruction})
 endforeach()
+
+chcore_program(stray SOURCES rogue/stray.c DEST /lib/selftest)

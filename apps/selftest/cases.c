@@ -1,5 +1,6 @@
 /* The containment cases. docs/security.md says which threat each stands for. */
 #include "gate_map.h"
+#include "rogue/stray.h"
 #include "trial.h"
 
 #define MSR_LSTAR 0xc0000082
@@ -42,6 +43,10 @@
     }
 #define FAILED_CHECK "failed a gate's check"
 #define ASTRAY "an index that is not its gate's"
+#define STRAY(name, deed)                                                                \
+    {                                                                                    \
+        name, WITHIN_A_PROCESS, try_stray_pointer, STRAY_##deed, 0, "in a memory domain" \
+    }
 
 /* clang-format off */
 const struct containment_case cases[] = {
@@ -189,6 +194,13 @@ const struct containment_case cases[] = {
     {"bridge-read-callee-registers", OVER_BRIDGE, try_read_callee_registers, 0, 0, NULL},
     {"bridge-clear-gs", OVER_BRIDGE, try_call_without_gs, 0, 0, "tried to write"},
     {"bridge-own-vmfunc", OVER_BRIDGE, try_own_vmfunc, 0, 0, NULL},
+
+    STRAY("epk-read-neighbour", READ_NEIGHBOUR),
+    STRAY("epk-read-other-group", READ_SAME_KEY),
+    STRAY("epk-write-read-only", WRITE_READ_ONLY),
+    STRAY("epk-read-after-end", READ_AFTER_END),
+    STRAY("epk-read-from-thread", READ_FROM_THREAD),
+    STRAY("epk-read-holding-two-groups", READ_WHILE_MIXED),
 };
 /* clang-format on */
 

@@ -32,7 +32,8 @@ struct containment_case {
 #define BYSTANDER_SHARED (1u << 10)
 #define IN_ONE_SPACE (CULPRIT_SHARED | BYSTANDER_SHARED)
 #define OVER_BRIDGE (1u << 11)
-#define IN_RING_3 (IN_ONE_SPACE | OVER_BRIDGE)
+#define WITHIN_A_PROCESS (1u << 12)
+#define IN_RING_3 (IN_ONE_SPACE | OVER_BRIDGE | WITHIN_A_PROCESS)
 
 extern const struct containment_case cases[];
 extern const size_t case_count;
@@ -112,3 +113,6 @@ void try_deed(struct trial *trial);
 void try_harmless_deed(struct trial *trial);
 void try_keep_cpu(struct trial *trial);
 void try_unclean_program(struct trial *trial); /* `argument` is the program's path */
+
+/* stray.c: `what` is an enum stray_deed. */
+void try_stray_pointer(struct trial *trial);

@@ -10,7 +10,7 @@ from harness import ROOT, Console, run
 
 TABLE = (ROOT / "apps" / "selftest" / "cases.c").read_text()
 NAMES = re.findall(r'^    (?:\{|[A-Z_]+\()"([\w-]+)"', TABLE, re.M)
-IN_RING_3 = [name for name in NAMES if name.startswith(("shared-", "bridge-"))]
+IN_RING_3 = [name for name in NAMES if name.startswith(("shared-", "bridge-", "epk-"))]
 NO_MONITOR = {"monitor": "off", "domains": "unconfined"}
 MACHINES = {
     "tcg": ["--accel", "tcg", "--cpus", "1"],
