@@ -31,6 +31,8 @@ def made_up():
         row("ipc", "kernel-kernel", 110.3),
         row("ipc", "user-user", 300),
         row("ipc", "linux-pipe", 9000),
+        row("ipc-intel", "user-user", 76, vmfunc=2),
+        row("domains", "switch-15", 40),
         row("migrate", "out-128m", 3000),
         row("sqlite", "insert-kernel", 1000, wrpkru=2),
         row("sqlite", "insert-direct", 1000),
@@ -175,7 +177,7 @@ def test_workloads_run_in_every_placement_and_a_failure_spares_the_rest():
     boots = plan.boots([], {"bad": "false", "good": "true --json"}, False, None)
     runner.Runner(found, [], 120).run([boots[0], *boots[2:]])
     cases = [row["case"] for row in found.of("workload good")]
-    assert cases == ["user", "kernel", "lifted", "direct"]
+    assert cases == ["user", "kernel", "shared", "lifted", "direct"]
     assert found.failures == ["ChCore: workload bad: bench: user: false ended with status 1"]
     assert all(row["estimated_cycles"] == pytest.approx(result.estimate(row)) for row in found.rows)
 
@@ -186,3 +188,10 @@ def test_single_instructions():
     if rows["call"]["unit"] == "instructions":
         counted = [round(rows[case]["median"]) for case in ("call", "wrpkru", "syscall-sysret")]
         assert counted == [2, 1, 2]
+
+
+def test_intel_cases_run_on_bochs_and_a_vmfunc_has_its_price():
+    boots = plan.boots(["ipc-intel", "domains", "domains-intel"], {}, False, cores=4)
+    assert [name for b in boots if b.on_bochs for name in b.parts] == ["ipc-intel", "domains-intel"]
+    assert {boot.system for boot in boots} == {"ChCore"}
+    assert result.estimate(made_up().find("ipc-intel", "user-user")) == 76 + 2 * 134

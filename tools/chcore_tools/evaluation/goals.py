@@ -45,6 +45,10 @@ def goals(result: Result) -> Iterator[Goal]:
     yield Goal("`shared-shared`, instructions", value("ipc", "shared-shared"), 80)
     for case, limit in (("user-user", 100), ("user-shared", 120), ("shared-shared-far", 120)):
         yield Goal(f"`{case}` on Intel, instructions", value("ipc-intel", case), limit)
+    yield Goal("`switch-15`, instructions", value("domains", "switch-15"), 50)
+    yield Goal("`switch-1024` on Intel, instructions", value("domains-intel", "switch-1024"), 70)
+    growth = _ratio(value("domains-intel", "switch-64-1m"), value("domains-intel", "switch-64"))
+    yield Goal("`switch-64-1m` on Intel, instructions over `switch-64`'s", growth, 1.05)
     yield Goal("`user-kernel`, CR3 writes", value("ipc", "user-kernel", "cr3_writes"), 2, "seL4: 4")
     for mode, parts in (("keepalive", 3), ("close", 4)):
         share = _ratio(value("http", f"{mode}-kernel"), value("http", f"{mode}-linux"))

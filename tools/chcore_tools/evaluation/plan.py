@@ -15,9 +15,13 @@ GUEST = {
     "chain": "chain",
     "kv": "kv",
     "throughput": "throughput",
+    "domains": "domains",
 }
 # No other emulator has VMFUNC, so these run on Bochs.
-INTEL = {"ipc-intel": "ipc kernel-kernel 'shared-*' 'user-*'"}
+INTEL = {
+    "ipc-intel": "ipc kernel-kernel 'shared-*' 'user-*'",
+    "domains-intel": "domains switch-15 switch-64 switch-64-1m switch-1024",
+}
 HOST = ("gate", "instructions", "throughput")
 NAMES = sorted({*GUEST, *INTEL, *HOST})
 WORKLOAD = "workload "  # begins the name of a user's benchmark
@@ -26,6 +30,7 @@ _ON_LINUX = ("ipc", "http", "sqlite")
 _QUICK = {
     "sqlite": "sqlite '*-kernel' '*-user'",
     "migrate": "migrate '*-128m' in-128m-new-key",
+    "domains": "domains switch-15",
     "kv": "kv '16-*' '1024-*'",
 }
 
@@ -62,7 +67,7 @@ def boots(
             cpus = cores if cores and name == "throughput" else 1
             few = _QUICK.get(name, words) if quick else words
             planned.append(Boot("ChCore", {name: few}, cpus, variant))
-            if name != "migrate":
+            if name not in ("migrate", "domains"):
                 planned.append(
                     Boot("direct", {name: words if "sqlite" in name else few}, cpus, variant)
                 )

@@ -20,6 +20,8 @@ TITLES = {
     "sqlite-no-cache": "SQLite without the page cache (the paper's Figures 6 and 7)",
     "http": "HTTP, a 1 KiB page (the paper's Figure 7)",
     "migrate": "Live migration",
+    "domains": "Memory domains (EPK)",
+    "domains-intel": "Memory domains on Intel, with VMFUNC (EPK)",
 }
 ESTIMATE_NOTE = (
     "Estimated cycles are not a measurement: one for each instruction, and from the paper's "
