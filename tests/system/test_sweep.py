@@ -51,6 +51,7 @@ GATES = [name for name in BYTES if "_gate_" in name]
 RACES = case_names(SOURCES / "races.c")
 SHARED, BRIDGES = case_names(SOURCES / "shared.c"), case_names(SOURCES / "bridges.c")
 SHARED_BYTES = [name for name in SHARED if "migrates" not in name]
+BRIDGE_BYTES = [name for name in BRIDGES if "migrates" not in name]
 SAMPLE_OF_BRIDGES = ["bridge_by_the_end_whose_peer_has_a_key", "every_view_from_each_vmfunc"]
 
 test_every_byte = sweep(BYTES, "thorough" if THOROUGH else 1, options=["--cpus", "1"])
@@ -63,5 +64,5 @@ BOCHS = ["--accel", "bochs", "--cpus"]
 test_every_byte_on_intel = pytest.mark.soak(sweep(BYTES, stride=1, options=[*BOCHS, 1]))
 test_on_two_intel_cpus = pytest.mark.soak(sweep(GATES + RACES, stride=29, options=[*BOCHS, 2]))
 test_a_sample_of_bridges = sweep(SAMPLE_OF_BRIDGES, stride=61, options=[*BOCHS, 1])
-test_every_byte_of_bridges = pytest.mark.soak(sweep(BRIDGES, stride=1, options=[*BOCHS, 1]))
+test_every_byte_of_bridges = pytest.mark.soak(sweep(BRIDGE_BYTES, stride=1, options=[*BOCHS, 1]))
 test_bridges_on_two_cpus = pytest.mark.soak(sweep(BRIDGES, stride=29, options=[*BOCHS, 2]))

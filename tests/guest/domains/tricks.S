@@ -14,6 +14,7 @@ jump_as:
 make_a_mess:
     push $0x2000
     ldmxcsr (%rsp)
+    fnclex /* or unmasking would raise an exception that an earlier sum had flagged */
     movw $0x0440, (%rsp)
     fldcw (%rsp)
     pop %rax
