@@ -71,7 +71,7 @@ def test_cycles_neither_meet_a_goal_in_instructions_nor_get_an_estimate():
 def test_hardware_gets_both_pcid_settings_and_several_cpus():
     boots = plan.boots(["ipc", "throughput"], {}, False, cores=4)
     assert {(b.system, b.variant) for b in boots if b.cpus == 4} == {
-        (system, variant) for system in ("ChCore", "direct") for variant in (None, "pcid=on")
+        (system, variant) for system in ("ChCore", "direct") for variant in (None, "pcid=off")
     }
     assert {(b.cpus, b.variant) for b in plan.boots(plan.NAMES, {}, False, None)} == {(1, None)}
 
@@ -79,7 +79,7 @@ def test_hardware_gets_both_pcid_settings_and_several_cpus():
 def test_a_report_stands_alone_and_shows_failures_and_variants(tmp_path):
     few = [row for row in made_up().rows if row["bench"] in ("ipc", "sqlite")]
     found = replace(made_up(), rows=few, failures=["Linux: <lost>"])
-    found.rows.append(row("ipc", "user-user", 271828, variant="pcid=on"))
+    found.rows.append(row("ipc", "user-user", 271828, variant="pcid=off"))
     result.save(found, tmp_path / "in.json")
     done = chcore("eval", "--from", tmp_path / "in.json", "-o", tmp_path / "out", timeout=600)
     assert done.status == 1, done
@@ -92,7 +92,7 @@ def test_a_report_stands_alone_and_shows_failures_and_variants(tmp_path):
     headline, *_, samples = (base64.b64decode(link.partition(",")[2]) for link in links)
     assert b"4,321" in headline
     assert json.loads(samples)["rows"] == found.rows
-    assert (tmp_path / "out" / "plots" / "ipc-pcid-on.pdf").exists()
+    assert (tmp_path / "out" / "plots" / "ipc-pcid-off.pdf").exists()
 
 
 @pytest.fixture

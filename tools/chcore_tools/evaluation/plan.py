@@ -61,7 +61,7 @@ def boots(
     planned += [
         Boot("ChCore", {name: INTEL[name]}, on_bochs=True) for name in INTEL if name in names
     ]
-    for variant in (None, "pcid=on") if cores else (None,):
+    for variant in (None, "pcid=off") if cores else (None,):
         # A boot each, so that no figure depends on what ran before it.
         for name, words in parts.items():
             cpus = cores if cores and name == "throughput" else 1
