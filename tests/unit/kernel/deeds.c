@@ -1,6 +1,7 @@
 #include "deeds.h"
 
 #include <arch/clock.h>
+#include <arch/power.h>
 #include <ipc/notification.h>
 #include <object/area.h>
 #include <object/user_memory.h>
