@@ -1,9 +1,6 @@
 /* Allocating memory domains, and mapping memory in them. */
 #include "epk/domains.h"
 
-#include <pthread.h>
-#include <string.h>
-
 #include <chcore/epk.h>
 #include <chcore/lock.h>
 #include <chcore/posix.h>
@@ -19,24 +16,10 @@ static bool is_allocated(int id)
     return (unsigned)id < EPK_DOMAINS && __epk_domains[id].group;
 }
 
-/* The child of a fork has none of its parent's domains. */
-static void forget_domains(void)
-{
-    memset(__epk_domains, 0, sizeof(__epk_domains));
-    memset(domain_heaps, 0, sizeof(domain_heaps));
-    memset(epk_own(), 0, sizeof(struct epk_thread));
-    lock = (struct lock){0};
-}
-
 static long start(void)
 {
-    static bool has_hook;
     long result = usys_epk_start();
 
-    if (result >= 0 && !has_hook) {
-        has_hook = pthread_atfork(NULL, NULL, forget_domains) == 0;
-        result = has_hook ? result : -ENOMEM;
-    }
     domains_have_views = result > 0;
     return result;
 }

@@ -33,10 +33,7 @@ INSTRUCTIONS = {
     "xmm1, xmm8-xmm9, xmm15": [
         "por %xmm0, %xmm1; por %xmm0, %xmm8; por %xmm0, %xmm9; por %xmm0, %xmm15"
     ],
-    "xmm3, SSE math": [
-        f"{name} %xmm4, %xmm3"
-        for name in MATHEMATICS
-    ]
+    "xmm3, SSE math": [f"{name} %xmm4, %xmm3" for name in MATHEMATICS]
     + ["cvtsi2sd %rax, %xmm3", "roundsd $4, %xmm4, %xmm3", "dpps $1, %xmm4, %xmm3"],
     "SSE math": ["ucomisd %xmm2, %xmm3", "comiss (%rdi), %xmm3", "cvttsd2si (%rdi), %rax"],
     "MXCSR": ["ldmxcsr (%rdi)", "stmxcsr (%rdi)", "vldmxcsr (%rdi)", "vstmxcsr (%rdi)"],

@@ -286,6 +286,16 @@ TEST(the_allocator_gives_memory_of_its_domain)
     CHECK_EQ(free_domains(2, ids), 0);
 }
 
+TEST(fork_is_refused_and_takes_nothing_away)
+{
+    REQUIRE(make(1));
+    CHECK_EQ(domain_begin(ids[0], BOTH), 0);
+    *words[0] = 7;
+    CHECK_FAILS(fork(), ENOTSUP);
+    CHECK_EQ(*words[0], 7);
+    CHECK_EQ(free_domains(1, ids), 0);
+}
+
 TEST(bad_arguments_change_nothing)
 {
     REQUIRE(make(1));

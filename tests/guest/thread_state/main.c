@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <chcore/process.h>
@@ -111,6 +112,31 @@ TEST(each_thread_starts_with_the_initial_values)
     in_new_thread(use_own, (void *)guard());
     in_new_thread(use_own, (void *)guard());
     CHECK_EQ(counter, 7);
+}
+
+static void *fork_and_look(void *unused)
+{
+    uint64_t before = guard();
+    int status = -1;
+
+    *(volatile int *)&counter = 99;
+    pid_t child = fork();
+    if (child == 0) {
+        CHECK_EQ((*(volatile int *)&counter)++, 99);
+        CHECK(guard() == before);
+        in_new_thread(use_own, (void *)before);
+        _exit(test_state.failed);
+    }
+    CHECK(child > 0 && waitpid(child, &status, 0) == child);
+    CHECK_EQ(status, 0);
+    CHECK_EQ(*(volatile int *)&counter, 99);
+    return unused;
+}
+
+TEST(the_child_of_a_fork_has_a_copy_of_its_threads_variables)
+{
+    fork_and_look(NULL);
+    in_new_thread(fork_and_look, NULL);
 }
 
 static void *visit(void *unused)
