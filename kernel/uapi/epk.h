@@ -14,8 +14,10 @@
 #define EPK_GROUPS 512
 #define EPK_KEYS 15
 #define EPK_DOMAINS 7680
-#define EPK_DOMAIN_BYTES 0x200000000
+#define EPK_DOMAIN_BYTES 0x80000000ul
 #define EPK_DOMAINS_IN_SLOT 45
+
+_Static_assert(SLOT_MAPPINGS + EPK_DOMAINS_IN_SLOT * EPK_DOMAIN_BYTES <= SLOT_MAPPINGS_END, "");
 
 /* Besides a group's number plus one, a thread can be in no group, or have domains of several. */
 #define EPK_NO_GROUP 0

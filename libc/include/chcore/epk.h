@@ -23,7 +23,7 @@ int alloc_domains(int num, int dom_ids[]);
 int free_domains(int num, int dom_ids[]);
 
 /*
- * As mmap of private anonymous memory, up to 8 GiB in a domain. `addr` matters only with MAP_FIXED,
+ * As mmap of private anonymous memory, up to 2 GiB in a domain. `addr` matters only with MAP_FIXED,
  * and must then lie in the same domain's range.
  */
 void *domain_mmap(int dom_id, void *addr, size_t len, int prot, int flags);
