@@ -20,6 +20,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <uapi/upcall.h>
+
 /* A link names an endpoint of the record's owner: its number plus one. */
 #define LINK_NONE 0u
 #define LINK_HOME 0xffffffffu /* the thread was born here */
@@ -41,6 +43,7 @@ struct call_record {
     uint32_t ring3_pkru;       /* for programs that use protection keys themselves */
     struct spin_tally spin;
     uint32_t *end_flag, *end_bell; /* a struct end_notice, which the kernel reads */
+    struct upcall_words upcall;
     _Alignas(RECORD_CALLS) uint64_t calls[RECORD_ENDPOINTS]; /* served, by endpoint */
 };
 

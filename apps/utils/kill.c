@@ -7,20 +7,13 @@
 
 const char utility_usage[] = "kill [--no-restart] [-SIGNAL] NAME|PID...";
 
-/* The signal only chooses the victim's status, so the usual few are enough. */
 static int parse_signal(const char *text)
 {
-    static const char *const names[] = {[SIGHUP] = "HUP",
-                                        [SIGINT] = "INT",
-                                        [SIGQUIT] = "QUIT",
-                                        [SIGKILL] = "KILL",
-                                        [SIGTERM] = "TERM"};
-    const char *name = strncmp(text, "SIG", 3) == 0 ? text + 3 : text;
+    int signal = 0;
 
-    for (int signal = 0; signal <= SIGTERM; signal++)
-        if (names[signal] && strcmp(names[signal], name) == 0)
-            return signal;
-    return (int)parse_number(text, SIGTERM);
+    if (str2sig(strncmp(text, "SIG", 3) == 0 ? text + 3 : text, &signal) == 0)
+        return signal;
+    return (int)parse_number(text, NSIG - 1);
 }
 
 int main(int argc, char **argv)
@@ -42,7 +35,7 @@ int main(int argc, char **argv)
 
     for (int i = first; i < argc; i++) {
         struct refusal why;
-        if (process_kill(argv[i], signal, flags, &why) < 0)
+        if (process_kill(argv[i], signal, flags | KILL_CATCHABLE, &why) < 0)
             status = fail("%s: %s", argv[i], why.text);
     }
     return status;

@@ -52,7 +52,8 @@ static long fill(struct cap_group *group, struct account *payer, uint32_t index,
     if (offset == AREA_RECORD)
         is_filled = true;
     else if ((offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_EPK_END) ||
-             (offset >= AREA_THREAD_POINTER - AREA_TLS_BYTES && offset <= AREA_THREAD_POINTER))
+             (offset >= AREA_THREAD_POINTER - AREA_TLS_BYTES && offset <= AREA_THREAD_POINTER) ||
+             (offset >= AREA_SPARE_STACK - AREA_SPARE_STACK_BYTES && offset < AREA_SPARE_STACK))
         is_filled = vmspace_new_page(group->vmspace, payer, page, READ_WRITE);
     else if (end)
         is_filled = fill_buffer(end, payer, index, page);

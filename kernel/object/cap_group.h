@@ -57,6 +57,7 @@ struct cap_group {
     uintptr_t forked_stack; /* in the child of a fork: where its first thread goes on */
     uint32_t twin_count;    /* see place/twins.h */
     bool runs_twins;
+    bool is_stopped;
     bool is_overdrawn;      /* a server has had to pay for one of its threads, so it must end */
     struct list in_remains; /* while it is dead, and a chain of calls still needs its records */
 

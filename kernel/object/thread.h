@@ -42,10 +42,19 @@ struct thread {
     uint32_t wait_flags;
     uint64_t blocks; /* how often it has waited */
 
+    struct {
+        uintptr_t entry; /* 0: it takes none */
+        uintptr_t address;
+        bool has_faulted;
+    } upcall; /* see posix/upcall.h */
+
     struct list joiners;
     struct list offers; /* capabilities on their way through its calls */
     struct fpu_state fpu;
 };
+
+/* Its home must be alive. */
+#define upcall_words(thread) (&(thread)->home->records[(thread)->index]->upcall)
 
 extern const struct object_type thread_type;
 

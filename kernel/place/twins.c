@@ -70,13 +70,15 @@ static void exchange_frames(struct vmspace *vmspace, uintptr_t one, uintptr_t ot
 }
 
 /* A false note gains nothing: the thread could have jumped there by itself. */
-static void resume_threads(const struct cap_group *group, const struct twin_notes *notes)
+void twins_resume(const struct cap_group *group, struct thread *thread)
 {
     enum placement placement = group->runs_twins ? PLACEMENT_USER : PLACEMENT_KERNEL;
+    uintptr_t offset = thread->frame.iret.rip - group->base;
 
-    for_each_thread(thread) {
-        uintptr_t at = thread->frame.iret.rip - group->base - notes->page;
-        for (uint32_t i = 0; thread->has_frame && at < PAGE_BYTES && i < notes->resume_count; i++)
+    for (uint32_t twin = 0; offset < SLOT_IMAGE_END && twin < group->twin_count; twin++) {
+        const struct twin_notes *notes = notes_of(group, twin);
+        uintptr_t at = offset - notes->page;
+        for (uint32_t i = 0; at < PAGE_BYTES && i < notes->resume_count; i++)
             if (notes->resumes[i].placement == placement && notes->resumes[i].from == at)
                 thread->frame.iret.rip = group->base + notes->resumes[i].to;
     }
@@ -87,10 +89,11 @@ void twins_follow_place(struct cap_group *group)
     if (!group->twin_count || group->runs_twins == !group->place.kind->is_keyed)
         return;
     group->runs_twins = !group->place.kind->is_keyed;
-    for (uint32_t twin = 0; twin < group->twin_count; twin++) {
-        const struct twin_notes *notes = notes_of(group, twin);
-        exchange_frames(group->vmspace, group->base + notes->page, spare_page(group, twin));
-        resume_threads(group, notes);
-    }
+    for (uint32_t twin = 0; twin < group->twin_count; twin++)
+        exchange_frames(group->vmspace, group->base + notes_of(group, twin)->page,
+                        spare_page(group, twin));
+    for_each_thread(thread)
+        if (thread->has_frame)
+            twins_resume(group, thread);
     space_changed(group->place.space);
 }

@@ -8,9 +8,12 @@
  */
 #pragma once
 
-#include <object/cap_group.h>
+#include <object/thread.h>
 
 long twins_add(struct cap_group *group, const struct code_twin *twin);
 
 /* Puts the versions that suit its place in use. If it has started, it must be paused. */
 void twins_follow_place(struct cap_group *group);
+
+/* Moves a frame that was saved under the other version of the code to where it goes on in this. */
+void twins_resume(const struct cap_group *group, struct thread *thread);

@@ -20,17 +20,30 @@ static void start_timer(struct thread *thread, deadline_t deadline)
     list_insert_before(position, &thread->in_timers);
 }
 
+/* A server is asked to return early only by its own client, as one in between may not allow it. */
+bool wait_is_interrupted(const struct thread *thread, uint32_t flags)
+{
+    if (!thread->upcall.entry || !cap_group_is_alive(thread->home) || !upcall_words(thread)->is_due)
+        return false;
+    if (thread->group == thread->home)
+        return flags & WAIT_CANCELLABLE ||
+               (flags & WAIT_FOR_LOCK && !upcall_words(thread)->is_held);
+    const struct endpoint *caller = chain_caller(thread->group, thread->index);
+    return flags & WAIT_INTERRUPTIBLE && caller && caller->group == thread->home;
+}
+
 struct next wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
 {
     struct thread *thread = this_cpu->thread;
 
     if ((flags & WAIT_CANCELLABLE) && chain_is_abandoned(thread))
         return answer(-ECANCELED);
-    if (deadline != DEADLINE_NEVER) {
-        if (deadline <= clock_now())
-            return answer(queue ? -ETIMEDOUT : 0);
+    if (deadline != DEADLINE_NEVER && deadline <= clock_now())
+        return answer(queue ? -ETIMEDOUT : 0);
+    if (wait_is_interrupted(thread, flags))
+        return answer(-EINTR);
+    if (deadline != DEADLINE_NEVER)
         start_timer(thread, deadline);
-    }
     if (queue)
         list_insert_before(queue, &thread->in_queue);
     thread->state = THREAD_BLOCKED;

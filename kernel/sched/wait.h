@@ -10,7 +10,12 @@
 enum {
     WAIT_CANCELLABLE = 1 << 0,
     WAIT_THEN_RETRY = 1 << 1, /* woken without an error, the thread makes its system call again */
+    WAIT_INTERRUPTIBLE = 1 << 2,
+    WAIT_FOR_LOCK = 1 << 3,
 };
+
+/* Whether an upcall that is due ends such a wait, with EINTR. */
+bool wait_is_interrupted(const struct thread *thread, uint32_t flags);
 
 /* With no `queue` it is a sleep, for which reaching the deadline is success. */
 struct next wait_on(struct list *queue, deadline_t deadline, uint32_t flags);

@@ -95,11 +95,13 @@ struct next sys_futex_wait(const uint32_t *word, uint32_t expected, deadline_t d
 
     if (!entry)
         return answer(-EFAULT);
-    if (flags & ~FUTEX_CANCELLABLE)
+    if (flags & ~(FUTEX_CANCELLABLE | FUTEX_INTERRUPTIBLE))
         return answer(-EINVAL);
     if (*(const volatile uint32_t *)user_byte(entry, word) != expected)
         return answer(-EAGAIN);
-    return futex_wait(futex_name(entry, word), deadline, flags ? WAIT_CANCELLABLE : 0);
+    return futex_wait(futex_name(entry, word), deadline,
+                      (flags & FUTEX_CANCELLABLE ? WAIT_CANCELLABLE : WAIT_FOR_LOCK) |
+                          (flags & FUTEX_INTERRUPTIBLE ? WAIT_INTERRUPTIBLE : 0));
 }
 
 long sys_futex_wake(const uint32_t *word, uint32_t most)

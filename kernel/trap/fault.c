@@ -4,6 +4,7 @@
 #include <object/trace.h>
 #include <object/user_memory.h>
 #include <place/confine.h>
+#include <posix/upcall.h>
 #include <process/process.h>
 #include <process/unwind.h>
 #include <trap/fault.h>
@@ -70,6 +71,8 @@ struct next fault_on_exception(struct cap_group *group)
 
     if (deed)
         return fault(group, STATUS_ILLEGAL, 0, "the monitor refused %s", deed);
+    if (upcall_takes_fault(0))
+        return AS_SAVED;
     if (known[vector].name)
         return fault(group, known[vector].status, 0, "%s", known[vector].name);
     return fault(group, STATUS_ILLEGAL, 0, "exception %lu", vector);

@@ -1,3 +1,4 @@
+#include <posix/upcall.h>
 #include <sched/sched.h>
 #include <trap/resume.h>
 #include <trap/views.h>
@@ -93,9 +94,11 @@ void resume(struct next next)
     }
     this_cpu->stepped_from = 0;
     this_cpu->interruptions = 0;
-    safe_point();
-    if (!this_cpu->thread || this_cpu->must_schedule)
-        sched_choose();
+    do {
+        safe_point();
+        if (!this_cpu->thread || this_cpu->must_schedule)
+            sched_choose();
+    } while (upcall_intervenes(this_cpu->thread));
 
     thread = this_cpu->thread;
     const uint64_t *words = thread->words;

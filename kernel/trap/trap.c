@@ -22,6 +22,7 @@
 #include <object/user_memory.h>
 #include <place/confine.h>
 #include <posix/fork.h>
+#include <posix/upcall.h>
 #include <sched/sched.h>
 #include <trap/fault.h>
 #include <trap/resume.h>
@@ -76,7 +77,9 @@ static struct next refuse_page(struct sighting seen, uintptr_t address, long err
         return AS_SAVED;
     if (error == -ENOMEM)
         return fault(group, STATUS_KILLED, address, "out of memory at 0x%lx", address);
-    return fault_on_page(group, address);
+    /* In a gate the registers may hold a token, so they are for no handler to see. */
+    return seen.code < CODE_GATE && upcall_takes_fault(address) ? AS_SAVED
+                                                                : fault_on_page(group, address);
 }
 
 static _Noreturn void panic_on_trap(const struct trap_frame *frame)

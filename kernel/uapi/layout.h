@@ -25,6 +25,7 @@
 #define SLOT_HANDLERS 0x3ffff000
 #define SLOT_INFO 0x40000000
 #define SLOT_SYSCALL 0x40002000
+#define SLOT_DIVERSION 0x40003800 /* unmapped: see posix/upcall.h in the kernel */
 #define SLOT_ENTRIES 0x40004000
 #define SLOT_FORKED_THREADS 0x80000000
 #define SLOT_THREADS 0x2080000000
@@ -63,5 +64,7 @@
 #define AREA_EPK_END 0x2087000
 #define AREA_TLS_BYTES 0x1c00000      /* a program's own thread-local variables, which lie below */
 #define AREA_THREAD_POINTER 0x7e00000 /* this: FS in a handler. A page lies above it too */
-#define AREA_BUFFERS 0x2100000        /* for each endpoint, memory shared with the other end */
+#define AREA_SPARE_STACK 0x7fff000    /* ends here, and is for upcalls when the stack is full */
+#define AREA_SPARE_STACK_BYTES 0x180000
+#define AREA_BUFFERS 0x2100000 /* for each endpoint, memory shared with the other end */
 #define IPC_BUFFER_BYTES 0x20000

@@ -197,4 +197,13 @@ SYSCALL(cap_group_succeed, cap_t, group)
  */
 YIELDING_SYSCALL(vmspace_protect, uintptr_t, address, size_t, size, uint32_t, flags, size_t, done)
 
+/* From now on this thread's upcalls go to entry(frame). Only at home. Gives the thread's index. */
+SYSCALL(upcall_accept, uintptr_t, entry)
+/* Makes an upcall due for a thread that was born in this process, and ends its wait with EINTR. */
+SYSCALL(upcall_raise, uint32_t, index)
+/* Goes on as the frame says. */
+YIELDING_SYSCALL(upcall_return, const struct upcall_frame *, frame)
+/* Whether the group's own threads stand still whenever they are at home (needs PLACE). */
+SYSCALL(cap_group_stop, cap_t, group, uint32_t, is_stopped)
+
 #undef YIELDING_SYSCALL

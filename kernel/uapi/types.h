@@ -8,6 +8,7 @@
 #include <uapi/device.h>
 #include <uapi/layout.h>
 #include <uapi/monitor.h>
+#include <uapi/upcall.h>
 #include <uapi/uses.h>
 
 /* Nanoseconds since boot. */
@@ -205,7 +206,8 @@ struct gate_pages {
 };
 
 enum {
-    FUTEX_CANCELLABLE = 1 << 0, /* for waits on events; a wait for a lock must not set it */
+    FUTEX_CANCELLABLE = 1 << 0,   /* for waits on events; a wait for a lock must not set it */
+    FUTEX_INTERRUPTIBLE = 1 << 1, /* in a server: an upcall that is due in the client ends it */
 };
 
 /* The machine. */

@@ -11,6 +11,8 @@
 
 #include <chcore/slot.h>
 
+#include "base/receiver.h"
+
 struct key_value {
     uint64_t generation; /* of the key when the value was set */
     void *value;
@@ -22,6 +24,7 @@ struct thread_local_state {
     bool is_main;
     bool cancel_is_disabled;
     bool cancel_is_asynchronous;
+    struct receiver receiver;           /* unless it has a record, which has this too */
     struct __pthread_cleanup *cleanups; /* the innermost first */
     struct key_value *moved_keys;       /* used instead of `keys` once they are on the heap */
     struct key_value keys[PTHREAD_KEYS_MAX];

@@ -20,17 +20,30 @@ void lock_wake(struct lock *lock)
     usys_futex_wake(&lock->state, 1);
 }
 
-int event_wait(struct event *event, struct lock *lock, deadline_t deadline)
+static inline int wait_with(struct event *event, struct lock *lock, deadline_t deadline,
+                            uint32_t flags)
 {
     __atomic_add_fetch(&event->waiters, 1, __ATOMIC_SEQ_CST);
     uint32_t sequence = __atomic_load_n(&event->sequence, __ATOMIC_SEQ_CST);
 
     lock_release(lock);
-    long result = usys_futex_wait(&event->sequence, sequence, deadline, FUTEX_CANCELLABLE);
+    long result = usys_futex_wait(&event->sequence, sequence, deadline, flags);
     /* The last touch of the event, before waiting for the lock: see pthread_cond_destroy. */
     __atomic_sub_fetch(&event->waiters, 1, __ATOMIC_RELEASE);
     lock_acquire(lock);
+    if (result == -EINTR && flags & FUTEX_INTERRUPTIBLE)
+        return -EINTR;
     return result == -ETIMEDOUT || result == -ECANCELED ? (int)result : 0;
+}
+
+int event_wait(struct event *event, struct lock *lock, deadline_t deadline)
+{
+    return wait_with(event, lock, deadline, FUTEX_CANCELLABLE);
+}
+
+int event_wait_interruptibly(struct event *event, struct lock *lock, deadline_t deadline)
+{
+    return wait_with(event, lock, deadline, FUTEX_CANCELLABLE | FUTEX_INTERRUPTIBLE);
 }
 
 void event_wake(struct event *event, uint32_t most)

@@ -1,41 +1,40 @@
 /* Asking a thread to end. thread/cancel.h says where it then does. */
-#include "thread/cancel.h"
+#include "handler/state.h"
 
 #include "base/local.h"
+#include "thread/cancel.h"
 #include "thread/record.h"
 
-/* Naming this brings the cancellation points into the program. */
-extern const char cancel_points;
-
-/*
- * The one place where a cancellation reaches a thread that is not about to look for it. The thread
- * should leave its wait with EINTR, after which the cancellation point acts, or call cancel_if_due
- * at once if its type is asynchronous. Nothing can interrupt a thread, so only a join is woken.
- */
-static void interrupt(pthread_t thread __unused)
-{
-    event_broadcast(&threads_changed);
-}
-
+/* The caller may hold signals, but has no lock of the library's. */
 void cancel_if_due(void)
 {
     const struct thread_local_state *local = thread_local_state();
 
     if ((local->self || local->is_main) && !local->cancel_is_disabled &&
-        __atomic_load_n(&pthread_self()->is_cancelled, __ATOMIC_SEQ_CST))
+        __atomic_load_n(&pthread_self()->is_cancelled, __ATOMIC_SEQ_CST)) {
+        upcall_words()->is_held = false;
         pthread_exit(PTHREAD_CANCELED);
+    }
 }
 
+/*
+ * The thread is interrupted as for a signal. If it was waiting at a point, that point then acts;
+ * and if its type is asynchronous, the upcall does. Signals are held so that the caller is not
+ * itself cancelled with a lock.
+ */
 int pthread_cancel(pthread_t thread)
 {
-    __asm__("" : : "r"(&cancel_points));
-    if (!thread_enter(thread))
-        return ESRCH;
-    __atomic_store_n(&thread->is_cancelled, true, __ATOMIC_SEQ_CST);
-    if (!thread->finished && thread != pthread_self())
-        interrupt(thread);
-    lock_release(&threads_lock);
-    if (thread_local_state()->cancel_is_asynchronous)
-        cancel_if_due();
-    return 0;
+    uint32_t was_held = signals_hold();
+    bool exists = thread_enter(thread);
+
+    if (exists) {
+        __atomic_store_n(&thread->is_cancelled, true, __ATOMIC_SEQ_CST);
+        event_broadcast(&threads_changed); /* it may be waiting for a thread */
+        signals_enter();
+        receiver_interrupt(&thread->receiver);
+        lock_release(&signals.lock);
+        lock_release(&threads_lock);
+    }
+    signals_release(was_held);
+    return exists ? 0 : ESRCH;
 }

@@ -12,6 +12,7 @@
 #include "memory/heap.h"
 #include "memory/mappings.h"
 #include "signal/fatal.h"
+#include "signal/hold.h"
 
 /* A program may bring its own, and the rest of this file then uses those too. */
 #pragma weak malloc
@@ -29,6 +30,21 @@ void heap_hold(bool holds)
         lock_acquire(&heap_lock);
     else
         lock_release(&heap_lock);
+}
+
+/* A handler may call `open`, which allocates. */
+static inline uint32_t heap_enter(void)
+{
+    uint32_t was_held = signals_hold();
+
+    lock_acquire(&heap_lock);
+    return was_held;
+}
+
+static inline void heap_leave(uint32_t was_held)
+{
+    lock_release(&heap_lock);
+    signals_release(was_held);
 }
 
 void *heap_map(size_t size)
@@ -54,9 +70,9 @@ static void *or_enomem(void *memory)
 
 static void *allocate(size_t size, bool *zeroed)
 {
-    lock_acquire(&heap_lock);
+    uint32_t was_held = heap_enter();
     void *memory = heap_allocate(&heap, size, zeroed);
-    lock_release(&heap_lock);
+    heap_leave(was_held);
     return memory;
 }
 
@@ -69,9 +85,9 @@ void free(void *memory)
 {
     if (!memory)
         return;
-    lock_acquire(&heap_lock);
+    uint32_t was_held = heap_enter();
     bool freed = heap_free(&heap, memory);
-    lock_release(&heap_lock);
+    heap_leave(was_held);
     if (!freed)
         libc_fatal("free(): the block is not in use, or the heap is corrupt");
 }
@@ -90,9 +106,9 @@ void *calloc(size_t count, size_t each)
 
 static bool resize(void *memory, size_t size)
 {
-    lock_acquire(&heap_lock);
+    uint32_t was_held = heap_enter();
     bool resized = heap_resize(&heap, memory, size);
-    lock_release(&heap_lock);
+    heap_leave(was_held);
     return resized;
 }
 
@@ -140,10 +156,10 @@ void *aligned_alloc(size_t alignment, size_t size)
         errno = EINVAL;
         return NULL;
     }
-    lock_acquire(&heap_lock);
+    uint32_t was_held = heap_enter();
     void *memory =
         heap_allocate_aligned(&heap, alignment < sizeof(void *) ? sizeof(void *) : alignment, size);
-    lock_release(&heap_lock);
+    heap_leave(was_held);
     return or_enomem(memory);
 }
 

@@ -4,7 +4,6 @@
  */
 #include "net/async.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -17,7 +16,7 @@ static struct lock lock;
 static struct epoll *epoll;
 static pid_t process_with_thread;
 
-static _Noreturn void *send_signals(void *unused __unused)
+static _Noreturn void send_signals(void)
 {
     for (;;) {
         struct epoll_event event;
@@ -30,20 +29,15 @@ static _Noreturn void *send_signals(void *unused __unused)
     }
 }
 
+/* Not a POSIX thread, so it takes no signal itself. */
 static int start_thread(void)
 {
-    sigset_t all, saved;
-    pthread_t thread;
-
     if (process_with_thread == getpid())
         return 0;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, &saved);
-    int error = pthread_create(&thread, NULL, send_signals, NULL);
-    sigprocmask(SIG_SETMASK, &saved, NULL);
-    if (error)
-        return -error;
-    pthread_detach(thread);
+    cap_t thread = (cap_t)usys_thread_create((uintptr_t)send_signals, 0);
+    if (thread < 0)
+        return thread;
+    usys_cap_close(thread);
     process_with_thread = getpid();
     return 0;
 }

@@ -9,6 +9,9 @@
 #include <chcore/fd.h>
 #include <chcore/process.h>
 
+#include "signal/hold.h"
+#include "thread/cancel.h"
+
 #define SHELL "/bin/sh"
 #define STATUS_NO_SHELL 127
 
@@ -20,20 +23,27 @@ static long start_shell(const char *command, const struct spawn_fd *change)
     struct spawn_options options = {
         .program = SHELL, .argv = argv, .fds = change, .fd_count = change != NULL};
 
-    return process_spawn(&options, NULL);
+    uint32_t was_held = signals_hold();
+    long pid = process_spawn(&options, NULL);
+    signals_release(was_held);
+    return pid;
 }
 
 static int status_of(pid_t pid)
 {
     int status = 0;
 
-    return waitpid(pid, &status, 0) < 0 ? -1 : status;
+    while (GUARDED(waitpid, pid, &status, 0) < 0)
+        if (errno != EINTR)
+            return -1;
+    return status;
 }
 
 int system(const char *command)
 {
     if (!command)
-        return access(SHELL, X_OK) == 0;
+        return GUARDED(access, SHELL, X_OK) == 0;
+    cancellation_point();
 
     long pid = start_shell(command, NULL);
     if (pid == -ENOENT || pid == -ENOEXEC)

@@ -11,6 +11,7 @@
 #include "fd/table.h"
 #include "files/mount.h"
 #include "process/spawn.h"
+#include "signal/hold.h"
 
 #define SHELL "/bin/sh"
 #define SCRIPT_LINE_BYTES 256
@@ -35,9 +36,15 @@ static long replace_program(const char *path, char *const argv[], char *const en
     long result = bequest_prepare(&bequest, NULL, 0);
 
     bequest.is_for_exec = true;
+    if (signals_freeze) {
+        signals_freeze(true);
+        signals_hand_back();
+    }
     if (result == 0)
         result = spawn_start(path, &options, &bequest, &verdict);
     if (result < 0 || verdict.result < 0) {
+        if (signals_freeze)
+            signals_freeze(false);
         bequest_release(&bequest);
         return result < 0 ? result : verdict.result;
     }
@@ -99,9 +106,11 @@ static long interpret(char *interpreter, char *option, const char *path, char *c
 static long execute(const char *path, char *const argv[], char *const envp[], int depth)
 {
     char line[SCRIPT_LINE_BYTES];
+    uint32_t was_held = signals_hold();
     long error = replace_program(path, argv, envp);
     char *interpreter = error == -ENOEXEC ? read_script_line(path, line) : NULL;
 
+    signals_release(was_held);
     if (!interpreter || !*interpreter)
         return error == -EISDIR ? -EACCES : error;
     if (depth == DEEPEST_SCRIPT)

@@ -9,6 +9,7 @@
 #include "base/fork.h"
 #include "ipc/procmgr.h"
 #include "process/bequest.h"
+#include "signal/hold.h"
 #include "system/clock.h"
 #include "thread/atfork.h"
 
@@ -20,6 +21,8 @@ extern char __stop_zeroed_by_fork[] __attribute__((visibility("hidden")));
 /* Gives the child's pid, and 0 in the child. */
 static long ask_for_copy(struct bequest *bequest)
 {
+    if (signals_freeze)
+        signals_freeze(true);
     if (mappings_hold)
         bequest->needs_servers |= mappings_hold(true);
     if (heap_hold)
@@ -29,6 +32,8 @@ static long ask_for_copy(struct bequest *bequest)
         heap_hold(false);
     if (mappings_hold)
         mappings_hold(false);
+    if (signals_freeze)
+        signals_freeze(false);
     return result;
 }
 
@@ -36,6 +41,7 @@ static void become_child(struct bequest *bequest)
 {
     static const char complaint[] = "cannot start: the child of a fork cannot open its files";
 
+    signals_hold(); /* the child has a new record */
     memset(__start_zeroed_by_fork, 0, (size_t)(__stop_zeroed_by_fork - __start_zeroed_by_fork));
     process_is_server = false;
     children_cpu_ns = 0;
@@ -44,7 +50,7 @@ static void become_child(struct bequest *bequest)
     if (streams_after_fork)
         streams_after_fork();
     if (links_after_fork() < 0 || (mappings_after_fork && mappings_after_fork() < 0) ||
-        bequest_take_over(bequest) < 0) {
+        bequest_take_over(bequest) < 0 || (signals_after_fork && signals_after_fork() < 0)) {
         usys_log(complaint, sizeof(complaint) - 1);
         _exit(STATUS_CANNOT_START);
     }
@@ -56,6 +62,7 @@ static long copy_process(void)
 
     if (!service_get(&procmgr_service))
         return service_error(&procmgr_service);
+    uint32_t was_held = signals_hold();
     long result = bequest_prepare_fork(&bequest);
     if (result == 0)
         result = ask_for_copy(&bequest);
@@ -64,6 +71,7 @@ static long copy_process(void)
     else if (result > 0)
         bequest_await(&bequest, (uint32_t)result);
     bequest_release(&bequest);
+    signals_release(was_held);
     return result;
 }
 

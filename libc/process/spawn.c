@@ -11,6 +11,7 @@
 #include "files/directory.h"
 #include "process/program.h"
 #include "process/verdict.h"
+#include "signal/hooks.h"
 
 _Static_assert(PATH_BYTES == PROCMGR_PATH_BYTES, "a location's path is sent as it is");
 
@@ -34,6 +35,18 @@ static long build_payload(char *area, const char *path, const struct spawn_optio
     return size < 0 ? size : PROCMGR_PATH_BYTES + size;
 }
 
+static struct procmgr_bequest signals_for(const struct spawn_options *options)
+{
+    struct procmgr_bequest bequest = {.defaults = options->default_signals,
+                                      .has_mask = options->signal_mask || signals_own_mask};
+
+    if (options->signal_mask)
+        bequest.mask = *options->signal_mask;
+    else if (signals_own_mask)
+        bequest.mask = signals_own_mask();
+    return bequest;
+}
+
 /* `pmo` is negative for a program of the boot image. */
 static long ask_procmgr(const char *path, cap_t pmo, size_t size,
                         const struct spawn_options *options, const struct bequest *bequest,
@@ -41,7 +54,8 @@ static long ask_procmgr(const char *path, cap_t pmo, size_t size,
 {
     struct procmgr_spawn_file request = {.spawn = {.placement = options->placement,
                                                    .in_background = options->in_background,
-                                                   .replaces_caller = bequest->is_for_exec},
+                                                   .replaces_caller = bequest->is_for_exec,
+                                                   .signals = signals_for(options)},
                                          .size = size};
     const ipc_struct_t *procmgr = service_get(&procmgr_service);
 

@@ -1,37 +1,41 @@
-/* The functions behind the macros of <signal.h>, for configure scripts and function pointers. */
-#include <errno.h>
+/* Sets of signals. */
+#include <chcore/posix.h>
+#include <chcore/proto/signal.h>
 
-#include "signal/state.h"
-
-static bool is_signal(int number)
+int sigemptyset(sigset_t *set)
 {
-    if (number > 0 && number < NSIG)
-        return true;
-    errno = EINVAL;
-    return false;
+    *set = 0;
+    return 0;
 }
 
-int(sigemptyset)(sigset_t *set)
+int sigfillset(sigset_t *set)
 {
-    return sigemptyset(set);
+    *set = SIGNALS_ALL;
+    return 0;
 }
 
-int(sigfillset)(sigset_t *set)
+int sigaddset(sigset_t *set, int number)
 {
-    return sigfillset(set);
+    if (!is_signal(number))
+        return (int)posix_failure(-EINVAL);
+    *set |= SIGNAL_BIT(number);
+    return 0;
 }
 
-int(sigaddset)(sigset_t *set, int number)
+int sigdelset(sigset_t *set, int number)
 {
-    return is_signal(number) ? sigaddset(set, number) : -1;
+    if (!is_signal(number))
+        return (int)posix_failure(-EINVAL);
+    *set &= ~SIGNAL_BIT(number);
+    return 0;
 }
 
-int(sigdelset)(sigset_t *set, int number)
+int sigismember(const sigset_t *set, int number)
 {
-    return is_signal(number) ? sigdelset(set, number) : -1;
+    return is_signal(number) ? (int)(*set >> number & 1) : (int)posix_failure(-EINVAL);
 }
 
-int(sigismember)(const sigset_t *set, int number)
+int sigisemptyset(const sigset_t *set)
 {
-    return is_signal(number) ? sigismember(set, number) : -1;
+    return !(*set & SIGNALS_ALL);
 }

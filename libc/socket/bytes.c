@@ -2,6 +2,16 @@
 
 #include <sys/param.h>
 
+#include "signal/hooks.h"
+
+/* A peer's going is not fatal by default: only a program that is ready for SIGPIPE gets one. */
+ssize_t send_failed(long result, int flags)
+{
+    if (result == -EPIPE && !(flags & MSG_NOSIGNAL) && signals_raise_if_expected)
+        signals_raise_if_expected(SIGPIPE);
+    return result < 0 ? result : -EPROTO;
+}
+
 ssize_t socket_send_bytes(const struct socket_file *socket, const char *bytes, size_t size,
                           int flags, struct net_address to)
 {

@@ -13,6 +13,9 @@ static inline uint32_t wait_flags(const struct socket_file *socket, int flags)
     return flags & MSG_DONTWAIT ? SOCKET_DONT_WAIT : socket_wait_flags(socket);
 }
 
+/* For a result that is an error, or more than was sent. */
+ssize_t send_failed(long result, int flags) __attribute__((cold));
+
 /* One call each. These are inlined, as most transfers need no more. */
 IPC_INLINE ssize_t send_once(const struct socket_file *socket, const char *bytes, size_t size,
                              int flags, struct net_address to)
@@ -21,7 +24,7 @@ IPC_INLINE ssize_t send_once(const struct socket_file *socket, const char *bytes
     struct ipc_payload payload = {.in = bytes, .in_length = size};
 
     long result = SOCKET_CALL(socket, send, &request, NULL, &payload);
-    return result > (long)size ? -EPROTO : result;
+    return (size_t)result > size ? send_failed(result, flags) : result;
 }
 
 IPC_INLINE ssize_t receive_once(const struct socket_file *socket, void *bytes, size_t size,

@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 
 #include "base/fork.h"
-#include "signal/state.h"
+#include "signal/hooks.h"
 #include "system/clock.h"
 #include "terminal/line.h"
 #include "terminal/watch.h"
@@ -54,6 +54,11 @@ static void echo(const char *bytes, size_t size)
     write_all(bytes, size);
 }
 
+static long count_breaks(void)
+{
+    return usys_console_wait_break(UINT64_MAX, DEADLINE_NOW);
+}
+
 /*
  * With the lock held, gives 0 once the line is readable. It takes one byte at a time, so that what
  * was typed ahead stays in the kernel for the next program.
@@ -67,12 +72,13 @@ static long await_line(deadline_t deadline)
         if (result > 0) {
             line_type(&line, byte, echo);
         } else if (result == -ETIMEDOUT && deadline != DEADLINE_NOW) {
+            long breaks = count_breaks();
             lock_release(&line_lock);
             result = usys_console_read(NULL, 0, deadline);
             lock_acquire(&line_lock);
+            if (result == -EINTR && count_breaks() != breaks)
+                line_discard(&line); /* which a signal alone does not do */
         }
-        if (result == -EINTR)
-            line_discard(&line);
         if (result < 0)
             return result == -EPERM ? -EIO : result; /* as POSIX has it for a background job */
     }
@@ -97,13 +103,21 @@ static ssize_t read_locked(const struct file *file, char *bytes, size_t size)
     return (ssize_t)done;
 }
 
+static bool is_to_read_on(void)
+{
+    lock_release(&line_lock);
+    bool reads_on = signals_outlast_break && signals_outlast_break();
+    lock_acquire(&line_lock);
+    return reads_on;
+}
+
 static ssize_t console_read(struct file *file, void *bytes, size_t size)
 {
     if (!size)
         return 0;
     lock_acquire(&line_lock);
     ssize_t result = read_locked(file, bytes, size);
-    while (result == -EINTR && signal_restarts_reads())
+    while (result == -EINTR && is_to_read_on())
         result = read_locked(file, bytes, size);
     lock_release(&line_lock);
     return result;

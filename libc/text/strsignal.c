@@ -43,7 +43,10 @@ char *strsignal(int number)
     case SIGLOST: return "Resource lost";
     /* clang-format on */
     default:
-        snprintf(unknown, _REENT_SIGNAL_SIZE, "Unknown signal %d", number);
+        snprintf(unknown, _REENT_SIGNAL_SIZE,
+                 number >= SIGRTMIN && number <= SIGRTMAX ? "Real-time signal %d"
+                                                          : "Unknown signal %d",
+                 number >= SIGRTMIN && number <= SIGRTMAX ? number - SIGRTMIN : number);
         return unknown;
     }
 }

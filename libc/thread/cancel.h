@@ -1,7 +1,7 @@
 /*
  * Cancellation points. Only a program that calls pthread_cancel links cancel/request.c, and no
  * other pays for them. The library's own calls of read, write and the rest are never points, so a
- * thread is not cancelled while it holds one of the library's locks. cancel/points.c has the list.
+ * thread is not cancelled while it holds one of the library's locks. handler/guarded.h lists them.
  */
 #pragma once
 

@@ -5,6 +5,7 @@
 #include <chcore/lock.h>
 
 #include "base/local.h"
+#include "signal/hold.h"
 #include "system/clock.h"
 #include "thread/cancel.h"
 
@@ -136,6 +137,13 @@ static int wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, deadlin
 {
     if (!is_mine(mutex))
         return EPERM;
+    /*
+     * Signals are held, so that a cancellation which comes after this point is not missed. And one
+     * that is asynchronous must wait until the thread has its mutex again.
+     */
+    struct thread_local_state *local = thread_local_state();
+    bool is_asynchronous = local->cancel_is_asynchronous;
+    uint32_t was_held = signals_hold();
     cancellation_point();
 
     /* This is event_wait, but for telling a thread that was woken from one that was not. */
@@ -148,14 +156,17 @@ static int wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, deadlin
     long result = usys_futex_wait(&event->sequence, sequence, deadline, FUTEX_CANCELLABLE);
     /* The last touch of the condition: see pthread_cond_destroy. */
     __atomic_sub_fetch(&event->waiters, 1, __ATOMIC_RELEASE);
+    local->cancel_is_asynchronous = false;
+    signals_release(was_held);
     lock_acquire(lock_of(mutex));
     set_owner(mutex, thread_owner_id(), depth);
+    local->cancel_is_asynchronous = is_asynchronous;
 
     /* One that was woken has taken a signal, which would be lost if it ended here. */
-    if (result == 0 || result == -EAGAIN)
-        return 0;
-    cancellation_point();
-    return result == -EINTR ? 0 : (int)-result;
+    bool was_woken = result == 0 || result == -EAGAIN;
+    if (!was_woken || is_asynchronous)
+        cancellation_point();
+    return was_woken || result == -EINTR ? 0 : (int)-result;
 }
 
 int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)

@@ -8,7 +8,7 @@
 #include "base/fork.h"
 #include "base/local.h"
 #include "signal/fatal.h"
-#include "signal/state.h"
+#include "signal/hold.h"
 #include "thread/cancel.h"
 #include "thread/record.h"
 #include "thread/scheduling.h"
@@ -98,6 +98,8 @@ static _Noreturn void thread_main(pthread_t self)
     thread_pointer_set_up();
     thread_local_state()->self = self;
     __atomic_store_n(&self->area, thread_area(), __ATOMIC_RELAXED);
+    if (signals_start_thread)
+        signals_start_thread(self);
     pthread_exit(self->start(self->value));
 }
 
@@ -117,6 +119,8 @@ int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*
         .detached = attributes && attributes->__detach_state == PTHREAD_CREATE_DETACHED,
     };
     *result = thread;
+    if (signals_add_thread)
+        signals_add_thread(thread);
 
     /* The lock keeps the thread from ending before its record is complete. */
     lock_acquire(&threads_lock);
@@ -130,6 +134,8 @@ int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*
     lock_release(&threads_lock);
     if (cap >= 0)
         return 0;
+    if (signals_remove_thread)
+        signals_remove_thread(thread);
     free(thread);
     return EAGAIN;
 }
@@ -151,7 +157,10 @@ void pthread_exit(void *result)
         libc_fatal("pthread_exit() on a thread that came in by a call, or from usys_thread_create");
     run_cleanups();
     thread_keys_destroy();
+    if (signals_remove_thread)
+        signals_remove_thread(self);
 
+    signals_hold(); /* for good, since an upcall would look at a record that is about to be freed */
     lock_acquire(&threads_lock);
     bool last = --running == 0;
     self->value = result;
@@ -168,7 +177,7 @@ void pthread_exit(void *result)
     }
     if (last)
         stdio_flush_output();
-    if (last && signals_stop_listening)
+    if (last && !process_is_server && signals_stop_listening)
         signals_stop_listening();
     usys_thread_exit();
     __builtin_trap();
@@ -201,19 +210,24 @@ int pthread_join(pthread_t thread, void **result)
     if (is_visitor(thread))
         return EINVAL;
     cancellation_point();
-    if (!thread_enter(thread))
-        return ESRCH;
 
-    int error = await(thread);
-    lock_release(&threads_lock);
+    /* An asynchronous cancellation would find the lock held, so for now it is deferred. */
+    bool *is_asynchronous = &thread_local_state()->cancel_is_asynchronous;
+    bool was_asynchronous = __atomic_exchange_n(is_asynchronous, false, __ATOMIC_SEQ_CST);
+    int error = ESRCH;
+    if (thread_enter(thread)) {
+        error = await(thread);
+        lock_release(&threads_lock);
+    }
+    __atomic_store_n(is_asynchronous, was_asynchronous, __ATOMIC_SEQ_CST);
     if (error) {
         cancellation_point();
         return error;
     }
 
     /* Its stack and its index are free only when the kernel, too, has seen it end. */
-    if (thread != &main_thread)
-        usys_thread_join(thread->cap, DEADLINE_NEVER);
+    while (thread != &main_thread && usys_thread_join(thread->cap, DEADLINE_NEVER) == -EINTR)
+        continue;
     if (result)
         *result = thread->value;
     lock_acquire(&threads_lock);

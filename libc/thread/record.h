@@ -5,6 +5,8 @@
 
 #include <chcore/lock.h>
 
+#include "base/receiver.h"
+
 #define THREAD_NAME_BYTES 16
 
 struct __pthread {
@@ -20,6 +22,7 @@ struct __pthread {
 
     uintptr_t area;    /* the thread itself sets it, and until then it is 0 */
     bool is_cancelled; /* any thread sets it, and none clears it */
+    struct receiver receiver;
 };
 
 extern struct lock threads_lock;

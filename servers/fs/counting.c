@@ -28,7 +28,7 @@ static long add(struct mount *mount, badge_t owner, const struct fs_count *reque
                 event_broadcast(&mount->count_rose);
             return result < 0 ? result : value;
         }
-        result = event_wait(&mount->count_rose, &mount->lock, request->deadline);
+        result = event_wait_interruptibly(&mount->count_rose, &mount->lock, request->deadline);
         if (result < 0)
             return result;
     }

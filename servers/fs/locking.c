@@ -38,7 +38,7 @@ static long wait_for_change(struct mount *mount, const struct range *wanted)
         return -EDEADLK;
     mount->waiters = &self;
 
-    long result = event_wait(&mount->ranges_changed, &mount->lock, DEADLINE_NEVER);
+    long result = event_wait_interruptibly(&mount->ranges_changed, &mount->lock, DEADLINE_NEVER);
     while (*link != &self)
         link = &(*link)->next;
     *link = self.next;

@@ -51,7 +51,7 @@ static long apply(struct mount *mount, badge_t owner, const struct fs_handle *re
             return 0;
         }
 
-        long error = event_wait(&mount->ranges_changed, &mount->lock, DEADLINE_NEVER);
+        long error = event_wait_interruptibly(&mount->ranges_changed, &mount->lock, DEADLINE_NEVER);
         if (error < 0)
             return error;
     }

@@ -44,7 +44,7 @@ int table_wait(struct event *event, deadline_t deadline)
         return 0;
     }
 
-    int result = event_wait(event, &table_lock, deadline);
+    int result = event_wait_interruptibly(event, &table_lock, deadline);
     return result == -ETIMEDOUT ? -EAGAIN : result;
 }
 

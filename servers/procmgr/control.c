@@ -1,6 +1,7 @@
 /* The calls that change a running process: kill and migrate. */
 #include <signal.h>
 
+#include "groups.h"
 #include "placer.h"
 #include "reaper.h"
 #include "report.h"
@@ -9,7 +10,10 @@
 
 static bool is_doomed(const struct process *process, const struct process *root, uint32_t flags)
 {
-    if (process->ended)
+    /* A shell with job control has said which of its groups a Ctrl-C is for. */
+    uint32_t group = flags & KILL_FOR_BREAK && flags & KILL_CATCHABLE ? groups_foreground() : 0;
+
+    if (process->ended || (group && process->process_group != group))
         return false;
     return flags & KILL_DESCENDANTS ? table_is_within(process, root) : process == root;
 }
@@ -22,19 +26,43 @@ static bool catches_break(const struct process *root, uint32_t flags)
     return false;
 }
 
-/* Gives whether the signal is dealt with, and so ends nobody. */
-static bool offer_signal(const struct process *root, const struct procmgr_kill *request)
+/* A shell that is waiting for a program which takes the signal must outlive it too. */
+static bool is_spared(const struct process *process, const struct procmgr_kill *request)
 {
-    int signal = request->signal;
-    bool taken = signal == SIGCHLD || signal == SIGCONT || signal == SIGURG || signal == SIGWINCH;
+    if (signal_is_taken(process, request->signal))
+        return false;
+    for_each_process(other)
+        if (is_doomed(other, process, request->flags) && signal_is_taken(other, request->signal))
+            return true;
+    return false;
+}
+
+/* The child of a fork is the same program as its parent, and so no stranger to it. */
+static bool may_signal(const struct process *sender, const struct process *process)
+{
+    return process->pid != PROCMGR_PID && sender &&
+           (sender->admin || table_is_within(process, sender) ||
+            (sender->is_copy && sender->parent == process->pid));
+}
+
+/* Nobody is collected until all have had the signal, so the tree keeps its shape meanwhile. */
+static long strike(const struct process *root, const struct procmgr_kill *request,
+                   const struct process *sender)
+{
+    struct procmgr_signal signal = {request->signal, SI_USER, sender->pid, 0, 0};
+    long result = 0;
 
     for_each_process(process) {
-        if (is_doomed(process, root, request->flags) && signal_is_taken(process, signal)) {
-            signal_post(process, signal);
-            taken = true;
-        }
+        if (!is_doomed(process, root, request->flags))
+            continue;
+        if (request->flags & KILL_NO_RESTART)
+            process->fate = FATE_STOPPED;
+        if (!(request->flags & KILL_CATCHABLE))
+            signal_end(process, request->signal, sender);
+        else if (!is_spared(process, request))
+            result = signal_send(process, signal, sender);
     }
-    return taken;
+    return result;
 }
 
 static long kill_processes(const struct process *root, const struct procmgr_kill *request,
@@ -42,36 +70,31 @@ static long kill_processes(const struct process *root, const struct procmgr_kill
 {
     const struct process *caller = table_caller(badge);
 
-    if (request->signal < 0 || request->signal >= PROCMGR_SIGNALS ||
+    if (request->signal < 0 || request->signal >= NSIG ||
         request->flags & ~(uint32_t)(KILL_DESCENDANTS | KILL_FOR_BREAK | KILL_NO_RESTART |
                                      KILL_AWAIT_RESTART | KILL_CATCHABLE))
         return refuse(why, -EINVAL, "no such signal or option");
     if (root->pid == PROCMGR_PID)
         return refuse(why, -EPERM, "procmgr cannot be killed; use `poweroff`");
-    if (!caller || !(caller->admin || table_is_within(root, caller)))
+    if (!may_signal(caller, root))
         return refuse(why, -EPERM, NOT_ADMIN);
     if (request->flags & KILL_FOR_BREAK && catches_break(root, request->flags))
         return refuse(why, -EBUSY, "it deals with Ctrl-C itself");
     if (request->signal == 0)
         return 0;
-    if (request->flags & KILL_CATCHABLE && offer_signal(root, request))
-        return request->flags & KILL_FOR_BREAK ? refuse(why, -EBUSY, "it catches Ctrl-C") : 0;
 
     const struct unit *awaited =
         root->ready && request->flags & KILL_AWAIT_RESTART ? root->unit : NULL;
+    bool goes_on = request->flags & KILL_CATCHABLE &&
+                   (!is_doomed(root, root, request->flags) ||
+                    signal_is_taken(root, request->signal) || is_spared(root, request));
 
-    /* Nobody is collected until all are killed, so the tree keeps its shape meanwhile. */
-    for_each_process(process) {
-        if (!is_doomed(process, root, request->flags))
-            continue;
-        process->end.signal = request->signal;
-        if (request->flags & KILL_NO_RESTART)
-            process->fate = FATE_STOPPED;
-        else if (process != caller)
-            process->fate = FATE_KILLED;
-        usys_cap_group_kill(process->group, SIGNAL_STATUS + request->signal);
-    }
+    long result = strike(root, request, caller);
     reaper_collect();
+    if (result < 0)
+        return refuse(why, result, "too many signals are queued for it");
+    if (goes_on)
+        return request->flags & KILL_FOR_BREAK ? refuse(why, -EBUSY, "it catches Ctrl-C") : 0;
     if (awaited)
         restart_await(awaited);
     return 0;
@@ -86,6 +109,48 @@ long procmgr_serve_kill(struct ipc_request *call, const struct procmgr_kill *req
         verdict->result = kill_processes(root, request, call->badge, &verdict->why);
     lock_release(&table_lock);
     return 0;
+}
+
+/* An ended child that has not been waited for still counts, though nothing reaches it. */
+static bool is_addressed(const struct process *process, int32_t pid, const struct process *sender)
+{
+    if (pid > 0)
+        return process->pid == (uint32_t)pid;
+    if (pid == -1)
+        return process != sender && process->pid != PROCMGR_PID && !process->ended;
+    return process->process_group == (pid ? -(uint32_t)pid : sender->process_group);
+}
+
+/* It succeeds if any of those whom it names gets the signal. */
+static long send_to_all(const struct procmgr_sending *request, const struct process *sender)
+{
+    struct procmgr_signal signal = {request->number, request->code, sender->pid, 0, request->value};
+    long best = -ESRCH;
+
+    for_each_process(process) {
+        if (!is_addressed(process, request->pid, sender))
+            continue;
+        long result = may_signal(sender, process) ? 0 : -EPERM;
+        if (result == 0 && signal.number && !process->ended)
+            result = signal_send(process, signal, sender);
+        best = best == 0 ? 0 : result;
+    }
+    return best;
+}
+
+long procmgr_serve_send_signal(struct ipc_request *call, const struct procmgr_sending *request,
+                               struct ipc_none *reply __unused)
+{
+    if ((request->number && !is_signal(request->number)) ||
+        (request->code != SI_USER && request->code != SI_QUEUE))
+        return -EINVAL;
+    lock_acquire(&table_lock);
+    const struct process *sender = table_caller(call->badge);
+    long result = sender ? send_to_all(request, sender) : -ESRCH;
+    if (request->number)
+        reaper_collect();
+    lock_release(&table_lock);
+    return result;
 }
 
 static void set_pinned(struct process *process, bool pinned)

@@ -47,7 +47,6 @@ long exec_replace(struct process *process, const struct loaded *loaded)
     process->standing.in_kernel = process->placement == PLACEMENT_KERNEL;
     memset(process->unclean, 0, sizeof(process->unclean));
     process->has_inherited = process->is_copy = process->catches_break = false;
-    process->signals.caught = 0;
     process->service[0] = process->clients[0] = '\0';
     program_free(&process->program);
     return 0;

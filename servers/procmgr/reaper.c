@@ -25,7 +25,7 @@ static void record_end(struct process *process, const struct process_info *info)
         strlcpy(end->crash, info->crash.reason, sizeof(end->crash));
         end->signal = end->status - SIGNAL_STATUS;
         log_backtrace(info, process->program.file);
-    } else if (raised > 0 && raised < PROCMGR_SIGNALS) {
+    } else if (raised > 0 && raised < NSIG) {
         end->signal = (int32_t)raised;
     } else if (end->status != SIGNAL_STATUS + end->signal) {
         end->signal = 0; /* it had ended by itself when the kill came */
@@ -60,6 +60,7 @@ void reaper_collect(void)
         usys_cap_close(process->group);
         program_free(&process->program);
         process->ended = true;
+        signals_process_ended(process);
         release_children(process);
         if (process->unit)
             unit_ended(process->unit, process);
@@ -71,10 +72,12 @@ void reaper_collect(void)
 
 static void reap(uintptr_t unused __unused)
 {
-    for (;;) {
-        usys_notification_wait(deaths, DEADLINE_NEVER);
+    for (deadline_t next = DEADLINE_NEVER;;) {
+        bool is_notified = usys_notification_wait(deaths, next) == 0;
         lock_acquire(&table_lock);
-        reaper_collect();
+        if (is_notified)
+            reaper_collect();
+        next = timers_expire();
         lock_release(&table_lock);
     }
 }
@@ -104,6 +107,12 @@ static long take_ended(uint32_t parent, const struct procmgr_wait *request, stru
     for_each_process(child) {
         if (child->parent != parent || child->detached || !matches(child, request))
             continue;
+        int32_t news = child->signals.news;
+        if (news && request->flags & (news == SIGCONT ? WAIT_FOR_CONTINUE : WAIT_FOR_STOP)) {
+            *end = (struct process_end){.status = PROCMGR_STATUS_ALIVE, .signal = news};
+            child->signals.news = request->flags & WAIT_ONLY_LOOK ? news : 0;
+            return child->pid;
+        }
         if (child->ended && request->flags & WAIT_ONLY_LOOK) {
             *end = child->end;
             return child->pid;
@@ -127,10 +136,11 @@ long reaper_wait(uint32_t parent, const struct procmgr_wait *request, struct pro
     long result = 0;
 
     lock_acquire(&table_lock);
-    while (result == 0) {
-        result = take_ended(parent, request, end);
-        if (result == 0)
-            result = table_wait(request->deadline);
+    /* A child's own SIGCHLD must not keep its parent from finding it, so the last look is after. */
+    for (int waited = 0; (result = take_ended(parent, request, end)) == 0;) {
+        if ((result = waited) < 0)
+            break;
+        waited = table_wait_interruptibly(request->deadline);
     }
     lock_release(&table_lock);
     return result;

@@ -77,6 +77,7 @@ static long start(const struct spawn_order *order, struct program program,
 
     /* The kernel must know its rights before its first instruction, so this cannot wait. */
     process->group = loaded->group;
+    signals_bequeath(process, parent, &order->signals);
     if (order->unit)
         authority_set(process, order->unit->entry->admin, order->unit->entry->admin);
     else
@@ -115,6 +116,7 @@ static long replace(const struct spawn_order *order, struct program program,
 
     if (!process || result < 0)
         return refuse_plainly(why, result);
+    signals_replace(process, &order->signals);
     process->program = program;
     process->obstacle = loaded->obstacle;
     strlcpy(process->name, load->name, sizeof(process->name));
@@ -207,6 +209,7 @@ static bool take_order(struct spawn_order *order, char path[PROCMGR_PATH_BYTES],
         .placement = request->placement,
         .in_background = request->in_background != 0,
         .replaces_parent = request->replaces_caller != 0,
+        .signals = request->signals,
         .parent = badge_pid(call->badge),
         .client = call->badge,
         .start_block = (const char *)call->payload + PROCMGR_PATH_BYTES,
@@ -266,7 +269,8 @@ static long start_copy(const struct spawn_order *order, const struct load_order 
     if (child) {
         child->is_copy = true;
         child->catches_break = parent->catches_break;
-        child->signals = parent->signals;
+        child->signals = (struct process_signals){.wishes = parent->signals.wishes,
+                                                  .first_mask = parent->signals.first_mask};
     }
     return pid;
 }

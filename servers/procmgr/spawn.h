@@ -7,6 +7,7 @@ struct spawn_order {
     const char *path;
     const char *name; /* NULL or empty: the file's */
     enum placement placement;
+    struct procmgr_bequest signals;
     bool in_background;
     bool replaces_parent; /* an exec */
     uint32_t parent;

@@ -15,6 +15,11 @@ int table_wait(deadline_t deadline)
     return event_wait(&changed, &table_lock, deadline);
 }
 
+int table_wait_interruptibly(deadline_t deadline)
+{
+    return event_wait_interruptibly(&changed, &table_lock, deadline);
+}
+
 void table_changed(void)
 {
     event_broadcast(&changed);

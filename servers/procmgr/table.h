@@ -12,6 +12,8 @@
 #include "jobs.h"
 #include "program.h"
 #include "ranking.h"
+#include "signals.h"
+#include "timers.h"
 
 /* Live processes, and ended ones that their parents have not waited for. */
 #define TABLE_RECORDS 1024
@@ -38,8 +40,8 @@ struct process {
     bool ready;         /* has said so, or has registered */
     bool catches_break; /* deals with Ctrl-C itself */
     bool has_inherited; /* has taken its descriptors from their servers */
-    struct procmgr_signals signals;
-    uint32_t pending_signals;
+    struct process_signals signals;
+    struct timer timers[TIMER_COUNT];
     bool pinned; /* `placement auto` leaves it where it is */
     /* Whether its code may not run in a placement, or not with its authority. */
     bool unclean[PLACEMENT_COUNT];
@@ -65,6 +67,7 @@ extern struct lock table_lock;
 
 /* Waits for table_changed, with the lock released. Results as for event_wait. */
 int table_wait(deadline_t deadline);
+int table_wait_interruptibly(deadline_t deadline);
 void table_changed(void);
 
 /* A zeroed record, or NULL if the table is full. */

@@ -67,7 +67,7 @@ static inline int block(struct waiter **list, struct waiter *waiter, deadline_t 
     waiter->is_woken = false;
     *list = waiter;
 
-    int result = event_wait(&waiter->event, &server_lock, deadline);
+    int result = event_wait_interruptibly(&waiter->event, &server_lock, deadline);
     if (!waiter->is_woken) {
         while (*list != waiter)
             list = &(*list)->next;

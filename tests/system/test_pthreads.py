@@ -12,7 +12,7 @@ def test_only_a_program_that_cancels_has_cancellation_points():
         listing = subprocess.run(
             ["nm", BUILD / "symbols" / program], capture_output=True, check=True
         )
-        return b"point_read" in listing.stdout
+        return b"guard_read" in listing.stdout
 
     assert has_points("pthreads")
     assert not has_points("files")

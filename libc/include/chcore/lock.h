@@ -56,6 +56,12 @@ struct event {
  */
 int event_wait(struct event *event, struct lock *lock, deadline_t deadline);
 
+/*
+ * For a handler's wait that its client's signals may end. It can also give -EINTR, which the
+ * handler should answer with, having changed nothing: the client may then make the call again.
+ */
+int event_wait_interruptibly(struct event *event, struct lock *lock, deadline_t deadline);
+
 void event_wake(struct event *event, uint32_t most);
 
 /* With nobody waiting, these two cost one comparison. */

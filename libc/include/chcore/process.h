@@ -34,8 +34,10 @@ struct spawn_options {
     enum placement placement;
     const struct spawn_fd *fds; /* changes to what it inherits: all without FD_CLOEXEC */
     size_t fd_count;
-    const char *search; /* directories with colons between them, as in PATH; NULL: /bin */
-    bool in_background; /* it may not read the console, even if the caller may */
+    const char *search;          /* directories with colons between them, as in PATH; NULL: /bin */
+    bool in_background;          /* it may not read the console, even if the caller may */
+    const uint64_t *signal_mask; /* a sigset_t; NULL: the calling thread's */
+    uint64_t default_signals;    /* those that it does not ignore, even if the caller does */
 };
 
 /* Gives the pid. A placement that is refused is an error, and nothing runs. */
@@ -61,7 +63,7 @@ enum {
     KILL_FOR_BREAK = 1 << 1,     /* EBUSY, and nobody ends, if one called process_catch_break */
     KILL_NO_RESTART = 1 << 2,    /* a program from /etc/system.conf stays dead */
     KILL_AWAIT_RESTART = 1 << 3, /* return when its successor is ready, or after 10 seconds */
-    KILL_CATCHABLE = 1 << 4,     /* as kill(): nobody ends if one of them catches or ignores it */
+    KILL_CATCHABLE = 1 << 4,     /* as kill(); but the ancestors of one that takes it are spared */
 };
 
 /* Says that this process deals with Ctrl-C itself, so that the shell does not end it. It counts

@@ -121,7 +121,7 @@ static __inline struct cmsghdr *__cmsg_after(const struct msghdr *__message,
 #define MSG_DONTWAIT 0x40
 #define MSG_EOR 0x80
 #define MSG_WAITALL 0x100
-#define MSG_NOSIGNAL 0x4000 /* always so for TCP, which gives EPIPE and no signal */
+#define MSG_NOSIGNAL 0x4000
 #define MSG_MORE 0x8000     /* a hint, which is not taken */
 #define MSG_CMSG_CLOEXEC 0x40000000
 

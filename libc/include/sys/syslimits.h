@@ -14,7 +14,9 @@
 #define PTHREAD_DESTRUCTOR_ITERATIONS 4
 #define PTHREAD_KEYS_MAX 128
 #define PTHREAD_STACK_MIN 16384
+#define RTSIG_MAX 32
 #define SEM_VALUE_MAX 0x7fffffff
+#define SIGQUEUE_MAX 64
 #ifndef SSIZE_MAX
 #define SSIZE_MAX __LONG_MAX__
 #endif

@@ -3,6 +3,10 @@
 
 #include_next <sys/wait.h>
 
+#define WCONTINUED 8
+#define __WCONTINUED_STATUS 0xffff
+#define WIFCONTINUED(status) ((status) == __WCONTINUED_STATUS)
+
 #if __MISC_VISIBLE
 #define WCOREDUMP(status) ((status)&0x80) /* never set, as no core file is written */
 

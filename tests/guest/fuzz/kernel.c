@@ -65,6 +65,7 @@ long fuzz_kernel(uint64_t *seed)
     switch (number) {
     case SYS_console_write: /* the test reads the console and the log */
     case SYS_log:
+    case SYS_upcall_accept: /* a random word may be an address in this program's code */
         words[0] = 0;
         break;
     case SYS_system_audit: /* slow, and without arguments */

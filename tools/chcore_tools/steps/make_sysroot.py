@@ -72,9 +72,9 @@ def _words_in_headers(folders: list[Path]) -> set[str]:
 
 
 def _meaning(name: str, defined: set[str]) -> str:
-    """A program that can cancel threads gets the cancellation point of a name that has one."""
-    plain, point = target.LIBC_PREFIX + name, f"{target.LIBC_PREFIX}point_{name}"
-    return f"DEFINED({point}) ? {point} : {plain}" if f"point_{name}" in defined else plain
+    """A program that has handlers, or can cancel threads, gets the guard of a name that has one."""
+    plain, guard = target.LIBC_PREFIX + name, f"{target.LIBC_PREFIX}guard_{name}"
+    return f"DEFINED({guard}) ? {guard} : {plain}" if f"guard_{name}" in defined else plain
 
 
 def _linker_script(archives: list[Path], public: set[str], defined: set[str]) -> str:

@@ -4,34 +4,14 @@
 
 #include "fd/epoll.h"
 #include "fd/poll_until.h"
+#include "handler/wait.h"
 #include "system/clock.h"
 
-/*
- * Sets the mask, unless it is NULL. Gives whether that let a pending signal through, which has then
- * been handled, so that the wait must not begin.
- */
-static bool enter_mask(const sigset_t *mask, sigset_t *saved)
-{
-    sigset_t pending = 0;
-
-    if (!mask)
-        return false;
-    sigpending(&pending);
-    sigprocmask(SIG_SETMASK, mask, saved);
-    return pending & ~*mask;
-}
-
-static int leave_mask(const sigset_t *mask, const sigset_t *saved, int result)
-{
-    if (mask)
-        sigprocmask(SIG_SETMASK, saved, NULL);
-    return (int)posix_result(result);
-}
-
-#define WITH_MASK(mask, wait)                                                   \
-    ({                                                                          \
-        sigset_t saved_ = 0;                                                    \
-        leave_mask(mask, &saved_, enter_mask(mask, &saved_) ? -EINTR : (wait)); \
+#define WITH_MASK(mask, call)                                  \
+    ({                                                         \
+        struct masked_wait wait_;                              \
+        long begun_ = masked_wait_begin(&wait_, mask);         \
+        masked_wait_end(&wait_, begun_ < 0 ? begun_ : (call)); \
     })
 
 int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)

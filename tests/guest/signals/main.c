@@ -1,0 +1,69 @@
+#include <chcore/process.h>
+
+#include "support.h"
+
+struct role *roles;
+volatile sig_atomic_t noted;
+siginfo_t last_info;
+pthread_t last_thread;
+
+void note(int number __unused, siginfo_t *info, void *context __unused)
+{
+    last_info = *info;
+    last_thread = pthread_self();
+    noted++;
+}
+
+void handle(int number, handler *function, int flags)
+{
+    struct sigaction action = {.sa_sigaction = function, .sa_flags = flags | SA_SIGINFO};
+
+    noted = 0;
+    CHECK_EQ(sigaction(number, &action, NULL), 0);
+}
+
+void mask(int how, int number)
+{
+    sigset_t set;
+
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    CHECK_EQ(pthread_sigmask(how, &set, NULL), 0);
+}
+
+void tick(bool is_on)
+{
+    struct timeval period = {.tv_usec = is_on ? 1000 : 0};
+
+    CHECK_EQ(setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL), 0);
+    if (!is_on)
+        signal(SIGALRM, SIG_IGN);
+}
+
+pid_t start_role(const char *name)
+{
+    struct spawn_options options = {.program = "signals",
+                                    .argv = (char *[]){"signals", "--role", (char *)name, NULL},
+                                    .placement = own_info().placement};
+    long pid = process_spawn(&options, NULL);
+
+    CHECK(pid > 0);
+    return (pid_t)pid;
+}
+
+int end_of(pid_t pid)
+{
+    int status = 0;
+
+    while (waitpid(pid, &status, 0) < 0 && CHECK_EQ(errno, EINTR))
+        continue;
+    return WIFSIGNALED(status) ? WTERMSIG(status) : -WEXITSTATUS(status);
+}
+
+int main(int argc, char **argv)
+{
+    for (struct role *role = roles; argc == 3 && role; role = role->next)
+        if (strcmp(argv[1], "--role") == 0 && strcmp(argv[2], role->name) == 0)
+            return role->play();
+    return run_tests(argc, argv);
+}
