@@ -5,12 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fork.h"
 #include "files/served.h"
 
 _Static_assert(PATH_BYTES == PATH_MAX && PATH_NAME_MAX == NAME_MAX, "path.h restates the limits");
 
+static struct lock current_lock ZEROED_BY_FORK;
 static struct {
-    struct lock lock;
     struct fs_origin origin;
     struct file *held; /* or NULL; while it is open, "." and ".." outlast the directory's removal */
     char text[PATH_BYTES];
@@ -18,23 +19,23 @@ static struct {
 
 size_t working_directory_get(char text[PATH_BYTES], struct fs_origin *origin)
 {
-    lock_acquire(&current.lock);
+    lock_acquire(&current_lock);
     size_t length = strlen(current.text);
     memcpy(text, current.text, length + 1);
     *origin = current.origin;
-    lock_release(&current.lock);
+    lock_release(&current_lock);
     return length;
 }
 
 /* Takes over the reference to `held`. */
 static void set(const char *text, const struct fs_origin *origin, struct file *held)
 {
-    lock_acquire(&current.lock);
+    lock_acquire(&current_lock);
     struct file *old = current.held;
     strlcpy(current.text, text, sizeof(current.text));
     current.origin = *origin;
     current.held = held;
-    lock_release(&current.lock);
+    lock_release(&current_lock);
     if (old)
         file_put(old);
 }

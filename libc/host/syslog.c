@@ -8,10 +8,12 @@
 
 #include <chcore/lock.h>
 
+#include "base/fork.h"
+
 #define IDENTITY_BYTES 64
 #define LINE_BYTES 1024
 
-static struct lock lock;
+static struct lock lock ZEROED_BY_FORK;
 static char log_identity[IDENTITY_BYTES];
 static int log_options;
 static int log_mask = LOG_UPTO(LOG_DEBUG);

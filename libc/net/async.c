@@ -7,12 +7,13 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/fork.h"
 #include "fd/epoll.h"
 
 #define NO_DESCRIPTOR (-1)
 
 /* These are under `lock`. The child of a fork has the epoll, but not the thread. */
-static struct lock lock;
+static struct lock lock ZEROED_BY_FORK;
 static struct epoll *epoll;
 static pid_t process_with_thread;
 
