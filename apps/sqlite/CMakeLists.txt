@@ -1,5 +1,5 @@
 # SQLite as its authors wrote it. docs/programs.md gives the reasons for these options.
-set(options -DSQLITE_THREADSAFE=0 -DSQLITE_OMIT_LOAD_EXTENSION -DSQLITE_OMIT_WAL
+set(options -DSQLITE_THREADSAFE=0 -DSQLITE_OMIT_LOAD_EXTENSION
     -DSQLITE_ENABLE_MATH_FUNCTIONS -DUSE_PREAD -DHAVE_USLEEP -DHAVE_FDATASYNC -DHAVE_LOCALTIME_R
     -I${CHCORE_SQLITE_PREFIX})
 set(CHCORE_SQLITE_OPTIONS ${options} PARENT_SCOPE) # the Linux peer is built alike

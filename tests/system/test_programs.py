@@ -46,7 +46,7 @@ FILES = {
     "/t/count.sql": COUNT,
     "/t/rows.csv": "größe,2.25\r\nb,1\r\n",
 }
-SQL_OUTPUT = "b|1.0\ngröße|1.5\n2\ndelete\nok\n"
+SQL_OUTPUT = "b|1.0\ngröße|1.5\n2\nwal\nok\n"
 
 # name: command, output, status
 CASES = {
@@ -59,6 +59,14 @@ CASES = {
         "sqlite3 /tmp/c.db < /t/count.sql & lift sqlite3 /tmp/c.db < /t/count.sql; wait\n"
         "sqlite3 /tmp/c.db 'SELECT count(DISTINCT n) FROM log; PRAGMA integrity_check'",
         "50\nok\n",
+        0,
+    ),
+    "two-writers-wal": (
+        "sqlite3 /tmp/w.db 'PRAGMA journal_mode=WAL' 'CREATE TABLE log(n)' "
+        "'CREATE TABLE counter AS SELECT 0 n'\n"
+        "sqlite3 /tmp/w.db < /t/count.sql & lift sqlite3 /tmp/w.db < /t/count.sql; wait\n"
+        "sqlite3 /tmp/w.db 'SELECT count(DISTINCT n) FROM log; PRAGMA integrity_check'",
+        "wal\n50\nok\n",
         0,
     ),
     "locked-out": (

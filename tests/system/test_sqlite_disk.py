@@ -9,6 +9,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from harness import CHCORE, chcore, run
 from harness.host import run_arguments
 
@@ -64,12 +66,13 @@ def check_audit(lines, acknowledged):
     assert int(rows) >= acknowledged
 
 
-def test_acknowledged_commits_survive_power_loss(tmp_path):
+@pytest.mark.parametrize(("journal", "cuts"), [("DELETE", 4), ("WAL", 2)])
+def test_acknowledged_commits_survive_power_loss(tmp_path, journal, cuts):
     schema = "CREATE TABLE log(id INTEGER PRIMARY KEY, bytes); CREATE TABLE total AS SELECT 0 n"
-    disk = make_disk(tmp_path, schema)
+    disk = make_disk(tmp_path, f"PRAGMA journal_mode={journal}; {schema}")
     seeded = random.Random(1)
     # In the last round no later transaction can sync the last commit for it.
-    rounds = [(100000, seeded.randint(2, 12), seeded.uniform(0, 0.1)) for _ in range(4)]
+    rounds = [(100000, seeded.randint(2, 12), seeded.uniform(0, 0.1)) for _ in range(cuts)]
     acknowledged = 0
     for transactions, kill_after, delay in [*rounds, (3, 3, 0)]:
         lines = write_until_killed(disk, transactions, kill_after, delay)
