@@ -68,7 +68,8 @@ long area_fill(struct cap_group *group, uintptr_t address)
     uint32_t index = (uint32_t)((page - area_base(group, 0)) >> AREA_SHIFT);
     const struct thread *thread = threads[index];
 
-    if (!thread)
+    /* Only a thread's own first visit makes its record, which sched/pause.c relies on. */
+    if (!thread || (thread != this_cpu->thread && !group->records[index]))
         return -EFAULT;
     struct cap_group *cause = thread == this_cpu->thread ? thread->home : group;
     long result = fill(group, account_of(cause), index, page);

@@ -124,6 +124,26 @@ TEST(processes_in_different_spaces_cannot_see_each_other)
     }
 }
 
+static void note_index_and_wait(volatile uint32_t *index)
+{
+    *index = thread_index();
+    usys_sleep(DEADLINE_NEVER);
+}
+
+/* The kernel takes a record for proof that the thread's CPU has flushed, and has to be paused. */
+TEST(a_process_cannot_make_a_record_for_a_thread_that_has_never_visited)
+{
+    static volatile uint32_t index;
+    struct puppet puppet = puppet_start(PLACEMENT_USER);
+
+    CHECK(usys_thread_create((uintptr_t)note_index_and_wait, (uintptr_t)&index) >= 0);
+    while (!index)
+        usys_yield();
+    uintptr_t area = puppet_info(&puppet).slot + SLOT_THREADS + (uintptr_t)index * AREA_BYTES;
+    REQUIRE(tell(&puppet, DO_READ, area + AREA_RECORD, 0, 0) == -EOWNERDEAD);
+    CHECK(puppet_died(&puppet, "where nothing is mapped"));
+}
+
 TEST(a_domain_cannot_read_its_own_gates_token)
 {
     struct cast cast = assemble();
