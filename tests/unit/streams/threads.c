@@ -147,6 +147,12 @@ int event_wait(struct event *event, struct lock *lock, deadline_t deadline)
     return was_woken ? 0 : -ETIMEDOUT;
 }
 
+/* No thread here gets a signal. */
+int event_wait_interruptibly(struct event *event, struct lock *lock, deadline_t deadline)
+{
+    return event_wait(event, lock, deadline);
+}
+
 void event_wake(struct event *event, uint32_t most)
 {
     for (struct thread *thread = threads; thread < threads + THREADS_MAX && most; thread++) {
