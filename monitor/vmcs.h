@@ -29,8 +29,7 @@ enum {
 #define EPT_WRITE_BACK 0x30
 #define EPTP_WRITE_BACK_4_LEVELS 0x1e
 #define INVEPT_ALL 2ul
-#define INVVPID_NEEDED (1ul << 32 | 1ul << 42) /* the instruction, and its type for all contexts \
-                                                */
+#define INVVPID_NEEDED (1ul << 32 | 1ul << 42) /* the instruction, and its all-context type */
 #define INVVPID_ALL 2ul
 #define VMFUNC_EPTP_SWITCHING 1ul
 

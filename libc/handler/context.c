@@ -16,12 +16,13 @@ enum {
 #define FAULT_PRESENT 0x01
 #define FAULT_KEY 0x20
 
-#define REGISTERS(EACH)                                                                           \
-    EACH(R8, r8)                                                                                  \
-    EACH(R9, r9) EACH(R10, r10) EACH(R11, r11) EACH(R12, r12) EACH(R13, r13) EACH(R14, r14)       \
-        EACH(R15, r15) EACH(RDI, rdi) EACH(RSI, rsi) EACH(RBP, rbp) EACH(RBX, rbx) EACH(RDX, rdx) \
-            EACH(RAX, rax) EACH(RCX, rcx) EACH(RSP, rsp) EACH(RIP, rip) EACH(EFL, rflags)         \
-                EACH(ERR, error) EACH(TRAPNO, vector)
+/* clang-format off */
+#define REGISTERS(EACH)                                                                       \
+    EACH(R8, r8) EACH(R9, r9) EACH(R10, r10) EACH(R11, r11) EACH(R12, r12) EACH(R13, r13)     \
+    EACH(R14, r14) EACH(R15, r15) EACH(RDI, rdi) EACH(RSI, rsi) EACH(RBP, rbp) EACH(RBX, rbx) \
+    EACH(RDX, rdx) EACH(RAX, rax) EACH(RCX, rcx) EACH(RSP, rsp) EACH(RIP, rip)                \
+    EACH(EFL, rflags) EACH(ERR, error) EACH(TRAPNO, vector)
+/* clang-format on */
 
 void context_from_frame(ucontext_t *context, struct upcall_frame *frame)
 {

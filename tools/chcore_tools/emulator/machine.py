@@ -64,8 +64,8 @@ class Traits:
 
 
 def refuse_qemu_options(machine: Machine, backend: str, but: str = "") -> None:
-    asked = {"--icount": machine.icount, "--gdb": machine.gdb_port, "--firmware uefi": machine.uefi}
-    asked |= {"--disk": machine.disk is not None, "--port": machine.ports}
+    asked: dict[str, object] = {"--icount": machine.icount, "--gdb": machine.gdb_port}
+    asked |= {"--firmware uefi": machine.uefi, "--disk": machine.disk, "--port": machine.ports}
     asked.pop(but, None)
     for option in filter(asked.get, asked):
         raise UsageError(f"{option} does not work with --accel {backend}; use --accel tcg")
