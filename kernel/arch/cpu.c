@@ -122,19 +122,32 @@ static void load_tables(void)
                      : "memory");
 }
 
+/*
+ * A hypervisor that has missed the XSETBV takes it back at the next VM exit, and XSAVE would then
+ * leave out the SSE registers. KVM inside QEMU's emulator does so. CPUID is such an exit.
+ */
+static bool avx_stays_enabled(void)
+{
+    uint32_t enabled;
+
+    enable_avx();
+    cpuid(0);
+    __asm__ volatile("xgetbv" : "=a"(enabled) : "c"(0) : "rdx");
+    return enabled == XCR0_X87_SSE_AVX;
+}
+
 void cpu_start(void)
 {
     bool has_avx = cpuid(1).ecx & CPUID_1_ECX_AVX;
     bool has_bases = cpuid(0).eax >= 7 && (cpuid(7).ebx & CPUID_7_EBX_FSGSBASE);
 
-    cpu_offers = USES_EVERYTHING & ~(has_avx ? 0u : USES_AVX) & ~(has_bases ? 0u : USES_FS);
     load_tables();
     write_cr(4,
              CR4_PAE | CR4_OSFXSR | CR4_OSXMMEXCPT | (has_keys() ? CR4_PKE : 0) |
                  (has_avx ? CR4_OSXSAVE : 0) | (has_bases ? CR4_FSGSBASE : 0) |
                  (cpuid(1).ecx & CPUID_1_ECX_PCID && !boot_option_is("pcid=off") ? CR4_PCIDE : 0));
-    if (has_avx)
-        enable_avx();
+    has_avx = has_avx && avx_stays_enabled();
+    cpu_offers = USES_EVERYTHING & ~(has_avx ? 0u : USES_AVX) & ~(has_bases ? 0u : USES_FS);
 
     /* In ring 0, SYSCALL reaches a page that is not mapped, and SYSENTER raises #GP or #UD. */
     wrmsr(MSR_STAR,
