@@ -8,6 +8,7 @@
 
 #define BATCHES 17
 #define BATCH_CONNECTIONS 1000
+#define TABLE_CONNECTIONS 2048
 
 static bool one_connection(int listener, uint16_t port, bool client_closes_first)
 {
@@ -42,13 +43,22 @@ static bool run_the_timer(int listener, uint16_t port)
            close(client) == 0 && close(server) == 0;
 }
 
+/* Likewise the stack touches its table of ports a page at a time, as the ports go by. */
+static bool pass_through_the_table(int listener, uint16_t port)
+{
+    for (int i = 0; i < TABLE_CONNECTIONS; i++)
+        if (!one_connection(listener, port, i % 2))
+            return false;
+    return true;
+}
+
 int main(void)
 {
     int listener = open_listener(1);
     uint16_t port = port_of(listener);
     struct process_entry stack;
 
-    if (!run_the_timer(listener, port)) {
+    if (!run_the_timer(listener, port) || !pass_through_the_table(listener, port)) {
         perror("net_churn");
         return 1;
     }

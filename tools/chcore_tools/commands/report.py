@@ -99,7 +99,9 @@ def main(argv: list[str]) -> int:
         raise UsageError(f"{rest[0]} does not apply to a real PC")
     if options.serial:
         real_pc.check(options.serial)
-    run.parser().parse_args(rest)
+    _, unknown = run.parser().parse_known_args(rest)
+    if unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     builder.build(["image"], ["run"])
 
     said, ending = bytearray(), "it was interrupted"
