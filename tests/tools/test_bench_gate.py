@@ -4,7 +4,8 @@ from pathlib import Path
 
 from harness import chcore
 
-CASES = ["call", "wrpkru-pair", "gate", "gate-lean", "gate-mxcsr", "gate-paper", "linux-pipe"]
+GATES = ["gate", "gate-lean", "gate-mxcsr", "gate-everything", "gate-paper"]
+CASES = ["call", "wrpkru-pair", *GATES, "linux-pipe"]
 
 
 def test_it_measures_every_case_or_says_that_there_are_no_keys():

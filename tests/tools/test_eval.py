@@ -27,8 +27,8 @@ def made_up():
     rows = [row(bench, "1-kernel", 7) for bench in ("chain", "throughput", "kv", "sqlite-no-cache")]
     rows += [
         row("gate", "gate", 90, unit="cycles", ratio=1.5),
-        row("gate", "gate-lean", 85, unit="cycles", ratio=1.401),
-        row("ipc", "kernel-kernel", 110.3),
+        row("gate", "gate-lean", 85, unit="cycles", ratio=1.451),
+        row("ipc", "kernel-kernel", 80.3),
         row("ipc", "user-user", 300),
         row("ipc", "linux-pipe", 9000),
         row("ipc-intel", "user-user", 76, vmfunc=2),

@@ -32,17 +32,18 @@ def goals(result: Result) -> Iterator[Goal]:
             return None
         return estimate(row) if key == "estimate" else row.get(key)
 
-    for case, limit in (("gate", 1.5), ("gate-lean", 1.4)):
+    for case, limit in (("gate", 1.5), ("gate-lean", 1.45)):
         what = f"`{case}` on the host, times a WRPKRU pair"
         yield Goal(what, value("gate", case, "ratio"), limit, "the paper's gate and CPU: 1.95")
     for case, limit, sel4 in (
-        ("kernel-kernel", 110, 435),
-        ("kernel-kernel-lean", 70, 435),
-        ("user-kernel", 250, 455),
-        ("user-user", 430, 455),
+        ("kernel-kernel", 80, 435),
+        ("kernel-kernel-lean", 65, 435),
+        ("user-kernel", 200, 455),
+        ("user-user", 210, 455),
     ):
         yield Goal(f"`{case}`, instructions", value("ipc", case), limit, f"seL4: {sel4}")
-    yield Goal("`shared-shared`, instructions", value("ipc", "shared-shared"), 80)
+    for case, limit in (("syscall-kernel", 120), ("shared-shared", 80)):
+        yield Goal(f"`{case}`, instructions", value("ipc", case), limit)
     for case, limit in (("user-user", 100), ("user-shared", 120), ("shared-shared-far", 120)):
         yield Goal(f"`{case}` on Intel, instructions", value("ipc-intel", case), limit)
     yield Goal("`switch-15`, instructions", value("domains", "switch-15"), 50)
