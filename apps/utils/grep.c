@@ -74,9 +74,7 @@ int main(int argc, char **argv)
     if (argc < 2)
         usage();
     const char *pattern = argv[1];
-    /* An empty pattern matches every line, but regcomp refuses it. */
-    int error = *pattern ? regcomp(&search.pattern, pattern, regcomp_flags())
-                         : regcomp(&search.pattern, "^", REG_NOSUB);
+    int error = regcomp(&search.pattern, pattern, regcomp_flags());
     if (error) {
         regerror(error, &search.pattern, reason, sizeof(reason));
         fail("%s: %s", pattern, reason);

@@ -92,6 +92,8 @@ musl_part(zones SOURCES time/__tz.c
 
 musl_part(crypt SOURCES crypt/crypt*.c PRELUDE crypt_prelude.h)
 
+musl_part(regex SOURCES regex/regcomp.c regex/regexec.c regex/tre-mem.c PRELUDE regex_prelude.h)
+
 musl_part(others SOURCES prng/*48*.c regex/fnmatch.c misc/lockf.c misc/mntent.c
     dirent/alphasort.c dirent/scandir.c dirent/versionsort.c)
 musl_part(addresses SOURCES network/inet_ntop.c network/inet_pton.c)
