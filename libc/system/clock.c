@@ -71,6 +71,12 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     return 0;
 }
 
+/* No process has the right to set the real-time clock, and POSIX lets no other clock be set. */
+int clock_settime(clockid_t clock, const struct timespec *time)
+{
+    return (int)posix_failure(clock == CLOCK_REALTIME && is_normal(time) ? -EPERM : -EINVAL);
+}
+
 int clock_getres(clockid_t clock, struct timespec *resolution)
 {
     struct timespec unused;

@@ -45,6 +45,7 @@ int main(int argc, char **argv) {
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
+#include <time.h>
 #include "config.h"
 #include "twice.h"
 int main(void) {
@@ -55,6 +56,8 @@ int main(void) {
 #endif
     if (dlopen("x.so", RTLD_NOW) || !dlerror() || dlerror())
         return ESOCKTNOSUPPORT;
+    if (clock_settime(CLOCK_REALTIME, &(struct timespec){0}) != -1 || errno != EPERM)
+        return 1;
 #endif
 }""",
     "files/etc/kept": "the port's\n",
