@@ -20,8 +20,8 @@ pytestmark = pytest.mark.soak  # each port takes a minute or two to build
 
 HOST = "127.0.0.1"
 STACK = ("virtio-net", "tcpip", "socket")
-# In this order, a process makes each of the six moves.
-TOUR = ("user", "shared", "kernel", "shared", "user", "kernel")
+# From `user`, this makes each of the six moves.
+TOUR = ("shared", "kernel", "shared", "user", "kernel", "user")
 PATIENCE = 240
 BIG = random.Random(1).randbytes(3 << 20)
 SCRIPT = Path(__file__).with_name("busybox_script.sh")
@@ -68,13 +68,17 @@ class Guest:
         until(lambda: "connected" in self.check(f"net_reach {HOST} {self.guest_port} || true"))
 
     def while_migrating(self, name, client):
-        """Repeats the client until the stack and the processes of this name have made the tour.
+        """Repeats the client while each process of this name makes the tour, with the stack.
 
-        The first round moves all to one placement at a time. In the second they are out of step.
+        They take turns, since only one of a family can be in the kernel. In the first turn the
+        stack is wherever the process is, and in the later ones they are out of step.
         """
         pids = self.pids(name)
-        assert pids
-        steps = list(itertools.product((0, 1), range(len(TOUR))))
+        steps = [
+            (pid, turn, step)
+            for turn, pid in enumerate([*pids, pids[0]])
+            for step in range(len(TOUR))
+        ]
 
         def clients():
             while steps:
@@ -84,9 +88,9 @@ class Guest:
             running = pool.submit(clients)
             try:
                 while steps and not running.done():
-                    skew, step = steps[0]
-                    for index, who in enumerate((*pids, *STACK)):
-                        self.check(f"migrate {who} {TOUR[(step + skew * index) % len(TOUR)]}")
+                    pid, turn, step = steps[0]
+                    for index, who in enumerate((pid, *STACK)):
+                        self.check(f"migrate {who} {TOUR[(step + turn * index) % len(TOUR)]}")
                     time.sleep(0.3)
                     del steps[0]
             finally:

@@ -119,6 +119,15 @@ def pattern_of(shown):
     return "".join(pieces)
 
 
+@pytest.mark.soak
+def test_a_port_of_ones_own(stranger):
+    script = "mkdir -p hello/source\n" + writing("hello/source/h.c", "int main() { return 5; }")
+    recipe = "[port]\nconfigure = $CC h.c; ./a.out || echo $? >n\nprograms = a.out as hello\n"
+    script += writing("hello/port.ini", recipe + "build = grep 5 n; $CC h.c")
+    assert stranger.shell(script + "chcore run --with ./hello -c hello").status == 5
+    assert "the ports are busybox, " in stranger.shell("chcore port absent").stderr
+
+
 def test_the_tutorial(stranger):
     page = (stranger.prefix / "share" / "chcore" / "docs" / "writing-a-server.md").read_text()
     script, expected = "", []

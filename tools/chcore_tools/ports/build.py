@@ -33,6 +33,7 @@ def _run_recipe(recipe: Recipe, system: str, work: Path) -> None:
         "CC": compiler.NAME,
         "HOST": compiler.machine(system),
         "JOBS": str(len(os.sched_getaffinity(0))),
+        "GIT_CEILING_DIRECTORIES": str(work),  # or a build would report our commit as its own
         "PKG_CONFIG": "false",  # it knows only the host's libraries
         **recipe.variables[system],
     }
