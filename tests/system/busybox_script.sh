@@ -1,5 +1,6 @@
 #!/bin/sh
 # For BusyBox's shell, on Linux and on ChCore alike. The argument is a folder to work in.
+# shellcheck disable=SC2116,SC2030,SC2031 # substitutions and subshells are what it tries
 set -e
 mkdir "$1/work"
 cd "$1/work"

@@ -231,7 +231,7 @@ def test_vi_edits_a_file():
         terminal = guest.console.terminal
         terminal.send("busybox vi /tmp/note\r")
         terminal.expect("1/3")
-        for keys, shown in [("jdd", "2/2"), ("ofour", "3/3"), ("\x1b", "- /tmp/note")]:
+        for keys, shown in [("jdd", "Delete 1 lines"), ("ofour", "3/3"), ("\x1b", "- /tmp/note")]:
             terminal.send(keys)
             terminal.expect(shown)
         terminal.send(":%s/o/0/\r:wq\r")

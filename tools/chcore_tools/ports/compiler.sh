@@ -25,6 +25,7 @@ done
 if [ $kind = program ] && [ -z "$CHCORE_PROBES" ] && [ "$output" != /dev/null ]; then
     printf '%s\0' "$PWD" "$@" >"$output.link"
 fi
+# shellcheck disable=SC2050
 [ @SYSTEM@ = linux ] && exec @GCC@ "$@"
 
 # gcc would go on to search the host's folders, whose libraries expect glibc.
