@@ -16,7 +16,6 @@
 
 /* For boot/other_cpus.S: the root table of the CPU that is starting. */
 uint64_t starting_root;
-extern const char trampoline[], trampoline_end[];
 
 void cpus_start_this(void)
 {

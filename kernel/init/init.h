@@ -2,6 +2,7 @@
 #pragma once
 
 /* The other CPUs begin in real mode, and then wait for errands: see arch/smp.h. */
+extern const char trampoline[], trampoline_end[]; /* boot/other_cpus.S */
 void cpus_start_this(void);
 void cpus_start_others(void);
 

@@ -1,15 +1,15 @@
 /*
- * Making a process a copy of another, or its successor. procmgr does both for a client, on that
- * client's own thread.
+ * Making a process a copy of another. procmgr does so for a client, on that client's own thread.
  *
  * The copy is made a piece at a time, while the parent's other threads run. One that writes to a
  * page that has been shared waits until the end, so the child sees memory as it is at that moment.
  */
 #include <gate.h>
 #include <object/area.h>
-#include <object/chain.h>
+#include <object/user_memory.h>
 #include <posix/fork.h>
-#include <syscall/syscall.h>
+#include <sched/next.h>
+#include <sched/pause.h>
 
 #define PAGE_COPY_WORK 16
 
@@ -153,46 +153,22 @@ static long finish(struct cap_group *child, const struct cap_group *parent)
     return 0;
 }
 
-static long find_both(cap_t cap, struct cap_group **group, struct cap_group **client)
+long fork_copy_some(struct cap_group *child, struct cap_group *parent)
 {
-    const struct endpoint *end = chain_caller(caller(), this_cpu->thread->index);
-
-    TRY(lookup(cap, &cap_group_type, RIGHT_PLACE, group));
-    if (!end || !cap_group_is_alive(*client = end->group))
-        return -ENOTCONN;
-    return (*group)->state == PROCESS_NEW ? 0 : -EBUSY;
-}
-
-struct next sys_cap_group_fork(cap_t group)
-{
-    struct cap_group *child, *parent;
-
-    OR_ANSWER(find_both(group, &child, &parent));
     struct vmspace *to = child->vmspace;
+
     if (!to->copied_to)
-        OR_ANSWER(begin(child, parent));
+        TRY(begin(child, parent));
     if (child->base != parent->base)
-        return answer(-EBUSY);
+        return -EBUSY;
     pause_process(parent);
     space_changed(parent->place.space);
     long error = copy_some(child, parent->vmspace);
     if (!error && vmspace_holds(to, to->copied_to))
-        return REPEAT_CALL;
+        return 1;
     to->copied_to = 0;
     parent->vmspace->copies_under_way--;
-    return answer(error ?: finish(child, parent));
-}
-
-long sys_cap_group_succeed(cap_t group)
-{
-    struct cap_group *successor, *client;
-
-    TRY(find_both(group, &successor, &client));
-    struct process_page *page =
-        entry_frame(vmspace_lookup(successor->vmspace, successor->base + SLOT_INFO));
-    page->pid = successor->pid = client->pid;
-    successor->cpu_ns = client->cpu_ns;
-    return 0;
+    return error ?: finish(child, parent);
 }
 
 bool fork_takes_fault(struct cap_group *group, uintptr_t address, uint64_t error)

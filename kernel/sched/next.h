@@ -15,3 +15,14 @@ struct next {
 #define answer(result) ((struct next){NEXT_ANSWER, (long)(result)})
 #define REPEAT_CALL ((struct next){NEXT_REPEAT, 0})
 #define AS_SAVED ((struct next){NEXT_SAVED, 0})
+
+/* Each returns from the calling function if `call` gives an error: OR_ANSWER from one that yields.
+ */
+#define TRY(call) RETURN_ERROR(call, (long))
+#define OR_ANSWER(call) RETURN_ERROR(call, answer)
+#define RETURN_ERROR(call, as) \
+    do {                       \
+        long error_ = (call);  \
+        if (error_ < 0)        \
+            return as(error_); \
+    } while (0)

@@ -16,17 +16,6 @@
 #include <uapi/syscall_table.h>
 #undef SYSCALL
 
-/* Each returns from the calling function if `call` gives an error: OR_ANSWER from one that yields.
- */
-#define TRY(call) RETURN_ERROR(call, (long))
-#define OR_ANSWER(call) RETURN_ERROR(call, answer)
-#define RETURN_ERROR(call, as) \
-    do {                       \
-        long error_ = (call);  \
-        if (error_ < 0)        \
-            return as(error_); \
-    } while (0)
-
 static inline struct cap_group *caller(void)
 {
     return this_cpu->thread->group;

@@ -1,5 +1,5 @@
+#include "memory/limit.h"
 #include "base/limits.h"
-#include "memory/mappings.h"
 
 long memory_check_limit(size_t size)
 {

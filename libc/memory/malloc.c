@@ -10,7 +10,7 @@
 
 #include "base/fork.h"
 #include "memory/heap.h"
-#include "memory/mappings.h"
+#include "memory/limit.h"
 #include "signal/fatal.h"
 #include "signal/hold.h"
 

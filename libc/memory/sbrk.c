@@ -1,8 +1,12 @@
 /* sbrk, for programs that bring an allocator of their own. */
 #include <unistd.h>
 
+#include <chcore/lock.h>
+#include <chcore/posix.h>
+#include <chcore/syscall.h>
+
 #include "base/fork.h"
-#include "memory/mappings.h"
+#include "memory/limit.h"
 
 /* The break moves in steps, as each is one of the process's MAX_REGIONS mappings. */
 #define BREAK_STEP 0x100000

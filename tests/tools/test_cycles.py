@@ -20,6 +20,7 @@ TREE = {
         add_executable(whole whole/a/a.c whole/b/b.c)
         target_compile_options(whole PRIVATE -flto)
         add_executable(upcall upcall/high/high.c upcall/low/low.c)
+        add_executable(weak weak/high/high.c weak/low/low.c)
         add_executable(inline inline/high/high.c inline/low/low.c)
         add_executable(tops north/a/a.c south/b/b.c)
         add_executable(standard library/library.c portable/portable.c)
@@ -44,6 +45,8 @@ TREE = {
     "upcall/high/high.c": '#include "../low/low.h"\nvoid hook(void) {} int main(void) { low(); }',
     "upcall/low/low.h": "void low(void); void hook(void);",
     "upcall/low/low.c": '#include "low.h"\nvoid low(void) { hook(); }',
+    "weak/high/high.c": "void low(void); void hook(void) {} int main(void) { low(); }",
+    "weak/low/low.c": "__attribute__((weak)) void hook(void); void low(void) { hook(); }",
     "inline/high/high.c": '#include "../low/low.h"\nvoid high(void) {} int main(void) { low(); }',
     "inline/low/low.h": "void low(void); static inline void up(void) { void high(void); high(); }",
     "inline/low/low.c": '#include "low.h"\nvoid low(void) { up(); }',

@@ -5,7 +5,8 @@ file(GLOB kernel CONFIGURE_DEPENDS ${top}/gates/*.[cS] ${top}/kernel/ipc/*.c ${t
     ${top}/kernel/posix/*.c ${top}/kernel/trap/*.c)
 list(FILTER kernel EXCLUDE REGEX "/roots\\.c$")
 set(more arch/lock place/move place/shared place/twins lib/format
-    syscall/dispatch syscall/ipc syscall/memory syscall/process syscall/thread
+    syscall/dispatch syscall/fork syscall/protect
+    syscall/ipc syscall/memory syscall/process syscall/thread
     syscall/upcall)
 list(TRANSFORM more REPLACE ".+" ${top}/kernel/\\0.c)
 

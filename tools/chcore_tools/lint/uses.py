@@ -118,7 +118,9 @@ def symbols(units: list[compiled.Unit], programs: list[list[Path]], root: Path) 
     for line in process.output(["gcc-nm", "--quiet", "-APg", *sources]).splitlines():
         file, description = line.rsplit(": ", 1)
         name, kind = description.split()[:2]
-        (needed if kind in "Uwv" else defined)[Path(file)].append(name)
+        # A weak reference links nothing in. It is an upcall too, to a layer that may be absent.
+        if kind not in "wv":
+            (needed if kind == "U" else defined)[Path(file)].append(name)
     links = set()
     for program in programs:
         objects = [path for path in program if path in sources]

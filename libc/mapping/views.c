@@ -7,7 +7,7 @@
 
 #include "base/fork.h"
 #include "files/served.h"
-#include "memory/mappings.h"
+#include "mapping/mappings.h"
 
 struct view {
     struct view *next;

@@ -6,9 +6,6 @@
 /* It keeps a range that is being replaced from other threads, and guards the list of views. */
 extern struct lock mappings_lock;
 
-/* -ENOMEM if `size` more bytes would pass RLIMIT_AS or RLIMIT_DATA. */
-long memory_check_limit(size_t size);
-
 /* With the lock. Maps over what is at `request->address`, unless that is 0. Gives the address. */
 long mapping_put(const struct map_request *request);
 

@@ -4,7 +4,8 @@
 
 #include "base/fork.h"
 #include "files/served.h"
-#include "memory/mappings.h"
+#include "mapping/mappings.h"
+#include "memory/limit.h"
 
 #define PROTECTIONS (PROT_READ | PROT_WRITE | PROT_EXEC)
 #define KNOWN_FLAGS                                                                        \
