@@ -5,6 +5,8 @@
 
 #define INT3 0xcc
 
+static const uint64_t no_fields[FIELD_COUNT];
+
 static void copy_piece(struct writer *out, const struct gate_piece *piece)
 {
     __builtin_memcpy(out->page + out->at, gate_code + piece->start, piece[1].start - piece->start);
@@ -126,7 +128,7 @@ bool gate_write_syscalls(const struct gate_domain *domain, uint8_t *page)
 {
     __builtin_memset(page, INT3, SYSCALL_PAGE_KEEP_STATE);
     if (!domain)
-        return writer_add(&(struct writer){.page = page, .conditions = IN_RING_3}, PART_SYSCALL);
+        return writer_add(&(struct writer){page, 0, no_fields, IN_RING_3, 0}, PART_SYSCALL);
 
     uint64_t fields[FIELD_COUNT] = {
         [CLIENT(PKRU)] = domain->pkru,      [CLIENT(RECORDS)] = domain->own_word,
@@ -141,7 +143,7 @@ bool gate_write_syscalls(const struct gate_domain *domain, uint8_t *page)
 
 void gate_write_keep_state(uint32_t uses, uint8_t *page)
 {
-    struct writer out = {.page = page, .conditions = uses | ALWAYS, .at = SYSCALL_PAGE_KEEP_STATE};
+    struct writer out = {page, 0, no_fields, uses | ALWAYS, SYSCALL_PAGE_KEEP_STATE};
 
     __builtin_memset(page + out.at, INT3, PAGE_BYTES - out.at);
     writer_add(&out, PART_KEEP_STATE);

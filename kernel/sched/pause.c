@@ -46,24 +46,23 @@ void pause_process(const struct cap_group *group)
 
 bool wait_at_safe_point(void)
 {
-    struct thread *thread = this_cpu->thread;
-    const struct cap_group *group = thread ? thread->group : NULL;
+    const struct cap_group *group = this_cpu->thread ? this_cpu->thread->group : NULL;
 
     if (pauser == this_cpu->self)
         pauser = NULL;
     while (pauser) {
         if (this_cpu->thread)
-            fpu_save(&thread->fpu);
+            fpu_save(&this_cpu->thread->fpu);
         this_cpu->is_quiet = true;
         kernel_unlock();
         while (pauser)
             cpu_relax();
         kernel_lock();
         if (this_cpu->thread)
-            fpu_load(&thread->fpu);
+            fpu_load(&this_cpu->thread->fpu);
     }
     this_cpu->is_quiet = false;
     this_cpu->flags = 0;
     space_catch_up();
-    return this_cpu->thread && thread->group == group;
+    return this_cpu->thread && this_cpu->thread->group == group;
 }

@@ -50,11 +50,10 @@ static void bury_server(struct board_client *client)
 }
 
 static long offer(const struct board_client *client, const struct link *link, uint32_t bell,
-                  cap_t cap)
+                  cap_t cap, uint32_t rights)
 {
     /* If the capability cannot be left then the call fails too, and with the better reason. */
-    ipc_set_msg_cap(link->connection.endpoint, 0, cap,
-                    bell == BOARD_ITSELF ? RIGHT_READ | RIGHT_WRITE : RIGHT_WRITE);
+    ipc_set_msg_cap(link->connection.endpoint, 0, cap, rights);
     return client->offer(&link->connection, &(struct board_offer){bell});
 }
 
@@ -67,7 +66,7 @@ static int show_board(struct board_client *client, struct link *link)
 
     long result = client->board ? 0 : make_board(client);
     if (result == 0)
-        result = offer(client, link, BOARD_ITSELF, client->pmo);
+        result = offer(client, link, BOARD_ITSELF, client->pmo, RIGHT_READ | RIGHT_WRITE);
     if (result == -EOWNERDEAD) {
         link_replace(&client->service, link);
         return 0;
@@ -115,7 +114,7 @@ __attribute__((noinline)) static int give_bell(struct board_client *client, int 
 
     lock_acquire(&boards_lock);
     if (client->link)
-        result = offer(client, client->link, (uint32_t)bell, bell_notification(bell));
+        result = offer(client, client->link, (uint32_t)bell, bell_notification(bell), RIGHT_WRITE);
     if (client->link && result == 0)
         client->given_bells |= 1ULL << bell;
     if (result == -EOWNERDEAD)
@@ -146,7 +145,8 @@ static bool has_died(const struct board_client *client)
 {
     /* Without the thread it takes a call, of which only the fate matters. */
     if (client->sign_of_life < 0)
-        return offer(client, client->link, BOARD_ITSELF, client->pmo) == -EOWNERDEAD;
+        return offer(client, client->link, BOARD_ITSELF, client->pmo, RIGHT_READ | RIGHT_WRITE) ==
+               -EOWNERDEAD;
     return usys_thread_join(client->sign_of_life, DEADLINE_NOW) == 0;
 }
 

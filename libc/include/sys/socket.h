@@ -122,7 +122,7 @@ static __inline struct cmsghdr *__cmsg_after(const struct msghdr *__message,
 #define MSG_EOR 0x80
 #define MSG_WAITALL 0x100
 #define MSG_NOSIGNAL 0x4000
-#define MSG_MORE 0x8000     /* a hint, which is not taken */
+#define MSG_MORE 0x8000 /* a hint, which is not taken */
 #define MSG_CMSG_CLOEXEC 0x40000000
 
 #define SHUT_RD 0
