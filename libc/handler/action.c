@@ -55,7 +55,7 @@ _sig_func_ptr signal(int number, _sig_func_ptr handler)
 
 int siginterrupt(int number, int interrupts)
 {
-    struct sigaction action;
+    struct sigaction action = {0};
 
     if (sigaction(number, NULL, &action) < 0)
         return -1;

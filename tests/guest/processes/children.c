@@ -61,8 +61,9 @@ TEST(kill_and_crash_are_signals)
     CHECK(kill(pid, 0) == 0 && kill(pid, SIGCHLD) == 0);
     CHECK(kill(pid, 99) == -1 && errno == EINVAL);
     CHECK_EQ(kill(pid, SIGTERM), 0);
-    CHECK(kill(pid, 0) == -1 && errno == ESRCH);
+    CHECK_EQ(kill(pid, 0), 0); /* it exists until it has been waited for */
     CHECK(waitpid(pid, &status, 0) == pid && WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+    CHECK(kill(pid, 0) == -1 && errno == ESRCH);
     CHECK(kill(1, SIGKILL) == -1 && errno == EPERM);
 
     pid = (pid_t)START("crash");
@@ -135,8 +136,8 @@ TEST(unwaited_children_are_limited)
     struct refusal why;
     int count = 0;
 
-    for (long pid; count < 1000 && (pid = process_spawn(&options, &why)) > 0; count++)
-        while (kill((pid_t)pid, 0) == 0)
+    for (; count < 1000 && process_spawn(&options, &why) > 0; count++)
+        while (process_find("true", NULL) > 0)
             usys_yield();
     CHECK_EQ(count, 256);
     CHECK_STR(why.text, "256 children have not been waited for");
