@@ -11,6 +11,7 @@
 
 #include "base/local.h"
 #include "handler/context.h"
+#include "handler/numbers.h"
 #include "thread/cancel.h"
 
 #define BREAK_NS (500 * NS_PER_MS) /* the longest that SIGINT is awaited after a Ctrl-C */
@@ -26,6 +27,7 @@ static enum delivery run_handler(struct receiver *self, siginfo_t *info, ucontex
     int number = info->si_signo;
     struct sigaction action = signals.actions[number];
     sigset_t own = action.sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT(number);
+    struct number_state numbers;
 
     context->uc_sigmask = self->mask;
     context->uc_stack = stack_describe((uintptr_t)context->uc_mcontext.gregs[REG_RSP]);
@@ -36,7 +38,9 @@ static enum delivery run_handler(struct receiver *self, siginfo_t *info, ucontex
     }
     lock_release(&signals.lock);
     upcall_words()->is_held = false;
+    numbers_set_aside(&numbers);
     stack_run_handler(&action, info, context);
+    numbers_put_back(&numbers);
     signals_enter();
     mask_set(self, context->uc_sigmask);
     return action.sa_flags & SA_RESTART ? DELIVERED_RESTARTING : DELIVERED_INTERRUPTING;

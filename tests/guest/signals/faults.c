@@ -100,7 +100,11 @@ ROLE(overflow_without_an_alternate_stack)
 
 static void fault_again(int number __unused, siginfo_t *info __unused, void *context __unused)
 {
-    *nowhere = 1;
+    volatile char room[200000]; /* so that both stacks are soon full */
+
+    room[0] = 1;
+    *nowhere = room[0];
+    room[0] = 0;
 }
 
 ROLE(fault_in_the_handler)

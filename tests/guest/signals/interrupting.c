@@ -40,7 +40,7 @@ TEST(a_computation_goes_on_with_all_its_state)
                      : "m"(noted), "i"(ROUNDS)
                      : "xmm9", "r11", "cc", "memory");
     CHECK(vector == 77 && word == 77 && below == 77 && errno == 0);
-    CHECK_EQ(fegetround(), FE_UPWARD);
+    CHECK(raise(SIGALRM) == 0 && fegetround() == FE_UPWARD);
     fesetround(FE_TONEAREST);
     tick(false);
     CHECK(last_thread == pthread_self());
@@ -150,9 +150,10 @@ TEST(each_kind_of_wait_ends_with_eintr)
     CHECK(close(epoll) == 0 && close(listener) == 0 && close(ends[0]) == 0 && close(ends[1]) == 0);
 }
 
-static void write_at_last(int number __unused, siginfo_t *info __unused, void *context __unused)
+static void write_at_last(int number, siginfo_t *info, void *context)
 {
-    if (++noted % 5 == 0)
+    note(number, info, context);
+    if (noted % 5 == 0)
         CHECK_EQ(write(ends[1], "x", 1), 1);
 }
 
@@ -244,6 +245,11 @@ TEST(a_timer_of_cpu_time_runs_out)
     CHECK_EQ(noted, 0);
     while (!noted)
         continue;
+    handle(SIGALRM, note, 0);
+    ualarm(5000, 5000);
+    while (noted < 3)
+        pause();
+    CHECK(ualarm(0, 0) > 0);
     CHECK(alarm(100) == 0 && alarm(0) == 100 && alarm(0) == 0);
     CHECK_FAILS(setitimer(3, &timer, NULL), EINVAL);
 }

@@ -2,16 +2,22 @@
 
 #include "support.h"
 
+#define TICK_US 1000
+
 struct role *roles;
 volatile sig_atomic_t noted;
 siginfo_t last_info;
 pthread_t last_thread;
+
+static volatile bool is_ticking;
 
 void note(int number __unused, siginfo_t *info, void *context __unused)
 {
     last_info = *info;
     last_thread = pthread_self();
     noted++;
+    if (is_ticking)
+        ualarm(TICK_US, 0);
 }
 
 void handle(int number, handler *function, int flags)
@@ -33,9 +39,8 @@ void mask(int how, int number)
 
 void tick(bool is_on)
 {
-    struct timeval period = {.tv_usec = is_on ? 1000 : 0};
-
-    CHECK_EQ(setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL), 0);
+    is_ticking = is_on;
+    ualarm(is_on ? TICK_US : 0, 0);
     if (!is_on)
         signal(SIGALRM, SIG_IGN);
 }

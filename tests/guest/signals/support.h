@@ -41,5 +41,6 @@ handler note;
 void handle(int number, handler *function, int flags);
 void mask(int how, int number);
 
-/* SIGALRM, every millisecond until it is turned off. */
+/* SIGALRM, a millisecond after each `note`. A fixed period could starve a slowly emulated thread.
+ */
 void tick(bool is_on);
