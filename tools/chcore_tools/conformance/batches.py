@@ -91,11 +91,22 @@ def _lacking(objects: dict[str, Path]) -> dict[str, list[str]]:
     return lacking
 
 
+def _without_main(objects: dict[str, Path]) -> list[str]:
+    defined = process.output(["nm", "--defined-only", "--extern-only", "-j", *objects.values()])
+    mains = set(defined.split())
+    return [name for name in objects if _symbol(name) not in mains]
+
+
 def _link(batch: Batch, objects: dict[str, Path]) -> None:
     table = "".join(f"int {_symbol(name)}();\n" for name in batch.tests)
     rows = "".join(f'{{"{name}", {_symbol(name)}}},\n' for name in batch.tests)
     table += f"const struct {{ char *name; int (*main)(); }} tests[] = {{\n{rows}{{0}}}};\n"
-    parts: list[str | Path] = [*(objects[name] for name in batch.tests), _MAIN, "-Xlinker", paths.LIBC]
+    parts: list[str | Path] = [
+        *(objects[name] for name in batch.tests),
+        _MAIN,
+        "-Xlinker",
+        paths.LIBC,
+    ]
     flags = [*target.ABI_FLAGS, *target.LINK_FLAGS, "-s", "-o", str(batch.program)]
     process.output([target.COMPILER, *flags, "-xc", "-", "-xnone", *parts], table)
 
@@ -111,6 +122,8 @@ def build(
         objects = {name: folder / f"{_symbol(name)}.o" for name in names if name not in failed}
         for name, symbols in _lacking(objects).items() if objects else ():
             failed[name] = Outcome("needs a function that is missing", " ".join(symbols))
+        for name in _without_main(objects) if objects else ():
+            failed[name] = Outcome("has nothing to run")
         good = [name for name in names if name not in failed]
         batches = [
             Batch(destination / str(at // _BATCH_TESTS), good[at : at + _BATCH_TESTS])
