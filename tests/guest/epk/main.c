@@ -50,6 +50,33 @@ static void *hold_across_a_free(void *unused)
     return (char *)unused + *words[1];
 }
 
+static volatile sig_atomic_t to_read, has_read;
+
+static void read_in_handler(int number __unused)
+{
+    has_read = *words[to_read] == to_read;
+}
+
+static void *interrupt(void *thread)
+{
+    pthread_kill(*(pthread_t *)thread, SIGUSR1);
+    return NULL;
+}
+
+/* Another thread interrupts this one as it spins, and the handler reads that domain. */
+static void read_on_signal(int index)
+{
+    pthread_t self = pthread_self(), other;
+
+    to_read = index;
+    has_read = false;
+    signal(SIGUSR1, read_in_handler);
+    pthread_create(&other, NULL, interrupt, &self);
+    while (!has_read)
+        __builtin_ia32_pause();
+    pthread_join(other, NULL);
+}
+
 /* `how` is what the child does after it has made FEW domains. Only "control" may survive. */
 static int misbehave(const char *how)
 {
@@ -67,6 +94,12 @@ static int misbehave(const char *how)
             return 1;
         how += 5;
     }
+    if (strncmp(how, "signal-", 7) == 0) {
+        read_on_signal(0);
+        how += 7;
+    }
+    if (strcmp(how, "in-handler") == 0)
+        read_on_signal(1);
     if (strcmp(how, "write") == 0)
         *words[0] = 1;
     if (strcmp(how, "neighbour") == 0)
@@ -136,6 +169,15 @@ TEST(a_handler_reaches_only_what_its_thread_holds)
     CHECK_EQ(fate_of("visitor", PLACEMENT_SHARED), 0);
     CHECK_EQ(fate_of("call-control", PLACEMENT_USER), 0);
     CHECK_EQ(fate_of("call-neighbour", PLACEMENT_USER), 128 + SIGSEGV);
+}
+
+TEST(a_signal_changes_no_rights)
+{
+    CHECK_EQ(fate_of("signal-control", PLACEMENT_USER), 0);
+    CHECK_EQ(fate_of("mixed-signal-control", PLACEMENT_USER), 0);
+    CHECK_EQ(fate_of("signal-in-handler", PLACEMENT_USER), 128 + SIGSEGV);
+    CHECK_EQ(fate_of("signal-neighbour", PLACEMENT_USER), 128 + SIGSEGV);
+    CHECK_EQ(fate_of("signal-write", PLACEMENT_USER), 128 + SIGSEGV);
 }
 
 TEST(a_process_with_a_key_is_refused)
