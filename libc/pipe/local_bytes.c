@@ -78,7 +78,7 @@ static long receive_piece(const struct pipe_file *socket, const struct local_tra
         details->rights = 0;
         return -EPROTO;
     }
-    if (details->rights)
+    if (details->rights && transfer->rights)
         memcpy(transfer->rights, area, details->rights * sizeof(*transfer->rights));
     parts_scatter(transfer->parts, done, area + skipped, (size_t)result);
     return result;

@@ -34,7 +34,7 @@ static struct timeval from_ns(uint64_t ns)
 int setitimer(int which, const struct itimerval *value, struct itimerval *old)
 {
     struct procmgr_timer_change request = {.which = (uint32_t)which, .is_set = value != NULL};
-    struct procmgr_timer before;
+    struct procmgr_timer before = {0};
 
     if (value && !(to_ns(value->it_value, &request.timer.left_ns) &&
                    to_ns(value->it_interval, &request.timer.interval_ns)))
