@@ -178,8 +178,8 @@ long pipe_serve_create(struct ipc_request *call, const struct ipc_none *request 
 
     table_enter();
     long result = pipe ? open_side(call->badge, pipe, PIPE_READER, &reply->reading) : -ENFILE;
-    if (result < 0)
-        return table_leave(result);
+    if (result < 0)                 /* open_side has seen to the pipe */
+        return table_leave(result); /* NOLINT(clang-analyzer-unix.Malloc) */
     result = open_side(call->badge, pipe, PIPE_WRITER, &reply->writing);
     if (result < 0)
         hold_release(handle_find(call->badge, (uint32_t)reply->reading.handle));

@@ -123,7 +123,7 @@ static long add(badge_t badge, struct end *end, struct hold **place, struct hold
     }
 
     struct hold *hold = first_free ? first_free : holds_end++;
-    if (hold == first_free)
+    if (first_free)
         first_free = hold->next;
     /* A thread that waited on the record's last use may not have left its event yet. */
     hold->end = end;

@@ -25,7 +25,8 @@ TEST(opening_one_side_of_a_fifo_waits_for_the_other)
         int writer = reads_first ? second : (int)job_finish(&job);
         CHECK(write(writer, "abc", 3) == 3 && close(writer) == 0);
         int reader = reads_first ? (int)job_finish(&job) : second;
-        CHECK(read(reader, text, 4) == 3 && read(reader, text, 4) == 0);
+        CHECK_EQ(read(reader, text, 4), 3);
+        CHECK_EQ(read(reader, text, 4), 0);
         close(reader);
     }
     unlink(PATH);

@@ -92,7 +92,7 @@ int status_of(pid_t pid)
 uint64_t calls_to(const char *server)
 {
     long pid = process_find(server, NULL);
-    struct connection_info info;
+    struct connection_info info = {0};
     uint64_t calls = 0;
 
     for (long at = 0; (at = usys_cap_group_connection(CAP_SELF, at, &info)) >= 0; at++)

@@ -10,6 +10,7 @@
 
 #include "support.h"
 
+/* NOLINTNEXTLINE(misc-redundant-expression): that they are the same is what is checked */
 _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN && htobe32(1) == bswap_32(1) && EX_USAGE == 64, "");
 
 TEST(the_machine_has_a_name)

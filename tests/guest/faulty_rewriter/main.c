@@ -25,15 +25,13 @@ static _Noreturn void spin(void)
         __asm__ volatile("pause");
 }
 
-/* The heap ends, but a process also has a stack for each thread, and procmgr has three. */
+/* The heap ends, but a thread also has room for thread-local variables. */
 static _Noreturn void take_memory(void)
 {
     while (malloc(PAGE_BYTES))
         __asm__ volatile("" : : : "memory");
-    for (uintptr_t thread = 0; thread < 3; thread++)
-        for (size_t below = PAGE_BYTES; below <= AREA_STACK_BYTES; below += PAGE_BYTES)
-            *(volatile char *)(slot_base() + SLOT_THREADS + thread * AREA_BYTES + AREA_RECORD -
-                               below) = 1;
+    for (size_t below = PAGE_BYTES; below <= AREA_TLS_BYTES; below += PAGE_BYTES)
+        *(volatile char *)(thread_area() + AREA_THREAD_POINTER - below) = 1;
     spin();
 }
 

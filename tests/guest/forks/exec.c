@@ -78,11 +78,12 @@ TEST(a_failed_exec_changes_nothing)
 
 TEST(a_kill_after_exec_reaches_the_new_program_and_leaves_no_old_one)
 {
-    struct system_info before, after;
+    struct system_info before = {0}, after = {0};
     int ends[2];
 
     REQUIRE(pipe2(ends, O_CLOEXEC) == 0);
     usys_system_info(&before);
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): it is what is tested */
     pid_t child = vfork();
     if (child == 0) {
         execlp("sleep", "sleep", "100", NULL);

@@ -11,11 +11,12 @@ static int global = 1;
 TEST(a_child_has_its_own_copy_of_memory)
 {
     volatile int local = 2;
-    char *large = malloc(6 * MIB);
     pid_t parent = getpid();
     int turn[2];
 
-    REQUIRE(large && pipe(turn) == 0);
+    REQUIRE(pipe(turn) == 0);
+    unsigned char *large = malloc(6 * MIB);
+    REQUIRE(large);
     memset(large, 3, 5 * MIB);
     pid_t child = CHILD({
         wait_for(turn);
@@ -56,7 +57,7 @@ TEST(a_fork_is_promised_all_its_memory_or_fails)
 
 TEST(pages_are_not_copied_until_they_are_written)
 {
-    struct system_info before, after;
+    struct system_info before = {0}, after = {0};
     char *large = memset(malloc(16 * MIB), 1, 16 * MIB);
 
     usys_system_info(&before);

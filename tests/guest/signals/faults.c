@@ -28,7 +28,7 @@ TEST(a_handler_learns_what_the_fault_was)
         *(volatile int *)&constant = 2;
     CHECK(last_info.si_code == SEGV_ACCERR && last_info.si_addr == &constant);
     if (!sigsetjmp(way_out, true))
-        zero = seven / zero;
+        zero = seven / zero; /* NOLINT(clang-analyzer-core.DivideZero): the fault is wanted */
     CHECK(noted == 3 && last_info.si_signo == SIGFPE && last_info.si_code == FPE_INTDIV);
     CHECK(signal(SIGSEGV, SIG_DFL) != SIG_ERR && signal(SIGFPE, SIG_DFL) != SIG_ERR);
 }

@@ -60,6 +60,7 @@ static const struct image good = {
     .relocation = {AT(pointer), R_X86_64_RELATIVE, CODE_AT},
     .note = {{4, 0, NT_GNU_BUILD_ID}, "GNU"},
     .sections = {[1] = {.sh_type = SHT_SYMTAB,
+                        .sh_flags = SHF_ALLOC, /* the symbols name this as their section */
                         .sh_offset = AT(symbols),
                         .sh_size = sizeof(good.symbols),
                         .sh_link = 2},

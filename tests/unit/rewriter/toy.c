@@ -19,6 +19,7 @@ void toy_init(struct toy *toy)
         .segments = {{PT_LOAD, PF_R, 0, 0, 0, TOY_PAGE, TOY_PAGE, TOY_PAGE},
                      {PT_LOAD, PF_R | PF_X, TOY_CODE, TOY_CODE, TOY_CODE, 0, 0, TOY_PAGE}},
         .sections = {[1] = {.sh_type = SHT_SYMTAB,
+                            .sh_flags = SHF_ALLOC, /* the symbols name this as their section */
                             .sh_offset = offsetof(struct toy, symbols),
                             .sh_link = 2},
                      [2] = {.sh_type = SHT_STRTAB,
