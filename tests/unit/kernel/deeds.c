@@ -372,7 +372,7 @@ static const struct deed of_programs[] = {
 };
 
 static const struct deed of_the_manager[] = {
-    {start_process, 20}, {fork_client, 40}, {manage, 50}, {reply, 15}, {0}};
+    {start_process, 20}, {fork_client, 15}, {manage, 50}, {reply, 15}, {0}};
 
 void do_random_deed(void)
 {

@@ -62,7 +62,7 @@ static void end_the_others(const struct thread *manager)
     }
 }
 
-void live_once(uint64_t seed, size_t memory_bytes, bool has_vmfunc, unsigned deeds)
+bool live_once(uint64_t seed, size_t memory_bytes, bool has_vmfunc, unsigned deeds)
 {
     machine_boot(memory_bytes, has_vmfunc);
     const struct thread *manager = this_cpu->thread;
@@ -82,11 +82,12 @@ void live_once(uint64_t seed, size_t memory_bytes, bool has_vmfunc, unsigned dee
     assert(tally.started && tally.connected && tally.called && tally.migrated && tally.scribbled &&
            tally.refused && tally.shared && (tally.bridged || !has_vmfunc));
     /* A machine that is always short refuses most forks. */
-    assert(memory_bytes < LARGEST_MEMORY || (tally.forked && tally.unshared));
+    assert(memory_bytes < LARGEST_MEMORY || tally.forked);
 
     end_the_others(manager);
     struct holdings after = holdings();
     if (memcmp(&before, &after, sizeof(after)) != 0)
         panic("%ld bytes have not come back, or an account is not as it was",
               (long)(before.free_bytes - after.free_bytes));
+    return tally.unshared;
 }

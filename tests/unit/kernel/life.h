@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Boots, does random deeds, ends every process but the first, and aborts unless all is as it was.
+/*
+ * Boots, does random deeds, ends every process but the first, and aborts unless all is as it was.
+ * Gives whether a write met a page that a fork had shared, which not every life comes to.
  */
-void live_once(uint64_t seed, size_t memory_bytes, bool has_vmfunc, unsigned deeds);
+bool live_once(uint64_t seed, size_t memory_bytes, bool has_vmfunc, unsigned deeds);

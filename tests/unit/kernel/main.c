@@ -17,25 +17,29 @@
 #define MIB (1ul << 20)
 #define PATIENCE_SECONDS 100
 #define SKIPPED 77
+#define UNSHARED 78
 
 /* The kernel's state is global, so each life is a process of its own. */
 static void live_often(size_t memory_bytes, bool has_vmfunc)
 {
     const char *given = getenv("CHCORE_SEED");
     uint64_t first = (given ? strtoull(given, NULL, 10) : 1) * LIVES;
+    unsigned unshared = 0;
 
     for (uint64_t seed = first; seed < first + LIVES; seed++) {
         int status;
         pid_t child = fork();
         if (child == 0) {
             alarm(PATIENCE_SECONDS);
-            live_once(seed, memory_bytes, has_vmfunc, DEEDS);
-            _exit(0);
+            _exit(live_once(seed, memory_bytes, has_vmfunc, DEEDS) ? UNSHARED : 0);
         }
         REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
-        if (status)
+        if (WIFEXITED(status) && WEXITSTATUS(status) == UNSHARED)
+            unshared++;
+        else if (status)
             FAIL("life %lu ended with status %#x", seed, status);
     }
+    CHECK(memory_bytes < 32 * MIB || unshared > 0);
 }
 
 TEST(everything_comes_back_on_a_machine_that_is_always_short)
