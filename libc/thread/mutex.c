@@ -8,6 +8,7 @@
 #include "signal/hold.h"
 #include "system/clock.h"
 #include "thread/cancel.h"
+#include "thread/owner.h"
 
 _Static_assert(sizeof(struct lock) == sizeof(((pthread_mutex_t *)0)->__lock), "see above");
 _Static_assert(sizeof(struct event) == sizeof(((pthread_cond_t *)0)->__event), "see above");
@@ -24,7 +25,7 @@ static struct event *event_of(pthread_cond_t *condition)
 
 static bool is_mine(const pthread_mutex_t *mutex)
 {
-    return __atomic_load_n(&mutex->__owner, __ATOMIC_RELAXED) == thread_owner_id();
+    return __atomic_load_n(&mutex->__owner, __ATOMIC_RELAXED) == owner_self();
 }
 
 static void set_owner(pthread_mutex_t *mutex, uint32_t owner, uint32_t depth)
@@ -63,7 +64,7 @@ int pthread_mutex_setprioceiling(pthread_mutex_t *mutex __unused, int ceiling __
 int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
     if (lock_try(lock_of(mutex))) {
-        set_owner(mutex, thread_owner_id(), 1);
+        set_owner(mutex, owner_self(), 1);
         return 0;
     }
     if (mutex->__type != PTHREAD_MUTEX_RECURSIVE || !is_mine(mutex))
@@ -88,7 +89,7 @@ static int lock_until(pthread_mutex_t *mutex, const struct timespec *until)
         return EINVAL;
     error = -lock_wait(lock_of(mutex), deadline);
     if (!error)
-        set_owner(mutex, thread_owner_id(), 1);
+        set_owner(mutex, owner_self(), 1);
     return error;
 }
 
@@ -105,7 +106,7 @@ int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *until
 int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
     /* As elsewhere, any thread may unlock a normal mutex that is locked. */
-    if (mutex->__type == PTHREAD_MUTEX_NORMAL ? !mutex->__depth : !is_mine(mutex))
+    if (mutex->__type == PTHREAD_MUTEX_NORMAL ? !mutex->__depth : !owner_may_unlock(mutex->__owner))
         return EPERM;
     if (--mutex->__depth)
         return 0;
@@ -135,7 +136,7 @@ int pthread_cond_destroy(pthread_cond_t *condition)
 
 static int wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, deadline_t deadline)
 {
-    if (!is_mine(mutex))
+    if (!owner_may_unlock(mutex->__owner))
         return EPERM;
     /*
      * Signals are held, so that a cancellation which comes after this point is not missed. And one
@@ -159,7 +160,7 @@ static int wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, deadlin
     local->cancel_is_asynchronous = false;
     signals_release(was_held);
     lock_acquire(lock_of(mutex));
-    set_owner(mutex, thread_owner_id(), depth);
+    set_owner(mutex, owner_self(), depth);
     local->cancel_is_asynchronous = is_asynchronous;
 
     /* One that was woken has taken a signal, which would be lost if it ended here. */

@@ -4,8 +4,8 @@
  */
 #include <chcore/lock.h>
 
-#include "base/local.h"
 #include "system/clock.h"
+#include "thread/owner.h"
 
 #define HAS_WAITERS (1U << 31)
 #define HOLDERS (HAS_WAITERS - 1) /* the number of readers, or WRITER */
@@ -24,7 +24,7 @@ static uint32_t state_of(const pthread_rwlock_t *lock)
 
 static bool is_writing(const pthread_rwlock_t *lock)
 {
-    return __atomic_load_n(&lock->__writer, __ATOMIC_RELAXED) == thread_owner_id();
+    return __atomic_load_n(&lock->__writer, __ATOMIC_RELAXED) == owner_self();
 }
 
 static bool shuts_out(uint32_t state, bool writes)
@@ -44,7 +44,7 @@ static int try(pthread_rwlock_t *lock, bool writes)
             return EAGAIN;
     } while (!change(lock, state, state + (writes ? WRITER : 1)));
     if (writes)
-        __atomic_store_n(&lock->__writer, thread_owner_id(), __ATOMIC_RELAXED);
+        __atomic_store_n(&lock->__writer, owner_self(), __ATOMIC_RELAXED);
     return 0;
 }
 
@@ -111,7 +111,7 @@ int pthread_rwlock_timedwrlock(pthread_rwlock_t *lock, const struct timespec *un
 
 int pthread_rwlock_unlock(pthread_rwlock_t *lock)
 {
-    bool writes = is_writing(lock);
+    bool writes = owner_may_unlock(__atomic_load_n(&lock->__writer, __ATOMIC_RELAXED));
     uint32_t state, next;
 
     if (writes)

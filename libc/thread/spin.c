@@ -1,7 +1,7 @@
 /* Spin locks. The word is 0, or names the holder. */
 #include <chcore/syscall.h>
 
-#include "base/local.h"
+#include "thread/owner.h"
 
 /* After this many looks, the holder is probably not running, and needs our CPU. */
 #define PATIENCE 200
@@ -27,13 +27,13 @@ int pthread_spin_destroy(pthread_spinlock_t *lock)
 
 int pthread_spin_trylock(pthread_spinlock_t *lock)
 {
-    return __sync_bool_compare_and_swap(lock, 0, thread_owner_id()) ? 0 : EBUSY;
+    return __sync_bool_compare_and_swap(lock, 0, owner_self()) ? 0 : EBUSY;
 }
 
 int pthread_spin_lock(pthread_spinlock_t *lock)
 {
     for (unsigned looks = 1; holder(lock) || pthread_spin_trylock(lock); looks++) {
-        if (holder(lock) == thread_owner_id())
+        if (holder(lock) == owner_self())
             return EDEADLK;
         if (looks % PATIENCE)
             __builtin_ia32_pause();

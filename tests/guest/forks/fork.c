@@ -89,6 +89,23 @@ TEST(a_child_keeps_the_rounding_mode)
     fesetround(FE_TONEAREST);
 }
 
+TEST(a_child_is_not_taken_for_the_holder_of_its_parent_s_lock)
+{
+    pthread_mutex_t *mutex =
+        mmap(NULL, sizeof(*mutex), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pthread_mutexattr_t attributes;
+    pthread_rwlock_t inherited = PTHREAD_RWLOCK_INITIALIZER;
+
+    REQUIRE(mutex != MAP_FAILED && pthread_mutexattr_init(&attributes) == 0);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    CHECK(!pthread_mutex_init(mutex, &attributes) && !pthread_mutex_lock(mutex));
+    CHECK_EQ(pthread_rwlock_wrlock(&inherited), 0);
+    IN_CHILD(CHECK(pthread_mutex_trylock(mutex) == EBUSY && !pthread_rwlock_unlock(&inherited)));
+    CHECK_EQ(pthread_mutex_unlock(mutex), 0);
+    munmap(mutex, sizeof(*mutex));
+}
+
 TEST(a_shared_mapping_carries_a_semaphore)
 {
     struct {
