@@ -23,7 +23,7 @@ PORTED = {
         #include <stdio.h>
         int twice(int);
         int main(int argc, char **argv) {
-        #if HAVE_STRLCPY && !HAVE_EPOLL_CREATE && !HAVE_SYS_EPOLL_H
+        #if HAVE_STRLCPY && !HAVE_INOTIFY_INIT && !HAVE_SYS_INOTIFY_H
             printf("%d %d\\n", twice(SIZEOF_LONG), (int)sqrt(48 + argc));
         #endif
         }""",
@@ -31,8 +31,8 @@ PORTED = {
     "configure.ac": """
         AC_INIT([ported], [1])
         AC_PROG_CC
-        AC_CHECK_FUNCS([strlcpy epoll_create])
-        AC_CHECK_HEADERS([sys/epoll.h], [], [], [/**/])
+        AC_CHECK_FUNCS([strlcpy inotify_init])
+        AC_CHECK_HEADERS([sys/inotify.h], [], [], [/**/])
         AC_SEARCH_LIBS([sqrt], [m])
         AC_CONFIG_FILES([Makefile])
         AC_OUTPUT""",
@@ -42,14 +42,14 @@ PORTED = {
         project(ported C)
         include(CheckFunctionExists)
         check_function_exists(strlcpy HAVE_STRLCPY)
-        check_function_exists(epoll_create HAVE_EPOLL_CREATE)
-        find_path(EPOLL sys/epoll.h)
+        check_function_exists(inotify_init HAVE_INOTIFY_INIT)
+        find_path(INOTIFY sys/inotify.h)
         add_library(twice twice.c)
         add_executable(by-cmake main.c)
         target_link_libraries(by-cmake twice m)
         target_compile_definitions(by-cmake PRIVATE SIZEOF_LONG=${CMAKE_SIZEOF_VOID_P}
-            HAVE_STRLCPY=$<BOOL:${HAVE_STRLCPY}> HAVE_EPOLL_CREATE=$<BOOL:${HAVE_EPOLL_CREATE}>
-            HAVE_SYS_EPOLL_H=$<BOOL:${EPOLL}>)""",
+            HAVE_STRLCPY=$<BOOL:${HAVE_STRLCPY}> HAVE_INOTIFY_INIT=$<BOOL:${HAVE_INOTIFY_INIT}>
+            HAVE_SYS_INOTIFY_H=$<BOOL:${INOTIFY}>)""",
 }
 
 
