@@ -114,7 +114,7 @@ def test_speedtest_computes_the_same_in_both_placements(results):
 
 def test_bench_places_the_servers_and_switches_the_cache(results):
     rows = {row["case"]: row for row in results["bench"].check().json()}
-    assert len(rows) == 7
+    assert len(rows) == 8
     user, kernel, lifted = (rows[f"ycsb-a-{place}"] for place in ("user", "kernel", "lifted"))
     assert user["gate_calls"] == 0 < kernel["gate_calls"] < lifted["gate_calls"]
     assert user["cr3_writes"] > kernel["cr3_writes"] > lifted["cr3_writes"]

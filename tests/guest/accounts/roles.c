@@ -30,13 +30,10 @@ static long serve(uint64_t operation, uint64_t word, uint64_t w2 __unused, uint6
 {
     if (operation == CALL_TOUCH)
         return touch(word);
-    if (operation == CALL_TAKE_OFFER)
-        return usys_cap_close(ipc_get_msg_cap(badge_endpoint(badge), 0));
-    record_of(word)->entered = record_of(word)->waiting = badge_endpoint(badge) + 1;
-    return 0;
+    return usys_cap_close(ipc_get_msg_cap(badge_endpoint(badge), 0));
 }
 
-/* With the server, pretends that a thread which has nothing to do with either is in a call. */
+/* Pretends that a thread which has nothing to do with this process is in a call from it. */
 static int scribble(uint64_t index)
 {
     ipc_struct_t server;
@@ -44,7 +41,7 @@ static int scribble(uint64_t index)
     if (service_connect(&server, SERVER, 0))
         return 1;
     record_of(index)->waiting = server.endpoint + 1;
-    return (int)ipc_call_words(&server, CALL_SCRIBBLE, index, 0, 0);
+    return 0;
 }
 
 /* Whatever is granted must be there when it is touched. */

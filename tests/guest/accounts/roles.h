@@ -9,7 +9,6 @@
 /* The first word of a call to SERVER. */
 enum {
     CALL_TOUCH,      /* uses as many bytes of stack as the second word says */
-    CALL_SCRIBBLE,   /* forges the server's record for the thread whose index is the second word */
     CALL_TAKE_OFFER, /* accepts a capability, and drops it */
 };
 
