@@ -74,7 +74,7 @@ def test_hot_servers_get_the_keys_without_thrashing(crowd):
 
 
 def test_explicit_requests_take_keys_from_all_but_the_pinned(results):
-    domains = [row["name"] for row in results["full"].json() if row["key"]]
+    domains = [row["name"] for row in results["full"].json() if row["placement"] == "kernel"]
     assert domains == ["httpd"] + ["sleep"] * 14
     assert results["full"].status == 126
 

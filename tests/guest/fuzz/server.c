@@ -26,13 +26,20 @@ static uint64_t draw_word(uint64_t *seed)
                           : (uint32_t)draw_number(seed) | draw_number(seed) << 32;
 }
 
+/* What the shell starts may end, stop or copy itself, end other processes, and end the run. */
+static bool would_end_the_test(uint64_t operation)
+{
+    return operation == procmgr_op_kill || operation == procmgr_op_power_off ||
+           operation == procmgr_op_send_signal || operation == procmgr_op_stop ||
+           operation == procmgr_op_timer || operation == procmgr_op_fork;
+}
+
 long fuzz_server(uint64_t *seed, const ipc_struct_t *server, bool is_procmgr)
 {
-    uint64_t operation = draw(seed) % MOST_OPERATIONS;
+    uint64_t operation = draw(seed) % (is_procmgr ? procmgr_operation_count + 2 : MOST_OPERATIONS);
     uint64_t *request = ipc_get_msg_data(ipc_endpoint_msg(server->endpoint));
 
-    /* What the shell starts is allowed to end other processes, and the whole run. */
-    if (is_procmgr && (operation == procmgr_op_kill || operation == procmgr_op_power_off))
+    if (is_procmgr && would_end_the_test(operation))
         operation = procmgr_operation_count;
     for (size_t i = 0; i < 12; i++)
         request[i] = draw_word(seed);
