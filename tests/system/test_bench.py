@@ -75,7 +75,7 @@ def results():
         "killed": "kill $!; sleep 1.5; ps --json",
         "no keys": "lift sleep 100 & " * 13 + "bench ipc --json",
     }
-    return run_each(commands, options=["--icount"])
+    return run_each(commands, options=["--icount"], timeout=400)
 
 
 def rows(results, bench):

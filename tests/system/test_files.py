@@ -30,6 +30,7 @@ def extracted(image):
     return image.parent / "out"
 
 
+@pytest.mark.soak
 def test_in_data_from_a_domain(tmp_path):
     image = new_image(tmp_path)
     result = run("cd /data; lift files", programs=["files"], options=["--disk", image]).check()

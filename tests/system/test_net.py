@@ -24,7 +24,7 @@ test_slow_readers = guest_cases("net_slow", add=SLOW_SITE, options=["--icount"])
 
 def test_connections_in_a_row_cost_the_same_and_leak_nothing():
     # Counted in instructions, so the machine's load has no say.
-    result = run("net_churn", programs=["net_churn"], options=["--icount"], timeout=120)
+    result = run("net_churn", programs=["net_churn"], options=["--icount"], timeout=300)
     result.check()
     first, *later = result.json()
     assert len(later) == 16

@@ -100,7 +100,7 @@ ROLE(overflow_without_an_alternate_stack)
 
 static void fault_again(int number __unused, siginfo_t *info __unused, void *context __unused)
 {
-    volatile char room[200000]; /* so that both stacks are soon full */
+    volatile unsigned char room[200000]; /* so that both stacks are soon full */
 
     room[0] = 1;
     *nowhere = room[0];
