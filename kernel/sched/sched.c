@@ -134,11 +134,11 @@ void sched_choose(void)
 {
     struct run_queue *queue = &queues[this_cpu->number];
     struct thread *current = this_cpu->thread;
-    deadline_t now = clock_now();
 
     this_cpu->must_schedule = false;
     if (unlikely(chores_are_pending()))
         chores_continue();
+    deadline_t now = clock_now(); /* after the chore, or one who fell due in it would wait again */
     queue->is_idle = !current && list_is_empty(&queue->threads);
     deadline_t next_due = wait_expire(now);
     queue->is_idle = false;
