@@ -49,6 +49,11 @@ def test_the_emulator_counts_what_bench_reports(case, options):
     assert instructions == pytest.approx(sum(row["raw"]) / row["samples"], rel=0.01)
     assert (wrpkru, cr3_writes) == pytest.approx((row["wrpkru"], row["cr3_writes"]), abs=0.3)
     assert "[gate or call stub]" in result.stdout
+    locked = re.search(r"(\S+) of the instructions hold the kernel's lock", result.stdout)[1]
+    kernel = re.search(r"(\S+) +kernel\n", result.stdout)[1]
+    locked, kernel = (float(text.replace(",", "")) for text in (locked, kernel))
+    # A call takes no lock, whatever carries it. Waiting and waking do.
+    assert kernel / 10 < locked < kernel if case.startswith("http") else locked < 1
 
 
 def test_direct_calls_say_what_they_give_up_and_survive_preemption_and_migration():

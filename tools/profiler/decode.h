@@ -10,6 +10,8 @@ enum kind {
     KIND_RETURN,
     KIND_WRPKRU,
     KIND_CR3_WRITE,
+    KIND_LOCKED_XADD, /* the kernel takes its lock with this, */
+    KIND_INCREMENT,   /* and drops it with this */
     KIND_MARK, /* of <chcore/profile.h>; its number goes to *mark */
 };
 

@@ -6,10 +6,11 @@
  *
  *   block ADDRESS CODE    in order of translation; CODE is each instruction in hex, with commas
  *   node ...              see stacks.h; blocks count from 0
- *   region OPERATIONS INSTRUCTIONS WRPKRUS CR3_WRITES HALF_SWITCHES
+ *   region OPERATIONS INSTRUCTIONS WRPKRUS CR3_WRITES HALF_SWITCHES LOCKED
  *   end
  *
  * A half switch is a move between the halves of the address space: in Linux, a ring crossing.
+ * LOCKED counts the instructions from asking for the kernel's lock to dropping it.
  */
 #include <inttypes.h>
 #include <pthread.h>
@@ -40,10 +41,12 @@ struct region {
     uint64_t wrpkrus;
     uint64_t cr3_writes;
     uint64_t half_switches;
+    uint64_t locked;
 };
 
 struct cpu {
     unsigned owner; /* of the last block */
+    uint64_t held; /* the address of the lock while it has that, or else 0 */
     node_t chains[MAX_PROCESSES + 1];
 };
 
@@ -97,6 +100,7 @@ static void on_block(unsigned index, void *data)
     region.wrpkrus += block->wrpkrus;
     region.cr3_writes += block->cr3_writes;
     region.half_switches += switched;
+    region.locked += cpu->held ? block->instructions : 0;
     if (with_stacks)
         stacks_count(cpu->chains[block->owner], block->number);
     pthread_mutex_unlock(&lock);
@@ -129,11 +133,38 @@ static void on_return(unsigned cpu, uint32_t kind, uint64_t address, void *data)
     pthread_mutex_unlock(&lock);
 }
 
+/* `rest` is how many instructions follow in the block, which on_block has counted already. */
+static void set_held(struct cpu *cpu, uint64_t held, uintptr_t rest)
+{
+    pthread_mutex_lock(&lock);
+    if (counting && held != cpu->held)
+        region.locked += held ? rest : -rest;
+    cpu->held = held;
+    pthread_mutex_unlock(&lock);
+}
+
+/* The kernel has a LOCK XADD for nothing but a ticket for its lock. */
+static void on_ticket(unsigned cpu, uint32_t kind, uint64_t address, void *rest)
+{
+    (void)kind;
+    set_held(&cpus[cpu % EMULATED_CPUS], address, (uintptr_t)rest);
+}
+
+/* The lock's second word is the ticket that is being served. */
+static void on_increment(unsigned index, uint32_t kind, uint64_t address, void *rest)
+{
+    struct cpu *cpu = &cpus[index % EMULATED_CPUS];
+
+    (void)kind;
+    if (address == cpu->held + sizeof(uint32_t))
+        set_held(cpu, 0, (uintptr_t)rest);
+}
+
 static void write_region(void)
 {
-    fprintf(out, "region %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
+    fprintf(out, "region %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
             region.operations, region.instructions, region.wrpkrus, region.cr3_writes,
-            region.half_switches);
+            region.half_switches, region.locked);
 }
 
 static void on_mark(unsigned cpu, void *data)
@@ -161,7 +192,7 @@ static void on_mark(unsigned cpu, void *data)
     pthread_mutex_unlock(&lock);
 }
 
-static void watch(struct block *block, struct instruction *instruction, bool follow_calls)
+static void watch(struct block *block, struct instruction *instruction, uintptr_t rest)
 {
     uint32_t mark = 0;
     uint8_t buffer[LONGEST_INSTRUCTION];
@@ -173,7 +204,11 @@ static void watch(struct block *block, struct instruction *instruction, bool fol
     if (kind == KIND_MARK)
         qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_mark, READS_NO_REGISTERS,
                                                (void *)(uintptr_t)mark);
-    else if (follow_calls && (kind == KIND_CALL || kind == KIND_RETURN))
+    else if (with_stacks && block->owner == KERNEL &&
+             (kind == KIND_LOCKED_XADD || kind == KIND_INCREMENT))
+        qemu_plugin_register_vcpu_mem_cb(instruction, kind == KIND_INCREMENT ? on_increment : on_ticket, READS_NO_REGISTERS,
+                                         LOADS_AND_STORES, (void *)rest);
+    else if (with_stacks && (kind == KIND_CALL || kind == KIND_RETURN))
         qemu_plugin_register_vcpu_mem_cb(instruction, kind == KIND_CALL ? on_call : on_return,
                                          READS_NO_REGISTERS, LOADS_AND_STORES, block);
 }
@@ -214,7 +249,7 @@ static struct block *new_block(const struct translation *translation, size_t fir
         write_block(translation, first, end);
     pthread_mutex_unlock(&lock);
     for (size_t i = first; i < end; i++)
-        watch(block, qemu_plugin_tb_get_insn(translation, i), with_stacks);
+        watch(block, qemu_plugin_tb_get_insn(translation, i), end - i - 1);
     return block;
 }
 

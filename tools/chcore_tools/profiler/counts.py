@@ -33,6 +33,7 @@ class Region(NamedTuple):
     wrpkru: int
     cr3_writes: int
     half_switches: int
+    locked: int = 0  # instructions with the kernel's lock
 
 
 @dataclass

@@ -54,6 +54,7 @@ def table(counts: Counts, stacks: Stacks, top: int) -> Iterator[str]:
         f"{_figure(total.cr3_writes, operations)} CR3 writes"
         + (f" per operation, over {operations:,} operations" if operations else "")
     )
+    yield f"{_figure(total.locked, operations)} of the instructions hold the kernel's lock"
     yield f"{'share':>7} {'own':>14} {'with callees':>14}"
     for name, count in processes.most_common():
         yield ""
