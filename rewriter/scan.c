@@ -27,11 +27,27 @@ static bool classify(uint8_t opcode, uint8_t next, enum forbidden *kind)
     return true;
 }
 
+/* How many of eight bytes come before the first 0F. Subtracting borrows only from a zero byte. */
+static size_t before_escape(const uint8_t *code)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word;
+
+    __builtin_memcpy(&word, code, sizeof(word));
+    word ^= 0x0f * ones;
+    uint64_t found = (word - ones) & ~word & 0x80 * ones;
+    return found ? (size_t)__builtin_ctzll(found) / 8 : sizeof(word);
+}
+
 size_t scan_find(const uint8_t *code, size_t size, size_t from, enum forbidden *kind)
 {
-    for (size_t at = from; at + SCAN_SEQUENCE_BYTES <= size; at++)
+    for (size_t at = from, skip; at + SCAN_SEQUENCE_BYTES <= size; at++) {
+        while (at + sizeof(uint64_t) + SCAN_SEQUENCE_BYTES <= size &&
+               (skip = before_escape(code + at)))
+            at += skip;
         if (code[at] == 0x0f && classify(code[at + 1], code[at + 2], kind))
             return at;
+    }
     return size;
 }
 
