@@ -29,6 +29,10 @@ target_compile_options(root-monitor PRIVATE ${flags})
 set_source_files_properties(syscall/dispatch.c trap/resume.c PROPERTIES COMPILE_OPTIONS
     "-fno-peephole2;-ffixed-rbp;-fcall-used-rbx;-fcall-used-r12;-fcall-used-r13;-fcall-used-r14;-fcall-used-r15")
 
+# A wait or a wake-up passes through all of these with the lock held, so they are optimized as one.
+set_source_files_properties(syscall/thread.c sched/futex.c sched/wait.c sched/sched.c arch/clock.c
+    ipc/notification.c object/capability.c PROPERTIES COMPILE_OPTIONS "-flto;-ffat-lto-objects")
+
 # The variant without isolation shares every object but the gates' templates.
 set(templates ../gates/templates.S)
 set(direct ${CMAKE_SOURCE_DIR}/variants/direct)

@@ -86,10 +86,11 @@ void clock_init(void)
 }
 
 /* An early interrupt is harmless and setting the timer is slow, so it only ever moves closer. */
-void clock_interrupt_by(deadline_t due, deadline_t now)
+void clock_interrupt_by(deadline_t due)
 {
     if (due >= this_cpu->timer_due)
         return;
+    deadline_t now = clock_now();
     uint64_t ns = due > now ? MIN(due - now, LONGEST_TIMER_NS) : 0;
     this_cpu->timer_due = now + ns;
     apic_set_timer((uint32_t)(ns * clock.timer_counts_per_ns_q32 >> 32) + 1);

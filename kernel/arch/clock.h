@@ -24,4 +24,4 @@ static inline deadline_t clock_now(void)
 }
 
 /* Makes sure of a timer interrupt at `due` or sooner. */
-void clock_interrupt_by(deadline_t due, deadline_t now);
+void clock_interrupt_by(deadline_t due);

@@ -18,6 +18,7 @@
 #define PAGE_ALIGNED __attribute__((aligned(PAGE_BYTES)))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
+#define FLATTEN __attribute__((flatten)) /* inlines all that the function calls */
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 void *memcpy(void *to, const void *from, size_t size);

@@ -44,7 +44,9 @@ static inline void list_insert_before(struct list *position, struct list *node)
 
 static inline void list_remove(struct list *node)
 {
-    node->previous->next = node->next;
-    node->next->previous = node->previous;
+    struct list around = *node;
+
+    around.previous->next = around.next;
+    around.next->previous = around.previous;
     list_init(node);
 }

@@ -14,6 +14,7 @@ _Static_assert(MAX_SPACES == TLB_TAGS && FIRST_SHARED_SPACE > VIEWS_TAG, "a tag 
 struct space spaces[MAX_SPACES];
 uint64_t *view_roots;
 uint64_t view_window;
+uint64_t space_changes;
 static struct retired_table *retired;
 
 bool space_open(struct space *space, struct account *payer)
@@ -45,6 +46,7 @@ void space_set_slot(struct space *space, uintptr_t base, const uint64_t *table)
 
 void space_changed(const struct space *space)
 {
+    space_changes++;
     for_each_cpu(cpu) {
         cpu->tlb.is_current[space_number(space)] = false;
         cpu->tlb.views_are_stale |= space->has_view;

@@ -42,6 +42,7 @@ void space_close(struct space *space);
 void space_set_slot(struct space *space, uintptr_t base, const uint64_t *table);
 
 void space_changed(const struct space *space);
+extern uint64_t space_changes; /* how often that has been called */
 
 /*
  * Frees an empty page table, once no CPU can still reach it. A CPU walks tables that it has cached

@@ -17,6 +17,15 @@ enum thread_state {
     THREAD_ENDED,
 };
 
+/* What a walk of the page tables found for a word. Like the TLB, it lasts until a space changes. */
+struct futex {
+    const struct cap_group *group;
+    const uint32_t *word;
+    uint64_t space_changes;
+    uint64_t name;
+    const volatile uint32_t *value; /* the kernel's address for the word */
+};
+
 /* Guarded by the lock, but while it runs its own CPU keeps `group` and its saved state. */
 struct thread {
     struct object object;
@@ -38,9 +47,10 @@ struct thread {
     struct list in_queue;  /* the run queue, or what it waits on */
     struct list in_timers; /* while it waits with a deadline */
     deadline_t deadline;
-    uint64_t futex;
+    struct futex futex; /* the last that it waited on */
     uint32_t wait_flags;
-    uint64_t blocks; /* how often it has waited */
+    bool may_be_abandoned; /* a connection has closed since its chain was last found whole */
+    uint64_t blocks;       /* how often it has waited */
 
     struct {
         uintptr_t entry; /* 0: it takes none */

@@ -118,11 +118,6 @@ bool upcall_intervenes(struct thread *thread)
     struct cap_group *home = thread->home;
     const uint64_t *word = thread->words;
 
-    if (!(thread->upcall.entry || home->is_stopped) || !cap_group_is_alive(home))
-        return false;
-    struct upcall_words *words = upcall_words(thread);
-    if (!home->is_stopped && !thread->upcall.has_faulted && (!words->is_due || words->is_held))
-        return false;
     if (thread->group != home)
         return divert_return(home, home->records[thread->index]);
     if (!thread->has_frame)
@@ -132,7 +127,7 @@ bool upcall_intervenes(struct thread *thread)
     if (home->is_stopped)
         wait_on(&stopped, DEADLINE_NEVER, 0);
     else
-        enter(thread, words);
+        enter(thread, upcall_words(thread));
     return true;
 }
 

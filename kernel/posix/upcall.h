@@ -18,8 +18,18 @@ void cap_group_stop(struct cap_group *group, bool is_stopped);
 /* For a fault of the current thread outside any gate. False if the fault is to be fatal. */
 bool upcall_takes_fault(uintptr_t address);
 
+/* Whether the thread must stop, or take an upcall, before it runs at home. */
+static inline bool upcall_is_pending(const struct thread *thread)
+{
+    bool is_stopped = thread->home->is_stopped;
+
+    return (thread->upcall.entry || is_stopped) && cap_group_is_alive(thread->home) &&
+           (is_stopped || thread->upcall.has_faulted ||
+            (upcall_words(thread)->is_due && !upcall_words(thread)->is_held));
+}
+
 /*
- * For the current thread, at a safe point, just before it runs. True if this has done anything,
- * after which the CPU needs a safe point again and may have no thread.
+ * For such a thread if it is current, at a safe point, just before it runs. True if this has done
+ * anything, after which the CPU needs a safe point again and may have no thread.
  */
 bool upcall_intervenes(struct thread *thread);

@@ -16,10 +16,15 @@ static struct list *bucket_of(uint64_t name)
     return &buckets[name * 0x9e3779b97f4a7c15ul >> (64 - BUCKET_BITS)];
 }
 
-struct next futex_wait(uint64_t name, deadline_t deadline, uint32_t flags)
+struct next futex_wait(uint32_t expected, deadline_t deadline, uint32_t flags)
 {
-    this_cpu->thread->futex = name;
-    return wait_on(bucket_of(name), deadline, flags);
+    const struct futex *futex = &this_cpu->thread->futex;
+
+    if (unlikely(flags & ~(FUTEX_CANCELLABLE | FUTEX_INTERRUPTIBLE)))
+        return answer(-EINVAL);
+    if (unlikely(*futex->value != expected))
+        return answer(-EAGAIN);
+    return wait_on(bucket_of(futex->name), deadline, flags | WAIT_ON_FUTEX);
 }
 
 long futex_wake(uint64_t name, uint32_t most)
@@ -29,12 +34,11 @@ long futex_wake(uint64_t name, uint32_t most)
     uint32_t woken = 0;
 
     list_for_each(thread, bucket, in_queue) {
-        if (woken == most)
+        if (unlikely(thread->futex.name != name || !most))
+            continue;
+        wait_wake(thread, 0);
+        if (++woken == most)
             break;
-        if (thread->futex == name) {
-            wait_wake(thread, 0);
-            woken++;
-        }
     }
     return woken;
 }

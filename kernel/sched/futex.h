@@ -6,8 +6,8 @@
 
 void futex_init(void);
 
-/* As wait_on. */
-struct next futex_wait(uint64_t name, deadline_t deadline, uint32_t flags);
+/* As the system call, for the word that the current thread's `futex` describes. */
+struct next futex_wait(uint32_t expected, deadline_t deadline, uint32_t flags);
 
 /* Gives how many it woke. */
 long futex_wake(uint64_t name, uint32_t most);

@@ -17,5 +17,11 @@ void sched_leave(void);
 /* From the timer's interrupt: asks for the next thread, which may have to wait for a gate. */
 void sched_tick(void);
 
-/* Makes the thread whose turn it is the current one. With none, idles and does not return. */
-void sched_choose(void);
+/*
+ * Makes the thread whose turn it is the current one. With none, it idles and does not return. It
+ * gives true for a new turn, which sched_begin_turn must then begin before any safe point.
+ */
+bool sched_choose(void);
+
+/* Loads this CPU with the thread's state. It needs no lock. */
+void sched_begin_turn(const struct thread *thread);

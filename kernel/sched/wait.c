@@ -20,28 +20,27 @@ static void start_timer(struct thread *thread, deadline_t deadline)
     list_insert_before(position, &thread->in_timers);
 }
 
+static bool has_upcall_due(const struct thread *thread)
+{
+    return thread->upcall.entry && cap_group_is_alive(thread->home) && upcall_words(thread)->is_due;
+}
+
 /* A server is asked to return early only by its own client, as one in between may not allow it. */
 bool wait_is_interrupted(const struct thread *thread, uint32_t flags)
 {
-    if (!thread->upcall.entry || !cap_group_is_alive(thread->home) || !upcall_words(thread)->is_due)
+    if (!has_upcall_due(thread))
         return false;
     if (thread->group == thread->home)
         return flags & WAIT_CANCELLABLE ||
-               (flags & WAIT_FOR_LOCK && !upcall_words(thread)->is_held);
+               (flags & WAIT_ON_FUTEX && !upcall_words(thread)->is_held);
     const struct endpoint *caller = chain_caller(thread->group, thread->index);
     return flags & WAIT_INTERRUPTIBLE && caller && caller->group == thread->home;
 }
 
-struct next wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
+static ALWAYS_INLINE struct next block(struct list *queue, deadline_t deadline, uint32_t flags)
 {
     struct thread *thread = this_cpu->thread;
 
-    if ((flags & WAIT_CANCELLABLE) && chain_is_abandoned(thread))
-        return answer(-ECANCELED);
-    if (deadline != DEADLINE_NEVER && deadline <= clock_now())
-        return answer(queue ? -ETIMEDOUT : 0);
-    if (wait_is_interrupted(thread, flags))
-        return answer(-EINTR);
     if (deadline != DEADLINE_NEVER)
         start_timer(thread, deadline);
     if (queue)
@@ -51,6 +50,33 @@ struct next wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
     thread->blocks++;
     sched_leave();
     return flags & WAIT_THEN_RETRY ? REPEAT_CALL : AS_SAVED;
+}
+
+static NEVER_INLINE struct next check_and_block(struct list *queue, deadline_t deadline,
+                                                uint32_t flags)
+{
+    struct thread *thread = this_cpu->thread;
+
+    thread->may_be_abandoned = chain_is_abandoned(thread);
+    if (thread->may_be_abandoned && flags & WAIT_CANCELLABLE)
+        return answer(-ECANCELED);
+    if (deadline <= clock_now())
+        return answer(queue ? -ETIMEDOUT : 0);
+    if (wait_is_interrupted(thread, flags))
+        return answer(-EINTR);
+    clock_interrupt_by(deadline);
+    return block(queue, deadline, flags);
+}
+
+/* A deadline that is after the timer's next interrupt needs no look at the clock. */
+struct next wait_on(struct list *queue, deadline_t deadline, uint32_t flags)
+{
+    const struct thread *thread = this_cpu->thread;
+
+    if (unlikely(thread->may_be_abandoned || deadline < this_cpu->timer_due ||
+                 has_upcall_due(thread)))
+        return check_and_block(queue, deadline, flags);
+    return block(queue, deadline, flags);
 }
 
 void wait_wake(struct thread *thread, long result)
@@ -84,8 +110,10 @@ deadline_t wait_expire(deadline_t now)
 
 void wait_cancel_abandoned(void)
 {
-    for_each_thread(thread)
+    for_each_thread(thread) {
+        thread->may_be_abandoned = true;
         if (thread->state == THREAD_BLOCKED && (thread->wait_flags & WAIT_CANCELLABLE) &&
             chain_is_abandoned(thread))
             wait_wake(thread, -ECANCELED);
+    }
 }

@@ -8,10 +8,10 @@
 #include <sched/next.h>
 
 enum {
-    WAIT_CANCELLABLE = 1 << 0,
-    WAIT_THEN_RETRY = 1 << 1, /* woken without an error, the thread makes its system call again */
-    WAIT_INTERRUPTIBLE = 1 << 2,
-    WAIT_FOR_LOCK = 1 << 3,
+    WAIT_CANCELLABLE = FUTEX_CANCELLABLE,
+    WAIT_INTERRUPTIBLE = FUTEX_INTERRUPTIBLE,
+    WAIT_ON_FUTEX = 1 << 2,   /* which, unless it is cancellable, is a wait for a lock */
+    WAIT_THEN_RETRY = 1 << 3, /* woken without an error, the thread makes its system call again */
 };
 
 /* Whether an upcall that is due ends such a wait, with EINTR. */

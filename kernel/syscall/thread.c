@@ -72,43 +72,56 @@ struct next sys_sleep(deadline_t deadline)
     return wait_on(NULL, deadline, WAIT_CANCELLABLE);
 }
 
-/* Not the frame's address: a waiter could unmap it, and then steal the next owner's wake-ups. */
-static uint64_t futex_name(uint64_t entry, const uint32_t *word)
+/* The name is no frame's address: a waiter could unmap that, and steal the next owner's wakes. */
+static long find_futex(const uint32_t *word, struct futex *found)
 {
     uintptr_t address = (uintptr_t)word;
-
-    if (entry & PTE_OWNED)
-        return futex_private_name(caller(), word);
-    const struct region *region = vmspace_region(caller()->vmspace, address);
-    return region->pmo->name + region->offset + (address - region->start);
-}
-
-static uint64_t futex_page(const uint32_t *word)
-{
-    return IS_ALIGNED((uintptr_t)word, sizeof(*word)) ? user_page(caller(), word, false) : 0;
-}
-
-struct next sys_futex_wait(const uint32_t *word, uint32_t expected, deadline_t deadline,
-                           uint32_t flags)
-{
-    uint64_t entry = futex_page(word);
+    uint64_t entry = IS_ALIGNED(address, sizeof(*word)) ? user_page(caller(), word, false) : 0;
 
     if (!entry)
-        return answer(-EFAULT);
-    if (flags & ~(FUTEX_CANCELLABLE | FUTEX_INTERRUPTIBLE))
-        return answer(-EINVAL);
-    if (*(const volatile uint32_t *)user_byte(entry, word) != expected)
-        return answer(-EAGAIN);
-    return futex_wait(futex_name(entry, word), deadline,
-                      (flags & FUTEX_CANCELLABLE ? WAIT_CANCELLABLE : WAIT_FOR_LOCK) |
-                          (flags & FUTEX_INTERRUPTIBLE ? WAIT_INTERRUPTIBLE : 0));
+        return -EFAULT;
+    /* The right to a word in a memory domain comes and goes, so that is looked up every time. */
+    *found =
+        (struct futex){vmspace_holds(caller()->vmspace, address) ? caller() : NULL, word,
+                       space_changes, futex_private_name(caller(), word), user_byte(entry, word)};
+    if (!(entry & PTE_OWNED)) {
+        const struct region *region = vmspace_region(caller()->vmspace, address);
+        found->name = region->pmo->name + region->offset + (address - region->start);
+    }
+    return 0;
 }
 
-long sys_futex_wake(const uint32_t *word, uint32_t most)
+static NEVER_INLINE struct next find_and_wait(const uint32_t *word, uint32_t expected,
+                                              deadline_t deadline, uint32_t flags)
 {
-    uint64_t entry = futex_page(word);
+    OR_ANSWER(find_futex(word, &this_cpu->thread->futex));
+    return futex_wait(expected, deadline, flags);
+}
 
-    return entry ? futex_wake(futex_name(entry, word), most) : -EFAULT;
+FLATTEN struct next sys_futex_wait(const uint32_t *word, uint32_t expected, deadline_t deadline,
+                                   uint32_t flags)
+{
+    const struct futex *last = &this_cpu->thread->futex;
+
+    if (last->word == word && last->group == caller() && last->space_changes == space_changes)
+        return futex_wait(expected, deadline, flags);
+    return find_and_wait(word, expected, deadline, flags);
+}
+
+static NEVER_INLINE long find_and_wake(const uint32_t *word, uint32_t most)
+{
+    struct futex futex;
+
+    return find_futex(word, &futex) ?: futex_wake(futex.name, most);
+}
+
+/* A waiter under the private name shows that the word is the process's own, which saves a walk. */
+FLATTEN long sys_futex_wake(const uint32_t *word, uint32_t most)
+{
+    bool is_in_slot = (uintptr_t)word - caller()->base < SLOT_BYTES;
+    long woken = is_in_slot ? futex_wake(futex_private_name(caller(), word), most) : 0;
+
+    return woken ?: find_and_wake(word, most);
 }
 
 long sys_notification_create(void)
@@ -119,7 +132,7 @@ long sys_notification_create(void)
                         : -ENOMEM;
 }
 
-long sys_notify(cap_t notification)
+FLATTEN long sys_notify(cap_t notification)
 {
     struct notification *target;
 
@@ -128,7 +141,7 @@ long sys_notify(cap_t notification)
     return 0;
 }
 
-struct next sys_notification_wait(cap_t notification, deadline_t deadline)
+FLATTEN struct next sys_notification_wait(cap_t notification, deadline_t deadline)
 {
     struct notification *target;
 

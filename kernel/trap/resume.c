@@ -92,17 +92,24 @@ void resume(struct next next)
         resume_frame(&spaces[next.value >> 32], &thread->frame, (uint32_t)next.value,
                      this_cpu->must_schedule ? RFLAGS_TF : 0);
     }
-    this_cpu->stepped_from = 0;
-    this_cpu->interruptions = 0;
+    bool is_new_turn;
     do {
         safe_point();
-        if (!this_cpu->thread || this_cpu->must_schedule)
-            sched_choose();
-    } while (upcall_intervenes(this_cpu->thread));
+        is_new_turn = (!this_cpu->thread || this_cpu->must_schedule) && sched_choose();
+        thread = this_cpu->thread;
+        if (!unlikely(upcall_is_pending(thread)))
+            break;
+        if (is_new_turn)
+            sched_begin_turn(thread);
+        is_new_turn = false;
+    } while (upcall_intervenes(thread));
 
-    thread = this_cpu->thread;
     const uint64_t *words = thread->words;
     kernel_unlock();
+    this_cpu->stepped_from = 0;
+    this_cpu->interruptions = 0;
+    if (is_new_turn)
+        sched_begin_turn(thread);
     if (thread->has_frame)
         resume_frame(thread->group->place.space, &thread->frame, take_pkru(thread), 0);
     resume_at((struct landing){thread->group, thread->rip, thread->rsp}, words[0], words[1],

@@ -133,6 +133,17 @@ TEST(a_private_futex_is_not_the_relatives)
     CHECK_EQ(status, 0);
 }
 
+TEST(a_futex_follows_its_word_to_a_private_copy)
+{
+    static _Alignas(PAGE_BYTES) uint32_t page[PAGE_BYTES / sizeof(uint32_t)] = {1};
+    pid_t child = CHILD(usleep(50000));
+
+    CHECK_EQ(usys_futex_wait(page, 1, 0, 0), -ETIMEDOUT);
+    *(volatile uint32_t *)page = 2;
+    CHECK_EQ(usys_futex_wait(page, 1, 0, 0), -EAGAIN);
+    CHECK_EQ(waitpid(child, NULL, 0), child);
+}
+
 static void *fork_again(void *argument)
 {
     int *depth = argument;

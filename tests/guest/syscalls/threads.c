@@ -85,6 +85,24 @@ TEST(a_futex_on_a_pmo_is_the_same_in_every_mapping)
     finish(thread);
 }
 
+/* The kernel remembers where the word of a thread's last wait lies. */
+TEST(a_futex_follows_its_address_to_new_memory)
+{
+    struct map_request request = {
+        .size = PAGE_BYTES, .pmo = (cap_t)usys_pmo_create(PAGE_BYTES), .flags = VM_READ | VM_WRITE};
+    uint32_t *place = (uint32_t *)usys_vmspace_map(CAP_SELF_VMSPACE, &request);
+
+    *place = 1;
+    CHECK_EQ(usys_futex_wait(place, 1, 0, 0), -ETIMEDOUT);
+    CHECK_EQ(usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)place, PAGE_BYTES), 0);
+    CHECK_EQ(usys_futex_wait(place, 1, 0, 0), -EFAULT);
+    request.address = (uintptr_t)place;
+    request.pmo = PMO_ANONYMOUS;
+    CHECK_EQ(usys_vmspace_map(CAP_SELF_VMSPACE, &request), (long)place);
+    CHECK_EQ(usys_futex_wait(place, 1, 0, 0), -EAGAIN);
+    CHECK_EQ(usys_futex_wait(place, 0, 0, 0), -ETIMEDOUT);
+}
+
 static void mark_locals(uintptr_t unused)
 {
     uintptr_t *local = (uintptr_t *)(thread_area() + AREA_LOCAL);
