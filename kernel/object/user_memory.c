@@ -40,48 +40,33 @@ uint64_t user_page(struct cap_group *group, const void *pointer, bool to_write)
     return entry;
 }
 
-static void *user_address(struct cap_group *group, const void *pointer, bool to_write)
+/* Goes over the range page by page, and copies it to or from `ours` unless that is NULL. */
+static long visit(struct cap_group *group, const char *theirs, char *ours, size_t size,
+                  bool to_write)
 {
-    uint64_t entry = user_page(group, pointer, to_write);
-
-    return entry ? user_byte(entry, pointer) : NULL;
-}
-
-static size_t rest_of_page(const void *pointer, size_t size)
-{
-    return MIN(size, PAGE_BYTES - (uintptr_t)pointer % PAGE_BYTES);
+    for (size_t done = 0, part; done < size; done += part) {
+        uint64_t entry = user_page(group, theirs + done, to_write);
+        if (!entry)
+            return -EFAULT;
+        char *bytes = user_byte(entry, theirs + done);
+        part = MIN(size - done, PAGE_BYTES - (uintptr_t)bytes % PAGE_BYTES);
+        if (ours)
+            memcpy(to_write ? bytes : ours + done, to_write ? ours + done : bytes, part);
+    }
+    return 0;
 }
 
 long user_check(struct cap_group *group, const void *pointer, size_t size, bool to_write)
 {
-    const char *start = pointer;
-
-    for (size_t done = 0; done < size; done += rest_of_page(start + done, size - done))
-        if (!user_address(group, start + done, to_write))
-            return -EFAULT;
-    return 0;
+    return visit(group, pointer, NULL, size, to_write);
 }
 
 long copy_in(struct cap_group *group, void *to, const void *from, size_t size)
 {
-    for (size_t done = 0, part; done < size; done += part) {
-        const char *source = user_address(group, (const char *)from + done, false);
-        if (!source)
-            return -EFAULT;
-        part = rest_of_page(source, size - done);
-        memcpy((char *)to + done, source, part);
-    }
-    return 0;
+    return visit(group, from, to, size, false);
 }
 
 long copy_out(struct cap_group *group, void *to, const void *from, size_t size)
 {
-    if (user_check(group, to, size, true))
-        return -EFAULT;
-    for (size_t done = 0, part; done < size; done += part) {
-        char *target = user_address(group, (char *)to + done, true);
-        part = rest_of_page(target, size - done);
-        memcpy(target, (const char *)from + done, part);
-    }
-    return 0;
+    return user_check(group, to, size, true) ?: visit(group, to, (char *)from, size, true);
 }
