@@ -1,7 +1,6 @@
 /* Writes the gate between two spaces, which bridge.inc explains. */
 #include "writer.h"
 
-#define INT3 0xcc
 #define CHANGE_VIEW_BYTES 10
 #define MIDDLE (PAGE_BYTES / 2)
 

@@ -3,8 +3,6 @@
 #include "writer.h"
 #include "x87.h"
 
-#define INT3 0xcc
-
 static const uint64_t no_fields[FIELD_COUNT];
 
 static void copy_piece(struct writer *out, const struct gate_piece *piece)

@@ -4,6 +4,8 @@
 #include "gate.h"
 #include "templates.h"
 
+#define INT3 0xcc /* fills every byte of a page that holds no code */
+
 struct writer {
     uint8_t *page;
     uintptr_t address; /* where the page will run */
