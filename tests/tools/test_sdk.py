@@ -1,4 +1,4 @@
-"""The SDK, used as a stranger would: from the tarball, in a path with spaces, and not as root."""
+"""The SDK, used as a stranger would: packed or installed, in a path with spaces, and not as root."""
 
 import ast
 import os
@@ -9,7 +9,7 @@ import signal
 import socket
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -88,12 +88,17 @@ class Stranger:
             return Result(status, out.read().decode(), errors.read().decode())
 
 
+@contextmanager
+def open_folder():
+    """A temporary folder that a stranger may enter, as pytest's own is not."""
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
 @pytest.fixture(scope="module")
 def stranger():
-    # Not under pytest's own folder, which only its owner may enter.
-    with tempfile.TemporaryDirectory() as name:
-        top = Path(name)
-        top.chmod(0o755)
+    with open_folder() as top:
         mask = os.umask(0o077)
         try:
             chcore("package", "-o", top / "sdk.tar.gz", timeout=600).check()
@@ -128,7 +133,7 @@ def test_a_port_of_ones_own(stranger):
     assert "the ports are busybox, " in stranger.shell("chcore port absent").stderr
 
 
-def test_the_tutorial(stranger):
+def follow_the_tutorial(stranger):
     page = (stranger.prefix / "share" / "chcore" / "docs" / "writing-a-server.md").read_text()
     script, expected = "", []
     for kind, text in re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
@@ -143,6 +148,26 @@ def test_the_tutorial(stranger):
     for output, shown in zip(printed, expected):
         assert re.fullmatch(pattern_of(shown), output), f"{shown}\n{result}"
     assert "warning:" not in result.stderr
+
+
+def test_the_tutorial(stranger):
+    follow_the_tutorial(stranger)
+
+
+@pytest.mark.soak
+def test_the_tutorial_after_a_clone_and_make_install():
+    """The clone is of the last commit. It builds from nothing but the third-party cache."""
+    env = {**os.environ, "CHCORE_DEPS": str(paths.DEPS)}
+    for name in ("CHCORE_BUILD", "CHCORE_NO_BUILD"):
+        env.pop(name, None)
+    with open_folder() as top:
+        stranger, clone = Stranger(top), top / "chcore"
+        subprocess.run(["git", "clone", "--quiet", ROOT.as_uri(), clone], check=True, timeout=120)
+        install = ["make", "install", f"PREFIX={stranger.prefix}"]
+        subprocess.run(install, cwd=clone, env=env, check=True, timeout=3600)
+        shutil.rmtree(clone)
+        stranger.shell("chcore doctor").check()
+        follow_the_tutorial(stranger)
 
 
 def test_the_demo_prints_what_the_readme_shows(stranger):
