@@ -5,19 +5,12 @@
 #include <cases.h>
 #include <chcore/clock.h>
 #include <chcore/process.h>
+#include <info.h>
 
 #include "roles.h"
 
 #define STATUS_OUT_OF_MEMORY (128 + SIGKILL)
 #define SETTLE_TRIES 500
-
-static struct system_info now(void)
-{
-    struct system_info info = {0};
-
-    usys_system_info(&info);
-    return info;
-}
 
 /*
  * Servers clean up after a dead client on threads of their own. They also touch more of their own
@@ -28,7 +21,7 @@ static struct system_info at_rest(void)
     struct process_entry entry;
 
     usys_sleep(deadline_after(100 * NS_PER_MS));
-    struct system_info info = now();
+    struct system_info info = system_now();
     for (long pid = 0; (pid = process_next((uint32_t)pid, &entry)) > 0;)
         info.free_bytes += entry.info.resident_bytes;
     return info;
@@ -36,7 +29,7 @@ static struct system_info at_rest(void)
 
 static void check_all_is_back(const struct system_info *before)
 {
-    for (int i = 0; i < SETTLE_TRIES && now().job_bytes != before->job_bytes; i++)
+    for (int i = 0; i < SETTLE_TRIES && system_now().job_bytes != before->job_bytes; i++)
         usys_sleep(deadline_after(10 * NS_PER_MS));
 
     struct system_info after = at_rest();

@@ -1,5 +1,6 @@
 /* The kernel's device calls. Only the first process may make them, so this runs as procmgr. */
 #include <cases.h>
+#include <info.h>
 
 #include <chcore/lock.h>
 
@@ -14,14 +15,6 @@ static void *map(long pmo, size_t size)
     long address = usys_vmspace_map(CAP_SELF_VMSPACE, &request);
 
     return address < 0 ? NULL : (void *)address;
-}
-
-static uint64_t free_bytes(void)
-{
-    struct system_info info = {0};
-
-    usys_system_info(&info);
-    return info.free_bytes;
 }
 
 TEST(device_memory_is_never_ram_or_an_interrupt_controller)
@@ -69,7 +62,7 @@ TEST(dma_memory_is_zeroed_and_lasts_as_long_as_its_mapping)
     uint64_t physical = 0;
 
     for (int round = 0; round < 2; round++) {
-        uint64_t before = free_bytes();
+        uint64_t before = system_now().free_bytes;
         long pmo = usys_pmo_create_dma(size, &physical);
         char *bytes = map(pmo, size);
         REQUIRE(bytes);
@@ -77,9 +70,9 @@ TEST(dma_memory_is_zeroed_and_lasts_as_long_as_its_mapping)
         CHECK(!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
         memset(bytes, 0xa5, size);
         usys_cap_close((cap_t)pmo);
-        CHECK(free_bytes() <= before - size);
+        CHECK(system_now().free_bytes <= before - size);
         usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)bytes, size);
-        CHECK(free_bytes() > before - size / 16);
+        CHECK(system_now().free_bytes > before - size / 16);
     }
     CHECK_EQ(usys_pmo_create_dma(0, &physical), -EINVAL);
     CHECK_EQ(usys_pmo_create_dma(DMA_MAX_BYTES + 1, &physical), -EINVAL);

@@ -1,15 +1,12 @@
-/* epoll, eventfd, Unix-domain sockets and the passing of descriptors. Children are roles of this.
- */
+/* epoll, eventfd, Unix-domain sockets and the passing of descriptors. */
 #include <spawn.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <syslog.h>
 
 #include <chcore/process.h>
 
 #include "support.h"
 
-#define ROLE_OPTION "--role"
 #define MOST_SENT 300
 
 int watch(int epoll, int operation, int fd, uint32_t events)
@@ -81,14 +78,6 @@ pid_t start_role(const char *role, int fd)
     return pid;
 }
 
-int status_of(pid_t pid)
-{
-    int status = 0;
-
-    CHECK_EQ(waitpid(pid, &status, 0), pid);
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 uint64_t calls_to(const char *server)
 {
     long pid = process_find(server, NULL);
@@ -100,7 +89,7 @@ uint64_t calls_to(const char *server)
     return calls;
 }
 
-static int greet_one_client(void)
+ROLE(greet)
 {
     int epoll = epoll_on(CHILD_FD, EPOLLIN);
     int fd = next_events(epoll, -1) == EPOLLIN ? accept(CHILD_FD, NULL, NULL) : -1;
@@ -109,7 +98,7 @@ static int greet_one_client(void)
 }
 
 /* It exits at once, so that the pipe's bytes and its reading end outlive their sender. */
-static int send_a_pipe(void)
+ROLE(send_a_pipe)
 {
     int ends[2];
 
@@ -117,7 +106,7 @@ static int send_a_pipe(void)
 }
 
 /* Leaves CHILD_FD in the queue of a socket that only its own queue holds. */
-static int make_a_circle(void)
+ROLE(circle)
 {
     int pair[2];
 
@@ -125,7 +114,7 @@ static int make_a_circle(void)
            send_descriptors(pair[0], (int[]){pair[1], CHILD_FD}, 2) != 1;
 }
 
-static int connect_and_leave(void)
+ROLE(connect)
 {
     struct sockaddr_un address;
     socklen_t length = sizeof(address);
@@ -135,7 +124,7 @@ static int connect_and_leave(void)
            connect(fd, (struct sockaddr *)&address, length) || write(fd, "bye", 3) != 3;
 }
 
-static int write_to_the_log(void)
+ROLE(log)
 {
     openlog("probe", LOG_PERROR, LOG_DAEMON);
     setlogmask(LOG_UPTO(LOG_INFO));
@@ -145,25 +134,12 @@ static int write_to_the_log(void)
     return 0;
 }
 
-static int raise_the_counter(void)
+ROLE(raise)
 {
     return eventfd_write(CHILD_FD, 5) != 0;
 }
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        int (*play)(void);
-    } roles[] = {
-        {"greet", greet_one_client}, {"send-a-pipe", send_a_pipe},   {"circle", make_a_circle},
-        {"log", write_to_the_log},   {"connect", connect_and_leave}, {"raise", raise_the_counter},
-        {"echo", measure_echo},
-    };
-
-    for (size_t i = 0; argc == 3 && i < sizeof(roles) / sizeof(*roles); i++) {
-        if (strcmp(argv[1], ROLE_OPTION) == 0 && strcmp(argv[2], roles[i].name) == 0)
-            return roles[i].play();
-    }
-    return run_tests(argc, argv);
+    return run_role_or_tests(argc, argv);
 }

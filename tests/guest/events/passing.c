@@ -101,7 +101,7 @@ TEST(a_descriptor_outlives_its_sender)
     int pair[2];
 
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
-    CHECK_EQ(status_of(start_role("send-a-pipe", pair[0])), 0);
+    CHECK_EQ(status_of(start_role("send_a_pipe", pair[0])), 0);
     usleep(20000); /* for the server to hear of the death */
     int fd = receive_descriptor(pair[1]);
     check_reads(fd, "left");

@@ -24,7 +24,7 @@ static uint64_t cost_among(int epoll, int count)
     return (clock_ticks() - start) / ECHOES;
 }
 
-int measure_echo(void)
+ROLE(echo)
 {
     int listener = open_listener(1);
     int epoll = epoll_create1(0);

@@ -5,6 +5,8 @@
 #include <sys/eventfd.h>
 #include <sys/un.h>
 
+#include <child.h>
+
 #include "../net/helpers.h"
 
 /* An epoll that watches one descriptor, whose number is the watch's data. */
@@ -18,12 +20,9 @@ uint32_t next_events(int epoll, int timeout_ms);
 ssize_t send_descriptors(int socket, const int *fds, size_t count);
 int receive_descriptor(int socket);
 
-/* Starts this program in one of main.c's roles, with `fd` as its descriptor CHILD_FD. */
+/* Starts this program in a role, with `fd` as its descriptor CHILD_FD. */
 #define CHILD_FD 40
 pid_t start_role(const char *role, int fd);
-int status_of(pid_t pid);
 
 /* The calls that this process has made to a server so far. */
 uint64_t calls_to(const char *server);
-
-int measure_echo(void);

@@ -9,6 +9,7 @@
 #include <cases.h>
 #include <chcore/lock.h>
 #include <chcore/process.h>
+#include <info.h>
 
 #define HUGE_BYTES (640ul << 20)
 #define MOST_LATE 1200000 /* the unmapping alone takes 20 million, if done at once */
@@ -46,18 +47,10 @@ static void check_lateness(void)
         FAIL("a wake-up came %lu instructions late", (unsigned long)latest);
 }
 
-static uint64_t free_bytes(void)
-{
-    struct system_info info = {0};
-
-    usys_system_info(&info);
-    return info.free_bytes;
-}
-
 TEST(rekeying_and_unmapping_a_huge_region)
 {
     struct migration_cost cost;
-    uint64_t before = free_bytes();
+    uint64_t before = system_now().free_bytes;
     char *memory = touch_huge(PMO_ANONYMOUS);
 
     CHECK_EQ(process_migrate(NULL, PLACEMENT_KERNEL, &cost, NULL), 1);
@@ -65,24 +58,24 @@ TEST(rekeying_and_unmapping_a_huge_region)
     CHECK_EQ(memory[0] + memory[HUGE_BYTES - PAGE_BYTES], 2);
     CHECK_EQ(usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)memory, HUGE_BYTES), 0);
     check_lateness();
-    CHECK(free_bytes() + (1 << 20) > before);
+    CHECK(system_now().free_bytes + (1 << 20) > before);
     CHECK_EQ(usys_system_audit(), 0);
 }
 
 TEST(the_end_of_a_process_with_a_huge_pmo)
 {
     char *argv[] = {"latency", "--hog", NULL};
-    uint64_t before = free_bytes();
+    uint64_t before = system_now().free_bytes;
     long pid = process_spawn(&(struct spawn_options){.program = "latency", .argv = argv}, NULL);
 
-    while (free_bytes() + HUGE_BYTES > before)
+    while (system_now().free_bytes + HUGE_BYTES > before)
         usys_sleep(deadline_after(1000000));
     latest = 0;
     CHECK_EQ(process_kill_pid((uint32_t)pid, SIGKILL, 0, NULL), 0);
-    for (int i = 0; i < 1000 && free_bytes() + (1 << 20) < before; i++)
+    for (int i = 0; i < 1000 && system_now().free_bytes + (1 << 20) < before; i++)
         usys_sleep(deadline_after(1000000));
     check_lateness();
-    CHECK(free_bytes() + (1 << 20) > before);
+    CHECK(system_now().free_bytes + (1 << 20) > before);
 }
 
 int main(int argc, char **argv)

@@ -2,8 +2,7 @@
 
 #include <pthread.h>
 
-#include <cases.h>
-#include <chcore/syscall.h>
+#include <info.h>
 
 #define MS 1000000ULL
 #define MIB ((size_t)1 << 20)
@@ -40,12 +39,4 @@ static inline void run_team(void *(*function)(void *))
         threads[i] = start_thread(function, (void *)(i + 1));
     for (int i = 0; i < TEAM; i++)
         join_thread(threads[i]);
-}
-
-static inline struct process_info own_info(void)
-{
-    struct process_info info = {0};
-
-    CHECK_EQ(usys_cap_group_info(CAP_SELF, &info), 0);
-    return info;
 }

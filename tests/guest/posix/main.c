@@ -5,8 +5,6 @@
 
 #include "support.h"
 
-#define ROLE_OPTION "--role"
-
 pid_t start_role(const char *role, const posix_spawn_file_actions_t *actions)
 {
     char *argv[] = {"posix", ROLE_OPTION, (char *)role, NULL};
@@ -27,14 +25,6 @@ pid_t start_role_with(const char *role, int ours, int theirs)
     return pid;
 }
 
-int status_of(pid_t pid)
-{
-    int status = 0;
-
-    CHECK_EQ(waitpid(pid, &status, 0), pid);
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 const char *drain(int fd)
 {
     static char text[1024];
@@ -49,21 +39,23 @@ const char *drain(int fd)
     return text;
 }
 
-static void list_descriptors(void)
+ROLE(list)
 {
     for (int fd = 0; fd < OPEN_MAX; fd++)
         if (fcntl(fd, F_GETFD) >= 0)
             printf("%d ", fd);
+    return 0;
 }
 
 /* Records that do not divide a pipe's capacity, each filled with this process's own byte. */
-static void write_records(void)
+ROLE(records)
 {
     char record[PIPE_BUF - 1];
 
     memset(record, getpid(), sizeof(record));
     for (int i = 0; i < RECORD_COUNT; i++)
         write(STDOUT_FILENO, record, sizeof(record));
+    return 0;
 }
 
 static void say_caught(int number)
@@ -79,44 +71,62 @@ static void catch_and_ignore(void)
     signal(SIGHUP, SIG_IGN);
 }
 
-static int play(const char *role)
+ROLE(read_twins)
 {
     char bytes[2] = {0};
 
-    if (strcmp(role, "list") == 0) {
-        list_descriptors();
-    } else if (strcmp(role, "records") == 0) {
-        write_records();
-    } else if (strcmp(role, "read-twins") == 0) {
-        return read(5, bytes, 1) != 1 || read(6, bytes + 1, 1) != 1 || bytes[0] == bytes[1];
-    } else if (strcmp(role, "flood") == 0) {
-        for (;;)
-            write(STDOUT_FILENO, bytes, sizeof(bytes));
-    } else if (strcmp(role, "crash") == 0) {
-        __builtin_trap();
-    } else if (strcmp(role, "abort") == 0) {
-        signal(SIGABRT, SIG_IGN);
-        abort();
-    } else if (strcmp(role, "raise") == 0) {
-        kill(getpid(), SIGINT);
-    } else if (strcmp(role, "exit-like-a-signal") == 0) {
-        _exit(256 + 128 + SIGINT);
-    } else if (strcmp(role, "leave-by-thread") == 0) {
-        catch_and_ignore();
-        pthread_exit(NULL);
-    } else {
-        if (strcmp(role, "catch") == 0) {
-            catch_and_ignore();
-            write(STDOUT_FILENO, "!", 1);
-        }
-        sleep(1000);
-    }
+    return read(5, bytes, 1) != 1 || read(6, bytes + 1, 1) != 1 || bytes[0] == bytes[1];
+}
+
+ROLE(flood)
+{
+    for (;;)
+        write(STDOUT_FILENO, "..", 2);
+    return 0;
+}
+
+ROLE(crash)
+{
+    __builtin_trap();
+}
+
+ROLE(abort)
+{
+    signal(SIGABRT, SIG_IGN);
+    abort();
+}
+
+ROLE(raise)
+{
+    return kill(getpid(), SIGINT);
+}
+
+ROLE(exit_like_a_signal)
+{
+    _exit(256 + 128 + SIGINT);
+}
+
+ROLE(leave_by_thread)
+{
+    catch_and_ignore();
+    pthread_exit(NULL);
+}
+
+ROLE(hang)
+{
+    sleep(1000);
+    return 0;
+}
+
+ROLE(catch)
+{
+    catch_and_ignore();
+    write(STDOUT_FILENO, "!", 1);
+    sleep(1000);
     return 0;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc == 3 && strcmp(argv[1], ROLE_OPTION) == 0)
-        return play(argv[2]);
-    return run_tests(argc, argv);
+    return run_role_or_tests(argc, argv);
 }

@@ -95,16 +95,7 @@ TEST(another_process_ignores_or_catches)
 
 TEST(a_handler_does_not_keep_a_process_alive)
 {
-    CHECK_EQ(status_of(start_role("leave-by-thread", NULL)), 0);
-}
-
-/* The signal that ended a child, or else its exit status, negated. */
-static int end_of(pid_t pid)
-{
-    int status = 0;
-
-    CHECK_EQ(waitpid(pid, &status, 0), pid);
-    return WIFSIGNALED(status) ? WTERMSIG(status) : -WEXITSTATUS(status);
+    CHECK_EQ(status_of(start_role("leave_by_thread", NULL)), 0);
 }
 
 TEST(a_death_by_signal_differs_from_an_exit_with_its_status)
@@ -114,7 +105,7 @@ TEST(a_death_by_signal_differs_from_an_exit_with_its_status)
     CHECK_EQ(end_of(start_role("abort", NULL)), SIGABRT);
     CHECK_EQ(end_of(start_role("raise", NULL)), SIGINT);
     CHECK_EQ(end_of(start_role("crash", NULL)), SIGILL);
-    CHECK_EQ(end_of(start_role("exit-like-a-signal", NULL)), -(128 + SIGINT));
+    CHECK_EQ(end_of(start_role("exit_like_a_signal", NULL)), -(128 + SIGINT));
     REQUIRE(pipe2(ends, O_CLOEXEC) == 0 && close(ends[0]) == 0);
     CHECK_EQ(end_of(start_role_with("flood", ends[1], STDOUT_FILENO)), SIGPIPE);
     close(ends[1]);

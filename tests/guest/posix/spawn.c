@@ -37,7 +37,7 @@ TEST(duplicates_stay_duplicates)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, 5, "/bin/sh", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, 5, 6);
-    CHECK_EQ(status_of(start_role("read-twins", &actions)), 0);
+    CHECK_EQ(status_of(start_role("read_twins", &actions)), 0);
     posix_spawn_file_actions_destroy(&actions);
 }
 

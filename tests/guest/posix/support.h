@@ -3,10 +3,9 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cases.h>
+#include <child.h>
 
 #define RECORD_COUNT 40
 
@@ -15,9 +14,6 @@ pid_t start_role(const char *role, const posix_spawn_file_actions_t *actions);
 
 /* Likewise, with the caller's descriptor `ours` as the child's `theirs`. */
 pid_t start_role_with(const char *role, int ours, int theirs);
-
-/* The exit status, or 128 plus the signal. */
-int status_of(pid_t pid);
 
 /* Reads to the end of the file, and closes it. The text lasts until the next call. */
 const char *drain(int fd);

@@ -7,16 +7,9 @@
 
 #include <cases.h>
 #include <chcore/service.h>
+#include <info.h>
 
 #include "roles.h"
-
-static struct system_info system_now(void)
-{
-    struct system_info info = {0};
-
-    usys_system_info(&info);
-    return info;
-}
 
 TEST(posix_spawn_passes_arguments_and_environment)
 {

@@ -6,8 +6,8 @@
 
 #include <pthread.h>
 
-#include <chcore/link.h>
 #include <chcore/process.h>
+#include <chcore/service.h>
 
 #define MS 1000000ULL
 
@@ -27,16 +27,16 @@ enum deed {
 
 int fragile_serve(const char *name);
 
-extern struct link_source front, back;
+extern struct service front, back;
 
-static inline long ask(struct link_source *server, enum deed deed, uint64_t argument)
+static inline long ask(struct service *server, enum deed deed, uint64_t argument)
 {
     return LINK_CALL(server, NULL, ipc_call_words(connection, deed, argument, 0, 0));
 }
 
 /* main.c. A call on a thread of its own. */
 struct errand {
-    struct link_source *server;
+    struct service *server;
     enum deed deed;
     uint64_t argument;
     long result;
@@ -47,7 +47,7 @@ void errand_start(struct errand *errand);
 long errand_finish(struct errand *errand);
 
 /* Waits for the server if it is being restarted. */
-struct process_entry describe(struct link_source *server);
+struct process_entry describe(struct service *server);
 
 /* Returns when the successor is ready. */
 void kill_server(const char *name);

@@ -4,8 +4,8 @@
 
 #include "fragile.h"
 
-struct link_source front = LINK_SOURCE("front", 0);
-struct link_source back = LINK_SOURCE("back", 0);
+struct service front = SERVICE("front", 0);
+struct service back = SERVICE("back", 0);
 
 static void *run_errand(void *argument)
 {
@@ -26,7 +26,7 @@ long errand_finish(struct errand *errand)
     return errand->result;
 }
 
-struct process_entry describe(struct link_source *server)
+struct process_entry describe(struct service *server)
 {
     struct process_entry entry = {0};
 

@@ -2,6 +2,8 @@
 
 #include <cases.h>
 
+#include <chcore/link.h>
+
 #include "fragile.h"
 
 /* Leaves a call waiting in "back", having come through "front" or not. */
@@ -63,8 +65,8 @@ TEST(a_kept_link_never_reaches_the_successor)
 TEST(either_server_of_a_chain_may_die_in_any_placement)
 {
     for (unsigned choice = 0; choice < 8; choice++) {
-        struct link_source *victim = choice & 4 ? &front : &back;
-        struct link_source *bystander = choice & 4 ? &back : &front;
+        struct service *victim = choice & 4 ? &front : &back;
+        struct service *bystander = choice & 4 ? &back : &front;
         struct errand errand;
 
         CHECK(process_migrate("front", choice & 1, NULL, NULL) >= 0);
@@ -81,7 +83,7 @@ TEST(either_server_of_a_chain_may_die_in_any_placement)
 /* Its line says restarts=3,backoff=150ms. */
 TEST(pauses_double_and_then_it_is_given_up)
 {
-    static struct link_source hopeless = LINK_SOURCE("hopeless", 0);
+    static struct service hopeless = SERVICE("hopeless", 0);
     static const uint64_t pauses[] = {0, 150 * MS, 300 * MS};
 
     for (int i = 0; i < 3; i++) {
@@ -106,7 +108,7 @@ TEST(pauses_double_and_then_it_is_given_up)
 /* Its line says restarts=0. */
 TEST(restarts_can_be_turned_off)
 {
-    static struct link_source once = LINK_SOURCE("once", 0);
+    static struct link_source once = LINK_SOURCE("once", 0); /* as <chcore/link.h> spells it */
 
     kill_server("once");
     CHECK_EQ(ask(&once, TELL_PID, 0), -ENOENT);

@@ -11,9 +11,9 @@ static void place_both(enum placement placement)
     CHECK(process_migrate("back", placement, NULL, NULL) >= 0);
 }
 
-static void check_who_is_restarted(enum deed deed, uint64_t argument, struct link_source *culprit)
+static void check_who_is_restarted(enum deed deed, uint64_t argument, struct service *culprit)
 {
-    struct link_source *bystander = culprit == &front ? &back : &front;
+    struct service *bystander = culprit == &front ? &back : &front;
 
     for (int placement = PLACEMENT_USER; placement <= PLACEMENT_KERNEL; placement++) {
         long culprit_pid = ask(culprit, TELL_PID, 0);

@@ -120,7 +120,7 @@ static int be_signalled_then_exec(void)
     raise(SIGTSTP);
     signal(SIGHUP, SIG_IGN);
     raise(SIGTERM);
-    return execlp("signals", "signals", "--role", "check_the_legacy", (char *)NULL);
+    return execlp("signals", "signals", ROLE_OPTION, "check_the_legacy", (char *)NULL);
 }
 
 TEST(a_fork_keeps_the_actions_and_an_exec_what_is_pending)

@@ -4,7 +4,6 @@
 
 #define TICK_US 1000
 
-struct role *roles;
 volatile sig_atomic_t noted;
 siginfo_t last_info;
 pthread_t last_thread;
@@ -48,7 +47,7 @@ void tick(bool is_on)
 pid_t start_role(const char *name)
 {
     struct spawn_options options = {.program = "signals",
-                                    .argv = (char *[]){"signals", "--role", (char *)name, NULL},
+                                    .argv = (char *[]){"signals", ROLE_OPTION, (char *)name, NULL},
                                     .placement = own_info().placement};
     long pid = process_spawn(&options, NULL);
 
@@ -56,19 +55,7 @@ pid_t start_role(const char *name)
     return (pid_t)pid;
 }
 
-int end_of(pid_t pid)
-{
-    int status = 0;
-
-    while (waitpid(pid, &status, 0) < 0 && CHECK_EQ(errno, EINTR))
-        continue;
-    return WIFSIGNALED(status) ? WTERMSIG(status) : -WEXITSTATUS(status);
-}
-
 int main(int argc, char **argv)
 {
-    for (struct role *role = roles; argc == 3 && role; role = role->next)
-        if (strcmp(argv[1], "--role") == 0 && strcmp(argv[2], role->name) == 0)
-            return role->play();
-    return run_tests(argc, argv);
+    return run_role_or_tests(argc, argv);
 }

@@ -1,5 +1,6 @@
 #include <cases.h>
 #include <chcore/syscall.h>
+#include <info.h>
 
 #define MIB (1ul << 20)
 #define READ_WRITE (VM_READ | VM_WRITE)
@@ -18,18 +19,12 @@ static long unmap(const char *address, size_t size)
 
 static long resident(void)
 {
-    struct process_info info = {0};
-
-    usys_cap_group_info(CAP_SELF, &info);
-    return (long)info.resident_bytes;
+    return (long)own_info().resident_bytes;
 }
 
 static long available(void)
 {
-    struct system_info info = {0};
-
-    usys_system_info(&info);
-    return (long)info.available_bytes;
+    return (long)system_now().available_bytes;
 }
 
 static bool is_mapped(const char *address)
