@@ -44,6 +44,7 @@ struct call_record {
     struct spin_tally spin;
     uint32_t *end_flag, *end_bell; /* a struct end_notice, which the kernel reads */
     struct upcall_words upcall;
+    uint64_t cpu_ns; /* that the thread has spent in this process */
     _Alignas(RECORD_CALLS) uint64_t calls[RECORD_ENDPOINTS]; /* served, by endpoint */
 };
 

@@ -49,9 +49,10 @@ static long fill(struct cap_group *group, struct account *payer, uint32_t index,
 
     if (!area_record(group, payer, index)) /* so an area without a record is known to be empty */
         return -ENOMEM;
+    uintptr_t extra = (uintptr_t)group->records[index]->upcall.extra_stack_mib << 20;
     if (offset == AREA_RECORD)
         is_filled = true;
-    else if ((offset >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_EPK_END) ||
+    else if ((offset + extra >= AREA_RECORD - AREA_STACK_BYTES && offset < AREA_EPK_END) ||
              (offset >= AREA_THREAD_POINTER - AREA_TLS_BYTES && offset <= AREA_THREAD_POINTER) ||
              (offset >= AREA_SPARE_STACK - AREA_SPARE_STACK_BYTES && offset < AREA_SPARE_STACK))
         is_filled = vmspace_new_page(group->vmspace, payer, page, READ_WRITE);

@@ -55,6 +55,7 @@ struct cap_group {
     struct migration_cost prepared; /* spent towards its next move */
     struct chore burial;
     uintptr_t forked_stack; /* in the child of a fork: where its first thread goes on */
+    uintptr_t forked_area;  /* and that thread's area, which need not hold its stack */
     uint32_t twin_count;    /* see place/twins.h */
     bool runs_twins;
     bool is_stopped;

@@ -67,7 +67,7 @@ static bool is_inherited(const struct cap_group *child, uintptr_t at)
 
     return at - child->base - SLOT_FORKED_THREADS < SLOT_MAPPINGS - SLOT_FORKED_THREADS &&
            (offset < AREA_RECORD ||
-            (at / AREA_BYTES == child->forked_stack / AREA_BYTES && offset != AREA_RECORD &&
+            (at - offset == child->forked_area && offset != AREA_RECORD &&
              offset - AREA_BUFFERS >= (uintptr_t)MAX_ENDPOINTS * IPC_BUFFER_BYTES));
 }
 
@@ -83,8 +83,7 @@ static long begin(struct cap_group *child, struct cap_group *parent)
     if (parent->epk)
         return -ENOTSUP;
     child->forked_stack = parent->records[index]->stack;
-    if (child->forked_stack - area_base(parent, index) >= AREA_BYTES)
-        return -EFAULT;
+    child->forked_area = area_base(parent, index);
     to->is_sealed = child->runs_twins = true;
     memset(to->found_at, 0xff, sizeof(to->found_at));
     space_set_slot(to->space, child->base, NULL);

@@ -4,13 +4,14 @@
 #include <place/twins.h>
 #include <posix/upcall.h>
 #include <process/process.h>
+#include <process/thread.h>
 #include <process/unwind.h>
 #include <sched/pause.h>
 #include <sched/wait.h>
+#include <trap/fault.h>
 
 #define RED_ZONE 128
 #define LEAST_STACK (2 * PAGE_BYTES) /* for the frame, and for the entry to start on */
-#define STATUS_NO_STACK (128 + 11)   /* as for SIGSEGV */
 #define XSAVE_HEADER (512 - offsetof(struct fpu_state, registers))
 #define XSAVE_HEADER_BYTES 64
 
@@ -101,15 +102,14 @@ static void enter(struct thread *thread, struct upcall_words *words)
     if (copy_out(thread->home, (void *)at, &frame, sizeof(frame))) {
         words->declines_faults = true; /* so that the fault comes again, and is reported */
         if (!frame.is_fault)
-            cap_group_kill(thread->home, STATUS_NO_STACK);
+            cap_group_kill(thread->home, STATUS_MEMORY);
         return;
     }
     words->is_held = true;
     thread->frame = (struct trap_frame){
         .rdi = at, .iret = {.rip = thread->upcall.entry, .rsp = at - sizeof(uintptr_t)}};
     /* A thread that has only just come home may still have a server's FS and rounding mode. */
-    thread->fpu = FPU_AT_START;
-    thread->fpu.fs_base = area_base(thread->home, thread->index) + AREA_THREAD_POINTER;
+    thread_reset_fpu(thread);
     fpu_load(&thread->fpu);
 }
 

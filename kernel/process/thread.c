@@ -11,15 +11,21 @@
 _Static_assert(offsetof(struct call_record, end_flag) == END_NOTICE_OFFSET, "libc relies on this");
 
 /*
- * Gives this index the area that a forked thread's stack is in already. A gate that is run with
+ * Gives this index the area that a forked thread had in its parent. A gate that is run with
  * GS's base 0 looks for a record at `astray`, which must not be where the process could map one.
  */
 static bool shift_areas(struct cap_group *home, uint32_t index)
 {
-    home->areas = ALIGN_DOWN(home->forked_stack, AREA_BYTES) - (uintptr_t)index * AREA_BYTES;
+    home->areas = home->forked_area - (uintptr_t)index * AREA_BYTES;
     uintptr_t offset = home->areas - home->base, astray = offset - INDEX_BIAS - GS_BIAS;
 
     return offset - SLOT_FORKED_THREADS <= 2ul * MAX_THREADS * AREA_BYTES && astray >= SLOT_INFO;
+}
+
+void thread_reset_fpu(struct thread *thread)
+{
+    thread->fpu = FPU_AT_START;
+    thread->fpu.fs_base = area_base(thread->home, thread->index) + AREA_THREAD_POINTER;
 }
 
 long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
@@ -58,7 +64,7 @@ long thread_create(struct cap_group *home, uintptr_t entry, uintptr_t argument,
     list_init(&thread->in_timers);
     list_init(&thread->joiners);
     list_init(&thread->offers);
-    thread->fpu = FPU_AT_START;
+    thread_reset_fpu(thread);
     if (is_forked)
         thread_send(thread, (struct landing){home, home->base + SLOT_SYSCALL + SYSCALL_PAGE_RETURN,
                                              home->forked_stack});

@@ -12,3 +12,6 @@ void thread_end(struct thread *thread);
 
 /* Has a thread that is stopped, or the current one, go on there with its `words`. */
 void thread_send(struct thread *thread, struct landing to);
+
+/* Makes its saved state that of a thread that starts at home, with FS at its thread pointer. */
+void thread_reset_fpu(struct thread *thread);

@@ -1,6 +1,7 @@
 /* Making a new process the copy, or the successor, of the client that the caller is serving. */
 #include <object/chain.h>
 #include <posix/fork.h>
+#include <process/process.h>
 #include <syscall/syscall.h>
 
 static long find_both(cap_t cap, struct cap_group **group, struct cap_group **client)
@@ -27,9 +28,7 @@ long sys_cap_group_succeed(cap_t group)
     struct cap_group *successor, *client;
 
     TRY(find_both(group, &successor, &client));
-    struct process_page *page =
-        entry_frame(vmspace_lookup(successor->vmspace, successor->base + SLOT_INFO));
-    page->pid = successor->pid = client->pid;
-    successor->cpu_ns = client->cpu_ns;
+    info_page(successor)->pid = successor->pid = client->pid;
+    info_page(successor)->cpu_ns = successor->cpu_ns = client->cpu_ns;
     return 0;
 }

@@ -61,6 +61,15 @@ long sys_thread_cpu(void)
     return this_cpu->number;
 }
 
+long sys_thread_time(uintptr_t area)
+{
+    const struct cap_group *group = caller();
+    const struct call_record *record =
+        area_holds(group, area) ? group->records[(area - group->areas) >> AREA_SHIFT] : NULL;
+
+    return record ? (long)record->cpu_ns : -ESRCH;
+}
+
 long sys_yield(void)
 {
     ask_to_schedule();

@@ -1,4 +1,5 @@
 #include <arch/clock.h>
+#include <process/process.h>
 #include <trap/fault.h>
 #include <trap/sample.h>
 
@@ -32,7 +33,10 @@ struct next sample_thread(struct thread *thread)
     uint64_t ns = this_cpu->uncharged_ns;
 
     this_cpu->uncharged_ns = 0;
-    group->cpu_ns += ns;
+    if (ns && cap_group_is_alive(group) && group->records[thread->index]) {
+        group->records[thread->index]->cpu_ns += ns;
+        info_page(group)->cpu_ns = group->cpu_ns += ns;
+    }
     if (ns && group->spin_limit_ns && group != thread->home && has_spun(thread, group, ns))
         return fault(group, STATUS_SPUN, 0, "it spun for %lu ms in one call",
                      group->spin_limit_ns / NS_PER_MS);

@@ -52,7 +52,7 @@
 /*
  * A thread runs in whichever process it has called, so every process has an area for every thread
  * index, filled in on first touch and emptied when the thread ends. Rounding the stack pointer
- * down to AREA_BYTES finds it. Everything in an area that is not named here is a guard.
+ * or FS down to AREA_BYTES finds it. Everything in an area that is not named here is a guard.
  */
 #define AREA_SHIFT 27
 #define AREA_BYTES 0x8000000
@@ -63,7 +63,7 @@
 #define AREA_EPK 0x2085000 /* struct epk_thread, which follows that */
 #define AREA_EPK_END 0x2087000
 #define AREA_TLS_BYTES 0x1c00000      /* a program's own thread-local variables, which lie below */
-#define AREA_THREAD_POINTER 0x7e00000 /* this: FS in a handler. A page lies above it too */
+#define AREA_THREAD_POINTER 0x7e00000 /* this, where FS points. A page lies above it too */
 #define AREA_SPARE_STACK 0x7fff000    /* ends here, and is for upcalls when the stack is full */
 #define AREA_SPARE_STACK_BYTES 0x180000
 #define AREA_BUFFERS 0x2100000 /* for each endpoint, memory shared with the other end */

@@ -205,5 +205,7 @@ SYSCALL(upcall_raise, uint32_t, index)
 YIELDING_SYSCALL(upcall_return, const struct upcall_frame *, frame)
 /* Whether the group's own threads stand still whenever they are at home (needs PLACE). */
 SYSCALL(cap_group_stop, cap_t, group, uint32_t, is_stopped)
+/* Gives the nanoseconds that the thread with this area has run in this process, or ESRCH. */
+SYSCALL(thread_time, uintptr_t, area)
 
 #undef YIELDING_SYSCALL

@@ -11,6 +11,7 @@ struct upcall_words {
         is_held;             /* an upcall that is due must wait; the kernel sets it as one begins */
     volatile uint8_t is_due; /* upcall_raise sets it, and only the thread clears it */
     volatile uint8_t declines_faults;
+    uint8_t extra_stack_mib; /* beyond AREA_STACK_BYTES; this one counts in any process */
 };
 
 struct upcall_registers {

@@ -35,18 +35,11 @@ static __attribute__((noinline)) void fill(struct thread_block *block)
     block->self = block;
 }
 
-static GUARDED_BY_USES void set_fs(const struct thread_block *block)
-{
-    __asm__ volatile("wrfsbase %0" : : "r"(block) : "memory");
-}
-
+/* The kernel has set FS already. */
 void thread_pointer_set_up(void)
 {
-    if (!(declared_uses & USES_FS))
-        return;
-    if (!thread_block()->self)
+    if (declared_uses & USES_FS && !thread_block()->self)
         fill(thread_block());
-    set_fs(thread_block());
 }
 
 /*
@@ -73,8 +66,8 @@ const char *thread_pointer_prepare(uint64_t (*draw_guard)(void))
     if (!(declared_uses & USES_FS)) {
         /* "Everything" may only mean that nobody knows. */
         bool needs_fs = segment || __chcore_uses != USES_EVERYTHING;
-        return needs_fs ? "cannot start: thread-local variables and -fstack-protector need a CPU "
-                          "with FSGSBASE"
+        return needs_fs ? "cannot start: thread-local variables, -fstack-protector and stacks in "
+                          "the program's own memory need a CPU with FSGSBASE"
                         : NULL;
     }
     if (segment) {

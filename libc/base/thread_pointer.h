@@ -1,7 +1,7 @@
 /*
  * _Thread_local, and the stack protector's guard, which compiled code reaches through FS. Each
  * thread has them in its area, around AREA_THREAD_POINTER. In a program that has not declared
- * USES_FS none of this does anything, and libc itself never depends on it.
+ * USES_FS none of this does anything.
  */
 #pragma once
 

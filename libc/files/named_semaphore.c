@@ -11,14 +11,13 @@
 #include <chcore/secret.h>
 
 #include "base/fork.h"
+#include "files/object_name.h"
 #include "files/served.h"
 #include "thread/semaphore.h"
 
-#define FOLDER "/tmp/"
-#define PREFIX FOLDER "sem."
-#define DRAFT_PREFIX FOLDER ".sem-"
+#define PREFIX OBJECT_FOLDER "sem."
+#define DRAFT_PREFIX OBJECT_FOLDER ".sem-"
 #define DRAFT_DIGITS 16
-#define PATH_ROOM (sizeof(FOLDER) + NAME_MAX)
 
 struct named {
     sem_t semaphore;
@@ -45,15 +44,6 @@ long named_semaphore_add(sem_t *semaphore, int change, deadline_t deadline)
     if (file)
         file_put(file);
     return result;
-}
-
-static int path_of(const char *name, char path[PATH_ROOM])
-{
-    name += strspn(name, "/");
-    strlcpy(path, PREFIX, PATH_ROOM);
-    if (strlcat(path, name, PATH_ROOM) >= PATH_ROOM)
-        return -ENAMETOOLONG;
-    return !*name || strchr(name, '/') ? -EINVAL : 0;
 }
 
 /* The file gets its name only once it has its value. Gives a descriptor, or -1 with errno set. */
@@ -123,7 +113,7 @@ static sem_t *remember(int fd)
 
 sem_t *sem_open(const char *name, int flags, ...)
 {
-    char path[PATH_ROOM];
+    char path[OBJECT_PATH_BYTES];
     mode_t mode = 0;
     unsigned value = 0;
 
@@ -134,7 +124,7 @@ sem_t *sem_open(const char *name, int flags, ...)
         value = va_arg(arguments, unsigned);
         va_end(arguments);
     }
-    if (posix_result(path_of(name, path)) < 0)
+    if (posix_result(object_path(PREFIX, name, path)) < 0)
         return SEM_FAILED;
 
     int fd = open_or_create(path, flags, mode, value);
@@ -162,8 +152,5 @@ int sem_close(sem_t *semaphore)
 
 int sem_unlink(const char *name)
 {
-    char path[PATH_ROOM];
-    int result = path_of(name, path);
-
-    return result < 0 ? (int)posix_failure(result == -EINVAL ? -ENOENT : result) : unlink(path);
+    return object_unlink(PREFIX, name);
 }

@@ -20,9 +20,9 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *old)
     struct sigaction wanted = action ? *action : (struct sigaction){0};
     long result = 0;
 
-    if (!is_signal(number) || wanted.sa_flags & ~KNOWN_FLAGS ||
-        (action && !(SIGNAL_BIT(number) & SIGNALS_CATCHABLE)))
+    if (!is_signal(number) || (action && !(SIGNAL_BIT(number) & SIGNALS_CATCHABLE)))
         return (int)posix_failure(-EINVAL);
+    wanted.sa_flags &= KNOWN_FLAGS; /* as on Linux, where programs get away with not setting them */
     wanted.sa_mask &= SIGNALS_CATCHABLE;
     if (wanted.sa_handler == SIG_IGN)
         signals_collect(); /* one that is on its way must be dropped too */

@@ -120,7 +120,7 @@ static void handle_fault(struct upcall_frame *frame, ucontext_t *context)
     errno = saved_errno;
 }
 
-void signals_upcall(struct upcall_frame *frame)
+static void handle_upcall(struct upcall_frame *frame)
 {
     ucontext_t context;
 
@@ -131,6 +131,11 @@ void signals_upcall(struct upcall_frame *frame)
         deliver_in(&context);
     context_to_frame(&context, frame);
     usys_upcall_return(frame);
+}
+
+void signals_upcall(struct upcall_frame *frame)
+{
+    stack_run_upcall(handle_upcall, frame);
     __builtin_trap();
 }
 

@@ -8,7 +8,7 @@
 SLOW(accept) SLOW(accept4) SLOW(creat) SLOW(flock) SLOW(lockf) SLOW(open) SLOW(openat) SLOW(pread)
 SLOW(pwrite) SLOW(read) SLOW(readv) SLOW(recv) SLOW(recvfrom) SLOW(recvmsg) SLOW(sem_timedwait)
 SLOW(sem_wait) SLOW(send) SLOW(sendmsg) SLOW(sendto) SLOW(wait) SLOW(wait3) SLOW(wait4)
-SLOW(waitpid) SLOW(write) SLOW(writev)
+SLOW(waitid) SLOW(waitpid) SLOW(write) SLOW(writev)
 SLOW(eventfd_read) SLOW(eventfd_write)
 GUARD(fcntl, (int)b == F_SETLKW ? POINT | RESTARTS : 0, FAILED_WITH(EINTR))
 
@@ -47,11 +47,12 @@ BRIEF(socketpair) BRIEF(bind) BRIEF(getpeername) BRIEF(getsockname) BRIEF(getsoc
 BRIEF(shutdown) BRIEF(socket)
 
 /* Memory. */
-BRIEF(madvise) BRIEF(mprotect) BRIEF(mmap) BRIEF(munmap) BRIEF(sbrk)
+BRIEF(madvise) BRIEF(mprotect) BRIEF(mmap) BRIEF(munmap) BRIEF(sbrk) BRIEF(shm_open)
+BRIEF(shm_unlink)
 
 /* Processes, signals and services. */
 BRIEF(getpgid) BRIEF(getpgrp) BRIEF(getppid) BRIEF(getsid) BRIEF(setpgid) BRIEF(setsid)
-BRIEF(tcgetpgrp) BRIEF(tcsetpgrp)
+BRIEF(getpriority) BRIEF(setpriority) BRIEF(setrlimit) BRIEF(tcgetpgrp) BRIEF(tcsetpgrp)
 BRIEF(alarm) BRIEF(clock_getcpuclockid) BRIEF(getitimer) BRIEF(kill) BRIEF(killpg)
 BRIEF(placement_set_mode) BRIEF(popen) BRIEF(posix_spawn) BRIEF(posix_spawnp)
 BRIEF(process_connection) BRIEF(process_describe) BRIEF(process_find) BRIEF(process_gate)

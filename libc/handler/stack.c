@@ -1,56 +1,64 @@
 /*
- * The alternate stack. A thread finds its own state by rounding its stack pointer, so it cannot run
- * in memory of the program's choosing. The spare stack of its area stands in for that memory.
+ * Which stack a handler runs on.
+ *
+ * The kernel puts its frame on the stack that it finds, or at the top of the thread's spare stack
+ * if that one is nearly full. This can happen twice: when the ordinary stack has overflowed, and
+ * again when its handler is interrupted on a small alternate stack. So the spare stack has two
+ * parts. The upper one continues the alternate stack, and any other frame is moved to the lower
+ * one.
  */
 #include "handler/state.h"
 
-#include <chcore/posix.h>
+#include "base/stack.h"
+
+#define UPPER_SPARE_BYTES (AREA_SPARE_STACK_BYTES / 3)
+
+static uintptr_t spare_top(void)
+{
+    return thread_area() + AREA_SPARE_STACK;
+}
 
 bool stack_is_spare(uintptr_t pointer)
 {
-    return thread_area() + AREA_SPARE_STACK - pointer <= AREA_SPARE_STACK_BYTES;
+    return spare_top() - pointer <= AREA_SPARE_STACK_BYTES;
+}
+
+static bool is_alternate(uintptr_t pointer)
+{
+    const stack_t *stack = &receiver_self()->alternate;
+
+    return pointer - (uintptr_t)stack->ss_sp < stack->ss_size ||
+           spare_top() - pointer < UPPER_SPARE_BYTES;
 }
 
 stack_t stack_describe(uintptr_t pointer)
 {
     stack_t stack = receiver_self()->alternate;
 
-    stack.ss_flags = !stack.ss_size ? SS_DISABLE : stack_is_spare(pointer) ? SS_ONSTACK : 0;
+    stack.ss_flags = !stack.ss_size ? SS_DISABLE : is_alternate(pointer) ? SS_ONSTACK : 0;
     return stack;
 }
 
-int sigaltstack(const stack_t *stack, stack_t *old)
+void stack_run_upcall(void (*function)(struct upcall_frame *), struct upcall_frame *frame)
 {
-    stack_t before = stack_describe((uintptr_t)__builtin_frame_address(0));
+    struct upcall_frame *lower = (struct upcall_frame *)(spare_top() - UPPER_SPARE_BYTES) - 1;
 
-    if (stack && before.ss_flags == SS_ONSTACK)
-        return (int)posix_failure(-EPERM);
-    if (stack && stack->ss_flags && stack->ss_flags != SS_DISABLE)
-        return (int)posix_failure(-EINVAL);
-    if (stack && !stack->ss_flags && stack->ss_size < MINSIGSTKSZ)
-        return (int)posix_failure(-ENOMEM);
-    if (stack)
-        receiver_self()->alternate = stack->ss_flags ? (stack_t){0} : *stack;
-    if (old)
-        *old = before;
-    return 0;
-}
-
-/* Calls the fourth argument with the first three, on the stack that ends at the fifth. */
-__attribute__((naked)) static void call_on(int number __unused, siginfo_t *info __unused,
-                                           void *context __unused, uintptr_t handler __unused,
-                                           uintptr_t stack __unused)
-{
-    __asm__("push %rbp; mov %rsp, %rbp; mov %r8, %rsp; call *%rcx; leave; ret");
+    if (spare_top() - (uintptr_t)frame < UPPER_SPARE_BYTES && !is_alternate(frame->registers.rsp)) {
+        *lower = *frame;
+        call_on_stack((uintptr_t)lower, 0, 0, (uintptr_t)function, (uintptr_t)lower);
+    } else {
+        function(frame);
+    }
 }
 
 /* A handler that takes one argument ignores the other two. */
 void stack_run_handler(const struct sigaction *action, siginfo_t *info, ucontext_t *context)
 {
-    if (action->sa_flags & SA_ONSTACK &&
-        !stack_describe((uintptr_t)__builtin_frame_address(0)).ss_flags)
-        call_on(info->si_signo, info, context, (uintptr_t)action->sa_sigaction,
-                thread_area() + AREA_SPARE_STACK);
+    stack_t stack = stack_describe((uintptr_t)__builtin_frame_address(0));
+
+    if (action->sa_flags & SA_ONSTACK && !stack.ss_flags)
+        call_on_stack((uintptr_t)info->si_signo, (uintptr_t)info, (uintptr_t)context,
+                      (uintptr_t)action->sa_sigaction, (uintptr_t)stack.ss_sp + stack.ss_size);
     else
         action->sa_sigaction(info->si_signo, info, context);
 }

@@ -66,5 +66,7 @@ _Noreturn void signals_upcall(struct upcall_frame *frame);
 
 /* stack.c. Calls the handler, on the alternate stack if it wants that. */
 void stack_run_handler(const struct sigaction *action, siginfo_t *info, ucontext_t *context);
+/* Calls `function` with the kernel's frame, after moving that if it is in the way. */
+void stack_run_upcall(void (*function)(struct upcall_frame *), struct upcall_frame *frame);
 bool stack_is_spare(uintptr_t pointer);
 stack_t stack_describe(uintptr_t pointer);

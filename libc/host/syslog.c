@@ -9,10 +9,12 @@
 #include <chcore/lock.h>
 
 #include "base/fork.h"
+#include "signal/hold.h"
 
 #define IDENTITY_BYTES 64
 #define LINE_BYTES 1024
 
+/* Handlers often log, so signals are held while this is. */
 static struct lock lock ZEROED_BY_FORK;
 static char log_identity[IDENTITY_BYTES];
 static int log_options;
@@ -20,10 +22,13 @@ static int log_mask = LOG_UPTO(LOG_DEBUG);
 
 void openlog(const char *identity, int options, int facility __unused)
 {
+    uint32_t was_held = signals_hold();
+
     lock_acquire(&lock);
     strlcpy(log_identity, identity ? identity : "", sizeof(log_identity));
     log_options = options;
     lock_release(&lock);
+    signals_release(was_held);
 }
 
 void closelog(void)
@@ -40,6 +45,8 @@ int setlogmask(int mask)
 /* Writes what comes before the message, and gives the options. */
 static int write_prefix(char line[LINE_BYTES])
 {
+    uint32_t was_held = signals_hold();
+
     lock_acquire(&lock);
     int options = log_options;
     if (options & LOG_PID)
@@ -47,6 +54,7 @@ static int write_prefix(char line[LINE_BYTES])
     else
         (void)snprintf(line, LINE_BYTES, "%s%s", log_identity, *log_identity ? ": " : "");
     lock_release(&lock);
+    signals_release(was_held);
     return options;
 }
 
@@ -75,7 +83,7 @@ void vsyslog(int priority, const char *format, va_list arguments)
         taken = usys_log(line + at, length - (size_t)at);
     line[length] = '\n';
     if (options & LOG_PERROR)
-        write(STDERR_FILENO, line, length + 1);
+        GUARDED(write, STDERR_FILENO, line, length + 1);
     errno = error;
 }
 

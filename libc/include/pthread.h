@@ -43,8 +43,8 @@
 #define PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP {0, PTHREAD_MUTEX_RECURSIVE, 0, 0}
 #define PTHREAD_COND_INITIALIZER {{0, 0}, 0}
 #define PTHREAD_RWLOCK_INITIALIZER {0, 0}
-#define PTHREAD_ONCE_INIT {0, 0}
 /* clang-format on */
+#define PTHREAD_ONCE_INIT 0
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *),
                    void *argument);
@@ -53,6 +53,7 @@ int pthread_detach(pthread_t thread);
 void pthread_exit(void *result) __attribute__((__noreturn__));
 pthread_t pthread_self(void);
 int pthread_equal(pthread_t a, pthread_t b);
+int pthread_getcpuclockid(pthread_t thread, clockid_t *clock);
 
 int pthread_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void));
 
@@ -99,13 +100,11 @@ int pthread_attr_init(pthread_attr_t *attributes);
 int pthread_attr_destroy(pthread_attr_t *attributes);
 int pthread_attr_setdetachstate(pthread_attr_t *attributes, int state);
 int pthread_attr_getdetachstate(const pthread_attr_t *attributes, int *state);
-/* Every stack has 8 MiB, filled in on touch. Asking for more gives EINVAL. */
+/* docs/threads.md has the limits on a stack and its guard. */
 int pthread_attr_setstacksize(pthread_attr_t *attributes, size_t size);
 int pthread_attr_getstacksize(const pthread_attr_t *attributes, size_t *size);
-/* A thread cannot run on the caller's memory: pthread_create gives EINVAL for such attributes. */
 int pthread_attr_setstack(pthread_attr_t *attributes, void *address, size_t size);
 int pthread_attr_getstack(const pthread_attr_t *attributes, void **address, size_t *size);
-/* Every stack has a guard of 24 MiB. Asking for more gives EINVAL. */
 int pthread_attr_setguardsize(pthread_attr_t *attributes, size_t size);
 int pthread_attr_getguardsize(const pthread_attr_t *attributes, size_t *size);
 int pthread_attr_setscope(pthread_attr_t *attributes, int scope);

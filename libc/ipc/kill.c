@@ -11,7 +11,9 @@ static int send_signal(pid_t pid, int number, int code, union sigval value)
     struct procmgr_sending request = {pid, number, code, (uintptr_t)value.sival_ptr};
     long result = PROCMGR_CALL(send_signal, &request, NULL, NULL);
 
-    if (signals_collect && (pid <= 0 || (uint32_t)pid == process_page()->pid))
+    /* A child that is stopped or continued sends SIGCHLD, which must not merge with the next. */
+    if (signals_collect && (pid <= 0 || (uint32_t)pid == process_page()->pid || number == SIGSTOP ||
+                            number == SIGCONT))
         signals_collect();
     return (int)posix_result(result);
 }

@@ -27,7 +27,9 @@ static void close_marked(void)
             close(fd);
 }
 
-static long replace_program(const char *path, char *const argv[], char *const envp[])
+/* With an open `file`, the path only names the process. */
+static long replace_program(const char *path, struct file *file, char *const argv[],
+                            char *const envp[])
 {
     static char *const nothing[] = {NULL};
     struct spawn_options options = {.program = path, .argv = argv, .envp = envp ? envp : nothing};
@@ -41,7 +43,8 @@ static long replace_program(const char *path, char *const argv[], char *const en
         signals_hand_back();
     }
     if (result == 0)
-        result = spawn_start(path, &options, &bequest, &verdict);
+        result = file ? spawn_start_open(file, &options, &bequest, &verdict)
+                      : spawn_start(path, &options, &bequest, &verdict);
     if (result < 0 || verdict.result < 0) {
         if (signals_freeze)
             signals_freeze(false);
@@ -107,7 +110,7 @@ static long execute(const char *path, char *const argv[], char *const envp[], in
 {
     char line[SCRIPT_LINE_BYTES];
     uint32_t was_held = signals_hold();
-    long error = replace_program(path, argv, envp);
+    long error = replace_program(path, NULL, argv, envp);
     char *interpreter = error == -ENOEXEC ? read_script_line(path, line) : NULL;
 
     signals_release(was_held);
@@ -125,6 +128,32 @@ static long execute(const char *path, char *const argv[], char *const envp[], in
 int execve(const char *path, char *const argv[], char *const envp[])
 {
     return (int)posix_failure(execute(path, argv, envp, 0));
+}
+
+static long check_program(struct file *file)
+{
+    struct stat status = {0};
+
+    if (!file || (file->flags & O_ACCMODE) == O_WRONLY)
+        return -EBADF;
+    long result = file->ops->read_at ? file->ops->fstat(file, &status) : -EACCES;
+    return result < 0 || S_ISREG(status.st_mode) ? result : -EACCES;
+}
+
+/* A script gives ENOEXEC, as there is no path to hand to its interpreter. */
+int fexecve(int fd, char *const argv[], char *const envp[])
+{
+    uint32_t was_held = signals_hold();
+    struct file *file = fd_get(fd);
+    long error = check_program(file);
+
+    if (error == 0)
+        error =
+            replace_program(argv && argv[0] && *argv[0] ? argv[0] : "program", file, argv, envp);
+    if (file)
+        file_put(file);
+    signals_release(was_held);
+    return (int)posix_failure(error);
 }
 
 int execv(const char *path, char *const argv[])

@@ -1,6 +1,8 @@
 /* getrlimit and setrlimit. The library keeps the limits, and hands them on to every child. */
 #include "base/limits.h"
 
+#include "ipc/procmgr.h"
+
 _Static_assert(RLIM_NLIMITS == START_LIMITS, "a start block holds them all");
 
 static rlim_t highest(int resource)
@@ -16,7 +18,7 @@ static rlim_t highest(int resource)
  */
 static bool can_be_lowered(int resource)
 {
-    return resource != RLIMIT_CPU && resource != RLIMIT_STACK && resource != RLIMIT_FSIZE;
+    return resource != RLIMIT_STACK && resource != RLIMIT_FSIZE;
 }
 
 int getrlimit(int resource, struct rlimit *limit)
@@ -36,6 +38,11 @@ int setrlimit(int resource, const struct rlimit *limit)
         return (int)posix_failure(-EPERM);
     if (limit->rlim_cur < highest(resource) && !can_be_lowered(resource))
         return (int)posix_failure(-EINVAL);
+    if (resource == RLIMIT_CPU) {
+        struct procmgr_cpu_limit request = {limit->rlim_cur, limit->rlim_max};
+        if (posix_result(PROCMGR_CALL(limit_cpu, &request, NULL, NULL)) < 0)
+            return -1;
+    }
     process_limits.soft[resource] = highest(resource) - limit->rlim_cur;
     process_limits.hard[resource] = highest(resource) - limit->rlim_max;
     return 0;

@@ -15,6 +15,9 @@
 #include "files/by_name.h"
 
 #define MAX_ACTIONS 32
+/* There is one user, so POSIX_SPAWN_RESETIDS asks for what every child gets. */
+#define KNOWN_FLAGS \
+    (POSIX_SPAWN_RESETIDS | POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK)
 
 enum action_kind {
     ACTION_OPEN,
@@ -39,6 +42,9 @@ struct __posix_spawn_file_actions {
 
 struct __posix_spawnattr {
     short flags;
+    uint32_t process_group;
+    sigset_t mask;
+    sigset_t defaults;
 };
 /* NOLINTEND(bugprone-reserved-identifier) */
 
@@ -105,13 +111,60 @@ int posix_spawnattr_getflags(const posix_spawnattr_t *attributes, short *flags)
     return 0;
 }
 
-/* Takes only the flags that ask for what every child gets anyway. */
 int posix_spawnattr_setflags(posix_spawnattr_t *attributes, short flags)
 {
-    if (flags & ~(POSIX_SPAWN_RESETIDS | POSIX_SPAWN_SETSIGDEF))
+    if (flags & ~KNOWN_FLAGS)
         return EINVAL;
     (*attributes)->flags = flags;
     return 0;
+}
+
+int posix_spawnattr_getpgroup(const posix_spawnattr_t *attributes, pid_t *group)
+{
+    *group = (pid_t)(*attributes)->process_group;
+    return 0;
+}
+
+int posix_spawnattr_setpgroup(posix_spawnattr_t *attributes, pid_t group)
+{
+    if (group < 0)
+        return EINVAL;
+    (*attributes)->process_group = (uint32_t)group;
+    return 0;
+}
+
+int posix_spawnattr_getsigmask(const posix_spawnattr_t *attributes, sigset_t *mask)
+{
+    *mask = (*attributes)->mask;
+    return 0;
+}
+
+int posix_spawnattr_setsigmask(posix_spawnattr_t *attributes, const sigset_t *mask)
+{
+    (*attributes)->mask = *mask;
+    return 0;
+}
+
+int posix_spawnattr_getsigdefault(const posix_spawnattr_t *attributes, sigset_t *defaults)
+{
+    *defaults = (*attributes)->defaults;
+    return 0;
+}
+
+int posix_spawnattr_setsigdefault(posix_spawnattr_t *attributes, const sigset_t *defaults)
+{
+    (*attributes)->defaults = *defaults;
+    return 0;
+}
+
+static void apply(posix_spawnattr_t attributes, struct spawn_options *options)
+{
+    if (attributes->flags & POSIX_SPAWN_SETPGROUP)
+        options->process_group = &attributes->process_group;
+    if (attributes->flags & POSIX_SPAWN_SETSIGMASK)
+        options->signal_mask = &attributes->mask;
+    if (attributes->flags & POSIX_SPAWN_SETSIGDEF)
+        options->default_signals = attributes->defaults;
 }
 
 struct plan {
@@ -161,13 +214,15 @@ static int plan_action(struct plan *plan, const struct action *action)
 }
 
 static int spawn(pid_t *pid, const posix_spawn_file_actions_t *actions,
-                 struct spawn_options options)
+                 const posix_spawnattr_t *attributes, struct spawn_options options)
 {
     struct plan plan = {0};
     int error = 0;
 
     for (size_t i = 0; actions && i < (*actions)->count && !error; i++)
         error = plan_action(&plan, &(*actions)->actions[i]);
+    if (attributes)
+        apply(*attributes, &options);
     options.fds = plan.changes;
     options.fd_count = plan.change_count;
 
@@ -180,20 +235,18 @@ static int spawn(pid_t *pid, const posix_spawn_file_actions_t *actions,
 }
 
 int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
-                 const posix_spawnattr_t *attributes __unused, char *const argv[],
-                 char *const envp[])
+                 const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])
 {
     struct spawn_options options = {
         .program = file, .search = getenv("PATH"), .argv = argv, .envp = envp};
 
-    return spawn(pid, actions, options);
+    return spawn(pid, actions, attributes, options);
 }
 
 int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-                const posix_spawnattr_t *attributes __unused, char *const argv[],
-                char *const envp[])
+                const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])
 {
     struct spawn_options options = {.program = path, .search = ".", .argv = argv, .envp = envp};
 
-    return spawn(pid, actions, options);
+    return spawn(pid, actions, attributes, options);
 }

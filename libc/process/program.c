@@ -33,7 +33,7 @@ static long fill(cap_t pmo, struct file *file, size_t size)
     return piece < 0 ? piece : done;
 }
 
-static cap_t read_open(struct file *file, size_t *size)
+cap_t program_read_open(struct file *file, size_t *size)
 {
     long result = bytes_needed(file);
 
@@ -58,7 +58,7 @@ cap_t program_read(const struct location *at, size_t *size)
 
     if (error < 0)
         return error;
-    cap_t pmo = read_open(file, size);
+    cap_t pmo = program_read_open(file, size);
     file_put(file);
     return pmo;
 }

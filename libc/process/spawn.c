@@ -61,6 +61,10 @@ static long ask_procmgr(const char *path, cap_t pmo, size_t size,
 
     if (!procmgr)
         return service_error(&procmgr_service);
+    if (options->process_group) {
+        request.spawn.sets_group = true;
+        request.spawn.process_group = *options->process_group;
+    }
     if (options->name)
         strlcpy(request.spawn.name, options->name, sizeof(request.spawn.name));
     long result = build_payload(ipc_payload_area(procmgr), path, options, bequest);
@@ -91,6 +95,19 @@ long spawn_start(const char *path, const struct spawn_options *options,
     if (pmo < 0)
         return pmo;
     result = ask_procmgr(at.text, pmo, size, options, bequest, verdict);
+    usys_cap_close(pmo);
+    return result;
+}
+
+long spawn_start_open(struct file *file, const struct spawn_options *options,
+                      const struct bequest *bequest, struct procmgr_verdict *verdict)
+{
+    size_t size = 0;
+    cap_t pmo = program_read_open(file, &size);
+
+    if (pmo < 0)
+        return pmo;
+    long result = ask_procmgr(options->program, pmo, size, options, bequest, verdict);
     usys_cap_close(pmo);
     return result;
 }

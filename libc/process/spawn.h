@@ -9,6 +9,10 @@
 long spawn_start(const char *path, const struct spawn_options *options,
                  const struct bequest *bequest, struct procmgr_verdict *verdict);
 
+/* The same for the program in an open file. */
+long spawn_start_open(struct file *file, const struct spawn_options *options,
+                      const struct bequest *bequest, struct procmgr_verdict *verdict);
+
 /*
  * Writes to `path` the place of `name` in the first directory of `*search`, a list such as PATH.
  * It moves `*search` on to the next, or to NULL after the last. Gives 0 or -ENAMETOOLONG.

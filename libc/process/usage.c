@@ -6,6 +6,9 @@
 #include <chcore/posix.h>
 #include <chcore/process.h>
 
+#include "signal/hold.h"
+#include "system/clock.h"
+
 static bool is_self(id_t pid)
 {
     return !pid || pid == process_page()->pid;
@@ -18,11 +21,21 @@ static bool exists(id_t pid)
     return is_self(pid) || process_describe(pid, &entry) >= 0;
 }
 
+long process_cpu_ns(uint32_t pid)
+{
+    struct process_entry entry;
+    uint32_t was_held = signals_hold();
+    long result = process_describe(pid, &entry);
+
+    signals_release(was_held);
+    return result < 0 ? result : (long)entry.info.cpu_ns;
+}
+
 int clock_getcpuclockid(pid_t pid, clockid_t *clock)
 {
-    if (!is_self((id_t)pid))
-        return exists((id_t)pid) ? EPERM : ESRCH;
-    *clock = CLOCK_PROCESS_CPUTIME_ID;
+    if (!exists((id_t)pid))
+        return ESRCH;
+    *clock = cpu_clock_of(CLOCK_PROCESS_CPUTIME_ID, is_self((id_t)pid) ? 0 : (id_t)pid);
     return 0;
 }
 

@@ -9,6 +9,8 @@
 #include <chcore/lock.h>
 #include <chcore/posix.h>
 
+#define CPU_STEP_NS (4 * NS_PER_MS) /* the kernel looks this often at who is running */
+
 uint64_t children_cpu_ns;
 
 static bool is_normal(const struct timespec *time)
@@ -33,10 +35,7 @@ static struct timeval to_timeval(uint64_t ns)
 
 static uint64_t cpu_ns(void)
 {
-    struct process_info info = {0};
-
-    usys_cap_group_info(CAP_SELF, &info);
-    return info.cpu_ns;
+    return process_page()->cpu_ns;
 }
 
 bool deadline_at(clockid_t clock, const struct timespec *time, deadline_t *deadline)
@@ -58,16 +57,31 @@ bool deadline_in(const struct timespec *interval, deadline_t *deadline)
     return true;
 }
 
+static __attribute__((noinline)) int read_cpu_clock(clockid_t clock, struct timespec *time)
+{
+    uintptr_t owner = clock >> CLOCK_KIND_BITS;
+    long ns = -EINVAL;
+
+    if (clock == CLOCK_PROCESS_CPUTIME_ID)
+        ns = (long)cpu_ns();
+    else if (clock == cpu_clock_of(CLOCK_PROCESS_CPUTIME_ID, (uint32_t)owner) && process_cpu_ns)
+        ns = process_cpu_ns((uint32_t)owner);
+    else if (clock == cpu_clock_of(CLOCK_THREAD_CPUTIME_ID, owner))
+        ns = usys_thread_time(owner ? owner : thread_area());
+    if (ns < 0)
+        return (int)posix_failure(-EINVAL);
+    *time = to_timespec((uint64_t)ns);
+    return 0;
+}
+
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     if (clock == CLOCK_MONOTONIC)
         *time = to_timespec(clock_now());
     else if (clock == CLOCK_REALTIME)
         *time = to_timespec(clock_unix_ns());
-    else if (clock == CLOCK_PROCESS_CPUTIME_ID)
-        *time = to_timespec(cpu_ns());
     else
-        return (int)posix_failure(-EINVAL);
+        return read_cpu_clock(clock, time);
     return 0;
 }
 
@@ -84,7 +98,9 @@ int clock_getres(clockid_t clock, struct timespec *resolution)
     if (clock_gettime(clock, &unused) < 0)
         return -1;
     if (resolution)
-        *resolution = to_timespec((process_page()->ns_per_tick_q32 + UINT32_MAX) >> 32);
+        *resolution = to_timespec(clock == CLOCK_MONOTONIC || clock == CLOCK_REALTIME
+                                      ? (process_page()->ns_per_tick_q32 + UINT32_MAX) >> 32
+                                      : CPU_STEP_NS);
     return 0;
 }
 

@@ -16,3 +16,15 @@ bool deadline_in(const struct timespec *interval, deadline_t *deadline);
 extern uint64_t children_cpu_ns;
 
 struct rusage usage_of(uint64_t spent_ns);
+
+/* A CPU clock has its kind in the low byte. Above that is a pid or an area, or 0 for the caller's.
+ */
+#define CLOCK_KIND_BITS 8
+
+static inline clockid_t cpu_clock_of(clockid_t kind, uintptr_t owner)
+{
+    return kind | owner << CLOCK_KIND_BITS;
+}
+
+/* Gives another process's CPU time, or an error. It is linked only with clock_getcpuclockid. */
+__attribute__((weak)) long process_cpu_ns(uint32_t pid);

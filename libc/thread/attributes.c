@@ -1,13 +1,9 @@
 /* The attributes of a thread. They hold no resource, and pthread_create checks them together. */
 #include <limits.h>
 #include <pthread.h>
-#include <stdint.h>
-
-#include <uapi/layout.h>
 
 #include "thread/scheduling.h"
-
-#define STACK_ALIGNMENT 16
+#include "thread/stack.h"
 
 int pthread_attr_init(pthread_attr_t *attributes)
 {
@@ -36,7 +32,7 @@ int pthread_attr_getdetachstate(const pthread_attr_t *attributes, int *state)
 
 int pthread_attr_setstacksize(pthread_attr_t *attributes, size_t size)
 {
-    if (size < PTHREAD_STACK_MIN || size > AREA_STACK_BYTES)
+    if (size < PTHREAD_STACK_MIN || size > MOST_STACK_BYTES)
         return EINVAL;
     attributes->__stack_size = size;
     return 0;
@@ -45,15 +41,6 @@ int pthread_attr_setstacksize(pthread_attr_t *attributes, size_t size)
 int pthread_attr_getstacksize(const pthread_attr_t *attributes, size_t *size)
 {
     *size = attributes->__stack_size;
-    return 0;
-}
-
-int pthread_attr_setstack(pthread_attr_t *attributes, void *address, size_t size)
-{
-    if (size < PTHREAD_STACK_MIN || ((uintptr_t)address | size) % STACK_ALIGNMENT)
-        return EINVAL;
-    attributes->__stack_address = address;
-    attributes->__stack_size = size;
     return 0;
 }
 

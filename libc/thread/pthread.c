@@ -7,18 +7,20 @@
 #include "base/exit.h"
 #include "base/fork.h"
 #include "base/local.h"
+#include "base/stack.h"
 #include "signal/fatal.h"
 #include "signal/hold.h"
 #include "thread/cancel.h"
 #include "thread/record.h"
 #include "thread/scheduling.h"
+#include "thread/stack.h"
 #include "thread/teardown.h"
 
 struct lock threads_lock ZEROED_BY_FORK;
 struct event threads_changed ZEROED_BY_FORK;
 
 /* These are under the lock. A thread is on the list until it is joined, or ends detached. */
-static struct __pthread main_thread = {.cap = -1};
+static struct __pthread main_thread = {.cap = -1, .stack_size = AREA_STACK_BYTES};
 static pthread_t threads = &main_thread;
 static unsigned running = 1;
 
@@ -40,6 +42,14 @@ pthread_t pthread_self(void)
     return local->is_main ? &main_thread : (pthread_t)((uintptr_t)local | 1);
 }
 
+/* The kernel fills in as much of the area's stack as the thread's record there says. */
+static void extend_stack(pthread_t self)
+{
+    size_t extra = self->stack ? 0 : stack_bytes_for(self->stack_size) - AREA_STACK_BYTES;
+
+    upcall_words()->extra_stack_mib = (uint8_t)(extra >> MIB_SHIFT);
+}
+
 void threads_after_fork(void)
 {
     thread_local_state()->is_main = true; /* which counts only for one that came in by a call */
@@ -48,6 +58,7 @@ void threads_after_fork(void)
     threads->cap = -1;
     threads->being_joined = threads->finished = false;
     running = 1;
+    extend_stack(threads);
 }
 
 int pthread_equal(pthread_t a, pthread_t b)
@@ -83,14 +94,23 @@ static void discard(pthread_t thread)
     free(thread);
 }
 
-/* A thread finds its state from its stack pointer, so it cannot run on a stack of the caller's. */
+/* An address that pthread_attr_setstack has not set is from pthread_getattr_np, and is in use. */
 static int check_attributes(const pthread_attr_t *attributes)
 {
-    if (attributes->__stack_address)
+    if (attributes->__stack_address
+            ? !&threads_take_stacks
+            : stack_bytes_for(attributes->__stack_size) + attributes->__guard_size > AREA_RECORD)
         return EINVAL;
     if (attributes->__scheduling_source == PTHREAD_INHERIT_SCHED)
         return 0;
     return check_scheduling(attributes->__policy, attributes->__priority);
+}
+
+static _Noreturn void run(pthread_t self)
+{
+    if (signals_start_thread)
+        signals_start_thread(self);
+    pthread_exit(self->start(self->value));
 }
 
 static _Noreturn void thread_main(pthread_t self)
@@ -98,9 +118,11 @@ static _Noreturn void thread_main(pthread_t self)
     thread_pointer_set_up();
     thread_local_state()->self = self;
     __atomic_store_n(&self->area, thread_area(), __ATOMIC_RELAXED);
-    if (signals_start_thread)
-        signals_start_thread(self);
-    pthread_exit(self->start(self->value));
+    extend_stack(self);
+    if (self->stack)
+        call_on_stack((uintptr_t)self, 0, 0, (uintptr_t)run,
+                      (uintptr_t)self->stack + self->stack_size);
+    run(self);
 }
 
 int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*start)(void *),
@@ -117,6 +139,8 @@ int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*
         .start = start,
         .value = argument,
         .detached = attributes && attributes->__detach_state == PTHREAD_CREATE_DETACHED,
+        .stack = attributes ? attributes->__stack_address : NULL,
+        .stack_size = attributes ? attributes->__stack_size : AREA_STACK_BYTES,
     };
     *result = thread;
     if (signals_add_thread)

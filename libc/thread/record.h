@@ -20,6 +20,8 @@ struct __pthread {
     bool finished;
     char name[THREAD_NAME_BYTES];
 
+    void *stack;       /* the program's own memory, or NULL */
+    size_t stack_size; /* as it was asked for */
     uintptr_t area;    /* the thread itself sets it, and until then it is 0 */
     bool is_cancelled; /* any thread sets it, and none clears it */
     struct receiver receiver;

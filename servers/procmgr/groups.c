@@ -28,7 +28,7 @@ static const struct process *member_of(uint32_t group)
     return NULL;
 }
 
-static bool is_in_session(uint32_t group, uint32_t session)
+bool group_is_in_session(uint32_t group, uint32_t session)
 {
     const struct process *member = member_of(group);
 
@@ -55,7 +55,7 @@ static long set_group(const struct process *caller, const struct procmgr_regroup
     if (!caller || !process || (process != caller && process->parent != caller->pid))
         return -ESRCH;
     if (process->session == process->pid || process->session != caller->session ||
-        (group != process->pid && !is_in_session(group, caller->session)))
+        (group != process->pid && !group_is_in_session(group, caller->session)))
         return -EPERM;
     if (process != caller && !process->is_copy)
         return -EACCES;
@@ -92,7 +92,7 @@ static long use_console(const struct process *caller, uint32_t group)
 {
     if (!caller || !caller->has_console)
         return -ENOTTY;
-    if (group && !is_in_session(group, caller->session))
+    if (group && !group_is_in_session(group, caller->session))
         return -EPERM;
     if (group)
         foreground = group;

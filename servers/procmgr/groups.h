@@ -9,6 +9,8 @@
 
 void groups_join(struct process *child, const struct process *parent);
 
+bool group_is_in_session(uint32_t group, uint32_t session);
+
 /* The group that tcsetpgrp has given the console to, if a process that has the console is in it; or
  * 0. */
 uint32_t groups_foreground(void);

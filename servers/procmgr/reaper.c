@@ -107,6 +107,8 @@ static long take_ended(uint32_t parent, const struct procmgr_wait *request, stru
     for_each_process(child) {
         if (child->parent != parent || child->detached || !matches(child, request))
             continue;
+        if (child->ended && request->flags & WAIT_NOT_FOR_END)
+            continue;
         int32_t news = child->signals.news;
         if (news && request->flags & (news == SIGCONT ? WAIT_FOR_CONTINUE : WAIT_FOR_STOP)) {
             *end = (struct process_end){.status = PROCMGR_STATUS_ALIVE, .signal = news};

@@ -107,7 +107,8 @@ static void stop_or_continue(struct process *process, int number)
 
 void signal_end(struct process *process, int number, const struct process *sender)
 {
-    process->end.signal = number;
+    if (!process->end.signal) /* a second one finds it dead, though not yet reaped */
+        process->end.signal = number;
     if (sender && sender != process && process->fate == FATE_OWN)
         process->fate = FATE_KILLED;
     usys_cap_group_kill(process->group, SIGNAL_STATUS + number);

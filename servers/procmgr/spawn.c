@@ -37,6 +37,8 @@ static long check_parent(const struct process *parent, const struct spawn_order 
         return refuse(why, -ESRCH, "the parent has ended");
     if (order->placement != PLACEMENT_USER && !parent->admin)
         return refuse(why, -EPERM, NOT_ADMIN);
+    if (order->process_group && !group_is_in_session(order->process_group, parent->session))
+        return refuse(why, -EPERM, "this session has no such process group");
     for_each_process(process)
         children += process->parent == parent->pid && !process->detached;
     if (children >= MAX_CHILDREN)
@@ -90,6 +92,9 @@ static long start(const struct spawn_order *order, struct program program,
     }
     process->parent = parent->pid;
     groups_join(process, parent);
+    if (order->sets_group)
+        process->process_group = order->process_group ? order->process_group : process->pid;
+    timers_bequeath(process, parent);
     process->pinned = order->placement != PLACEMENT_USER;
     process->standing.in_kernel = order->placement == PLACEMENT_KERNEL;
     process->started = clock_now();
@@ -209,6 +214,8 @@ static bool take_order(struct spawn_order *order, char path[PROCMGR_PATH_BYTES],
         .placement = request->placement,
         .in_background = request->in_background != 0,
         .replaces_parent = request->replaces_caller != 0,
+        .sets_group = request->sets_group != 0,
+        .process_group = request->process_group,
         .signals = request->signals,
         .parent = badge_pid(call->badge),
         .client = call->badge,

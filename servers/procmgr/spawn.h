@@ -10,6 +10,8 @@ struct spawn_order {
     struct procmgr_bequest signals;
     bool in_background;
     bool replaces_parent; /* an exec */
+    bool sets_group;
+    uint32_t process_group; /* 0: a new one */
     uint32_t parent;
     badge_t client;          /* the parent's connection, unless that is procmgr */
     struct unit *unit;       /* when start-up is running a line of system.conf */

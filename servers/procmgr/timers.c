@@ -9,7 +9,7 @@
 #define CPU_LOOK_NS (4 * NS_PER_MS) /* the kernel counts CPU time in steps of this */
 #define LONGEST_NS (UINT64_MAX / 4)
 
-static const int signal_of[TIMER_COUNT] = {SIGALRM, SIGVTALRM, SIGPROF};
+static const int signal_of[TIMER_COUNT] = {SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU, SIGKILL};
 
 static uint64_t read_clock(const struct process *process, uint32_t which)
 {
@@ -65,7 +65,8 @@ static void exchange(struct process *process, const struct procmgr_timer_change 
                                          timer->interval_ns};
     if (!request->is_set)
         return;
-    *timer = (struct timer){left ? now + left : 0, MIN(request->timer.interval_ns, LONGEST_NS)};
+    *timer = (struct timer){.due_ns = left ? now + left : 0,
+                            .interval_ns = MIN(request->timer.interval_ns, LONGEST_NS)};
     if (left)
         usys_notify(reaper_notification());
 }
@@ -73,12 +74,45 @@ static void exchange(struct process *process, const struct procmgr_timer_change 
 long procmgr_serve_timer(struct ipc_request *call, const struct procmgr_timer_change *request,
                          struct procmgr_timer *reply)
 {
-    if (request->which >= TIMER_COUNT)
+    if (request->which > TIMER_PROFILE)
         return -EINVAL;
     lock_acquire(&table_lock);
     struct process *caller = table_caller(call->badge);
     if (caller)
         exchange(caller, request, reply);
+    lock_release(&table_lock);
+    return 0;
+}
+
+/* SIGXCPU comes again each second, as on Linux. */
+static void set_limit(struct process *process, uint32_t which, uint64_t ns)
+{
+    process->timers[which] = (struct timer){ns, NS_PER_SECOND, ns};
+    if (ns)
+        usys_notify(reaper_notification());
+}
+
+void timers_bequeath(struct process *child, const struct process *parent)
+{
+    for (uint32_t which = TIMER_SOFT_LIMIT; which <= TIMER_HARD_LIMIT; which++)
+        set_limit(child, which, parent->timers[which].limit_ns);
+}
+
+static uint64_t limit_ns(uint64_t seconds)
+{
+    return seconds > LONGEST_NS / NS_PER_SECOND ? 0 : MAX(seconds * NS_PER_SECOND, 1);
+}
+
+long procmgr_serve_limit_cpu(struct ipc_request *call, const struct procmgr_cpu_limit *request,
+                             struct ipc_none *reply __unused)
+{
+    lock_acquire(&table_lock);
+    struct process *caller = table_caller(call->badge);
+    if (caller) {
+        set_limit(caller, TIMER_SOFT_LIMIT,
+                  request->soft < request->hard ? limit_ns(request->soft) : 0);
+        set_limit(caller, TIMER_HARD_LIMIT, limit_ns(request->hard));
+    }
     lock_release(&table_lock);
     return 0;
 }

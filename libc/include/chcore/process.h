@@ -38,6 +38,8 @@ struct spawn_options {
     bool in_background;          /* it may not read the console, even if the caller may */
     const uint64_t *signal_mask; /* a sigset_t; NULL: the calling thread's */
     uint64_t default_signals;    /* those that it does not ignore, even if the caller does */
+    const uint32_t
+        *process_group; /* NULL: the usual one; else as for setpgid, where 0 is a new one */
 };
 
 /* Gives the pid. A placement that is refused is an error, and nothing runs. */

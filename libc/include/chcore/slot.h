@@ -1,4 +1,4 @@
-/* Where this process and this thread are. Both are found without a system call or a segment. */
+/* Where this process and this thread are. Both are found without a system call. */
 #pragma once
 
 #include <uapi/types.h>
@@ -16,12 +16,36 @@ static inline const struct process_page *process_page(void)
     return (const struct process_page *)(slot_base() + SLOT_INFO);
 }
 
-/* This thread's area in this process, whether it started here or came in by a call. */
+/* `mov %rsp, %rax` padded to five bytes, or `rdfsbase %rax`; then the start of an `and` to rax. */
+#define AREA_FROM_RSP_CODE 0xe08148e089483e3eUL
+#define AREA_FROM_FS_CODE 0xe08148c0ae0f48f3UL
+#define AREA_NEXT_REGISTER 0x0100000100000000UL /* added to either, it turns rax into rcx */
+
+/*
+ * This thread's area in this process, whether it started here or came in by a call.
+ *
+ * Both the stack pointer and FS point into the area. Rounding the former costs a program nothing,
+ * while FS has to be kept by its gates. So only a program that can run on stacks of its own uses
+ * FS. It defines __chcore_area_from_fs as the difference between the two codes above, and the
+ * linker adds that to each copy. In any other program the symbol is undefined, and so 0.
+ */
 static inline uintptr_t thread_area(void)
 {
-    uintptr_t stack;
-    __asm__("mov %%rsp, %0" : "=r"(stack));
-    return stack & ~(uintptr_t)(AREA_BYTES - 1);
+    uintptr_t area;
+
+    __asm__ __inline__(".weak __chcore_area_from_fs\n"
+                       ".hidden __chcore_area_from_fs\n"
+                       ".set .Larea_code, %p1\n"
+                       ".irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi\n"
+                       ".ifc %0, %%\\name\n"
+                       ".quad __chcore_area_from_fs + .Larea_code\n"
+                       ".endif\n"
+                       ".set .Larea_code, .Larea_code + %p2\n"
+                       ".endr\n"
+                       ".long %p3"
+                       : "=R"(area)
+                       : "i"(AREA_FROM_RSP_CODE), "i"(AREA_NEXT_REGISTER), "i"(-AREA_BYTES));
+    return area;
 }
 
 /* Below MAX_THREADS, and unique among the live threads in this process. A fork keeps it. */

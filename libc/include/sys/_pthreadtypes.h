@@ -62,7 +62,4 @@ typedef struct {
 
 typedef __uint32_t pthread_spinlock_t;
 
-typedef struct {
-    __uint32_t __lock;
-    __uint32_t __done;
-} pthread_once_t;
+typedef __uint64_t pthread_once_t; /* not a structure, so that its initializer can be assigned */

@@ -43,3 +43,7 @@ int mprotect(void *address, size_t size, int protection);
 int msync(void *address, size_t size, int flags);
 int madvise(void *address, size_t size, int advice);
 int posix_madvise(void *address, size_t size, int advice);
+
+/* A shared memory object is the file /tmp/shm.NAME. */
+int shm_open(const char *name, int flags, mode_t mode);
+int shm_unlink(const char *name);

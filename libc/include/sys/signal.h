@@ -166,7 +166,7 @@ typedef struct sigaltstack {
 #define SS_ONSTACK 1
 #define SS_DISABLE 2
 #define MINSIGSTKSZ 2048
-#define SIGSTKSZ 8192
+#define SIGSTKSZ 32768 /* enough for printf, and for a second signal during the first */
 
 /* What a handler's third argument points to. The thread goes on with any changes made to it. */
 typedef long long greg_t;

@@ -1,4 +1,4 @@
-/* newlib's, and the calls that also tell what a child has used. */
+/* newlib's, with waitid and the calls that also tell what a child has used. */
 #pragma once
 
 #include_next <sys/wait.h>
@@ -6,6 +6,22 @@
 #define WCONTINUED 8
 #define __WCONTINUED_STATUS 0xffff
 #define WIFCONTINUED(status) ((status) == __WCONTINUED_STATUS)
+
+#if __POSIX_VISIBLE
+#include <signal.h>
+
+#define WSTOPPED WUNTRACED
+#define WEXITED 4
+#define WNOWAIT 16
+
+typedef enum {
+    P_ALL,
+    P_PID,
+    P_PGID
+} idtype_t;
+
+int waitid(idtype_t kind, id_t id, siginfo_t *info, int options);
+#endif
 
 #if __MISC_VISIBLE
 #define WCOREDUMP(status) ((status)&0x80) /* never set, as no core file is written */

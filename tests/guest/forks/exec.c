@@ -65,6 +65,27 @@ TEST(exec_searches_and_runs_scripts)
     unlink("/tmp/plain");
 }
 
+TEST(fexecve_runs_an_open_file_that_has_no_name_left)
+{
+    char *const argv[] = {"echo", "by descriptor", NULL};
+    int ends[2];
+
+    CHECK_STR(OUTPUT_OF(fexecve(open("/bin/echo", O_RDONLY), argv, environ)), "by descriptor\n");
+    IN_CHILD(execlp("cp", "cp", "/bin/echo", "/tmp/nameless", NULL), abort());
+    int fd = open("/tmp/nameless", O_RDONLY | O_CLOEXEC);
+    int writable = open("/tmp/nameless", O_WRONLY | O_CLOEXEC);
+    int folder = open("/tmp", O_RDONLY | O_CLOEXEC);
+    REQUIRE(unlink("/tmp/nameless") == 0 && pipe(ends) == 0);
+    CHECK_STR(OUTPUT_OF(fexecve(fd, argv, environ)), "by descriptor\n");
+    CHECK_FAILS(fexecve(writable, argv, environ), EBADF);
+    CHECK_FAILS(fexecve(folder, argv, environ), EACCES);
+    CHECK_FAILS(fexecve(ends[0], argv, environ), EACCES);
+    CHECK_EQ(ftruncate(writable, 2), 0);
+    CHECK_FAILS(fexecve(fd, argv, environ), ENOEXEC);
+    CHECK_EQ(close(fd) | close(writable) | close(folder) | close(ends[0]) | close(ends[1]), 0);
+    CHECK_FAILS(fexecve(fd, argv, environ), EBADF);
+}
+
 TEST(a_failed_exec_changes_nothing)
 {
     int fd = open("/etc/system.conf", O_RDONLY | O_CLOEXEC);

@@ -32,7 +32,8 @@ TEST(sigaction_honours_its_flags)
     CHECK(sigaction(SIGWINCH, NULL, &now) == 0 && now.sa_handler == SIG_DFL);
     CHECK_FAILS(sigaction(SIGKILL, &now, NULL), EINVAL);
     now.sa_flags = 1 << 20;
-    CHECK_FAILS(sigaction(SIGWINCH, &now, NULL), EINVAL);
+    CHECK(sigaction(SIGWINCH, &now, NULL) == 0 && sigaction(SIGWINCH, NULL, &now) == 0);
+    CHECK_EQ(now.sa_flags, 0);
 }
 
 static void *raise_user_signal(void *unused)

@@ -28,20 +28,62 @@ static int try_to_create(const pthread_attr_t *attributes)
 
 TEST(a_stack_is_at_least_what_was_asked_for_or_is_refused)
 {
-    static _Alignas(16) char own[PTHREAD_STACK_MIN];
     pthread_attr_t attributes;
     size_t size = 0;
 
     pthread_attr_init(&attributes);
-    CHECK_EQ(pthread_attr_setstacksize(&attributes, 9 * MIB), EINVAL);
+    CHECK_EQ(pthread_attr_setstacksize(&attributes, 33 * MIB), EINVAL);
     CHECK_EQ(pthread_attr_setguardsize(&attributes, 25 * MIB), EINVAL);
     CHECK_EQ(pthread_attr_setstacksize(&attributes, MIB), 0);
     CHECK(pthread_attr_getstacksize(&attributes, &size) == 0 && size == MIB);
     CHECK_EQ(pthread_attr_setguardsize(&attributes, 2 * MIB), 0);
     CHECK(pthread_attr_getguardsize(&attributes, &size) == 0 && size == 2 * MIB);
     CHECK_EQ(try_to_create(&attributes), 0);
-    CHECK_EQ(pthread_attr_setstack(&attributes, own, sizeof(own)), 0);
-    CHECK_EQ(try_to_create(&attributes), EINVAL);
+    CHECK_EQ(pthread_attr_setstacksize(&attributes, 32 * MIB), 0);
+    CHECK_EQ(try_to_create(&attributes), EINVAL); /* the guard no longer fits */
+    CHECK_EQ(pthread_getattr_np(pthread_self(), &attributes), 0);
+    CHECK_EQ(try_to_create(&attributes), EINVAL); /* that stack is in use */
+}
+
+/* Every page is touched as the array is made, and a child goes deeper still. */
+static void *use_stack(void *bytes)
+{
+    volatile char room[(size_t)bytes];
+    int status = -1;
+
+    room[0] = 1;
+    pid_t child = fork();
+    if (child == 0) {
+        volatile char more[MIB / 2 + room[0]];
+        more[0] = 0;
+        _exit(more[0]);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    return find_own_stack(NULL);
+}
+
+static void run_with_stack(size_t size, size_t used)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    pthread_attr_init(&attributes);
+    REQUIRE(pthread_attr_setstacksize(&attributes, size) == 0);
+    REQUIRE(pthread_create(&thread, &attributes, use_stack, (void *)used) == 0);
+    CHECK(join_thread(thread));
+}
+
+TEST(a_large_stack_is_there_and_ends_at_its_guard)
+{
+    int status = 0;
+
+    run_with_stack(10 * MIB + PAGE_BYTES, 10 * MIB);
+    pid_t child = fork();
+    if (child == 0) {
+        run_with_stack(9 * MIB, 9 * MIB);
+        _exit(0);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == SIGSEGV);
 }
 
 static void *stack_of(void *thread)

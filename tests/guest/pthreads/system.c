@@ -13,7 +13,7 @@
 TEST(an_absent_option_is_no_error)
 {
     errno = 0;
-    CHECK(sysconf(_SC_THREAD_ATTR_STACKADDR) == -1 && errno == 0);
+    CHECK(sysconf(_SC_THREAD_PRIO_PROTECT) == -1 && errno == 0);
     CHECK_FAILS(sysconf(-1), EINVAL);
     CHECK_EQ(sysconf(_SC_THREAD_STACK_MIN), PTHREAD_STACK_MIN);
     CHECK(sysconf(_SC_PHYS_PAGES) > sysconf(_SC_AVPHYS_PAGES) && sysconf(_SC_AVPHYS_PAGES) > 0);

@@ -1,4 +1,4 @@
-/* Handlers for faults, and the alternate stack. */
+/* Handlers for faults. */
 #include <setjmp.h>
 #include <ucontext.h>
 
@@ -6,7 +6,6 @@
 
 static sigjmp_buf way_out;
 static int *volatile nowhere = (int *)0x1234;
-static char alternate[SIGSTKSZ];
 
 static void jump_out(int number, siginfo_t *info, void *context)
 {
@@ -67,29 +66,6 @@ static int overflow(volatile const char *above) /* NOLINT(misc-no-recursion) */
     volatile char room[200000] = {0};
 
     return nowhere ? overflow(room) + *above : 0;
-}
-
-static void check_stack(int number, siginfo_t *info, void *context)
-{
-    stack_t now;
-
-    CHECK(sigaltstack(NULL, &now) == 0 && now.ss_flags == SS_ONSTACK && now.ss_sp == alternate);
-    CHECK_FAILS(sigaltstack(&now, NULL), EPERM);
-    jump_out(number, info, context);
-}
-
-TEST(an_overflow_is_handled_on_the_alternate_stack)
-{
-    stack_t stack = {.ss_sp = alternate, .ss_size = sizeof(alternate)};
-
-    CHECK_EQ(sigaltstack(&stack, NULL), 0);
-    handle(SIGSEGV, check_stack, SA_ONSTACK);
-    if (!sigsetjmp(way_out, true))
-        overflow("");
-    if (!sigsetjmp(way_out, true))
-        raise(SIGSEGV);
-    CHECK(noted == 2 && sigaltstack(NULL, &stack) == 0 && stack.ss_flags == 0);
-    signal(SIGSEGV, SIG_DFL);
 }
 
 ROLE(overflow_without_an_alternate_stack)

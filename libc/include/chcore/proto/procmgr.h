@@ -37,7 +37,9 @@ struct procmgr_bequest {
 struct procmgr_spawn {
     uint32_t placement;
     uint32_t in_background;
-    uint32_t replaces_caller;      /* an exec, for which the two above do not count */
+    uint32_t replaces_caller; /* an exec, for which the two above do not count */
+    uint32_t sets_group;
+    uint32_t process_group;
     char name[PROCESS_NAME_BYTES]; /* empty: the program's file name */
     struct procmgr_bequest signals;
 };
@@ -57,10 +59,10 @@ enum {
     WAIT_ONLY_LOOK = 1 << 1, /* the child can be waited for again */
     WAIT_FOR_STOP = 1 << 2,
     WAIT_FOR_CONTINUE = 1 << 3,
+    WAIT_NOT_FOR_END = 1 << 4,
 };
 
-/* For those two, the status of the answer. Its signal is the one that stopped the child, or
- * SIGCONT. */
+/* The status of a child that has stopped or gone on. Its signal is the one that did that. */
 #define PROCMGR_STATUS_ALIVE (-1)
 
 struct procmgr_wait {
@@ -186,6 +188,8 @@ enum {
     TIMER_REAL,
     TIMER_VIRTUAL,
     TIMER_PROFILE,
+    TIMER_SOFT_LIMIT, /* these two belong to limit_cpu */
+    TIMER_HARD_LIMIT,
     TIMER_COUNT,
 };
 
@@ -198,6 +202,12 @@ struct procmgr_timer_change {
     uint32_t which;
     uint32_t is_set; /* or only read */
     struct procmgr_timer timer;
+};
+
+/* RLIMIT_CPU, in seconds. The process's children begin with the same. */
+struct procmgr_cpu_limit {
+    uint64_t soft;
+    uint64_t hard;
 };
 
 /*
@@ -237,6 +247,7 @@ struct procmgr_timer_change {
     CALL(procmgr, family, struct procmgr_cursor, struct procmgr_family)           \
     CALL(procmgr, set_group, struct procmgr_regroup, struct ipc_none)             \
     CALL(procmgr, new_session, struct ipc_none, struct ipc_none)                  \
-    CALL(procmgr, foreground, struct procmgr_regroup, struct ipc_none)
+    CALL(procmgr, foreground, struct procmgr_regroup, struct ipc_none)            \
+    CALL(procmgr, limit_cpu, struct procmgr_cpu_limit, struct ipc_none)
 
 IPC_INTERFACE(procmgr, PROCMGR_CALLS)

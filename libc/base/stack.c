@@ -1,0 +1,11 @@
+#include "base/stack.h"
+
+#include <sys/cdefs.h>
+
+/* The frame pointer leads back to the old stack, for the return and for backtraces. */
+__attribute__((naked)) void call_on_stack(uintptr_t a __unused, uintptr_t b __unused,
+                                          uintptr_t c __unused, uintptr_t function __unused,
+                                          uintptr_t top __unused)
+{
+    __asm__("push %rbp; mov %rsp, %rbp; mov %r8, %rsp; and $-16, %rsp; call *%rcx; leave; ret");
+}

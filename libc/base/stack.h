@@ -1,0 +1,21 @@
+/* Running on memory other than the stack in the thread's area. */
+#pragma once
+
+#include <chcore/slot.h>
+
+/*
+ * A file that lets the program choose a stack says this, once. It changes how thread_area works in
+ * every program that links that file.
+ */
+#define ALLOW_OTHER_STACKS()                                    \
+    __attribute__((used)) static void allow_other_stacks(void)  \
+    {                                                           \
+        __asm__(".weak __chcore_area_from_fs\n"                 \
+                ".hidden __chcore_area_from_fs\n"               \
+                ".set __chcore_area_from_fs, %p0"               \
+                :                                               \
+                : "i"(AREA_FROM_FS_CODE - AREA_FROM_RSP_CODE)); \
+    }
+
+/* Calls `function` with the three words, on the stack that ends at `top`. */
+void call_on_stack(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t function, uintptr_t top);
