@@ -227,7 +227,7 @@ static int control(int fd, struct file *file, int command, uintptr_t argument)
 
 int fcntl(int fd, int command, ...)
 {
-    struct file *file = fd_get(fd);
+    struct file *file = fd_get_inline(fd);
     va_list arguments;
 
     if (!file)

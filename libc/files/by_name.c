@@ -56,30 +56,33 @@ int open_for_child(const char *path, int flags, mode_t mode)
                            mode & ~creation_mask());
 }
 
+/* `rest` has the mode, if the flags call for one. */
+__attribute__((always_inline)) static inline int open_for_program(int directory, const char *path,
+                                                                  int flags, va_list rest)
+{
+    mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) & ~creation_mask() : 0;
+
+    return (int)posix_result(open_descriptor(directory, path, flags & ~OPEN_BRIEFLY, mode));
+}
+
 int open(const char *path, int flags, ...)
 {
-    mode_t mode = 0;
+    va_list rest;
 
-    if (flags & O_CREAT) {
-        va_list arguments;
-        va_start(arguments, flags);
-        mode = va_arg(arguments, mode_t) & ~creation_mask();
-        va_end(arguments);
-    }
-    return (int)posix_result(open_descriptor(AT_FDCWD, path, flags & ~OPEN_BRIEFLY, mode));
+    va_start(rest, flags);
+    int result = open_for_program(AT_FDCWD, path, flags, rest);
+    va_end(rest);
+    return result;
 }
 
 int openat(int directory, const char *path, int flags, ...)
 {
-    mode_t mode = 0;
+    va_list rest;
 
-    if (flags & O_CREAT) {
-        va_list arguments;
-        va_start(arguments, flags);
-        mode = va_arg(arguments, mode_t) & ~creation_mask();
-        va_end(arguments);
-    }
-    return (int)posix_result(open_descriptor(directory, path, flags & ~OPEN_BRIEFLY, mode));
+    va_start(rest, flags);
+    int result = open_for_program(directory, path, flags, rest);
+    va_end(rest);
+    return result;
 }
 
 int creat(const char *path, mode_t mode)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 #include <utime.h>
 
+#include "fd/table.h"
 #include "files/mount.h"
 #include "system/clock.h"
 
@@ -27,9 +28,9 @@ static struct file *open_briefly(int directory, const char *path, int access)
     return posix_result(result) == 0 ? file : NULL;
 }
 
-static struct file *get(int fd)
+static inline struct file *get(int fd)
 {
-    struct file *file = fd_get(fd);
+    struct file *file = fd_get_inline(fd);
 
     if (!file)
         errno = EBADF;

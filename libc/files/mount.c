@@ -7,46 +7,47 @@
 #include "files/directory.h"
 #include "files/served.h"
 
+#define MOUNT_POINT(text) text, sizeof(text) - 1
+
 /* The first match serves, so the root, whose mount point is "", comes last. */
 static const struct mount {
-    const char *point;
-    const struct filesystem *filesystem;
+    char point[sizeof(uint64_t)];
+    uint32_t length;
     uint32_t volume;
+    const struct filesystem *filesystem;
 } mounts[] = {
-    {"/tmp", &served_filesystem, FS_TMP},
-    {"/data", &served_filesystem, FS_DATA},
-    {"", &bootfs, 0},
+    {MOUNT_POINT("/tmp"), FS_TMP, &served_filesystem},
+    {MOUNT_POINT("/data"), FS_DATA, &served_filesystem},
+    {MOUNT_POINT(""), 0, &bootfs},
 };
-
-/* What follows `point` in `path`, or NULL if the path is not at or below it. */
-static const char *below(const char *point, const char *path)
-{
-    for (; *point; point++, path++) {
-        if (*point != *path)
-            return NULL;
-    }
-    return !*path || *path == '/' ? path : NULL;
-}
 
 #define MOUNT_COUNT (sizeof(mounts) / sizeof(*mounts))
 
-/* `at->text` has `length` bytes. */
-static inline void choose_mount(const struct mount *first, struct location *at, size_t length)
+/* Whether the path is at or below the mount point. It may be read beyond its end. */
+static inline bool is_below(const struct mount *mount, const char text[PATH_BYTES])
 {
-    for (const struct mount *mount = first;; mount++) {
-        const struct filesystem *filesystem = mount->filesystem;
-        const char *rest = below(mount->point, at->text);
+    return __builtin_memcmp(text, mount->point, mount->length) == 0 &&
+           (text[mount->length] == '/' || !text[mount->length]);
+}
 
-        if (!rest)
+/* `at->text` has `length` bytes. The loop is unrolled, which makes each mount point a constant. */
+__attribute__((always_inline)) static inline void choose_mount(const struct mount *first,
+                                                               struct location *at, size_t length)
+{
+#pragma GCC unroll 8
+    for (const struct mount *mount = mounts; mount < mounts + MOUNT_COUNT; mount++) {
+        const struct filesystem *filesystem = mount->filesystem;
+
+        if (mount->length && (mount < first || !is_below(mount, at->text)))
             continue;
-        if (*mount->point)
+        if (mount->length)
             at->lasting_name = NULL;
         /* With an origin, the text would name some other file of the boot image. */
-        if (at->origin.inode || !filesystem->is_present || filesystem->is_present(mount->volume)) {
+        if (!mount->length || at->origin.inode || filesystem->is_present(mount->volume)) {
             at->filesystem = filesystem;
             at->volume = mount->volume;
-            at->path = rest;
-            at->length = (size_t)(at->text + length - rest);
+            at->path = at->text + mount->length;
+            at->length = length - mount->length;
             return;
         }
     }

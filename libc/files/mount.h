@@ -31,7 +31,7 @@ struct location {
 /* Errors are negated. Two locations are on the same volume. */
 struct filesystem {
     bool read_only;
-    /* If not, the mount point is the boot image's directory. NULL for always. */
+    /* If not, the mount point is the boot image's directory. The root needs none. */
     bool (*is_present)(uint32_t volume);
     /*
      * Checks that `at` is a directory, and sets its `text` and `origin` to what will go on meaning

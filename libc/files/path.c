@@ -4,29 +4,21 @@
 #include <stdint.h>
 #include <string.h>
 
-#define WORD_BYTES sizeof(uint64_t)
-#define EACH_BYTE(byte) (0x0101010101010101ULL * (byte))
+#define VECTOR_BYTES 16
 
-static inline uint64_t word_at(const char *bytes)
-{
-    uint64_t word;
+typedef char vector __attribute__((vector_size(VECTOR_BYTES), may_alias, aligned(1)));
 
-    memcpy(&word, bytes, sizeof(word));
-    return word;
-}
-
-/* Whether a slash or a dot follows any slash. Eight zero bytes must come after the `size` bytes. */
+/* Whether a slash or a dot follows any slash. VECTOR_BYTES zeros must come after the `size` bytes.
+ */
 static inline bool may_need_cleaning(const char *text, size_t size)
 {
-    for (size_t at = 0; at < size; at += WORD_BYTES) {
-        /* '.' and '/' differ only in their lowest bit, so this has a zero byte for each such pair.
-         */
-        uint64_t pairs = (word_at(text + at) ^ EACH_BYTE('/')) |
-                         ((word_at(text + at + 1) | EACH_BYTE(1)) ^ EACH_BYTE('/'));
-        if ((pairs - EACH_BYTE(1)) & ~pairs & EACH_BYTE(0x80))
-            return true;
-    }
-    return false;
+    vector found = {0};
+
+    /* '.' and '/' differ only in their lowest bit. */
+    for (size_t at = 0; at < size; at += VECTOR_BYTES)
+        found |=
+            (*(const vector *)(text + at) == '/') & ((*(const vector *)(text + at + 1) | 1) == '/');
+    return __builtin_ia32_pmovmskb128(found);
 }
 
 /* Most paths are short and need no cleaning, and can be copied whole. Gives whether this one was.
@@ -37,10 +29,10 @@ static inline bool append_plain(char text[PATH_BYTES], size_t *length, const cha
     size_t size = strlen(names);
     char *end = text + *length;
 
-    if (size > PATH_NAME_MAX || *length + size + WORD_BYTES > PATH_BYTES)
+    if (size > PATH_NAME_MAX || *length + size + VECTOR_BYTES > PATH_BYTES)
         return false;
-    memcpy(end, names, size + 1);
-    memset(end + size, 0, WORD_BYTES);
+    memcpy(end, names, size);
+    memset(end + size, 0, VECTOR_BYTES);
     if (may_need_cleaning(end - 1, size + 1))
         return false;
     *length += size;

@@ -6,14 +6,14 @@
 #include <unistd.h>
 
 #include <chcore/fs.h>
+#include <chcore/proto/block.h>
 
 #include "system/clock.h"
 
 #define FIRST_DEVICE 2 /* after the boot image */
-#define BLOCK_BYTES 4096
 #define STAT_BLOCK_BYTES 512
 
-static struct link_source server = LINK_SOURCE(FS_SERVICE, 0);
+static struct service server = SERVICE(FS_SERVICE, 0);
 
 /* That there is no server must not be taken for ENOENT of a file. */
 #define CALL(keep, call)                                                              \
@@ -61,9 +61,19 @@ static uint32_t open_flags(int flags)
            (flags & OPEN_BRIEFLY ? FS_KEEP_LOCKS : 0);
 }
 
+/* The file that was closed last. A server opens one for each request, and this saves it a malloc.
+ */
+static struct served_file *spare;
+
+void served_file_free(struct served_file *file)
+{
+    free(__atomic_exchange_n(&spare, file, __ATOMIC_ACQ_REL));
+}
+
 static struct served_file *new_file(uint32_t volume, int flags)
 {
-    struct served_file *self = malloc(sizeof(*self));
+    struct served_file *self =
+        __atomic_exchange_n(&spare, NULL, __ATOMIC_ACQUIRE) ?: malloc(sizeof(*self));
 
     if (self) {
         *self = (struct served_file){
@@ -76,7 +86,7 @@ static struct served_file *new_file(uint32_t volume, int flags)
 static int finish_opening(struct served_file *self, long handle, struct file **file)
 {
     if (handle < 0) {
-        free(self);
+        served_file_free(self);
         return (int)handle;
     }
     self->handle = (uint64_t)handle;
@@ -142,11 +152,14 @@ int served_import(const struct fd_description *description, struct file **file)
 {
     struct fs_handle request = {description->words[0], (int64_t)description->words[1]};
     struct served_file *self =
-        new_file(description->words[2], description->flags | (description->words[3] ? O_SYNC : 0));
+        new_file(description->words[2],
+                 description->flags | (description->words[3] & SERVED_SYNCS_WRITES ? O_SYNC : 0));
 
     if (!self)
         return -ENOMEM;
     self->is_shared = true;
+    if (description->words[3] & SERVED_HAS_EVER_LOCKED)
+        __atomic_store_n(&served_has_ever_locked, true, __ATOMIC_RELAXED);
 
     long result = CALL(&self->link, fs_call_adopt(connection, &request, NULL, NULL));
     /* The parent's descriptor is stale, so this one is: 0 is never a handle. */
@@ -155,12 +168,15 @@ int served_import(const struct fd_description *description, struct file **file)
     return finish_opening(self, result, file);
 }
 
-static struct timespec to_timespec(int64_t ns)
+static inline struct timespec to_timespec(int64_t ns)
 {
-    int64_t rest = ns % (int64_t)NS_PER_SECOND;
+    if (__builtin_expect(ns >= 0, 1))
+        return (struct timespec){(time_t)((uint64_t)ns / NS_PER_SECOND),
+                                 (long)((uint64_t)ns % NS_PER_SECOND)};
 
-    return (struct timespec){ns / (int64_t)NS_PER_SECOND - (rest < 0),
-                             rest < 0 ? rest + (int64_t)NS_PER_SECOND : rest};
+    uint64_t before = ~(uint64_t)ns; /* the nanoseconds from it to the last one before 1970 */
+    return (struct timespec){~(time_t)(before / NS_PER_SECOND),
+                             (long)(NS_PER_SECOND - 1 - before % NS_PER_SECOND)};
 }
 
 void served_describe(uint32_t volume, const struct fs_status *from, struct stat *status)
@@ -255,6 +271,12 @@ const struct filesystem served_filesystem = {
     .rename = served_rename,
     .link = served_link,
 };
+
+void served_bequeath_locks(void)
+{
+    if (__atomic_load_n(&served_has_ever_locked, __ATOMIC_RELAXED))
+        CALL(NULL, fs_call_bequeath_locks(connection, NULL, NULL, NULL));
+}
 
 int fs_sync_all(void)
 {

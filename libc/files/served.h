@@ -1,8 +1,8 @@
 /* The files that the `fs` server keeps. */
 #pragma once
 
-#include <chcore/link.h>
 #include <chcore/proto/fs.h>
+#include <chcore/service.h>
 
 #include "files/mount.h"
 
@@ -14,7 +14,10 @@ struct served_file {
     uint64_t handle;
     uint32_t volume;
     bool syncs_writes;
-    bool keeps_locks; /* it was opened with OPEN_BRIEFLY */
+    bool keeps_locks;       /* it was opened with OPEN_BRIEFLY */
+    uint32_t lock_calls;    /* to the server, for fcntl */
+    struct fs_lease *lease; /* the page, or NULL */
+    struct lock lease_lock; /* for adding to it */
     /* The rest is under this. */
     struct lock lock;
     bool is_shared; /* with another process; `offset` is then the server's, but for a directory */
@@ -35,6 +38,8 @@ static inline bool is_served_file(const struct file *file)
     return file->ops == &served_file_ops;
 }
 
+void served_file_free(struct served_file *file);
+
 /* Of an open directory. Gives 0 or a negated errno. */
 long served_origin_of(struct file *file, struct fs_origin *origin);
 
@@ -48,8 +53,20 @@ int served_open_offset(off_t offset, struct file **file);
 /* Gives a reference to the link to the server's present life. */
 long served_acquire_link(struct link **link);
 
+/* In the last word of a description. */
+enum {
+    SERVED_SYNCS_WRITES = 1 << 0,
+    SERVED_HAS_EVER_LOCKED = 1 << 1,
+};
+
 int served_import(const struct fd_description *description, struct file **file);
 void served_describe(uint32_t volume, const struct fs_status *from, struct stat *status);
+
+/* Whether this process may have a lock of fcntl's. It lasts through exec, as the locks do. */
+extern bool served_has_ever_locked;
+
+/* For exec, once the new program has the files. */
+void served_bequeath_locks(void);
 
 /* Members of served_file_ops that have files of their own. */
 int served_read_directory(struct file *file, void *entry);

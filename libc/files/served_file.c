@@ -2,10 +2,12 @@
  * An open file of the `fs` server. Its offset is kept here, so that lseek is no call, until a child
  * inherits the file.
  */
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "files/served.h"
+#include "base/limits.h"
+#include "files/served_lease.h"
 
 static struct served_file *served(struct file *file)
 {
@@ -44,18 +46,18 @@ static int served_sync(struct file *file)
     return (int)served_result(fs_call_sync(&served(file)->link->connection, &request, NULL, NULL));
 }
 
-/* `offset` may be FS_AT_OWN or FS_AT_END. Sets `end` if it writes anything. */
-static inline ssize_t write_pieces(struct served_file *self, const void *bytes, size_t size,
-                                   off_t offset, off_t *end)
+/* Goes on from `done` bytes, until all are written or a call writes none. ERANGE: at the limit. */
+__attribute__((noinline)) static ssize_t write_rest(const struct served_file *self,
+                                                    const void *bytes, size_t size, off_t offset,
+                                                    off_t *end, size_t done)
 {
-    size_t done = 0;
-
     while (done < size) {
-        struct fs_handle request = {self->handle, offset < 0 ? offset : offset + (off_t)done};
+        struct fs_limited request = {self->handle, offset < 0 ? offset : offset + (off_t)done,
+                                     soft_limit(RLIMIT_FSIZE)};
         struct ipc_payload payload = {.in = (const char *)bytes + done,
                                       .in_length = next_piece(size - done)};
         struct fs_value reply = {0};
-        long result = fs_call_write(&self->link->connection, &request, &reply, &payload);
+        long result = fs_call_write_within(&self->link->connection, &request, &reply, &payload);
 
         if (result < 0 && !done)
             return served_result(result);
@@ -64,15 +66,47 @@ static inline ssize_t write_pieces(struct served_file *self, const void *bytes, 
         done += (size_t)result;
         *end = reply.value;
     }
-
     return (ssize_t)done;
+}
+
+/*
+ * `offset` may be FS_AT_OWN or FS_AT_END. Sets `end` if it writes anything. Most writes have no
+ * limit and take one call, whose request then fits in registers.
+ */
+__attribute__((always_inline)) static inline ssize_t write_pieces(const struct served_file *self,
+                                                                  const void *bytes, size_t size,
+                                                                  off_t offset, off_t *end)
+{
+    struct fs_handle request = {self->handle, offset};
+    struct ipc_payload payload = {.in = bytes, .in_length = size};
+    struct fs_value reply = {0};
+
+    if (!size || size > FS_TRANSFER_MAX || soft_limit(RLIMIT_FSIZE) != RLIM_INFINITY)
+        return write_rest(self, bytes, size, offset, end, 0);
+
+    long result = fs_call_write(&self->link->connection, &request, &reply, &payload);
+    if (result <= 0)
+        return served_result(result);
+    *end = reply.value;
+    if (__builtin_expect((size_t)result >= size, 1))
+        return (ssize_t)size;
+    return write_rest(self, bytes, size, offset, end, (size_t)result);
+}
+
+/* For what would take a file beyond RLIMIT_FSIZE. Hold no lock, since a handler may run. */
+static int refuse_size(void)
+{
+    (void)raise(SIGXFSZ);
+    return -EFBIG;
 }
 
 /* Follows each write that a program makes, and passes its result on. */
 static inline ssize_t finish_write(struct served_file *self, ssize_t result)
 {
-    int error = result >= 0 && self->syncs_writes ? served_sync(&self->file) : 0;
+    if (result < 0)
+        return result == -ERANGE ? refuse_size() : result;
 
+    int error = self->syncs_writes ? served_sync(&self->file) : 0;
     return error < 0 ? error : result;
 }
 
@@ -225,7 +259,13 @@ static int served_truncate(struct file *file, off_t size)
 {
     const struct served_file *self = served(file);
     struct fs_handle request = {self->handle, size};
+    struct stat status = {0};
 
+    if ((rlim_t)size > soft_limit(RLIMIT_FSIZE)) {
+        int error = served_fstat(file, &status);
+        if (error < 0 || size > status.st_size)
+            return error < 0 ? error : refuse_size();
+    }
     return (int)served_result(fs_call_truncate(&self->link->connection, &request, NULL, NULL));
 }
 
@@ -253,8 +293,11 @@ static int served_close(struct file *file)
     long result = fs_call_close(&self->link->connection, &request, NULL, NULL);
 
     link_release(self->link);
-    free(self->listing);
-    free(self);
+    if (self->lease)
+        lease_unmap(self->lease);
+    if (self->listing)
+        free(self->listing);
+    served_file_free(self);
     return (int)served_result(result);
 }
 
@@ -275,7 +318,9 @@ static int served_export(struct file *file, struct fd_description *description)
     description->words[0] = self->handle;
     description->words[1] = (uint64_t)secret.value;
     description->words[2] = self->volume;
-    description->words[3] = self->syncs_writes;
+    description->words[3] = self->syncs_writes ? SERVED_SYNCS_WRITES : 0;
+    if (__atomic_load_n(&served_has_ever_locked, __ATOMIC_RELAXED))
+        description->words[3] |= SERVED_HAS_EVER_LOCKED;
     /* The child gets a descriptor that is stale too: an old one must not stop every spawn. */
     return result >= 0 || served_result(result) == -ESTALE ? 0 : (int)result;
 }

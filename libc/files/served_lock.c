@@ -2,16 +2,19 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "files/served.h"
+#include "files/served_lease.h"
 
-static bool has_ever_locked;
+bool served_has_ever_locked;
 
-static off_t origin(struct file *file, int whence)
+struct span {
+    uint64_t start, end;
+};
+
+/* For any `whence` but SEEK_SET. */
+__attribute__((noinline)) static off_t origin(struct file *file, int whence)
 {
     struct stat status = {0};
 
-    if (whence == SEEK_SET)
-        return 0;
     if (whence == SEEK_CUR)
         return file->ops->seek(file, 0, SEEK_CUR);
 
@@ -19,9 +22,9 @@ static off_t origin(struct file *file, int whence)
     return error < 0 ? error : status.st_size;
 }
 
-static int to_range(struct file *file, const struct flock *lock, struct fs_lock *request)
+static int to_range(struct file *file, const struct flock *lock, struct span *range)
 {
-    off_t start = origin(file, lock->l_whence);
+    off_t start = lock->l_whence == SEEK_SET ? 0 : origin(file, lock->l_whence);
 
     if (start < 0)
         return (int)start;
@@ -29,11 +32,11 @@ static int to_range(struct file *file, const struct flock *lock, struct fs_lock 
         return -EOVERFLOW;
     if (start < 0 || (lock->l_len < 0 && start + lock->l_len < 0))
         return -EINVAL;
-    request->start = lock->l_len < 0 ? start + lock->l_len : start;
-    request->end = lock->l_len < 0 ? (uint64_t)start : (uint64_t)start + lock->l_len;
-    if (!lock->l_len)
-        request->end = FS_LOCK_TO_END;
-    return request->end > FS_LOCK_TO_END ? -EOVERFLOW : 0;
+    if (lock->l_len < 0)
+        *range = (struct span){start + lock->l_len, start};
+    else
+        *range = (struct span){start, lock->l_len ? (uint64_t)start + lock->l_len : FS_LOCK_TO_END};
+    return range->end > FS_LOCK_TO_END ? -EOVERFLOW : 0;
 }
 
 static void from_range(const struct fs_lock *held, struct flock *lock)
@@ -48,31 +51,45 @@ static void from_range(const struct fs_lock *held, struct flock *lock)
     lock->l_pid = (short)(held->pid <= SHRT_MAX ? (int)held->pid : -1);
 }
 
-int served_fcntl(struct file *file, int command, uintptr_t argument)
+__attribute__((noinline)) static int ask_server(struct served_file *self, int command,
+                                                struct flock *lock, struct span range)
 {
-    const struct served_file *self = (struct served_file *)file;
-    struct flock *lock = (struct flock *)argument;
-    int access = file->flags & O_ACCMODE;
-
-    if (command != F_GETLK && command != F_SETLK && command != F_SETLKW)
-        return -EINVAL;
-    if (command != F_GETLK && ((lock->l_type == F_RDLCK && access == O_WRONLY) ||
-                               (lock->l_type == F_WRLCK && access == O_RDONLY)))
-        return -EBADF;
-
-    struct fs_lock request = {.handle = self->handle, .type = lock->l_type, .command = FS_LOCK_TRY};
+    struct fs_lock request = {self->handle, range.start, range.end, lock->l_type, FS_LOCK_TRY, 0};
     struct fs_lock reply = {0};
+
     if (command != F_SETLK)
         request.command = command == F_GETLK ? FS_LOCK_TEST : FS_LOCK_WAIT;
+    __atomic_store_n(&served_has_ever_locked, true, __ATOMIC_RELAXED);
+    if (!__atomic_load_n(&self->lease, __ATOMIC_RELAXED))
+        lease_count_call(self);
 
-    long result = to_range(file, lock, &request);
-    if (result < 0)
-        return (int)result;
-    __atomic_store_n(&has_ever_locked, true, __ATOMIC_RELAXED);
-    result = fs_call_lock(&self->link->connection, &request, &reply, NULL);
+    long result = fs_call_lock(&self->link->connection, &request, &reply, NULL);
     if (result == 0 && command == F_GETLK)
         from_range(&reply, lock);
     return (int)served_result(result);
+}
+
+int served_fcntl(struct file *file, int command, uintptr_t argument)
+{
+    struct served_file *self = (struct served_file *)file;
+    struct flock *lock = (struct flock *)argument;
+    int access = file->flags & O_ACCMODE;
+    struct span range;
+
+    if (command != F_GETLK && command != F_SETLK && command != F_SETLKW)
+        return -EINVAL;
+    if (lock->l_type != F_RDLCK && lock->l_type != F_WRLCK && lock->l_type != F_UNLCK)
+        return -EINVAL;
+    if (command != F_GETLK && access != O_RDWR &&
+        lock->l_type == (access == O_RDONLY ? F_WRLCK : F_RDLCK))
+        return -EBADF;
+
+    int error = to_range(file, lock, &range);
+    if (error < 0)
+        return error;
+    if (command != F_GETLK && lease_note(self, range.start, range.end, lock->l_type))
+        return 0;
+    return ask_server(self, command, lock, range);
 }
 
 /* POSIX: closing any descriptor of a file releases all of the process's locks on it. */
@@ -80,7 +97,7 @@ void served_drop_descriptor(struct file *file)
 {
     struct flock all = {.l_type = F_UNLCK, .l_whence = SEEK_SET};
 
-    if (__atomic_load_n(&has_ever_locked, __ATOMIC_RELAXED) &&
+    if (__atomic_load_n(&served_has_ever_locked, __ATOMIC_RELAXED) &&
         !((struct served_file *)file)->keeps_locks)
         served_fcntl(file, F_SETLK, (uintptr_t)&all);
 }

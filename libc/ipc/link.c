@@ -132,11 +132,9 @@ static bool finish(struct link_attempt *attempt)
     return false;
 }
 
-bool link_attempt_next(struct link_attempt *attempt)
+__attribute__((noinline)) static bool begin_attempt(struct link_attempt *attempt)
 {
     if (attempt->link) {
-        if (attempt->result != -EOWNERDEAD || *saved_stack())
-            return finish(attempt);
         link_replace(attempt->service, attempt->link);
         link_release(attempt->link);
     }
@@ -147,4 +145,11 @@ bool link_attempt_next(struct link_attempt *attempt)
     } while (attempt->result == -EOWNERDEAD);
     *saved_stack() = 0;
     return attempt->link != NULL;
+}
+
+bool link_attempt_next(struct link_attempt *attempt)
+{
+    if (attempt->link && (attempt->result != -EOWNERDEAD || *saved_stack()))
+        return finish(attempt);
+    return begin_attempt(attempt);
 }

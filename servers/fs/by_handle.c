@@ -1,5 +1,6 @@
 /* The calls on an open file, apart from its locks. */
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include <chcore/secret.h>
@@ -24,22 +25,30 @@ static struct open_file *enter(const struct ipc_request *call, uint64_t id, uint
     return NULL;
 }
 
-/* Like `enter`, for a change of the file's bytes, which waits until no other handle has the turn.
- */
+/* Gives the handle once no other has the turn, or NULL if it is closed or the wait is cancelled. */
+__attribute__((noinline)) static struct handle *await_turn(struct mount *mount, badge_t owner,
+                                                           uint64_t id)
+{
+    for (struct handle *handle; (handle = handle_find(mount, owner, id));) {
+        const struct handle *holder = turn_holder(mount, handle->file->inode);
+        if (!holder || holder == handle)
+            return handle;
+        if (turn_wait(mount) < 0)
+            break;
+    }
+    return NULL;
+}
+
+/* Like `enter`, for a change of the file's bytes, which may have to wait for its turn. */
 static inline struct handle *enter_to_write(const struct ipc_request *call, uint64_t id,
                                             struct mount **mount)
 {
-    struct handle *handle;
-
     *mount = handle_enter(id);
-    /* The handle may be closed during a wait. */
-    while ((handle = handle_find(*mount, call->badge, id)) && handle->file->flags & FS_WRITE) {
-        const struct handle *holder = turn_holder(*mount, handle->file->inode);
-        if (!holder || holder == handle)
-            return handle;
-        if (turn_wait(*mount) < 0)
-            break;
-    }
+
+    struct handle *handle = handle_find(*mount, call->badge, id);
+    if (handle && handle->file->flags & FS_WRITE &&
+        (!(*mount)->turns || await_turn(*mount, call->badge, id)))
+        return handle;
     mount_leave(*mount, 0);
     return NULL;
 }
@@ -77,29 +86,59 @@ long fs_serve_read(struct ipc_request *call, const struct fs_handle *request,
     return mount_leave(mount, size);
 }
 
-long fs_serve_write(struct ipc_request *call, const struct fs_handle *request, struct fs_value *end)
+/* Finds where the write begins, and cuts it short at the limit. Gives its size or an error. */
+static long fit_within(struct volume *volume, uint32_t number, uint64_t *at, size_t size,
+                       uint64_t limit)
+{
+    if (*at == VOLUME_APPEND) {
+        struct disk_inode inode;
+        if (volume_status(volume, number, &inode) < 0)
+            return -EIO;
+        *at = inode.size;
+    }
+    return *at < limit ? (long)MIN(size, limit - *at) : -ERANGE;
+}
+
+__attribute__((always_inline)) static inline long
+write_within(struct ipc_request *call, struct fs_limited request, struct fs_value *end)
 {
     struct mount *mount;
 
-    if (request->value < FS_AT_END)
+    if (request.offset < FS_AT_END)
         return -EINVAL;
 
-    const struct handle *handle = enter_to_write(call, request->handle, &mount);
+    const struct handle *handle = enter_to_write(call, request.handle, &mount);
     if (!handle)
         return -EBADF;
 
     struct open_file *file = handle->file;
-    uint64_t at = request->value == FS_AT_OWN ? file->offset : request->value;
-    if (request->value == FS_AT_END || (request->value == FS_AT_OWN && file->flags & FS_APPEND))
-        at = VOLUME_APPEND;
-
-    long size = volume_write(mount->volume, file->inode, call->payload, call->in_length, &at);
+    uint64_t at = request.offset;
+    long size = (long)call->in_length;
+    if (request.offset < 0)
+        at = request.offset == FS_AT_END || file->flags & FS_APPEND ? VOLUME_APPEND
+                                                                    : (uint64_t)file->offset;
+    if (request.limit != UINT64_MAX)
+        size = fit_within(mount->volume, file->inode, &at, (size_t)size, request.limit);
+    if (size >= 0)
+        size = volume_write(mount->volume, file->inode, call->payload, (size_t)size, &at);
     if (mount->windows && size > 0)
         windows_write(mount, file->inode, call->payload, (size_t)size, at - size);
-    if (size > 0 && request->value < 0)
+    if (size > 0 && request.offset < 0)
         file->offset = (int64_t)at;
     end->value = (int64_t)at;
     return mount_leave(mount, size);
+}
+
+long fs_serve_write(struct ipc_request *call, const struct fs_handle *request, struct fs_value *end)
+{
+    return write_within(call, (struct fs_limited){request->handle, request->value, UINT64_MAX},
+                        end);
+}
+
+long fs_serve_write_within(struct ipc_request *call, const struct fs_limited *request,
+                           struct fs_value *end)
+{
+    return write_within(call, *request, end);
 }
 
 long fs_serve_turn(struct ipc_request *call, const struct fs_handle *request,

@@ -1,5 +1,4 @@
 /* The calls that name a volume, and mostly a path on it. */
-#include <stdlib.h>
 #include <string.h>
 
 #include <chcore/process.h>
@@ -106,7 +105,7 @@ static long open_path(struct mount *mount, const struct named_call *named)
         return turn_wait(mount) < 0 ? -ECANCELED : -EAGAIN;
     if (result < 0)
         return result;
-    struct open_file *file = malloc(sizeof(*file));
+    struct open_file *file = open_file_allocate(mount);
     if (!file)
         return -ENOMEM;
     result = volume_open(mount->volume, named->origin, named->path, request->flags >> 1,
@@ -118,7 +117,7 @@ static long open_path(struct mount *mount, const struct named_call *named)
         result = -ENXIO;
     }
     if (result < 0) {
-        free(file);
+        open_file_free(mount, file);
         return result;
     }
     if (mount->windows)

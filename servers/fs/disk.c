@@ -8,7 +8,9 @@
 
 _Static_assert(DEVICE_LIST_MAX == BLOCK_LIST_MAX && DISK_BLOCK == BLOCK_BYTES &&
                    DEVICE_FLUSH_BEFORE == BLOCK_FLUSH_BEFORE &&
-                   DEVICE_FLUSH_AFTER == BLOCK_FLUSH_AFTER,
+                   DEVICE_FLUSH_AFTER == BLOCK_FLUSH_AFTER && DEVICE_SECTOR == BLOCK_SECTOR_BYTES &&
+                   sizeof(struct device_write) == sizeof(struct block_list) &&
+                   offsetof(struct device_write, trims) == offsetof(struct block_list, trims),
                "the core's device is the block interface");
 
 static void *window(struct device *device)
@@ -37,15 +39,14 @@ static int read_blocks(struct device *device, const uint32_t *blocks, uint32_t c
     return outcome(disk, result);
 }
 
-static int write_blocks(struct device *device, const uint32_t *blocks, uint32_t count,
-                        uint32_t flags)
+static int write_blocks(struct device *device, const struct device_write *list)
 {
     struct disk *disk = (struct disk *)device;
-    struct block_list list = {.count = count, .flags = flags};
-    struct ipc_payload payload = {.in = window(device), .in_length = (size_t)count * BLOCK_BYTES};
+    struct ipc_payload payload = {.in = window(device),
+                                  .in_length = (size_t)list->count * BLOCK_BYTES};
 
-    memcpy(list.blocks, blocks, count * sizeof(*blocks));
-    return outcome(disk, block_call_write(&disk->connection, &list, NULL, &payload));
+    return outcome(
+        disk, block_call_write(&disk->connection, (const struct block_list *)list, NULL, &payload));
 }
 
 long disk_connect(struct disk *disk, const char *service)
@@ -64,6 +65,7 @@ long disk_connect(struct disk *disk, const char *service)
     disk->device = (struct device){
         .blocks = info.blocks,
         .read_only = info.flags & BLOCK_READ_ONLY,
+        .writes_sectors = info.flags & BLOCK_WRITES_SECTORS,
         .window = window,
         .read = read_blocks,
         .write = write_blocks,

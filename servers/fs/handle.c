@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lease.h"
 #include "turn.h"
 #include "views.h"
 #include "whole_lock.h"
@@ -9,12 +10,36 @@
 /* An id is serial * ID_STEP + place in the table * FS_VOLUMES + volume. */
 #define ID_STEP ((uint64_t)MOUNT_HANDLES * FS_VOLUMES)
 
+#define MOST_SPARE_FILES 16
+
 static uint64_t last_serial;
 
 bool handles_prepare(struct handles *handles)
 {
     handles->table = malloc(MOUNT_HANDLES * sizeof(*handles->table));
     return handles->table != NULL;
+}
+
+struct open_file *open_file_allocate(struct mount *mount)
+{
+    struct open_file *file = mount->handles.spare_files;
+
+    if (!file)
+        return malloc(sizeof(*file));
+    mount->handles.spare_files = file->next;
+    mount->handles.spare_count--;
+    return file;
+}
+
+void open_file_free(struct mount *mount, struct open_file *file)
+{
+    if (mount->handles.spare_count == MOST_SPARE_FILES) {
+        free(file);
+        return;
+    }
+    file->next = mount->handles.spare_files;
+    mount->handles.spare_files = file;
+    mount->handles.spare_count++;
 }
 
 long handle_check_room(const struct mount *mount, badge_t owner)
@@ -51,6 +76,7 @@ struct mount *handle_enter(uint64_t id)
 {
     struct mount *mount = &mounts[id % FS_VOLUMES];
 
+    __asm__("" : "+r"(mount)); /* or gcc works the address out again at each use */
     lock_acquire(&mount->lock);
     return mount;
 }
@@ -70,6 +96,10 @@ long handle_close(struct mount *mount, struct handle *handle)
     long lost = mount->views ? view_close(mount, handle) : 0;
 
     turn_end(mount, handle);
+    if (mount->leases)
+        lease_recall(mount, file->inode);
+    if (handle->lease)
+        lease_drop_page(mount, handle);
     if (!handle->keeps_locks)
         ranges_release_file(&mount->ranges, handle->owner, file->inode);
     event_broadcast(&mount->ranges_changed);
@@ -82,8 +112,22 @@ long handle_close(struct mount *mount, struct handle *handle)
         whole_lock_release(mount, file);
 
     long result = volume_close(mount->volume, file->inode);
-    free(file);
+    open_file_free(mount, file);
     return lost ? lost : result;
+}
+
+badge_t handles_heir_of(const struct mount *mount, badge_t owner)
+{
+    const struct handle *newest = NULL;
+
+    for (uint32_t i = 0; i < mount->handles.ever_used; i++) {
+        const struct handle *handle = &mount->handles.table[i];
+
+        if (handle->id && handle->owner != owner && badge_pid(handle->owner) == badge_pid(owner) &&
+            (!newest || handle->id > newest->id))
+            newest = handle;
+    }
+    return newest ? newest->owner : owner;
 }
 
 void handles_close_owner(struct mount *mount, badge_t owner)

@@ -1,7 +1,7 @@
 /* fcntl's locks: whose they are, waiting for them, and finding deadlocks. An owner is a badge. */
-#include <fcntl.h>
+#include "locking.h"
 
-#include "handle.h"
+#include "lease.h"
 
 /* On the stack of a thread that waits. */
 struct lock_waiter {
@@ -27,7 +27,8 @@ static bool waits_for(struct mount *mount, const struct range *wanted, uint64_t 
     return false;
 }
 
-static long wait_for_change(struct mount *mount, const struct range *wanted)
+__attribute__((noinline)) static long wait_for_change(struct mount *mount,
+                                                      const struct range *wanted)
 {
     struct lock_waiter self = {.next = mount->waiters, .wanted = *wanted};
     struct lock_waiter **link = &mount->waiters;
@@ -57,46 +58,30 @@ static void describe(const struct range *held, struct fs_lock *reply)
         };
 }
 
-_Static_assert(RANGES_OWNER_COUNTS >= MAX_ENDPOINTS && 0x1000 % RANGES_OWNER_COUNTS == 0,
-               "a badge's locks are counted under its endpoint");
-
-static bool may_gain_lock(const struct ranges *ranges, badge_t owner)
-{
-    return share_allows_counts(ranges->held, ranges->count, RANGES_MAX, owner, 1);
-}
-
-static long apply(struct mount *mount, badge_t owner, const struct fs_lock *request,
+static long apply(struct mount *mount, struct range *wanted, const struct fs_lock *request,
                   struct fs_lock *reply)
 {
-    struct range wanted = {.owner = owner, .start = request->start, .end = request->end};
-    uint32_t access = 0;
-
-    if (request->type == F_RDLCK) {
-        wanted.type = RANGE_SHARED;
-        access = FS_READ;
-    } else if (request->type == F_WRLCK) {
-        wanted.type = RANGE_EXCLUSIVE;
-        access = FS_WRITE;
-    } else if (request->type != F_UNLCK || request->command == FS_LOCK_TEST) {
-        return -EINVAL;
-    }
     /* The handle may be closed during a wait. */
-    for (const struct handle *handle; (handle = handle_find(mount, owner, request->handle));) {
-        wanted.inode = handle->file->inode;
+    for (struct handle *handle; (handle = handle_find(mount, wanted->owner, request->handle));) {
+        wanted->inode = handle->file->inode;
+        lease_recall(mount, wanted->inode);
 
-        const struct range *held = ranges_conflict(&mount->ranges, &wanted, NULL);
+        const struct range *held = ranges_conflict(&mount->ranges, wanted, NULL);
         if (request->command == FS_LOCK_TEST) {
             describe(held, reply);
             return 0;
         }
-        if ((handle->file->flags & access) != access)
+        if (!may_hold(handle->file, wanted))
             break;
+        if (handle->lease && wanted->type != RANGE_UNLOCKED && lease_start(mount, handle, request))
+            return 0;
         if (!held) {
             event_broadcast(&mount->ranges_changed);
-            return ranges_set(&mount->ranges, &wanted, may_gain_lock(&mount->ranges, owner));
+            return ranges_set(&mount->ranges, wanted,
+                              may_gain_locks(&mount->ranges, wanted->owner, 1));
         }
 
-        long error = request->command == FS_LOCK_WAIT ? wait_for_change(mount, &wanted) : -EAGAIN;
+        long error = request->command == FS_LOCK_WAIT ? wait_for_change(mount, wanted) : -EAGAIN;
         if (error < 0)
             return error;
     }
@@ -105,10 +90,24 @@ static long apply(struct mount *mount, badge_t owner, const struct fs_lock *requ
 
 long fs_serve_lock(struct ipc_request *call, const struct fs_lock *request, struct fs_lock *reply)
 {
-    if (request->start >= request->end || request->end > FS_LOCK_TO_END ||
-        request->command > FS_LOCK_WAIT)
+    struct range wanted = {.owner = call->badge, .start = request->start, .end = request->end};
+
+    if (!complete_range(&wanted, request->type) || request->command > FS_LOCK_WAIT ||
+        (request->command == FS_LOCK_TEST && wanted.type == RANGE_UNLOCKED))
         return -EINVAL;
 
     struct mount *mount = handle_enter(request->handle);
-    return mount_leave(mount, apply(mount, call->badge, request, reply));
+    return mount_leave(mount, apply(mount, &wanted, request, reply));
+}
+
+long fs_serve_bequeath_locks(struct ipc_request *call, const struct ipc_none *request __unused,
+                             struct ipc_none *reply __unused)
+{
+    for (struct mount *mount = mounts; mount < mounts + FS_VOLUMES; mount++) {
+        lock_acquire(&mount->lock);
+        lease_recall_all(mount);
+        ranges_hand_over(&mount->ranges, call->badge, handles_heir_of(mount, call->badge));
+        mount_leave(mount, 0);
+    }
+    return 0;
 }

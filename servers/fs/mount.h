@@ -17,6 +17,8 @@
 struct handles {
     struct handle *table; /* of MOUNT_HANDLES */
     struct handle *first_free;
+    struct open_file *spare_files; /* closed ones, which save a malloc; only a few are kept */
+    uint32_t spare_count;
     uint32_t ever_used;
     struct share share;
 };
@@ -30,6 +32,8 @@ struct mount {
     struct disk disk;
     struct handles handles;
     struct ranges ranges;
+    struct lease *leases; /* those that have been started, and not yet recalled */
+    struct share lease_share;
     struct lock_waiter *waiters;
     struct open_file *locked_files; /* by flock */
     struct event ranges_changed;    /* or one of those locks */

@@ -29,11 +29,21 @@ const struct range *ranges_conflict(const struct ranges *ranges, const struct ra
     return held;
 }
 
+bool ranges_any(const struct ranges *ranges, uint32_t inode)
+{
+    const struct range *held = ranges->buckets[inode % RANGES_BUCKETS];
+
+    while (held && held->inode != inode)
+        held = held->next;
+    return held != NULL;
+}
+
 static void insert(struct ranges *ranges, struct range **link, struct range contents)
 {
     struct range *range = ranges->spares;
 
     ranges->spares = range->next;
+    ranges->spare_count--;
     ranges->count++;
     ranges->held[contents.owner % RANGES_OWNER_COUNTS]++;
     *range = contents;
@@ -48,14 +58,14 @@ static void discard(struct ranges *ranges, struct range **link)
     *link = range->next;
     range->next = ranges->spares;
     ranges->spares = range;
+    ranges->spare_count++;
     ranges->count--;
     ranges->held[range->owner % RANGES_OWNER_COUNTS]--;
 }
 
-/* A change adds two locks at most: itself, and the far end of one that it splits. */
-static bool have_two_spares(struct ranges *ranges)
+static bool have_spares(struct ranges *ranges, uint32_t count)
 {
-    while (!ranges->spares || !ranges->spares->next) {
+    for (; ranges->spare_count < ranges->promised + count; ranges->spare_count++) {
         struct range *spare = malloc(sizeof(*spare));
         if (!spare)
             return false;
@@ -63,6 +73,23 @@ static bool have_two_spares(struct ranges *ranges)
         ranges->spares = spare;
     }
     return true;
+}
+
+bool ranges_promise(struct ranges *ranges, uint64_t owner, uint32_t count)
+{
+    if (ranges->count + count > RANGES_MAX || !have_spares(ranges, count))
+        return false;
+    ranges->promised += count;
+    ranges->count += count;
+    ranges->held[owner % RANGES_OWNER_COUNTS] += count;
+    return true;
+}
+
+void ranges_end_promise(struct ranges *ranges, uint64_t owner, uint32_t count)
+{
+    ranges->promised -= count;
+    ranges->count -= count;
+    ranges->held[owner % RANGES_OWNER_COUNTS] -= count;
 }
 
 /* Giving up locks always works, unless that splits one. */
@@ -78,17 +105,16 @@ static bool may_set(struct ranges *ranges, const struct range *wanted, bool may_
             adds |= held->start < wanted->start && held->end > wanted->end;
         }
     }
+    /* A change adds two locks at most: itself, and the far end of one that it splits. */
     return !adds || (may_gain && count < RANGES_PER_FILE_MAX && ranges->count < RANGES_MAX &&
-                     have_two_spares(ranges));
+                     have_spares(ranges, 2));
 }
 
-int ranges_set(struct ranges *ranges, const struct range *wanted, bool may_gain)
+void ranges_set_promised(struct ranges *ranges, const struct range *wanted)
 {
     struct range **link = &ranges->buckets[wanted->inode % RANGES_BUCKETS];
     struct range merged = *wanted;
 
-    if (!may_set(ranges, wanted, may_gain))
-        return -ENOLCK;
     while (*link) {
         struct range *held = *link;
 
@@ -114,7 +140,29 @@ int ranges_set(struct ranges *ranges, const struct range *wanted, bool may_gain)
     }
     if (wanted->type != RANGE_UNLOCKED)
         insert(ranges, link, merged);
+}
+
+int ranges_set(struct ranges *ranges, const struct range *wanted, bool may_gain)
+{
+    if (!may_set(ranges, wanted, may_gain))
+        return -ENOLCK;
+    ranges_set_promised(ranges, wanted);
     return 0;
+}
+
+void ranges_hand_over(struct ranges *ranges, uint64_t owner, uint64_t heir)
+{
+    if (ranges->held[heir % RANGES_OWNER_COUNTS])
+        return;
+    for (unsigned bucket = 0; bucket < RANGES_BUCKETS; bucket++) {
+        for (struct range *held = ranges->buckets[bucket]; held; held = held->next) {
+            if (held->owner != owner)
+                continue;
+            held->owner = heir;
+            ranges->held[owner % RANGES_OWNER_COUNTS]--;
+            ranges->held[heir % RANGES_OWNER_COUNTS]++;
+        }
+    }
 }
 
 void ranges_release_file(struct ranges *ranges, uint64_t owner, uint32_t inode)
@@ -150,4 +198,5 @@ void ranges_clear(struct ranges *ranges)
         ranges->spares = spare->next;
         free(spare);
     }
+    ranges->spare_count = 0;
 }

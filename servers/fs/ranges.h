@@ -31,7 +31,9 @@ struct range {
 struct ranges {
     struct range *buckets[RANGES_BUCKETS];
     struct range *spares;
-    uint32_t count;
+    uint32_t spare_count;
+    uint32_t promised; /* of the spares */
+    uint32_t count;    /* of locks, with those that are promised, as in `held` too */
     uint32_t held[RANGES_OWNER_COUNTS]; /* by the low bits of the owner */
 };
 
@@ -44,6 +46,20 @@ const struct range *ranges_conflict(const struct ranges *ranges, const struct ra
  * it also gives if the owner might gain a lock and `may_gain` is false.
  */
 int ranges_set(struct ranges *ranges, const struct range *wanted, bool may_gain);
+
+/* Whether anybody has a lock on the file. */
+bool ranges_any(const struct ranges *ranges, uint32_t inode);
+
+/*
+ * Sets room aside for `count` more locks, or gives false. Just after the promise has ended, half as
+ * many calls of ranges_set_promised may follow, on a file that had no locks.
+ */
+bool ranges_promise(struct ranges *ranges, uint64_t owner, uint32_t count);
+void ranges_end_promise(struct ranges *ranges, uint64_t owner, uint32_t count);
+void ranges_set_promised(struct ranges *ranges, const struct range *wanted);
+
+/* Gives all of one owner's locks to another, unless that has some already. */
+void ranges_hand_over(struct ranges *ranges, uint64_t owner, uint64_t heir);
 
 void ranges_release_file(struct ranges *ranges, uint64_t owner, uint32_t inode);
 void ranges_release_owner(struct ranges *ranges, uint64_t owner);

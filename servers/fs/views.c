@@ -38,7 +38,8 @@ static long file_size(struct mount *mount, uint32_t inode)
     return error < 0 ? error : (long)status.size;
 }
 
-void windows_read(const struct mount *mount, uint32_t inode, void *bytes, size_t size, uint64_t at)
+__attribute__((noinline)) void windows_read(const struct mount *mount, uint32_t inode, void *bytes,
+                                            size_t size, uint64_t at)
 {
     for_each_window(window, mount, inode)
     {
@@ -64,7 +65,8 @@ void windows_follow_size(struct mount *mount, uint32_t inode)
     }
 }
 
-void windows_write(struct mount *mount, uint32_t inode, const void *bytes, size_t size, uint64_t at)
+__attribute__((noinline)) void windows_write(struct mount *mount, uint32_t inode, const void *bytes,
+                                             size_t size, uint64_t at)
 {
     windows_follow_size(mount, inode);
     for_each_window(window, mount, inode)
@@ -110,7 +112,7 @@ static long write_back_range(struct mount *mount, uint32_t inode, uint64_t start
     return first;
 }
 
-long windows_write_back(struct mount *mount, uint32_t inode)
+__attribute__((noinline)) long windows_write_back(struct mount *mount, uint32_t inode)
 {
     return write_back_range(mount, inode, 0, UINT64_MAX);
 }
@@ -161,7 +163,7 @@ static long leave_window(struct mount *mount, struct window **link)
     return result;
 }
 
-long view_close(struct mount *mount, const struct handle *handle)
+__attribute__((noinline)) long view_close(struct mount *mount, const struct handle *handle)
 {
     struct view **place = link_to(mount, handle);
     struct view *view = *place;

@@ -11,15 +11,15 @@ void whole_lock_release(struct mount *mount, struct open_file *file)
     if (!file->lock)
         return;
     while (*link && *link != file)
-        link = &(*link)->next_locked;
-    *link = file->next_locked;
+        link = &(*link)->next;
+    *link = file->next;
     file->lock = 0;
     event_broadcast(&mount->ranges_changed);
 }
 
 static bool is_in_the_way(const struct mount *mount, const struct open_file *file, int64_t wanted)
 {
-    for (const struct open_file *other = mount->locked_files; other; other = other->next_locked) {
+    for (const struct open_file *other = mount->locked_files; other; other = other->next) {
         if (other != file && other->inode == file->inode &&
             (wanted == LOCK_EX || other->lock == LOCK_EX))
             return true;
@@ -46,7 +46,7 @@ static long apply(struct mount *mount, badge_t owner, const struct fs_handle *re
             return 0;
         if (!must_wait) {
             file->lock = (uint32_t)wanted;
-            file->next_locked = mount->locked_files;
+            file->next = mount->locked_files;
             mount->locked_files = file;
             return 0;
         }

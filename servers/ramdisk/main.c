@@ -23,7 +23,7 @@ IPC_SERVER(block, BLOCK_CALLS)
 long block_serve_info(struct ipc_request *call __unused, const struct ipc_none *request __unused,
                       struct block_info *info)
 {
-    info->blocks = blocks;
+    *info = (struct block_info){blocks, BLOCK_WRITES_SECTORS};
     return 0;
 }
 
@@ -47,8 +47,14 @@ long block_serve_write(struct ipc_request *call, const struct block_list *list,
 
     if (!block_list_valid(list, call->in_length, blocks))
         return -EINVAL;
-    for (size_t i = 0; i < list->count; i++)
-        memcpy(memory[list->blocks[i]], payload[i], BLOCK_BYTES);
+    for (size_t i = 0; i < list->count; i++) {
+        long start = (long)list->trims[i].front * BLOCK_SECTOR_BYTES;
+        long end = BLOCK_BYTES - (long)list->trims[i].back * BLOCK_SECTOR_BYTES;
+
+        if (start >= end)
+            return -EINVAL;
+        memcpy(memory[list->blocks[i]] + start, payload[i] + start, (size_t)(end - start));
+    }
     return 0;
 }
 

@@ -74,13 +74,11 @@ static int read_blocks(struct device *device, const uint32_t *blocks, uint32_t c
 }
 
 /* Only a new image is written, and main syncs it once, before it gets its name. */
-static int write_blocks(struct device *device, const uint32_t *blocks, uint32_t count,
-                        uint32_t flags)
+static int write_blocks(struct device *device, const struct device_write *list)
 {
-    (void)flags;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < list->count; i++) {
         ssize_t size = pwrite(((struct image *)device)->fd, blocks_in_transit[i], DISK_BLOCK,
-                              (off_t)blocks[i] * DISK_BLOCK);
+                              (off_t)list->blocks[i] * DISK_BLOCK);
         if (size != DISK_BLOCK)
             return size < 0 ? -errno : -ENOSPC;
     }

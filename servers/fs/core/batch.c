@@ -9,16 +9,17 @@ const unsigned char *batch_read(struct volume *volume, const uint32_t *blocks, u
     return volume->device->window(volume->device);
 }
 
-static void send(struct volume *volume, uint32_t flags)
+OUT_OF_LINE static void send(struct volume *volume, uint32_t flags)
 {
     struct batch *batch = &volume->batch;
-    int error =
-        volume->device->write(volume->device, batch->blocks, batch->count, batch->flags | flags);
 
+    batch->list.flags |= flags;
+
+    int error = volume->device->write(volume->device, &batch->list);
     if (error < 0)
         volume_fail(volume, "cannot write to the disk: %s", strerror(-error));
-    batch->count = 0;
-    batch->flags = 0;
+    batch->list.count = 0;
+    batch->list.flags = 0;
     batch->unflushed = !(flags & DEVICE_FLUSH_AFTER);
 }
 
@@ -26,17 +27,41 @@ unsigned char *batch_add(struct volume *volume, uint32_t block)
 {
     struct batch *batch = &volume->batch;
 
-    if (batch->count == DEVICE_LIST_MAX)
+    if (batch->list.count == DEVICE_LIST_MAX)
         send(volume, 0);
-    if (batch->count == 0)
+    if (batch->list.count == 0)
         batch->window = volume->device->window(volume->device);
-    batch->blocks[batch->count] = block;
-    return batch->window + (size_t)batch->count++ * DISK_BLOCK;
+
+    size_t index = batch->list.count++;
+    batch->list.blocks[index] = block;
+    batch->list.trims[index] = (struct device_trim){0};
+    return batch->window + index * DISK_BLOCK;
+}
+
+void batch_shorten(struct volume *volume, uint32_t *end)
+{
+    struct device_write *list = &volume->batch.list;
+    uint32_t back = volume->device->writes_sectors ? (DISK_BLOCK - *end) / DEVICE_SECTOR : 0;
+
+    list->trims[list->count - 1].back = (uint8_t)back;
+    *end = DISK_BLOCK - back * DEVICE_SECTOR;
+}
+
+unsigned char *batch_add_part(struct volume *volume, uint32_t block, uint32_t *start, uint32_t *end)
+{
+    struct device_write *list = &volume->batch.list;
+    unsigned char *place = batch_add(volume, block);
+    uint32_t front = volume->device->writes_sectors ? *start / DEVICE_SECTOR : 0;
+
+    list->trims[list->count - 1].front = (uint8_t)front;
+    *start = front * DEVICE_SECTOR;
+    batch_shorten(volume, end);
+    return place;
 }
 
 void batch_send(struct volume *volume)
 {
-    if (volume->batch.count)
+    if (volume->batch.list.count)
         send(volume, 0);
 }
 
@@ -44,11 +69,11 @@ void batch_barrier(struct volume *volume)
 {
     batch_send(volume);
     if (volume->batch.unflushed)
-        volume->batch.flags = DEVICE_FLUSH_BEFORE;
+        volume->batch.list.flags = DEVICE_FLUSH_BEFORE;
 }
 
 void batch_flush(struct volume *volume)
 {
-    if (volume->batch.count || volume->batch.unflushed)
+    if (volume->batch.list.count || volume->batch.unflushed)
         send(volume, DEVICE_FLUSH_AFTER);
 }

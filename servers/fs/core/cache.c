@@ -53,7 +53,7 @@ static void move(struct cache *cache, struct buffer *buffer, enum buffer_state s
 }
 
 /* Memory is touched only when no buffer that was used before is free. */
-static struct buffer *take(struct volume *volume, struct buffer **link, uint32_t block)
+OUT_OF_LINE static struct buffer *take(struct volume *volume, struct buffer **link, uint32_t block)
 {
     struct cache *cache = &volume->cache;
     struct buffer *buffer = TAILQ_LAST(&cache->lists[BUFFER_FREE], buffer_list);
@@ -70,6 +70,7 @@ static struct buffer *take(struct volume *volume, struct buffer **link, uint32_t
     }
     move(cache, buffer, BUFFER_CLEAN);
     buffer->block = block;
+    buffer->was_used = false;
     buffer->next_in_bucket = NULL;
     *link = buffer;
     return buffer;
@@ -82,7 +83,7 @@ struct buffer *cache_get_unread(struct volume *volume, uint32_t block)
     return *link ? *link : take(volume, link, block);
 }
 
-static void read_in(struct volume *volume, const uint32_t *blocks, uint32_t count)
+OUT_OF_LINE static void read_in(struct volume *volume, const uint32_t *blocks, uint32_t count)
 {
     struct buffer *buffers[DEVICE_LIST_MAX];
 
@@ -94,21 +95,31 @@ static void read_in(struct volume *volume, const uint32_t *blocks, uint32_t coun
         memcpy(buffers[i]->bytes, bytes + (size_t)i * DISK_BLOCK, DISK_BLOCK);
 }
 
-struct buffer *cache_get(struct volume *volume, uint32_t block)
+OUT_OF_LINE static struct buffer *fetch(struct volume *volume, uint32_t block)
 {
-    struct cache *cache = &volume->cache;
-    struct buffer *buffer = *link_to(cache, block);
+    read_in(volume, &block, 1);
+    return *link_to(&volume->cache, block);
+}
 
-    if (!buffer) {
-        read_in(volume, (const uint32_t[]){block}, 1);
-        return cache_get_unread(volume, block);
+struct buffer *cache_find(struct volume *volume, uint32_t block)
+{
+    struct buffer *buffer = volume->cache.buckets[block % CACHE_BUCKETS];
+
+    for (; buffer; buffer = buffer->next_in_bucket) {
+        if (__builtin_expect(buffer->block == block, 1)) {
+            buffer->was_used = true;
+            break;
+        }
     }
-    if (buffer->state == BUFFER_CLEAN)
-        move(cache, buffer, BUFFER_CLEAN);
     return buffer;
 }
 
-void cache_load(struct volume *volume, const uint32_t *blocks, uint32_t count)
+struct buffer *cache_get(struct volume *volume, uint32_t block)
+{
+    return cache_find(volume, block) ?: fetch(volume, block);
+}
+
+OUT_OF_LINE void cache_load(struct volume *volume, const uint32_t *blocks, uint32_t count)
 {
     uint32_t missing[DEVICE_LIST_MAX];
     uint32_t gathered = 0;
@@ -123,13 +134,32 @@ void cache_load(struct volume *volume, const uint32_t *blocks, uint32_t count)
     }
 }
 
-void cache_mark(struct volume *volume, struct buffer *buffer, enum buffer_state state)
+static void mark(struct volume *volume, struct buffer *buffer, enum buffer_state state)
 {
-    if (buffer->state == state)
-        return;
     if (buffer->state != BUFFER_CLEAN)
         volume_fail(volume, "corrupt: block %u has two uses", (unsigned)buffer->block);
     move(&volume->cache, buffer, state);
+}
+
+void cache_mark_unsaved(struct volume *volume, struct buffer *buffer)
+{
+    if (buffer->state == BUFFER_UNSAVED)
+        return;
+    mark(volume, buffer, BUFFER_UNSAVED);
+    buffer->dirty_start = 0;
+    buffer->dirty_end = DISK_BLOCK;
+}
+
+void cache_mark_dirty(struct volume *volume, struct buffer *buffer, uint32_t start, uint32_t end)
+{
+    bool was_dirty = buffer->state == BUFFER_DIRTY;
+
+    if (!was_dirty)
+        mark(volume, buffer, BUFFER_DIRTY);
+    if (!was_dirty || start < buffer->dirty_start)
+        buffer->dirty_start = start;
+    if (!was_dirty || end > buffer->dirty_end)
+        buffer->dirty_end = end;
 }
 
 void cache_write(struct volume *volume, enum buffer_state state)
@@ -137,9 +167,19 @@ void cache_write(struct volume *volume, enum buffer_state state)
     struct cache *cache = &volume->cache;
 
     for (struct buffer *buffer; (buffer = TAILQ_FIRST(&cache->lists[state]));) {
-        memcpy(batch_add(volume, buffer->block), buffer->bytes, DISK_BLOCK);
+        uint32_t start = buffer->dirty_start;
+        uint32_t end = buffer->dirty_end;
+        unsigned char *place = batch_add_part(volume, buffer->block, &start, &end);
+
+        memcpy(place + start, buffer->bytes + start, end - start);
         move(cache, buffer, BUFFER_CLEAN);
     }
+}
+
+OUT_OF_LINE void cache_send_dirty(struct volume *volume)
+{
+    cache_write(volume, BUFFER_DIRTY);
+    batch_send(volume);
 }
 
 void cache_drop(struct volume *volume, uint32_t block)
@@ -157,15 +197,23 @@ void cache_drop(struct volume *volume, uint32_t block)
     move(&volume->cache, buffer, BUFFER_FREE);
 }
 
+/* A buffer that has been used gets a second chance, so that using one need not move it. */
 static void evict_until(struct volume *volume, uint32_t free_buffers)
 {
     struct cache *cache = &volume->cache;
 
-    while (cache->counts[BUFFER_FREE] < free_buffers && cache->counts[BUFFER_CLEAN])
-        cache_drop(volume, TAILQ_FIRST(&cache->lists[BUFFER_CLEAN])->block);
+    while (cache->counts[BUFFER_FREE] < free_buffers && cache->counts[BUFFER_CLEAN]) {
+        struct buffer *oldest = TAILQ_FIRST(&cache->lists[BUFFER_CLEAN]);
+
+        if (oldest->was_used)
+            move(cache, oldest, BUFFER_CLEAN);
+        else
+            cache_drop(volume, oldest->block);
+        oldest->was_used = false;
+    }
 }
 
-void cache_evict(struct volume *volume)
+OUT_OF_LINE void cache_evict(struct volume *volume)
 {
     evict_until(volume, volume->cache.headroom);
 }

@@ -22,6 +22,9 @@ static inline void cache_make_room(struct volume *volume)
         cache_evict(volume);
 }
 
+/* NULL unless the block is in memory. */
+struct buffer *cache_find(struct volume *volume, uint32_t block);
+
 struct buffer *cache_get(struct volume *volume, uint32_t block);
 
 /* For a block whose old bytes do not matter: it is not read, and the buffer may hold anything. */
@@ -30,11 +33,17 @@ struct buffer *cache_get_unread(struct volume *volume, uint32_t block);
 /* Reads those that are missing, in few calls. Block 0 stands for a hole, and is skipped. */
 void cache_load(struct volume *volume, const uint32_t *blocks, uint32_t count);
 
-/* From clean to DIRTY or UNSAVED. */
-void cache_mark(struct volume *volume, struct buffer *buffer, enum buffer_state state);
+/* A block of metadata has changed. */
+void cache_mark_unsaved(struct volume *volume, struct buffer *buffer);
+
+/* These bytes of a file's block have changed. `start` is less than `end`. */
+void cache_mark_dirty(struct volume *volume, struct buffer *buffer, uint32_t start, uint32_t end);
 
 /* Adds every buffer in that state to the batch. They are then clean. */
 void cache_write(struct volume *volume, enum buffer_state state);
+
+/* Writes the files' bytes to the device, without a flush. */
+void cache_send_dirty(struct volume *volume);
 
 /* Forgets the block, and any change to it. */
 void cache_drop(struct volume *volume, uint32_t block);

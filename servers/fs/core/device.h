@@ -9,15 +9,30 @@
 #include <stdint.h>
 
 #define DEVICE_LIST_MAX 30
+#define DEVICE_SECTOR 512
 #define DEVICE_FLUSH_BEFORE 1u
 #define DEVICE_FLUSH_AFTER 2u
+
+/* Sectors at each end of a block that a write leaves as they are. */
+struct device_trim {
+    uint8_t front;
+    uint8_t back;
+};
+
+struct device_write {
+    uint32_t count; /* may be 0 */
+    uint32_t flags;
+    uint32_t blocks[DEVICE_LIST_MAX];
+    struct device_trim trims[DEVICE_LIST_MAX]; /* all 0 unless the device `writes_sectors` */
+};
 
 struct device {
     uint64_t blocks;
     bool read_only;
+    bool writes_sectors;
     /* Room for DEVICE_LIST_MAX blocks, aligned to 8 bytes, for the calling thread. */
     void *(*window)(struct device *device);
-    /* These give 0 or a negated errno. A write's `count` may be 0. */
+    /* These give 0 or a negated errno. */
     int (*read)(struct device *device, const uint32_t *blocks, uint32_t count);
-    int (*write)(struct device *device, const uint32_t *blocks, uint32_t count, uint32_t flags);
+    int (*write)(struct device *device, const struct device_write *list);
 };

@@ -68,7 +68,7 @@ static void set_unused(struct volume *volume, struct buffer *buffer, size_t offs
     struct disk_entry *entry = (struct disk_entry *)(buffer->bytes + offset);
 
     *entry = (struct disk_entry){.span = (uint16_t)span};
-    log_change(volume, buffer, entry, sizeof(*entry));
+    log_change_field(volume, buffer, entry);
 }
 
 /*

@@ -1,24 +1,19 @@
 /* The calls that take an inode: a file's bytes, size and attributes. */
-#include "batch.h"
 #include "cache.h"
 #include "map.h"
 
 #define TRANSFER_BLOCKS (DEVICE_LIST_MAX + 1) /* a transfer need not begin where a block does */
 
-/* For a loop over blocks: in a function with VOLUME_ENTER, gcc keeps the variables in memory. */
-#define OUT_OF_LINE __attribute__((noinline))
-
-/* Ends each use of a file's blocks. */
-static void let_go(struct volume *volume, const uint32_t *blocks, uint32_t count)
+/* Ends each use of a file's blocks while the page cache is off. */
+OUT_OF_LINE static void let_go(struct volume *volume, struct inode inode, uint64_t offset,
+                               size_t size)
 {
-    if (volume->cache.keeps_pages)
-        return;
-    cache_write(volume, BUFFER_DIRTY);
-    batch_send(volume);
-    for (uint32_t i = 0; i < count; i++)
-        cache_drop(volume, blocks[i]);
+    cache_send_dirty(volume);
+    for (uint64_t index = offset / DISK_BLOCK; index < blocks_for(offset + size); index++)
+        cache_drop(volume, map_find(volume, inode, index));
 }
 
+/* In a function with VOLUME_ENTER, gcc keeps the variables in memory, so the work is apart. */
 OUT_OF_LINE static long read_bytes(struct volume *volume, struct inode inode, unsigned char *bytes,
                                    size_t size, uint64_t offset)
 {
@@ -39,7 +34,8 @@ OUT_OF_LINE static long read_bytes(struct volume *volume, struct inode inode, un
             memset(bytes + done, 0, piece);
         done += piece;
     }
-    let_go(volume, blocks, count);
+    if (!volume->cache.keeps_pages)
+        let_go(volume, inode, offset, done);
     return (long)done;
 }
 
@@ -61,9 +57,9 @@ long volume_read(struct volume *volume, uint32_t number, void *bytes, size_t siz
  * The last block is cleared when the file grows over it. Doing that when the file shrinks would
  * destroy bytes that a power failure may still give back.
  */
-static void clear_tail(struct volume *volume, struct inode inode)
+OUT_OF_LINE static void clear_tail(struct volume *volume, struct inode inode)
 {
-    size_t used = inode.disk->size % DISK_BLOCK;
+    uint32_t used = inode.disk->size % DISK_BLOCK;
     uint32_t block = used ? map_find(volume, inode, inode.disk->size / DISK_BLOCK) : 0;
 
     if (!block)
@@ -71,57 +67,102 @@ static void clear_tail(struct volume *volume, struct inode inode)
 
     struct buffer *buffer = cache_get(volume, block);
     memset(buffer->bytes + used, 0, DISK_BLOCK - used);
-    cache_mark(volume, buffer, BUFFER_DIRTY);
-    let_go(volume, &block, 1);
+    cache_mark_dirty(volume, buffer, used, DISK_BLOCK);
+    if (!volume->cache.keeps_pages)
+        let_go(volume, inode, inode.disk->size, 1);
 }
 
-/* The buffer for a write of `size` bytes within one block; NULL if the disk is full. */
-static struct buffer *writable(struct volume *volume, struct inode inode, uint64_t offset,
-                               size_t size)
+/*
+ * Fills a hole with a block, for a write of `size` bytes within it; NULL if the disk is full. What
+ * lies beyond the end of the file means nothing, so it is cleared only if it must be written.
+ */
+OUT_OF_LINE static struct buffer *add_block(struct volume *volume, struct inode inode,
+                                            uint64_t offset, uint32_t size)
 {
-    uint32_t block = map_find(volume, inode, offset / DISK_BLOCK);
-    size_t within = offset % DISK_BLOCK;
+    uint32_t block = map_add(volume, inode, offset / DISK_BLOCK);
+    uint32_t start = offset % DISK_BLOCK;
+    uint32_t end = start + size;
 
-    if (block)
-        return size == DISK_BLOCK ? cache_get_unread(volume, block) : cache_get(volume, block);
-    block = map_add(volume, inode, offset / DISK_BLOCK);
     if (!block)
         return NULL;
 
     struct buffer *buffer = cache_get_unread(volume, block);
-    if (size < DISK_BLOCK) {
-        memset(buffer->bytes, 0, within);
-        memset(buffer->bytes + within + size, 0, DISK_BLOCK - within - size);
+    if (start)
+        memset(buffer->bytes, 0, start);
+    if (end < DISK_BLOCK && (offset + size < inode.disk->size || !volume->device->writes_sectors)) {
+        memset(buffer->bytes + end, 0, DISK_BLOCK - end);
+        end = DISK_BLOCK;
     }
+    cache_mark_dirty(volume, buffer, 0, end);
     return buffer;
 }
 
-OUT_OF_LINE static size_t write_bytes(struct volume *volume, struct inode inode,
-                                      const unsigned char *bytes, size_t size, uint64_t offset)
+/* A word of each is compared first, so that new contents cost next to nothing more. */
+static bool is_sector_equal(const struct buffer *buffer, const unsigned char *bytes, uint32_t at)
 {
-    uint32_t blocks[TRANSFER_BLOCKS];
-    uint32_t count = 0;
-    size_t done = 0;
+    typedef long long vector __attribute__((vector_size(16), may_alias));
+    typedef vector unaligned_vector __attribute__((aligned(1)));
+    const vector *old = (const vector *)(buffer->bytes + at);
+    const unaligned_vector *new = (const unaligned_vector *)(bytes + at);
+    vector differs = {0};
 
-    while (done < size) {
-        size_t within = (offset + done) % DISK_BLOCK;
-        size_t piece = least(size - done, DISK_BLOCK - within);
-        struct buffer *buffer = writable(volume, inode, offset + done, piece);
-        if (!buffer)
-            break;
-        memcpy(buffer->bytes + within, bytes + done, piece);
-        cache_mark(volume, buffer, BUFFER_DIRTY);
-        blocks[count++] = buffer->block;
-        done += piece;
-    }
-    let_go(volume, blocks, count);
-    return done;
+    if (old[0][0] != new[0][0])
+        return false;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < DEVICE_SECTOR / sizeof(vector); i++)
+        differs |= new[i] ^ old[i];
+    return !(differs[0] | differs[1]);
 }
 
-long volume_write(struct volume *volume, uint32_t number, const void *bytes, size_t size,
-                  uint64_t *offset)
+/*
+ * Replaces all of a block. A program that keeps pages, as a database does, writes a whole one to
+ * change a few bytes. Comparing a sector costs less than copying it here and on to the device, so
+ * those at either end that are as before are left out. That takes a cached copy that is all within
+ * the file, since the device need not have what lies beyond the end.
+ */
+OUT_OF_LINE static void replace_block(struct volume *volume, uint32_t block,
+                                      const unsigned char *bytes, bool is_within_file)
 {
-    VOLUME_ENTER(volume);
+    struct buffer *buffer = cache_find(volume, block);
+    uint32_t start = 0;
+    uint32_t end = DISK_BLOCK;
+
+    if (!buffer) {
+        buffer = cache_get_unread(volume, block);
+    } else if (is_within_file && volume->device->writes_sectors) {
+        while (end > DEVICE_SECTOR && is_sector_equal(buffer, bytes, end - DEVICE_SECTOR))
+            end -= DEVICE_SECTOR;
+        while (start < end - DEVICE_SECTOR && is_sector_equal(buffer, bytes, start))
+            start += DEVICE_SECTOR;
+    }
+    cache_mark_dirty(volume, buffer, start, end);
+    memcpy(buffer->bytes + start, bytes + start, end - start);
+}
+
+/* Writes within one block. False if the disk is full. */
+static bool write_piece(struct volume *volume, struct inode inode, const unsigned char *bytes,
+                        uint32_t size, uint64_t offset)
+{
+    uint32_t block = map_find(volume, inode, offset / DISK_BLOCK);
+    uint32_t within = offset % DISK_BLOCK;
+
+    if (block && size == DISK_BLOCK) {
+        replace_block(volume, block, bytes, offset + size <= inode.disk->size);
+        return true;
+    }
+
+    struct buffer *buffer =
+        block ? cache_get(volume, block) : add_block(volume, inode, offset, size);
+    if (!buffer)
+        return false;
+    cache_mark_dirty(volume, buffer, within, within + size);
+    memcpy(buffer->bytes + within, bytes, size);
+    return true;
+}
+
+OUT_OF_LINE static long write_bytes(struct volume *volume, uint32_t number,
+                                    const unsigned char *bytes, size_t size, uint64_t *offset)
+{
     if (log_begin(volume) < 0)
         return -EROFS;
 
@@ -136,15 +177,31 @@ long volume_write(struct volume *volume, uint32_t number, const void *bytes, siz
     if (start > inode.disk->size)
         clear_tail(volume, inode);
 
-    size_t done = write_bytes(volume, inode, bytes,
-                              least(least(size, VOLUME_IO_MAX), DISK_FILE_MAX - start), start);
-    if (!done)
+    uint64_t end = least(start + least(size, VOLUME_IO_MAX), DISK_FILE_MAX);
+    uint64_t at = start;
+    do {
+        uint32_t piece = least(end - at, DISK_BLOCK - at % DISK_BLOCK);
+        if (!write_piece(volume, inode, bytes, piece, at))
+            break;
+        bytes += piece;
+        at += piece;
+    } while (at < end);
+    if (at == start)
         return -ENOSPC;
-    *offset = start + done;
-    if (*offset > inode.disk->size)
-        inode.disk->size = *offset;
+    if (!volume->cache.keeps_pages)
+        let_go(volume, inode, start, at - start);
+    *offset = at;
+    if (at > inode.disk->size)
+        inode.disk->size = at;
     inode_modified(volume, inode);
-    return (long)done;
+    return (long)(at - start);
+}
+
+long volume_write(struct volume *volume, uint32_t number, const void *bytes, size_t size,
+                  uint64_t *offset)
+{
+    VOLUME_ENTER(volume);
+    return write_bytes(volume, number, bytes, size, offset);
 }
 
 int volume_truncate(struct volume *volume, uint32_t number, uint64_t size)

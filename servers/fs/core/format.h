@@ -129,6 +129,7 @@ static inline uint64_t disk_checksum(uint64_t seed, const void *bytes, size_t si
 {
     uint64_t sum = seed ^ size;
 
+#pragma GCC unroll 8
     for (size_t at = 0; at < size; at += sizeof(sum)) {
         uint64_t word;
         __builtin_memcpy(&word, (const char *)bytes + at, sizeof(word));

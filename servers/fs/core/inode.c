@@ -17,8 +17,9 @@ struct inode inode_get(struct volume *volume, uint32_t number)
 
 void inode_changed(struct volume *volume, struct inode inode)
 {
+    _Static_assert(offsetof(struct disk_inode, map) <= DISK_CHUNK, "all of that is in one chunk");
     inode.disk->change_ns = volume->clock();
-    log_change(volume, inode.buffer, inode.disk, offsetof(struct disk_inode, map));
+    log_change_field(volume, inode.buffer, inode.disk);
 }
 
 void inode_modified(struct volume *volume, struct inode inode)
@@ -72,7 +73,7 @@ long inode_reserve(struct volume *volume)
 
     struct inode table = inode_get(volume, 0);
     table.disk->size = blocks + 1;
-    log_change(volume, table.buffer, &table.disk->size, sizeof(table.disk->size));
+    log_change_field(volume, table.buffer, &table.disk->size);
     log_new_block(volume, volume->inodes_at + blocks);
     for (uint32_t number = inodes->count; number-- > old_count;)
         inodes_add_free(volume, number);
@@ -104,7 +105,7 @@ void inode_collect(struct volume *volume, uint32_t number)
         return;
     map_trim(volume, inode, 0);
     inode.disk->mode = 0;
-    log_change(volume, inode.buffer, &inode.disk->mode, sizeof(inode.disk->mode));
+    log_change_field(volume, inode.buffer, &inode.disk->mode);
     free(node->room);
     inodes_add_free(volume, number);
     volume->inodes.files--;

@@ -19,10 +19,8 @@ int log_begin(struct volume *volume)
         log->named + OPERATION_BLOCKS > DISK_LOGGED_MAX ||
         (volume->space.free < OPERATION_BLOCKS && volume->space.held_count))
         log_checkpoint(volume);
-    if (volume->cache.counts[BUFFER_DIRTY] >= CACHE_DIRTY_MAX) {
-        cache_write(volume, BUFFER_DIRTY);
-        batch_send(volume);
-    }
+    if (volume->cache.counts[BUFFER_DIRTY] >= CACHE_DIRTY_MAX)
+        cache_send_dirty(volume);
     cache_make_room(volume);
     return 0;
 }
@@ -34,25 +32,42 @@ static void enlist(struct volume *volume, struct buffer *buffer)
     if (buffer->chunks || buffer->record_flags)
         return;
     if (buffer->state != BUFFER_UNSAVED) {
-        cache_mark(volume, buffer, BUFFER_UNSAVED);
+        cache_mark_unsaved(volume, buffer);
         log->named++;
     }
     log->pending += sizeof(struct disk_record);
     TAILQ_INSERT_TAIL(&log->changed, buffer, in_changed);
 }
 
-void log_change(struct volume *volume, struct buffer *buffer, const void *bytes, size_t size)
+OUT_OF_LINE static void add_chunks(struct volume *volume, struct buffer *buffer, uint64_t chunks,
+                                   size_t count)
 {
-    size_t offset = (size_t)((const unsigned char *)bytes - buffer->bytes);
-    size_t first = offset / DISK_CHUNK;
-    size_t last = (offset + size - 1) / DISK_CHUNK;
-    uint64_t chunks = ((uint64_t)2 << last) - ((uint64_t)1 << first);
-
-    if (!(chunks & ~buffer->chunks))
-        return;
     enlist(volume, buffer);
     buffer->chunks |= chunks;
-    volume->log.pending += (last - first + 1) * DISK_CHUNK;
+    volume->log.pending += count * DISK_CHUNK;
+}
+
+static size_t chunk_of(const struct buffer *buffer, const void *byte)
+{
+    return (size_t)((const unsigned char *)byte - buffer->bytes) / DISK_CHUNK;
+}
+
+void log_change(struct volume *volume, struct buffer *buffer, const void *bytes, size_t size)
+{
+    size_t first = chunk_of(buffer, bytes);
+    size_t last = chunk_of(buffer, (const char *)bytes + size - 1);
+    uint64_t chunks = ((uint64_t)2 << last) - ((uint64_t)1 << first);
+
+    if (chunks & ~buffer->chunks)
+        add_chunks(volume, buffer, chunks, last - first + 1);
+}
+
+void log_change_field(struct volume *volume, struct buffer *buffer, const void *field)
+{
+    size_t chunk = chunk_of(buffer, field);
+
+    if (!(buffer->chunks >> chunk & 1))
+        add_chunks(volume, buffer, (uint64_t)1 << chunk, 1);
 }
 
 struct buffer *log_new_block(struct volume *volume, uint32_t block)
@@ -110,7 +125,10 @@ static void put_block(struct volume *volume)
         .last = !buffer,
     };
     header->checksum = disk_log_checksum(header);
-    memset(out, 0, (size_t)(end - out)); /* the window may still hold a file's bytes */
+
+    uint32_t written = header->bytes;
+    batch_shorten(volume, &written);
+    memset(out, 0, written - header->bytes); /* the window may still hold a file's bytes */
 }
 
 void log_commit(struct volume *volume)
@@ -128,7 +146,7 @@ void log_commit(struct volume *volume)
     log->pending = 0;
 }
 
-void log_checkpoint(struct volume *volume)
+OUT_OF_LINE void log_checkpoint(struct volume *volume)
 {
     struct log *log = &volume->log;
 

@@ -17,6 +17,9 @@ int log_begin(struct volume *volume);
 /* These bytes of a metadata buffer have changed, or will before the operation ends. */
 void log_change(struct volume *volume, struct buffer *buffer, const void *bytes, size_t size);
 
+/* The same for a field that lies within one chunk, as any aligned word does. */
+void log_change_field(struct volume *volume, struct buffer *buffer, const void *field);
+
 /* Gives a metadata block that is now all zero. */
 struct buffer *log_new_block(struct volume *volume, uint32_t block);
 

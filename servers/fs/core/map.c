@@ -58,13 +58,13 @@ uint64_t map_hole(struct volume *volume, struct inode inode, uint64_t index)
 static void count_blocks(struct volume *volume, struct inode inode, int change)
 {
     inode.disk->blocks += change;
-    log_change(volume, inode.buffer, &inode.disk->blocks, sizeof(inode.disk->blocks));
+    log_change_field(volume, inode.buffer, &inode.disk->blocks);
 }
 
 static void point(struct volume *volume, struct buffer *buffer, uint32_t *pointer, uint32_t block)
 {
     *pointer = block;
-    log_change(volume, buffer, pointer, sizeof(*pointer));
+    log_change_field(volume, buffer, pointer);
 }
 
 uint32_t map_add(struct volume *volume, struct inode inode, uint64_t index)

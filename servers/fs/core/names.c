@@ -14,17 +14,24 @@ static inline uint64_t mix(uint64_t hash, uint32_t word)
 uint32_t names_hash(const struct volume *volume, uint32_t directory, struct name name)
 {
     /* Clients never learn the id, so they cannot choose names that collide. */
-    uint64_t hash = (volume->super.id ^ directory) * MULTIPLIER;
-    size_t i = 0;
+    uint64_t hash = (volume->super.id ^ directory ^ (uint64_t)name.length << 32) * MULTIPLIER;
+    uint32_t word = 0;
 
-    /* Four bytes at a time. With eight, a change of a word's top bit could be undone by the next.
+    /*
+     * Four bytes at a time, and the last four may overlap those before. With eight, a change of a
+     * word's top bit could be undone by the next.
      */
-    for (uint32_t word; i + sizeof(word) <= name.length; i += sizeof(word)) {
+    for (size_t i = 0; i + sizeof(word) < name.length; i += sizeof(word)) {
         memcpy(&word, name.text + i, sizeof(word));
         hash = mix(hash, word);
     }
-    for (; i < name.length; i++)
-        hash = mix(hash, (unsigned char)name.text[i]);
+    if (name.length >= sizeof(word)) {
+        memcpy(&word, name.text + name.length - sizeof(word), sizeof(word));
+    } else {
+        for (size_t i = 0; i < name.length; i++)
+            word = word << 8 | (unsigned char)name.text[i];
+    }
+    hash = mix(hash, word);
     return (uint32_t)(hash * MULTIPLIER >> 32);
 }
 

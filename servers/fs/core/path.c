@@ -18,6 +18,7 @@ static bool is_removed(struct volume *volume, uint32_t directory)
 static int walk(struct volume *volume, uint32_t origin, const char *path, struct target *target)
 {
     struct place *place = &target->place;
+    const char *end = path + strlen(path);
 
     *target = (struct target){.place = {.inode = origin, .is_directory = true}};
     if (*path && *path != '/')
@@ -35,8 +36,7 @@ static int walk(struct volume *volume, uint32_t origin, const char *path, struct
         }
         if (!place->inode)
             return -ENOENT;
-        while (*path && *path != '/')
-            path++;
+        path = memchr(path, '/', (size_t)(end - path)) ?: end;
         name.length = (size_t)(path - name.text);
         if (name.length > DISK_NAME_MAX)
             return -ENAMETOOLONG;

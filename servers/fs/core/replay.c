@@ -70,7 +70,7 @@ static void apply(struct volume *volume, const unsigned char *at, const unsigned
             volume_fail(volume, "corrupt: a log record has unknown flags");
 
         struct buffer *buffer = cache_get(volume, record.block);
-        cache_mark(volume, buffer, BUFFER_UNSAVED);
+        cache_mark_unsaved(volume, buffer);
         if (record.flags & DISK_RECORD_ZERO)
             memset(buffer->bytes, 0, DISK_BLOCK);
         for (uint64_t left = record.chunks; left; left &= left - 1, at += DISK_CHUNK) {

@@ -70,7 +70,7 @@ static void record(struct volume *volume, uint32_t block, bool in_use)
     if (!(*word & bit_of(block)) != in_use)
         volume_fail(volume, "corrupt: the bitmap is wrong about block %u", (unsigned)block);
     *word ^= bit_of(block);
-    log_change(volume, buffer, word, sizeof(*word));
+    log_change_field(volume, buffer, word);
 }
 
 uint32_t space_allocate(struct volume *volume)

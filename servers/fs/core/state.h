@@ -20,6 +20,10 @@ struct buffer {
     struct buffer *next_in_bucket;
     uint32_t block;
     enum buffer_state state;
+    bool was_used; /* since eviction last came to it */
+    /* While it is dirty or unsaved, these enclose the bytes that the device lacks. */
+    uint32_t dirty_start;
+    uint32_t dirty_end;
     TAILQ_ENTRY(buffer) in_state;
     /* What the next commit must record. The buffer is in `changed` if either is not 0. */
     uint64_t chunks;
@@ -44,10 +48,8 @@ struct cache {
 /* Writes on their way to the device's window. */
 struct batch {
     unsigned char *window;
-    uint32_t count;
-    uint32_t flags;
     bool unflushed;
-    uint32_t blocks[DEVICE_LIST_MAX];
+    struct device_write list;
 };
 
 struct log {
@@ -128,6 +130,10 @@ struct volume {
  */
 _Noreturn void volume_fail(struct volume *volume, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold, noinline));
+
+/* For what most calls do not need. Inlined, it would cost each some registers and a larger frame.
+ */
+#define OUT_OF_LINE __attribute__((noinline))
 
 /* The first statement of each call in volume.h that may use the device. */
 #define VOLUME_ENTER(volume)                                            \

@@ -60,7 +60,7 @@ static struct block_list full_list(uint32_t first, uint32_t step)
 TEST(reads_blocks_in_the_order_of_the_list)
 {
     struct block_list run = full_list(0, 1), scattered = full_list(BLOCKS - 1, -3u);
-    struct block_list mixed = {7, 0, {5, 6, 7, 3, 4, 4, 9}};
+    struct block_list mixed = {.count = 7, .blocks = {5, 6, 7, 3, 4, 4, 9}};
     struct block_info info = {0};
 
     CHECK_EQ(block_call_info(&disk, NULL, &info, NULL), 0);
@@ -70,7 +70,9 @@ TEST(reads_blocks_in_the_order_of_the_list)
 
 TEST(writes_reach_the_image) /* the host looks for these afterwards */
 {
-    struct block_list list = {4, BLOCK_FLUSH_BEFORE | BLOCK_FLUSH_AFTER, {102, 100, 101, 200}};
+    struct block_list list = {.count = 4,
+                              .flags = BLOCK_FLUSH_BEFORE | BLOCK_FLUSH_AFTER,
+                              .blocks = {102, 100, 101, 200}};
 
     CHECK_EQ(store(&list, 5000), 0);
     CHECK(holds(&list, 5000));
@@ -79,7 +81,7 @@ TEST(writes_reach_the_image) /* the host looks for these afterwards */
 
 TEST(refuses_bad_lists)
 {
-    struct block_list beyond = {1, 0, {BLOCKS}}, one = {1, 0, {1}};
+    struct block_list beyond = {.count = 1, .blocks = {BLOCKS}}, one = {.count = 1, .blocks = {1}};
 
     CHECK_EQ(fetch(&beyond), -EINVAL);
     CHECK_EQ(store(&beyond, 0), -EINVAL);
@@ -161,7 +163,8 @@ static int report_flushes(void)
     const uint32_t flags[] = {0, BLOCK_FLUSH_BEFORE, BLOCK_FLUSH_AFTER};
 
     for (size_t i = 0; i < sizeof(flags) / sizeof(*flags); i++)
-        puts(strerror((int)-store(&(struct block_list){1, flags[i], {1}}, 0)));
+        puts(strerror(
+            (int)-store(&(struct block_list){.count = 1, .flags = flags[i], .blocks = {1}}, 0)));
     return 0;
 }
 

@@ -36,6 +36,7 @@ TEST(random_operations_agree_with_the_model)
     for (unsigned seed = 0; seed < 12 && !test_state.failed; seed++) {
         struct disk *disk = disk_formatted(seed % 3 ? DISK_LEAST_BLOCKS : 4096);
 
+        disk->device.writes_sectors = seed % 2;
         random_seed(seed);
         workload_start(&work, disk_mount(disk));
         for (unsigned step = 0; step < 1500 && !test_state.failed; step++) {
@@ -139,6 +140,7 @@ TEST(a_crash_at_every_write_keeps_what_was_synced)
         struct disk *disk = disk_over(blank);
 
         random_seed(seed);
+        disk->device.writes_sectors = durable->device.writes_sectors = seed % 2;
         disk->is_recording = true;
         workload_start(&work, disk_mount(disk));
         history.models[0] = work.model;
@@ -155,6 +157,68 @@ TEST(a_crash_at_every_write_keeps_what_was_synced)
         disk_free(durable);
         model_forget_contents();
     }
+}
+
+TEST(a_small_change_writes_few_sectors_and_shows_nothing_that_the_block_held)
+{
+    static char old[DISK_BLOCK], expected[DISK_BLOCK] = "new";
+    struct disk *disk = disk_formatted(DISK_LEAST_BLOCKS);
+
+    disk->device.writes_sectors = true;
+
+    struct volume *volume = disk_mount(disk);
+    REQUIRE(volume);
+    put_file(volume, "/old", memset(old, 'o', sizeof(old)), sizeof(old));
+    CHECK_EQ(volume_sync(volume), 0);
+    CHECK_EQ(volume_remove(volume, DISK_ROOT, "/old", false), 0);
+    CHECK_EQ(volume_checkpoint(volume), 0);
+
+    disk->sectors = 0;
+    put_file(volume, "/new", "new", 3);
+    CHECK_EQ(volume_sync(volume), 0);
+    CHECK_EQ(disk->sectors, 2);
+
+    long inode = volume_open(volume, DISK_ROOT, "/new", VOLUME_WRITE, 0);
+    CHECK_EQ(volume_truncate(volume, inode, sizeof(expected)), 0);
+    CHECK_EQ(volume_sync(volume), 0);
+    volume_free(volume);
+    volume = disk_mount(disk);
+    CHECK(volume && file_holds(volume, "/new", expected, sizeof(expected)));
+    volume_free(volume);
+    disk_free(disk);
+}
+
+/* Each sector changes in turn, at its last byte; then the file's last block grows to be whole. */
+TEST(rewriting_a_block_writes_the_sectors_that_differ)
+{
+    static char bytes[2 * DISK_BLOCK];
+    struct disk *disk = disk_formatted(DISK_LEAST_BLOCKS);
+
+    disk->device.writes_sectors = true;
+
+    struct volume *volume = disk_mount(disk);
+    REQUIRE(volume);
+    put_file(volume, "/gone", bytes, sizeof(bytes)); /* leaves buffers that are all zero */
+    CHECK_EQ(volume_remove(volume, DISK_ROOT, "/gone", false), 0);
+    put_file(volume, "/file", bytes, DISK_BLOCK + 1);
+    CHECK_EQ(volume_sync(volume), 0);
+
+    long inode = volume_open(volume, DISK_ROOT, "/file", VOLUME_WRITE, 0);
+    for (size_t end = SECTOR_BYTES; end <= DISK_BLOCK; end += SECTOR_BYTES) {
+        bytes[end - 1] = 'x';
+        disk->sectors = 0;
+        CHECK_EQ(volume_write(volume, inode, bytes, DISK_BLOCK, &(uint64_t){0}), DISK_BLOCK);
+        CHECK_EQ(volume_sync(volume), 0);
+        CHECK_EQ(disk->sectors, 2);
+    }
+    CHECK_EQ(volume_write(volume, inode, bytes + DISK_BLOCK, DISK_BLOCK, &(uint64_t){DISK_BLOCK}),
+             DISK_BLOCK);
+    CHECK_EQ(volume_sync(volume), 0);
+    volume_free(volume);
+    volume = disk_mount(disk);
+    CHECK(volume && file_holds(volume, "/file", bytes, sizeof(bytes)));
+    volume_free(volume);
+    disk_free(disk);
 }
 
 #define BATCH_FILES 100

@@ -81,22 +81,27 @@ static void record(struct disk *disk, uint32_t block, const void *bytes)
         block, disk->step, bytes ? memcpy(malloc(DISK_BLOCK), bytes, DISK_BLOCK) : 0};
 }
 
-static int write_blocks(struct device *device, const uint32_t *blocks, uint32_t count,
-                        uint32_t flags)
+static int write_blocks(struct device *device, const struct device_write *list)
 {
     struct disk *disk = (struct disk *)device;
 
     if (!answers(disk))
         return -EIO;
-    if (flags & DEVICE_FLUSH_BEFORE)
+    if (list->flags & DEVICE_FLUSH_BEFORE)
         record(disk, FLUSH, NULL);
-    for (uint32_t i = 0; i < count; i++) {
-        memcpy(disk_block(disk, blocks[i]), in_transit[i], DISK_BLOCK);
-        record(disk, blocks[i], in_transit[i]);
+    for (uint32_t i = 0; i < list->count; i++) {
+        struct device_trim trim = device->writes_sectors ? list->trims[i] : (struct device_trim){0};
+        size_t start = (size_t)trim.front * DEVICE_SECTOR;
+        size_t size = DISK_BLOCK - start - (size_t)trim.back * DEVICE_SECTOR;
+        unsigned char *bytes = disk_block(disk, list->blocks[i]);
+
+        memcpy(bytes + start, in_transit[i] + start, size);
+        record(disk, list->blocks[i], bytes);
+        disk->sectors += size / DEVICE_SECTOR;
     }
-    if (flags & DEVICE_FLUSH_AFTER)
+    if (list->flags & DEVICE_FLUSH_AFTER)
         record(disk, FLUSH, NULL);
-    disk->writes += count;
+    disk->writes += list->count;
     return 0;
 }
 
@@ -105,7 +110,7 @@ struct disk *disk_new(uint32_t blocks)
     struct disk *disk = malloc(sizeof(*disk));
 
     *disk = (struct disk){
-        .device = {blocks, false, window, read_blocks, write_blocks},
+        .device = {.blocks = blocks, .window = window, .read = read_blocks, .write = write_blocks},
         .blocks = calloc(blocks, sizeof(unsigned char *)),
         .calls_left = UINT64_MAX,
     };
@@ -126,6 +131,7 @@ struct disk *disk_over(const struct disk *below)
     struct disk *disk = disk_new(below->device.blocks);
 
     disk->below = below;
+    disk->device.writes_sectors = below->device.writes_sectors;
     return disk;
 }
 

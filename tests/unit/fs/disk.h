@@ -17,6 +17,7 @@ struct disk {
     const struct disk *below; /* what shows there; without it, junk */
     uint64_t reads;
     uint64_t writes;
+    uint64_t sectors;    /* in those */
     uint64_t calls_left; /* after which every call fails */
     bool is_recording;
     uint32_t step; /* for the events */

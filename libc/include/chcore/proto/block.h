@@ -7,6 +7,8 @@
  *   write  the payload in is the listed blocks, in the list's order. With BLOCK_FLUSH_BEFORE all
  *          earlier writes are made durable first; with BLOCK_FLUSH_AFTER these and all earlier ones
  *          are durable on return. The list may be empty, so this is also the plain flush.
+ *          A device with BLOCK_WRITES_SECTORS leaves out the sectors that `trims` names, whose
+ *          place in the payload may hold anything. Any other device ignores `trims`.
  *
  * Between two flushes, writes may reach the medium in any order or not at all, and power may fail
  * with only some of a block's 512-byte sectors written. A read always sees the latest write.
@@ -17,25 +19,34 @@
 #include <chcore/interface.h>
 
 #define BLOCK_BYTES 4096
+#define BLOCK_SECTOR_BYTES 512
 #define BLOCK_LIST_MAX 30 /* what a payload holds */
 
 _Static_assert(BLOCK_LIST_MAX <= IPC_PAYLOAD_BYTES / BLOCK_BYTES, "a list must fit a payload");
 
 #define BLOCK_READ_ONLY 1u
+#define BLOCK_WRITES_SECTORS 2u /* a part of a block costs it less than the whole */
 
 struct block_info {
     uint64_t blocks; /* whole ones: a last part of a block is not counted */
-    uint64_t flags;  /* BLOCK_READ_ONLY */
+    uint64_t flags;  /* of the two above */
 };
 
 #define BLOCK_FLUSH_BEFORE 1u
 #define BLOCK_FLUSH_AFTER 2u
+
+/* How many sectors to leave out at each end of a block. At least one must remain. */
+struct block_trim {
+    uint8_t front;
+    uint8_t back;
+};
 
 /* Numbers are in any order, and often consecutive. No write names a block twice. */
 struct block_list {
     uint32_t count;
     uint32_t flags; /* of a write */
     uint32_t blocks[BLOCK_LIST_MAX];
+    struct block_trim trims[BLOCK_LIST_MAX]; /* of a write */
 };
 
 #define BLOCK_CALLS(CALL)                                 \

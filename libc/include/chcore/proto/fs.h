@@ -63,6 +63,12 @@ struct fs_value {
     int64_t value;
 };
 
+struct fs_limited {
+    uint64_t handle;
+    int64_t offset;
+    uint64_t limit; /* the first byte of the file that may not be written */
+};
+
 struct fs_modes {
     uint64_t handle;
     uint32_t mask; /* of the flags to set or clear */
@@ -130,6 +136,26 @@ struct fs_lock {
     uint32_t pid; /* in the reply */
 };
 
+#define FS_LEASE_CHANGES 16
+
+/*
+ * A page that a client shares with the server for one handle. While the client is alone in having
+ * locks on the file, it notes its changes to them here, and makes no call.
+ *
+ * The server starts a lease as it grants a lock on a file that has none: that lock is the first
+ * change. The client writes each further one, and then counts it in `state` by a compare-and-swap.
+ * It sets `state` to 0 in the same way to give up all its locks, which ends the lease. Before the
+ * server looks at the file's locks for anybody, it swaps `state` for 0 and applies the changes.
+ */
+struct fs_lease {
+    uint64_t state; /* the lease's serial number << 32 | the count of changes; 0 if there is none */
+    struct fs_lock_change {
+        uint64_t start;
+        uint64_t end;
+        uint32_t type;
+    } changes[FS_LEASE_CHANGES];
+};
+
 struct fs_count {
     uint64_t handle;
     uint64_t deadline;
@@ -172,6 +198,10 @@ struct fs_usage {
  * zeroed one of that size, and once more to get it. `write_back` copies a range from the pmos to
  * the file.
  *
+ * `lease_page` takes the pmo at position 0 as the handle's struct fs_lease. `bequeath_locks` is for
+ * exec: it gives the caller's locks to the connection of the same pid that last got a handle.
+ * `write_within` is a write that stops at the limit, and gives ERANGE if it would begin there.
+ *
  * `last_sync` is for power-off. It fails if changes to /data are lost now, or were lost earlier
  * to an error of the disk.
  */
@@ -208,5 +238,8 @@ struct fs_usage {
     CALL(fs, count, struct fs_count, struct ipc_none)               \
     CALL(fs, view, struct fs_range, struct ipc_none)                \
     CALL(fs, window, struct fs_handle, struct fs_range)             \
-    CALL(fs, write_back, struct fs_range, struct ipc_none)
+    CALL(fs, write_back, struct fs_range, struct ipc_none)          \
+    CALL(fs, lease_page, struct fs_handle, struct ipc_none)         \
+    CALL(fs, bequeath_locks, struct ipc_none, struct ipc_none)      \
+    CALL(fs, write_within, struct fs_limited, struct fs_value)
 IPC_INTERFACE(fs, FS_CALLS)
