@@ -18,20 +18,40 @@ static void link_part(struct byte_queue *queue, struct pbuf *part)
     queue->spare = 0;
 }
 
-static bool pack(struct byte_queue *queue, const struct pbuf *part)
+/* Gives the place of `size` more bytes, in a new part that can hold `capacity`. */
+static inline void *make_room(struct byte_queue *queue, uint16_t size, uint16_t capacity)
 {
-    if (queue->spare < part->len) {
-        struct pbuf *fresh = pbuf_alloc(PBUF_RAW, PACK_BYTES, PBUF_RAM);
-        if (!fresh)
-            return false;
-        fresh->len = 0;
-        link_part(queue, fresh);
-        queue->spare = PACK_BYTES;
-    }
-    memcpy((char *)queue->last->payload + queue->last->len, part->payload, part->len);
-    queue->last->len += part->len;
-    queue->spare -= part->len;
-    return true;
+    struct pbuf *part = pbuf_alloc(PBUF_RAW, capacity, PBUF_RAM);
+
+    if (!part)
+        return NULL;
+    part->len = size;
+    link_part(queue, part);
+    queue->spare = capacity - size;
+    queue->size += size;
+    return part->payload;
+}
+
+static inline bool is_packed(const struct byte_queue *queue, uint16_t size)
+{
+    return queue->first && size <= SMALL_BYTES;
+}
+
+__attribute__((noinline)) static void *pack(struct byte_queue *queue, uint16_t size)
+{
+    if (queue->spare < size)
+        return make_room(queue, size, PACK_BYTES);
+
+    void *place = (char *)queue->last->payload + queue->last->len;
+    queue->last->len += size;
+    queue->spare -= size;
+    queue->size += size;
+    return place;
+}
+
+void *byte_queue_extend(struct byte_queue *queue, uint16_t size)
+{
+    return is_packed(queue, size) ? pack(queue, size) : make_room(queue, size, size);
 }
 
 __attribute__((noinline)) static void append_parts(struct byte_queue *queue, struct pbuf *chain)
@@ -40,11 +60,15 @@ __attribute__((noinline)) static void append_parts(struct byte_queue *queue, str
         struct pbuf *part = chain;
         chain = part->next;
         part->next = NULL;
-        queue->size += part->len;
-        if (queue->first && part->len <= SMALL_BYTES && pack(queue, part))
+
+        void *place = is_packed(queue, part->len) ? pack(queue, part->len) : NULL;
+        if (place) {
+            memcpy(place, part->payload, part->len);
             pbuf_free(part);
-        else
+        } else {
+            queue->size += part->len;
             link_part(queue, part);
+        }
     }
 }
 

@@ -16,6 +16,9 @@ struct byte_queue {
 /* Takes over `chain`. */
 void byte_queue_append(struct byte_queue *queue, struct pbuf *chain);
 
+/* Adds `size` bytes, which the caller must write where this says. NULL for want of memory. */
+void *byte_queue_extend(struct byte_queue *queue, uint16_t size);
+
 /* Copies up to `capacity` bytes, removes them unless `peek`, and gives how many. */
 size_t byte_queue_read(struct byte_queue *queue, void *bytes, size_t capacity, bool peek);
 

@@ -135,7 +135,7 @@ static int datagram_connect(struct endpoint *endpoint, struct net_address addres
     return error ? error : errno_from_lwip(udp_connect(pcb, &host, lwip_ntohs(address.port)));
 }
 
-static int datagram_send(struct endpoint *endpoint, const void *bytes, size_t size,
+int datagram_send(struct endpoint *endpoint, const void *bytes, size_t size,
                          struct net_address to)
 {
     struct udp_pcb *pcb = as_datagram(endpoint)->pcb;
@@ -167,7 +167,7 @@ static int datagram_send(struct endpoint *endpoint, const void *bytes, size_t si
     return verdict == ERR_OK ? (int)size : errno_from_lwip(verdict);
 }
 
-static int datagram_receive(struct endpoint *endpoint, struct ipc_request *into, bool peek,
+int datagram_receive(struct endpoint *endpoint, struct ipc_request *into, bool peek,
                             struct net_address *from)
 {
     struct datagram *datagram = as_datagram(endpoint);
@@ -244,8 +244,6 @@ const struct protocol datagram_protocol = {
     .close = datagram_close,
     .bind = datagram_bind,
     .connect = datagram_connect,
-    .send = datagram_send,
-    .receive = datagram_receive,
     .shutdown = datagram_shutdown,
     .name = datagram_name,
     .get_option = datagram_get_option,

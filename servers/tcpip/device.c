@@ -12,6 +12,7 @@
 
 #include "endpoint.h"
 #include "ethernet.h"
+#include "prediction.h"
 #include "remnant.h"
 
 /* A conversation over loopback ends within a few rounds; only a broken driver reaches this. */
@@ -66,57 +67,82 @@ static void keep_frame(struct device *device, const void *bytes, size_t length)
     device->last_arrived = frame;
 }
 
-/* Arrivals are only copied out here: lwIP may be running, and its answers need the same buffer. */
-static void exchange(struct device *device)
+/* Hands the batch over, and gives how many bytes of frames have taken its place. */
+__attribute__((always_inline)) static inline size_t call_driver(struct device *device, char *batch)
 {
-    char *batch = ipc_payload_area(&device->driver);
     struct ipc_payload payload = {
         .in = batch, .in_length = device->batched, .out = batch, .out_capacity = IPC_PAYLOAD_BYTES};
 
     device->batched = 0;
-    devices_are_stirred = true;
-    if (netdev_call_exchange(&device->driver, NULL, NULL, &payload) < 0) {
-        device->state = DEVICE_FAILED;
-        return;
-    }
-    for (size_t offset = 0; offset < payload.out_length;) {
-        size_t length =
-            netdev_frame_length(batch, payload.out_length, offset, device->longest_frame);
+    if (netdev_call_exchange(&device->driver, NULL, NULL, &payload) >= 0)
+        return payload.out_length;
+    device->state = DEVICE_FAILED;
+    return 0;
+}
+
+/* Arrivals are only copied out here: lwIP may be running, and its answers need the same buffer. */
+static inline void keep_frames(struct device *device, const char *batch, size_t size)
+{
+    for (size_t offset = 0; offset < size;) {
+        size_t length = netdev_frame_length(batch, size, offset, device->longest_frame);
         if (!length)
             return;
         if (length >= IP_HLEN) /* lwIP reads the header before it looks at the length */
-            keep_frame(device, ((struct netdev_frame *)(batch + offset))->bytes, length);
+            keep_frame(device, ((const struct netdev_frame *)(batch + offset))->bytes, length);
         offset += netdev_frame_space(length);
     }
 }
 
-/* Out of line, so that a frame which fits does not pay for its registers. */
-__attribute__((noinline, cold)) static void make_room(struct device *device)
+__attribute__((noinline)) static void exchange(struct device *device)
 {
-    exchange(device);
+    char *batch = ipc_payload_area(&device->driver);
+
+    devices_are_stirred = true;
+    keep_frames(device, batch, call_driver(device, batch));
+}
+
+static inline void *add_frame(struct device *device, size_t length)
+{
+    struct netdev_frame *frame =
+        (void *)((char *)ipc_payload_area(&device->driver) + device->batched);
+
+    frame->length = (uint32_t)length;
+    device->batched += netdev_frame_space(length);
+    devices_are_stirred = true;
+    return frame->bytes;
+}
+
+static inline bool has_room(const struct device *device, size_t length)
+{
+    return device->batched + netdev_frame_space(length) <= IPC_PAYLOAD_BYTES;
+}
+
+bool devices_have_local_room(size_t length)
+{
+    return loopback->state == DEVICE_UP && has_room(loopback, length);
+}
+
+void *devices_add_local_frame(size_t length)
+{
+    return add_frame(loopback, length);
 }
 
 static err_t send_frame(struct netif *netif, struct pbuf *packet)
 {
     struct device *device = netif->state;
-    size_t space = netdev_frame_space(packet->tot_len);
 
     if (packet->tot_len > device->longest_frame)
         return ERR_VAL;
-    if (device->batched + space > IPC_PAYLOAD_BYTES)
-        make_room(device);
+    if (__builtin_expect(!has_room(device, packet->tot_len), 0))
+        exchange(device);
     if (device->state != DEVICE_UP)
         return device == loopback ? ERR_IF : ERR_OK;
 
-    struct netdev_frame *frame =
-        (void *)((char *)ipc_payload_area(&device->driver) + device->batched);
-    frame->length = packet->tot_len;
-    device->batched += space;
-    devices_are_stirred = true;
+    void *frame = add_frame(device, packet->tot_len);
     if (packet->next)
-        pbuf_copy_partial(packet, frame->bytes, packet->tot_len, 0);
+        pbuf_copy_partial(packet, frame, packet->tot_len, 0);
     else
-        memcpy(frame->bytes, packet->payload, packet->len);
+        memcpy(frame, packet->payload, packet->len);
     return ERR_OK;
 }
 
@@ -187,37 +213,61 @@ static void detach_loopback(void)
     }
 }
 
-static inline void settle(struct device *device)
+/* A frame that comes back alone, with none before it, may be taken in from where it lies. */
+__attribute__((always_inline)) static inline void exchange_with_loopback(void)
 {
-    for (unsigned round = 0; device->batched || device->first_arrived; round++) {
-        if (device->batched)
+    char *batch = ipc_payload_area(&loopback->driver);
+    size_t size = call_driver(loopback, batch);
+    size_t length = netdev_frame_length(batch, size, 0, loopback->longest_frame);
+
+    if (netdev_frame_space(length) != size || loopback->first_arrived ||
+        !(loopback->features & NETDEV_LOCAL) ||
+        !prediction_receive(((const struct netdev_frame *)batch)->bytes, length))
+        keep_frames(loopback, batch, size);
+}
+
+static inline void feed_lwip(struct device *device)
+{
+    struct pbuf *frame = device->first_arrived;
+
+    device->first_arrived = NULL;
+    while (frame) {
+        struct pbuf *next = frame->next;
+        frame->next = NULL;
+        device->netif.input(frame, &device->netif);
+        frame = next;
+    }
+}
+
+static inline bool is_busy(const struct device *device)
+{
+    return device->batched || device->first_arrived;
+}
+
+__attribute__((always_inline)) static inline void settle(struct device *device)
+{
+    for (unsigned round = 0; is_busy(device); round++) {
+        if (device->batched && device == loopback)
+            exchange_with_loopback();
+        else if (device->batched)
             exchange(device);
         if (round == SETTLE_ROUNDS)
             break;
-
-        struct pbuf *frame = device->first_arrived;
-        device->first_arrived = NULL;
-        while (frame) {
-            struct pbuf *next = frame->next;
-            frame->next = NULL;
-            device->netif.input(frame, &device->netif);
-            frame = next;
-        }
+        feed_lwip(device);
     }
 }
 
 /* One device's arrivals can fill the other's batch, which must not outlast this thread's turn. */
 __attribute__((noinline)) void devices_settle(void)
 {
-    if (ethernet->batched || ethernet->first_arrived)
+    if (__builtin_expect(is_busy(ethernet), 0))
         settle(ethernet);
-    if (loopback->batched || loopback->first_arrived)
-        settle(loopback);
+    settle(loopback);
     if (loopback->state == DEVICE_FAILED)
         detach_loopback();
     if (ethernet->batched)
         exchange(ethernet);
-    devices_are_stirred = loopback->batched || loopback->first_arrived || ethernet->first_arrived;
+    devices_are_stirred = is_busy(loopback) || ethernet->first_arrived;
 }
 
 bool devices_have_backlog(void)

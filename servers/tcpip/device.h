@@ -18,6 +18,13 @@ extern bool devices_are_stirred;
 void devices_settle(void);
 
 /*
+ * For a sender that builds its own IP packet, to a host that devices_local accepts: whether the
+ * batch has room, and then the packet's place in it.
+ */
+bool devices_have_local_room(size_t length);
+void *devices_add_local_frame(size_t length);
+
+/*
  * For the one thread that looks after the Ethernet device, with the lock, which it releases while
  * it waits. Returns when there may be frames to settle. It waits for a driver to come, at first and
  * after each one's death, and connections see only that frames were lost.

@@ -107,6 +107,11 @@ void endpoint_gained(struct endpoint *endpoint, unsigned ready)
         set_ready(endpoint->handle, table[endpoint->handle].ready | ready);
 }
 
+void endpoint_lost(struct endpoint *endpoint, unsigned ready)
+{
+    set_ready(endpoint->handle, table[endpoint->handle].ready & ~ready);
+}
+
 void endpoint_arrived(struct endpoint *endpoint)
 {
     if (endpoint->handle == NO_HANDLE)

@@ -23,15 +23,12 @@ struct endpoint {
     int error;       /* positive; goes to the next operation that looks */
 };
 
-/* The operations of <chcore/proto/tcpip.h> that every protocol has. */
+/* The operations of <chcore/proto/tcpip.h> that every protocol has, but for sending and receiving. */
 struct protocol {
     struct endpoint *(*open)(void);
     void (*close)(struct endpoint *endpoint, bool reset);
     int (*bind)(struct endpoint *endpoint, struct net_address address);
     int (*connect)(struct endpoint *endpoint, struct net_address address);
-    int (*send)(struct endpoint *endpoint, const void *bytes, size_t size, struct net_address to);
-    int (*receive)(struct endpoint *endpoint, struct ipc_request *into, bool peek,
-                   struct net_address *from);
     int (*shutdown)(struct endpoint *endpoint, unsigned how);
     int (*name)(struct endpoint *endpoint, bool peer, struct net_address *address);
     /* Options that are not SOF_ flags. */
@@ -55,6 +52,8 @@ int endpoint_set_option(struct endpoint *endpoint, uint32_t option, int64_t valu
 void endpoint_changed(struct endpoint *endpoint);
 /* The same, but cheaper, when the only change is that it now has `ready`. */
 void endpoint_gained(struct endpoint *endpoint, unsigned ready);
+/* Likewise, when an endpoint that has a handle no longer has `ready`. */
+void endpoint_lost(struct endpoint *endpoint, unsigned ready);
 /* The same for more input, which is reported even if some was there already. */
 void endpoint_arrived(struct endpoint *endpoint);
 

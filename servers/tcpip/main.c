@@ -11,6 +11,7 @@
 
 #include "datagram.h"
 #include "device.h"
+#include "prediction.h"
 #include "remnant.h"
 #include "stream.h"
 #include "timer.h"
@@ -43,13 +44,18 @@ IPC_INLINE void run_to_rest(void)
     timer_arm();
 }
 
-IPC_INLINE long leave(struct tcpip_reply *reply, int result)
+IPC_INLINE long answer(struct tcpip_reply *reply, int result)
 {
-    run_to_rest();
     reply->result = result;
     events_collect(reply);
     lock_release(&stack_lock);
     return 0;
+}
+
+IPC_INLINE long leave(struct tcpip_reply *reply, int result)
+{
+    run_to_rest();
+    return answer(reply, result);
 }
 
 /* Defines the handler of a call on an open handle. The body that follows has `endpoint` too. */
@@ -109,35 +115,70 @@ ON_ENDPOINT(connect, net_request)
     return endpoint->protocol->connect(endpoint, destination(request->address));
 }
 
-/* Over loopback, what was just sent has arrived by the time that all is at rest. */
-IPC_INLINE void receive_too(struct ipc_request *call, uint32_t handle)
+static inline struct stream *find_stream(uint32_t handle)
 {
     struct endpoint *endpoint = endpoint_find(handle);
 
+    return endpoint && endpoint->protocol == &stream_protocol ? as_stream(endpoint) : NULL;
+}
+
+__attribute__((noinline)) static void receive_queued(struct stream *stream,
+                                                     struct ipc_request *call)
+{
+    stream_receive(stream, call, false);
     run_to_rest();
-    if (endpoint && endpoint->protocol == &stream_protocol && as_stream(endpoint)->received.size) {
-        stream_receive(endpoint, call, false, NULL);
-        endpoint_changed(endpoint);
-    }
 }
 
-/* These two name a stream's operation outright, so that it is inlined. */
-ON_ENDPOINT(send, net_request)
+/* Over loopback, what was just sent has arrived by the time that all is at rest. */
+IPC_INLINE void run_to_rest_and_receive(struct ipc_request *call, uint32_t handle)
 {
-    if (endpoint->protocol != &stream_protocol)
-        return endpoint->protocol->send(endpoint, call->payload, call->in_length,
-                                        destination(request->address));
-    int result = stream_send(endpoint, call->payload, call->in_length, request->address);
-    if (call->out_capacity)
-        receive_too(call, request->argument);
-    return result;
+    struct stream *stream = call->out_capacity ? find_stream(handle) : NULL;
+
+    prediction_set_reader(stream, call);
+    run_to_rest();
+    prediction_set_reader(NULL, NULL);
+    if (stream && !call->out_length && stream->received.size)
+        receive_queued(stream, call);
 }
 
-ON_ENDPOINT(receive, net_request)
+/* For the two calls below, when the handle is not a stream's. */
+__attribute__((noinline)) static long transfer_datagram(struct ipc_request *call,
+                                                        struct net_request request,
+                                                        struct tcpip_reply *reply, bool is_send)
 {
-    if (endpoint->protocol == &stream_protocol)
-        return stream_receive(endpoint, call, request->argument != 0, &reply->address);
-    return endpoint->protocol->receive(endpoint, call, request->argument != 0, &reply->address);
+    struct endpoint *endpoint = endpoint_find(request.handle);
+
+    if (!endpoint)
+        return leave(reply, -EBADF);
+    int result = is_send ? datagram_send(endpoint, call->payload, call->in_length,
+                                         destination(request.address))
+                         : datagram_receive(endpoint, call, request.argument != 0, &reply->address);
+    endpoint_changed(endpoint);
+    return leave(reply, result);
+}
+
+long tcpip_serve_send(struct ipc_request *call, const struct net_request *request,
+                      struct tcpip_reply *reply)
+{
+    if (!enter(call))
+        return -EPERM;
+    struct stream *stream = find_stream(request->handle);
+    if (!stream)
+        return transfer_datagram(call, *request, reply, true);
+    int result = stream_send(stream, call->payload, call->in_length);
+    run_to_rest_and_receive(call, request->argument);
+    return answer(reply, result);
+}
+
+long tcpip_serve_receive(struct ipc_request *call, const struct net_request *request,
+                         struct tcpip_reply *reply)
+{
+    if (!enter(call))
+        return -EPERM;
+    struct stream *stream = find_stream(request->handle);
+    if (!stream)
+        return transfer_datagram(call, *request, reply, false);
+    return leave(reply, stream_receive(stream, call, request->argument != 0));
 }
 
 ON_ENDPOINT(shutdown, net_request)

@@ -1,6 +1,7 @@
 #include "stream.h"
 
 #include "device.h"
+#include "prediction.h"
 #include "remnant.h"
 
 #define SHUT_BOTH (NET_SHUT_READ | NET_SHUT_WRITE)
@@ -38,12 +39,6 @@ static void stream_close(struct endpoint *endpoint, bool reset)
     port_free(stream);
 }
 
-/* Worth waking a writer for: a third of the buffer, as on Linux. */
-static bool has_room(const struct tcp_pcb *pcb)
-{
-    return tcp_sndbuf(pcb) >= TCP_SND_BUF / 3 && tcp_sndqueuelen(pcb) < TCP_SND_QUEUELEN / 2;
-}
-
 static bool is_flushed(const struct stream *stream)
 {
     return stream->endpoint.shut & NET_SHUT_WRITE &&
@@ -59,7 +54,7 @@ static unsigned stream_readiness(const struct endpoint *endpoint)
         if (endpoint->shut & NET_SHUT_READ)
             ready = POLLIN | POLLRDHUP;
         if (!(endpoint->shut & NET_SHUT_WRITE))
-            return ready | (has_room(stream->pcb) ? POLLOUT : 0);
+            return ready | (stream_has_room(stream->pcb) ? POLLOUT : 0);
         return ready | POLLOUT | (endpoint->shut == SHUT_BOTH ? POLLHUP : 0) |
                (is_flushed(stream) ? NET_FLUSHED : 0) | (stream->cut_off ? NET_CUT_OFF : 0);
     }
@@ -110,7 +105,7 @@ static err_t on_acknowledged(void *argument, struct tcp_pcb *pcb, u16_t length _
 
     if (stream->endpoint.shut & NET_SHUT_WRITE)
         progress(stream);
-    else if (has_room(pcb))
+    else if (stream_has_room(pcb))
         endpoint_gained(&stream->endpoint, POLLOUT);
     return ERR_OK;
 }
@@ -157,8 +152,9 @@ void stream_apply_options(struct stream *stream)
     pcb->so_options = stream->endpoint.options;
     if (stream->state == STREAM_LISTENING) /* a listener's pcb is a shorter structure */
         return;
+    stream->is_local = devices_local(&pcb->remote_ip);
     /* On a local device Nagle's rule saves nothing, and would wait for a delayed ACK. */
-    if (stream->no_delay || devices_local(&pcb->remote_ip))
+    if (stream->no_delay || stream->is_local)
         tcp_nagle_disable(pcb);
     else
         tcp_nagle_enable(pcb);
@@ -174,11 +170,9 @@ void stream_take_pcb(struct stream *stream, struct tcp_pcb *pcb)
     stream_apply_options(stream);
 }
 
-__attribute__((always_inline)) inline int stream_send(struct endpoint *endpoint, const void *bytes,
-                                                      size_t size,
-                                                      struct net_address ignored __unused)
+static int write_bytes(struct stream *stream, const void *bytes, size_t size)
 {
-    struct stream *stream = as_stream(endpoint);
+    struct endpoint *endpoint = &stream->endpoint;
     struct tcp_pcb *pcb = stream->pcb;
 
     if (endpoint->error)
@@ -197,7 +191,29 @@ __attribute__((always_inline)) inline int stream_send(struct endpoint *endpoint,
             return (int)size;
         }
     }
-    return has_room(pcb) ? -ENOBUFS : -EAGAIN;
+    return stream_has_room(pcb) ? -ENOBUFS : -EAGAIN;
+}
+
+__attribute__((noinline)) static int send_unpredicted(struct stream *stream, const void *bytes,
+                                                      size_t size)
+{
+    int result = write_bytes(stream, bytes, size);
+
+    endpoint_changed(&stream->endpoint);
+    return result;
+}
+
+/* A stream that has had an error is shut, unless it never connected. */
+__attribute__((always_inline)) inline int stream_send(struct stream *stream, const void *bytes, size_t size)
+{
+    struct endpoint *endpoint = &stream->endpoint;
+
+    if (stream->state != STREAM_CONNECTED || endpoint->shut & NET_SHUT_WRITE || !size ||
+        !prediction_send(stream, bytes, size))
+        return send_unpredicted(stream, bytes, size);
+    if (!stream_has_room(stream->pcb))
+        endpoint_lost(endpoint, POLLOUT);
+    return (int)size;
 }
 
 /* Another call may have taken the error, but the reader must not think that it has every byte. */
@@ -210,19 +226,10 @@ static int report_cut_off(struct stream *stream)
     return -error;
 }
 
-__attribute__((always_inline)) inline int stream_receive(struct endpoint *endpoint,
-                                                         struct ipc_request *into, bool peek,
-                                                         struct net_address *from __unused)
+static int why_empty(struct stream *stream)
 {
-    struct stream *stream = as_stream(endpoint);
+    struct endpoint *endpoint = &stream->endpoint;
 
-    if (stream->received.size) {
-        size_t length = byte_queue_read(&stream->received, into->payload, into->out_capacity, peek);
-        into->out_length = length;
-        if (!peek && stream->pcb)
-            tcp_recved(stream->pcb, (u16_t)length);
-        return (int)length;
-    }
     if (stream->peer_finished)
         return 0;
     if (stream->cut_off)
@@ -232,6 +239,30 @@ __attribute__((always_inline)) inline int stream_receive(struct endpoint *endpoi
     if (stream->state == STREAM_FRESH || stream->state == STREAM_LISTENING)
         return -ENOTCONN;
     return endpoint->shut & NET_SHUT_READ ? 0 : -EAGAIN;
+}
+
+__attribute__((noinline)) static int receive_nothing(struct stream *stream)
+{
+    int result = why_empty(stream);
+
+    endpoint_changed(&stream->endpoint);
+    return result;
+}
+
+__attribute__((always_inline)) inline int stream_receive(struct stream *stream, struct ipc_request *into, bool peek)
+{
+    struct endpoint *endpoint = &stream->endpoint;
+
+    if (!stream->received.size)
+        return receive_nothing(stream);
+
+    size_t length = byte_queue_read(&stream->received, into->payload, into->out_capacity, peek);
+    into->out_length = length;
+    if (!stream->received.size && !(endpoint->shut & NET_SHUT_READ))
+        endpoint_lost(endpoint, POLLIN);
+    if (!peek && stream->pcb)
+        tcp_recved(stream->pcb, (u16_t)length);
+    return (int)length;
 }
 
 static int stream_shutdown(struct endpoint *endpoint, unsigned how)
@@ -308,8 +339,6 @@ const struct protocol stream_protocol = {
     .close = stream_close,
     .bind = stream_bind,
     .connect = stream_connect,
-    .send = stream_send,
-    .receive = stream_receive,
     .shutdown = stream_shutdown,
     .name = stream_name,
     .get_option = stream_get_option,

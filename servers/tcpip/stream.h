@@ -23,6 +23,7 @@ struct stream {
     struct tcp_pcb *pcb;
     enum stream_state state;
     bool no_delay;
+    bool is_local; /* the peer is reached through a NETDEV_LOCAL device */
     bool peer_finished;
     uint8_t cut_off; /* why the peer's bytes stopped short, until a receive has reported it */
     struct net_address bound; /* as bind left it, for each new pcb */
@@ -43,11 +44,16 @@ static inline struct stream *as_stream(const struct endpoint *endpoint)
     return (struct stream *)endpoint;
 }
 
-/* stream.c */
-int stream_send(struct endpoint *endpoint, const void *bytes, size_t size,
-                struct net_address ignored);
-int stream_receive(struct endpoint *endpoint, struct ipc_request *into, bool peek,
-                   struct net_address *from);
+/* Worth waking a writer for: a third of the buffer, as on Linux. */
+static inline bool stream_has_room(const struct tcp_pcb *pcb)
+{
+    return tcp_sndbuf(pcb) >= TCP_SND_BUF / 3 && tcp_sndqueuelen(pcb) < TCP_SND_QUEUELEN / 2;
+}
+
+/* stream.c. The first two report the changes of readiness that they cause. */
+int stream_send(struct stream *stream, const void *bytes, size_t size);
+int stream_receive(struct stream *stream, struct ipc_request *into, bool peek);
+
 void stream_take_pcb(struct stream *stream, struct tcp_pcb *pcb);
 void stream_apply_options(struct stream *stream);
 
