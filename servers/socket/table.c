@@ -210,8 +210,8 @@ void hold_free(struct hold *hold)
     client->sockets -= 1 + hold->paid_places;
 
     /* A client that opens and closes sockets in turn keeps some credit, to save system calls. */
-    if (!client->sockets || client->paid_sockets > 2 * client->sockets + SPARE_CREDIT)
-        pay_for(client, client->sockets);
+    if (client->paid_sockets > (client->sockets ? 2 * client->sockets + SPARE_CREDIT : 1))
+        pay_for(client, MAX(client->sockets, 1));
     while (*link != hold)
         link = &(*link)->next;
     *link = hold->next;
