@@ -1,10 +1,12 @@
 #include "fd/bell.h"
 
-static uint64_t taken;
-static uint64_t with_notification;
-static cap_t notifications[BOARD_BELLS];
+#include "fd/watches.h"
 
-int bell_take(void)
+static uint64_t taken;
+uint64_t bells_with_notification;
+cap_t bell_notifications[BOARD_BELLS];
+
+int bell_take_spare(void)
 {
     uint64_t old = __atomic_load_n(&taken, __ATOMIC_RELAXED);
 
@@ -16,6 +18,15 @@ int bell_take(void)
     return __builtin_ctzl(~old);
 }
 
+int bell_take(void)
+{
+    int bell = bell_take_spare();
+
+    if (bell < 0 && kept_set_give_up_bell)
+        bell = kept_set_give_up_bell();
+    return bell < 0 ? -ENOMEM : bell;
+}
+
 void bell_return(int bell)
 {
     __atomic_and_fetch(&taken, ~(1ULL << bell), __ATOMIC_RELEASE);
@@ -23,19 +34,16 @@ void bell_return(int bell)
 
 static uint64_t made(void)
 {
-    return __atomic_load_n(&with_notification, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&bells_with_notification, __ATOMIC_ACQUIRE);
 }
 
-cap_t bell_notification(int bell)
+cap_t bell_make_notification(int bell)
 {
-    if (made() >> bell & 1)
-        return notifications[bell];
-
     cap_t notification = (cap_t)usys_notification_create();
     if (notification < 0)
         return -ENOMEM;
-    notifications[bell] = notification;
-    __atomic_or_fetch(&with_notification, 1ULL << bell, __ATOMIC_SEQ_CST);
+    bell_notifications[bell] = notification;
+    __atomic_or_fetch(&bells_with_notification, 1ULL << bell, __ATOMIC_SEQ_CST);
     return notification;
 }
 
@@ -43,7 +51,7 @@ int bell_of(cap_t notification)
 {
     uint64_t bells = made();
 
-    while (notifications[__builtin_ctzl(bells)] != notification)
+    while (bell_notifications[__builtin_ctzl(bells)] != notification)
         bells &= bells - 1;
     return __builtin_ctzl(bells);
 }
@@ -51,11 +59,11 @@ int bell_of(cap_t notification)
 void bells_ring(uint64_t bells)
 {
     for (bells &= made(); bells; bells &= bells - 1)
-        usys_notify(notifications[__builtin_ctzl(bells)]);
+        usys_notify(bell_notifications[__builtin_ctzl(bells)]);
 }
 
 void bells_after_fork(uint64_t kept)
 {
     taken = kept;
-    with_notification = 0;
+    bells_with_notification = 0;
 }

@@ -2,14 +2,12 @@
 
 #include <string.h>
 
-#include <chcore/clock.h>
-
 #include "fd/bell.h"
 
-#define CHECK_EVERY_NS NS_PER_SECOND
+#define LONGEST_SLEEP_NS NS_PER_SECOND
 
 struct board_client *board_clients;
-deadline_t boards_next_check;
+deadline_t boards_trusted_until;
 
 static struct lock boards_lock;
 
@@ -108,7 +106,7 @@ void board_listen(const struct board_client *client, uint32_t index, int bell, u
     set_bit(&slot->on_end, bell, events & POLLHUP);
 }
 
-__attribute__((noinline)) static int give_bell(struct board_client *client, int bell)
+int board_give_bell(struct board_client *client, int bell)
 {
     long result = 0;
 
@@ -121,24 +119,6 @@ __attribute__((noinline)) static int give_bell(struct board_client *client, int 
         bury_server(client);
     lock_release(&boards_lock);
     return result == 0 || result == -EOWNERDEAD ? 0 : -ENOMEM;
-}
-
-int board_arm(struct board_client *client, int bell, int sleeper)
-{
-    if (!client->board)
-        return 0;
-    if (!(__atomic_load_n(&client->given_bells, __ATOMIC_RELAXED) >> sleeper & 1) &&
-        give_bell(client, sleeper) < 0)
-        return -ENOMEM;
-    __atomic_or_fetch(&client->board->bells[bell].sleepers, 1ULL << sleeper, __ATOMIC_SEQ_CST);
-    return 0;
-}
-
-void board_disarm(const struct board_client *client, int bell, int sleeper)
-{
-    if (client->board)
-        __atomic_and_fetch(&client->board->bells[bell].sleepers, ~(1ULL << sleeper),
-                           __ATOMIC_RELAXED);
 }
 
 static bool has_died(const struct board_client *client)
@@ -161,14 +141,14 @@ bool boards_check(void)
             has_found_one = true;
         }
     }
-    boards_next_check = deadline_after(CHECK_EVERY_NS);
+    boards_trusted_until = deadline_after(BOARD_TRUST_NS);
     lock_release(&boards_lock);
     return has_found_one;
 }
 
 int boards_sleep(cap_t notification, deadline_t deadline)
 {
-    deadline_t check = __atomic_load_n(&boards_next_check, __ATOMIC_RELAXED);
+    deadline_t check = __atomic_load_n(&boards_trusted_until, __ATOMIC_RELAXED) + LONGEST_SLEEP_NS;
     long result = usys_notification_wait(notification, deadline < check ? deadline : check);
 
     return result < 0 && result != -ETIMEDOUT ? (int)result : 0;

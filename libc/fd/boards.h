@@ -8,6 +8,7 @@
 #pragma once
 
 #include <chcore/board.h>
+#include <chcore/clock.h>
 #include <chcore/fd.h>
 #include <chcore/service.h>
 
@@ -71,22 +72,69 @@ static inline uint32_t board_ready(const struct file *file)
 /* Says whether `bell` hears of each of POLLIN, POLLOUT and POLLHUP (any end) in a slot. */
 void board_listen(const struct board_client *client, uint32_t index, int bell, uint32_t events);
 
+int board_give_bell(struct board_client *client, int bell) __attribute__((cold));
+
 /*
  * Has the next change for `bell` wake the thread that sleeps on `sleeper`. Look at the board once
  * more before sleeping, and call board_disarm afterwards.
  */
-int board_arm(struct board_client *client, int bell, int sleeper);
-void board_disarm(const struct board_client *client, int bell, int sleeper);
+static inline int board_arm(struct board_client *client, int bell, int sleeper)
+{
+    if (!client->board)
+        return 0;
+    if (!(__atomic_load_n(&client->given_bells, __ATOMIC_RELAXED) >> sleeper & 1) &&
+        board_give_bell(client, sleeper) < 0)
+        return -ENOMEM;
+    __atomic_or_fetch(&client->board->bells[bell].sleepers, 1ULL << sleeper, __ATOMIC_SEQ_CST);
+    return 0;
+}
+
+static inline void board_disarm(const struct board_client *client, int bell, int sleeper)
+{
+    if (client->board)
+        __atomic_and_fetch(&client->board->bells[bell].sleepers, ~(1ULL << sleeper),
+                           __ATOMIC_RELAXED);
+}
+
+/* Runs `statement` for each `slot` that has changed for a struct board_bell, and unmarks it. */
+#define BOARD_TAKE_CHANGES(bell, slot, statement)                                            \
+    for (uint64_t words_ = __atomic_exchange_n(&(bell)->changed_words, 0, __ATOMIC_SEQ_CST); \
+         words_; words_ &= words_ - 1) {                                                     \
+        uint32_t word_ = __builtin_ctzl(words_);                                             \
+        uint64_t slots_ = __atomic_exchange_n(&(bell)->changed[word_], 0, __ATOMIC_SEQ_CST); \
+        for (; slots_; slots_ &= slots_ - 1) {                                               \
+            uint32_t slot = word_ * BOARD_WORD_BITS + __builtin_ctzl(slots_);                \
+            statement;                                                                       \
+        }                                                                                    \
+    }
 
 /*
  * A server that dies posts nothing, so a wait asks the kernel: before it says that nothing is
- * ready, and otherwise once the time in `boards_next_check` has come. Gives whether one has died.
- * Every slot of its board then counts as changed, and every sleeper is woken.
+ * ready, and otherwise if it has not done so for BOARD_TRUST_NS. Gives whether one has died. Every
+ * slot of its board then counts as changed, and every sleeper is woken.
  */
 bool boards_check(void);
-extern deadline_t boards_next_check;
 
-/* Sleeps until a notification, the deadline or the next check. Gives 0, -EINTR or -ECANCELED. */
+#define BOARD_TRUST_NS (10 * NS_PER_MS)
+
+extern deadline_t boards_trusted_until;
+
+static inline void boards_check_if_stale(deadline_t now)
+{
+    if (__builtin_expect(now >= __atomic_load_n(&boards_trusted_until, __ATOMIC_RELAXED), 0))
+        boards_check();
+}
+
+/* All that the server has posted of the file, or 0 if it posts nothing for this process. */
+static inline uint32_t board_posted(const struct file *file)
+{
+    if (!board_has(file))
+        return 0;
+    boards_check_if_stale(clock_now());
+    return board_has(file) ? __atomic_load_n(&file->ops->board->board->slots[board_index(file)].ready, __ATOMIC_SEQ_CST) : 0;
+}
+
+/* Sleeps until a notification or the deadline, and a second at most. Gives 0, -EINTR or -ECANCELED. */
 int boards_sleep(cap_t notification, deadline_t deadline);
 
 /* In the child of a fork, whose boards are still its parent's. */

@@ -29,14 +29,8 @@ static void enqueue_slot(struct epoll *epoll, const struct board_client *client,
 static void collect_board(struct epoll *epoll, const struct board_client *client)
 {
     struct board_bell *bell = &client->board->bells[epoll->bell];
-    uint64_t words = __atomic_exchange_n(&bell->changed_words, 0, __ATOMIC_SEQ_CST);
 
-    for (; words; words &= words - 1) {
-        uint32_t word = __builtin_ctzl(words);
-        uint64_t slots = __atomic_exchange_n(&bell->changed[word], 0, __ATOMIC_SEQ_CST);
-        for (; slots; slots &= slots - 1)
-            enqueue_slot(epoll, client, word * BOARD_WORD_BITS + __builtin_ctzl(slots));
-    }
+    BOARD_TAKE_CHANGES(bell, slot, enqueue_slot(epoll, client, slot));
 }
 
 static inline bool has_changes(const struct epoll *epoll, const struct board_client *client)
@@ -255,8 +249,7 @@ static inline int wait_locked(struct epoll *epoll, struct epoll_event *events, i
     for (;;) {
         deadline_t now = clock_now();
 
-        if (now >= boards_next_check)
-            boards_check();
+        boards_check_if_stale(now);
         int result = report(epoll, events, most);
         if (result)
             return result;

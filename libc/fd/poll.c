@@ -1,7 +1,8 @@
 /*
- * poll(). Descriptors that are all of one kind go to that kind in one blocking call. A mix is
- * sorted by kind, and goes to poll_mixed.
+ * poll(), for what the kept set declines. Descriptors that are all of one kind go to that kind in
+ * one blocking call. A mix is sorted by kind, and goes to poll_mixed.
  */
+#include "fd/kept_set.h"
 #include "fd/poll_mixed.h"
 #include "fd/poll_until.h"
 #include "fd/table.h"
@@ -71,7 +72,7 @@ static inline bool deliver(const struct poll_entry *entry, struct pollfd *fd)
     return events != 0;
 }
 
-__attribute__((noinline)) static int poll_any(struct pollfd *fds, size_t count, deadline_t deadline)
+__attribute__((noinline)) int poll_any(struct pollfd *fds, size_t count, deadline_t deadline)
 {
     struct poll_entry entries[count + 1];
     uint16_t origins[count + 1];
@@ -96,43 +97,13 @@ __attribute__((noinline)) static int poll_any(struct pollfd *fds, size_t count, 
     return result < 0 ? result : ready;
 }
 
-/* A server's usual case: every descriptor is open, and all are of one kind that must be asked. */
-static inline bool gather_alike(const struct pollfd *fds, size_t count, struct poll_entry *entries)
-{
-    size_t held = 0;
-
-    lock_acquire(&fd_table_lock);
-    const struct file *first = fd_lookup(fds[0].fd);
-    const struct file_ops *ops = first && first->ops->poll ? first->ops : NULL;
-    for (; held < count; held++) {
-        struct file *file = fd_lookup(fds[held].fd);
-        if (!file || file->ops != ops)
-            break;
-        entries[held] = (struct poll_entry){file, fds[held].events, 0};
-        __atomic_add_fetch(&file->references, 1, __ATOMIC_RELAXED);
-    }
-    lock_release(&fd_table_lock);
-    if (held == count)
-        return true;
-    while (held)
-        file_put(entries[--held].file);
-    return false;
-}
-
 int poll_until(struct pollfd *fds, size_t count, deadline_t deadline)
 {
     if (count > FD_MAX)
         return -EINVAL;
 
-    struct poll_entry entries[count + 1];
-    int ready = 0;
-
-    if (!count || !gather_alike(fds, count, entries))
-        return poll_any(fds, count, deadline);
-    int result = entries[0].file->ops->poll(entries, count, deadline);
-    for (size_t i = 0; i < count; i++)
-        ready += deliver(&entries[i], &fds[i]);
-    return result < 0 ? result : ready;
+    int result = count ? kept_set_poll(fds, count, deadline) : KEPT_DECLINED;
+    return result == KEPT_DECLINED ? poll_any(fds, count, deadline) : result;
 }
 
 int poll(struct pollfd *fds, nfds_t count, int timeout_ms)

@@ -131,8 +131,7 @@ int poll_mixed(struct poll_entry *entries, size_t count, deadline_t deadline)
     for (;;) {
         deadline_t now = clock_now();
 
-        if (now >= boards_next_check)
-            boards_check();
+        boards_check_if_stale(now);
         int result = check(entries, count);
         if (result)
             return result;

@@ -9,6 +9,9 @@
 
 int poll_until(struct pollfd *fds, size_t count, deadline_t deadline);
 
+/* The same without the kept set, for at most FD_MAX entries. */
+int poll_any(struct pollfd *fds, size_t count, deadline_t deadline);
+
 /* `sets` has those for reading, writing and exceptions. */
 int select_until(int limit, fd_set *const sets[3], deadline_t deadline);
 

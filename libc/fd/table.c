@@ -10,20 +10,21 @@
 #include "fd/boards.h"
 #include "fd/watches.h"
 
-#define WORD_BITS 64
-
 _Static_assert(FD_MAX == OPEN_MAX, "<limits.h> restates the limit");
 
 struct lock fd_table_lock;
 struct file *fd_table[FD_MAX];
+bool fd_has_replaced;
 
-static uint64_t in_use[FD_MAX / WORD_BITS];
+static uint64_t in_use[FD_WORDS];
 static bool closes_on_exec[FD_MAX];
+static bool is_noted[FD_MAX];
+static uint64_t replaced[FD_WORDS];
 
 static inline void set(int fd, struct file *file, bool close_on_exec)
 {
-    uint64_t *word = &in_use[(unsigned)fd / WORD_BITS];
-    uint64_t bit = 1UL << (unsigned)fd % WORD_BITS;
+    uint64_t *word = &in_use[(unsigned)fd / FD_WORD_BITS];
+    uint64_t bit = 1UL << (unsigned)fd % FD_WORD_BITS;
 
     fd_table[fd] = file;
     closes_on_exec[fd] = close_on_exec;
@@ -32,8 +33,8 @@ static inline void set(int fd, struct file *file, bool close_on_exec)
 
 static int lowest_free(unsigned from)
 {
-    for (; from < FD_MAX; from = (from | (WORD_BITS - 1)) + 1) {
-        uint64_t vacant = ~in_use[from / WORD_BITS] >> from % WORD_BITS;
+    for (; from < FD_MAX; from = (from | (FD_WORD_BITS - 1)) + 1) {
+        uint64_t vacant = ~in_use[from / FD_WORD_BITS] >> from % FD_WORD_BITS;
         if (vacant)
             return from + __builtin_ctzl(vacant) < descriptor_limit()
                        ? (int)from + __builtin_ctzl(vacant)
@@ -45,6 +46,25 @@ static int lowest_free(unsigned from)
 struct file *fd_get(int fd)
 {
     return fd_get_inline(fd);
+}
+
+struct file *fd_get_and_note(int fd)
+{
+    lock_acquire(&fd_table_lock);
+    struct file *file = fd_hold(fd);
+    if (file)
+        is_noted[fd] = true;
+    lock_release(&fd_table_lock);
+    return file;
+}
+
+void fd_take_replaced(uint64_t bits[FD_WORDS])
+{
+    lock_acquire(&fd_table_lock);
+    memcpy(bits, replaced, sizeof(replaced));
+    memset(replaced, 0, sizeof(replaced));
+    fd_has_replaced = false;
+    lock_release(&fd_table_lock);
 }
 
 int file_close_watched(struct file *file)
@@ -78,6 +98,8 @@ void fd_forget_all(void)
     memset(fd_table, 0, sizeof(fd_table));
     memset(in_use, 0, sizeof(in_use));
     boards_after_fork();
+    if (kept_set_after_fork)
+        kept_set_after_fork();
     bells_after_fork(watches_after_fork ? watches_after_fork() : 0);
 }
 
@@ -104,6 +126,11 @@ static inline struct file *exchange(int fd, struct file *file, bool close_on_exe
     lock_acquire(&fd_table_lock);
     struct file *old = fd_table[fd];
     set(fd, file, close_on_exec);
+    if (__builtin_expect(is_noted[fd], 0)) {
+        is_noted[fd] = false;
+        replaced[(unsigned)fd / FD_WORD_BITS] |= 1UL << (unsigned)fd % FD_WORD_BITS;
+        __atomic_store_n(&fd_has_replaced, true, __ATOMIC_RELAXED);
+    }
     lock_release(&fd_table_lock);
     if (old && old->ops->drop_descriptor && __atomic_load_n(&old->references, __ATOMIC_RELAXED) > 1)
         old->ops->drop_descriptor(old);

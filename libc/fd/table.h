@@ -5,9 +5,13 @@
 
 #include <chcore/fd.h>
 
+#define FD_WORD_BITS 64
+#define FD_WORDS (FD_MAX / FD_WORD_BITS)
+
 /* Only table.c changes these. They are here so that the busiest calls can look in them inline. */
 extern struct lock fd_table_lock;
 extern struct file *fd_table[FD_MAX];
+extern bool fd_has_replaced;
 
 /* Under the lock: the descriptor's file, or NULL; and the same with a new reference. */
 static inline struct file *fd_lookup(int fd)
@@ -31,6 +35,19 @@ __attribute__((always_inline)) static inline struct file *fd_get_inline(int fd)
     lock_release(&fd_table_lock);
     return file;
 }
+
+/*
+ * For the kept set, which holds no references. The first is fd_get, and has the table take note
+ * when that descriptor is next closed or replaced. The last gives a bit for each that has been.
+ */
+struct file *fd_get_and_note(int fd);
+
+static inline bool fd_noted_were_replaced(void)
+{
+    return __atomic_load_n(&fd_has_replaced, __ATOMIC_RELAXED);
+}
+
+void fd_take_replaced(uint64_t bits[FD_WORDS]);
 
 /* Puts `file` at `fd`, closing what was there. Takes over the caller's reference. */
 void fd_replace(int fd, struct file *file, bool close_on_exec);

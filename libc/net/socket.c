@@ -109,6 +109,10 @@ static long accept_from(const struct socket_file *listener, struct sockaddr *add
         return -EINVAL;
     if (address && !length)
         return -EFAULT;
+    /* Servers accept until there is nobody left, which their board can tell without a call. */
+    if (request.argument & SOCKET_DONT_WAIT &&
+        (board_posted(&listener->file) & (NET_LISTENING | BOARD_EVENTS)) == NET_LISTENING)
+        return -EAGAIN;
     int fd = reserve_socket(NET_STREAM, flags, &socket);
     if (fd < 0)
         return fd;
