@@ -19,7 +19,7 @@ struct node {
 
 struct tree {
     struct node *root;
-    int domain;
+    struct arena *arena;
 };
 
 /* The place after the last key that is not above `key`. */
@@ -50,7 +50,7 @@ static void put(struct node *node, unsigned at, uint64_t key, union item item)
 static bool split_child(const struct tree *tree, struct node *parent, unsigned at)
 {
     struct node *left = parent->items[at].child;
-    struct node *right = dictionary_allocate(tree->domain, sizeof(*right));
+    struct node *right = arena_take(tree->arena, sizeof(*right));
 
     if (!right)
         return false;
@@ -62,15 +62,15 @@ static bool split_child(const struct tree *tree, struct node *parent, unsigned a
     return true;
 }
 
-static void *create(int domain)
+static void *create(struct arena *arena)
 {
-    struct tree *tree = dictionary_allocate(domain, sizeof(*tree));
-    struct node *root = dictionary_allocate(domain, sizeof(*root));
+    struct tree *tree = arena_take(arena, sizeof(*tree));
+    struct node *root = arena_take(arena, sizeof(*root));
 
     if (!tree || !root)
         return NULL;
     root->is_leaf = true;
-    *tree = (struct tree){root, domain};
+    *tree = (struct tree){root, arena};
     return tree;
 }
 
@@ -80,7 +80,7 @@ static bool insert(void *structure, uint64_t key, uint64_t value)
     struct node *node = tree->root;
 
     if (node->count == ORDER) {
-        if (!(node = dictionary_allocate(tree->domain, sizeof(*node))))
+        if (!(node = arena_take(tree->arena, sizeof(*node))))
             return false;
         put(node, 0, 0, (union item){.child = tree->root});
         tree->root = node;

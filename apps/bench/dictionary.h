@@ -5,17 +5,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define NO_DOMAIN (-1)
+/* Zeroed memory that one structure grows in. Nothing in it is freed. */
+struct arena {
+    char *next, *end;
+};
 
-/* A structure lives in `domain`, which its user holds. No function is given a key twice to insert.
- */
+static inline void *arena_take(struct arena *arena, size_t size)
+{
+    if (size > (size_t)(arena->end - arena->next))
+        return NULL;
+    arena->next += size;
+    return arena->next - size;
+}
+
+/* No structure is given the same key twice to insert. */
 struct dictionary {
-    void *(*create)(int domain);
+    void *(*create)(struct arena *arena);
     bool (*insert)(void *structure, uint64_t key, uint64_t value); /* false for want of memory */
     uint64_t (*find)(const void *structure, uint64_t key);         /* 0 if it is not there */
 };
 
 extern const struct dictionary btree, hash_table;
-
-/* Zeroed memory in a domain, or with NO_DOMAIN on the heap. The program defines this. */
-void *dictionary_allocate(int domain, size_t size);

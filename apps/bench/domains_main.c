@@ -1,4 +1,7 @@
-/* One case of `bench domains`. The word is KIND-N, with -1m for domains of 1 MiB. */
+/*
+ * One case of `bench domains`. The word is KIND-N, with -512k or -1m for domains of that size.
+ * A structure's kind may follow rekey-, which puts it in regions that take turns at the keys.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,16 +23,24 @@
 #define PLAIN_STRUCTURES 64 /* for the case with no domains */
 #define FIRST_PAIRS 500
 #define DICTIONARY_BATCH 256
+#define STRUCTURE_BYTES (16 * PAGE_BYTES) /* of its arena */
+#define MOST_STRUCTURES 128
 #define ODD_MULTIPLIER 0xd1342543de82ef95ULL
 
 static struct subject {
-    int domain;
+    int domain; /* or with BY_REKEYING, the index of its region */
     uint32_t pairs;
     void *memory;
 } subjects[EPK_DOMAINS];
 static unsigned subject_count;
 static struct keyed_region regions[MOST_REGIONS];
 static bool has_views;
+
+static enum {
+    UNGUARDED,
+    BY_DOMAINS,
+    BY_REKEYING
+} guard;
 
 static const struct dictionary *dictionary;
 static struct step {
@@ -101,34 +112,37 @@ static uint64_t time_rekeying(const void *context __unused, unsigned operations)
 {
     uint64_t start = fenced_ticks();
 
-    for (unsigned i = 0; i < operations; i++) {
-        if (!rekey_begin(&regions[i])) {
-            complain("the kernel would not change a key");
-            return BATCH_FAILED;
+    for (unsigned rounds = operations / subject_count; rounds; rounds--) {
+        for (unsigned i = 0; i < subject_count; i++) {
+            if (!rekey_begin(&regions[i])) {
+                complain("the kernel would not change a key");
+                return BATCH_FAILED;
+            }
+            ++*(uint64_t *)regions[i].memory;
+            rekey_end();
         }
-        ++*(uint64_t *)regions[i].memory;
-        rekey_end();
     }
     uint64_t ticks = fenced_ticks() - start;
     machine_add_events(EVENT_WRPKRU, 2ul * operations);
     return ticks;
 }
 
-static bool measure_rekeying(const char *name, size_t bytes)
+static bool map_regions(size_t bytes)
 {
     if (!allocate(1))
         return false;
     for (unsigned i = 0; i < subject_count; i++)
         if (!rekey_map(&regions[i], bytes))
             return complain("cannot map a region");
-    return measure(&(struct workload){name, subject_count, SAMPLES, .run = time_rekeying});
+    return true;
 }
 
-void *dictionary_allocate(int domain, size_t size)
+static bool measure_rekeying(const char *name, size_t bytes)
 {
-    void *memory = domain == NO_DOMAIN ? malloc(size) : domain_malloc(domain, size);
+    unsigned operations = MOST_REGIONS / subject_count * subject_count;
 
-    return memory ? memset(memory, 0, size) : NULL;
+    return map_regions(bytes) &&
+           measure(&(struct workload){name, operations, SAMPLES, .run = time_rekeying});
 }
 
 /* Pair N has the value N + 1, and a key that scatters the pairs. */
@@ -155,73 +169,97 @@ static bool choose_steps(const void *context __unused)
     return true;
 }
 
+/* If either fails, the next access to the structure ends the process. */
+static inline void open_subject(const struct subject *subject)
+{
+    if (guard == BY_DOMAINS)
+        domain_begin(subject->domain, BOTH);
+    else if (guard == BY_REKEYING)
+        rekey_begin(&regions[subject->domain]);
+}
+
+static inline void close_subject(const struct subject *subject)
+{
+    if (guard == BY_DOMAINS)
+        domain_end(subject->domain);
+    else if (guard == BY_REKEYING)
+        rekey_end();
+}
+
 static uint64_t time_steps(const void *context __unused, unsigned operations)
 {
-    const bool has_domains = subjects->domain != NO_DOMAIN;
     bool is_right = true;
 
     uint64_t start = fenced_ticks();
     for (unsigned i = 0; i < operations; i++) {
         struct subject *subject = steps[i].subject;
-        if (has_domains)
-            domain_begin(subject->domain, BOTH);
+        open_subject(subject);
         is_right &= i % 2 ? insert_next(subject) : find_one(subject, steps[i].choice);
-        if (has_domains)
-            domain_end(subject->domain);
+        close_subject(subject);
     }
     uint64_t ticks = fenced_ticks() - start;
-    for (unsigned i = 0; has_domains && i < operations; i++)
+    for (unsigned i = 0; guard == BY_DOMAINS && i < operations; i++)
         count_switch(steps[i].subject->domain);
+    if (guard == BY_REKEYING)
+        machine_add_events(EVENT_WRPKRU, 2ul * operations);
     return is_right || complain("a lookup was wrong, or memory ran out") ? ticks : BATCH_FAILED;
+}
+
+/* Every guard gets arenas alike, so that only the switches differ between the cases. */
+static char *map_arena(const struct subject *subject)
+{
+    if (guard == BY_REKEYING)
+        return regions[subject->domain].memory;
+    if (guard == UNGUARDED)
+        return malloc(STRUCTURE_BYTES);
+    char *memory =
+        domain_mmap(subject->domain, NULL, STRUCTURE_BYTES, BOTH, MAP_PRIVATE | MAP_ANONYMOUS);
+    return memory == MAP_FAILED ? NULL : memory;
 }
 
 static bool measure_dictionary(const char *name)
 {
-    const bool has_domains = subject_count != 0;
+    static struct arena arenas[MOST_STRUCTURES];
 
-    if (!has_domains)
+    if (guard == UNGUARDED)
         subject_count = PLAIN_STRUCTURES;
-    else if (!allocate(subject_count))
+    else if (!(guard == BY_DOMAINS ? allocate(subject_count) : map_regions(STRUCTURE_BYTES)))
         return false;
-    for (struct subject *subject = subjects; subject < subjects + subject_count; subject++) {
-        if (has_domains)
-            domain_begin(subject->domain, BOTH);
-        else
-            subject->domain = NO_DOMAIN;
-        bool is_filled = (subject->memory = dictionary->create(subject->domain)) != NULL;
+    for (unsigned i = 0; i < subject_count; i++) {
+        struct subject *subject = &subjects[i];
+        if (guard == BY_REKEYING)
+            subject->domain = (int)i;
+        char *memory = map_arena(subject);
+        if (!memory)
+            return complain("out of memory");
+        open_subject(subject);
+        arenas[i] = (struct arena){memset(memory, 0, STRUCTURE_BYTES), memory + STRUCTURE_BYTES};
+        bool is_filled = (subject->memory = dictionary->create(&arenas[i])) != NULL;
         while (is_filled && subject->pairs < FIRST_PAIRS)
             is_filled = insert_next(subject);
         if (!is_filled)
             return complain("out of memory");
-        if (has_domains)
-            domain_end(subject->domain);
+        close_subject(subject);
     }
     return measure(&(struct workload){name, DICTIONARY_BATCH, SAMPLES, .prepare = choose_steps,
                                       .run = time_steps});
 }
 
-static bool is_of_kind(const char *word, const char *kind)
-{
-    return strncmp(word, kind, strlen(kind)) == 0;
-}
-
 static bool measure_case(const char *name, const char *word)
 {
-    const char *dash = strchr(word, '-');
-    size_t bytes = strstr(word, "-1m") ? MIB : PAGE_BYTES;
-    unsigned long count = dash ? strtoul(dash + 1, NULL, 10) : 0;
+    const bool rekeys = strstr(word, "rekey-") != NULL;
+    size_t bytes = strstr(word, "-1m") ? MIB : strstr(word, "-512k") ? MIB / 2 : PAGE_BYTES;
+    unsigned long count = strtoul(word + strcspn(word, "0123456789"), NULL, 10);
 
     subject_count = (unsigned)count;
-    dictionary = is_of_kind(word, "btree-")  ? &btree
-                 : is_of_kind(word, "hash-") ? &hash_table
-                                             : NULL;
-    if (dictionary && count <= EPK_DOMAINS)
+    guard = !count ? UNGUARDED : rekeys ? BY_REKEYING : BY_DOMAINS;
+    dictionary = strstr(word, "btree-") ? &btree : strstr(word, "hash-") ? &hash_table : NULL;
+    unsigned long most = rekeys ? MOST_REGIONS : dictionary ? MOST_STRUCTURES : EPK_DOMAINS;
+    if (count > most || (!count && !dictionary))
+        return complain("there is no such case");
+    if (dictionary)
         return measure_dictionary(name);
-    if (is_of_kind(word, "switch-") && count && count <= EPK_DOMAINS)
-        return measure_switches(name, bytes);
-    if (is_of_kind(word, "rekey-") && count && count <= MOST_REGIONS)
-        return measure_rekeying(name, bytes);
-    return complain("there is no such case");
+    return rekeys ? measure_rekeying(name, bytes) : measure_switches(name, bytes);
 }
 
 int main(int argc, char **argv)

@@ -11,7 +11,7 @@ struct pair {
 
 struct table {
     struct pair *buckets[1 << BUCKET_BITS];
-    int domain;
+    struct arena *arena;
 };
 
 static size_t bucket_of(uint64_t key)
@@ -19,19 +19,19 @@ static size_t bucket_of(uint64_t key)
     return key * GOLDEN_RATIO_64 >> (64 - BUCKET_BITS);
 }
 
-static void *create(int domain)
+static void *create(struct arena *arena)
 {
-    struct table *table = dictionary_allocate(domain, sizeof(*table));
+    struct table *table = arena_take(arena, sizeof(*table));
 
     if (table)
-        table->domain = domain;
+        table->arena = arena;
     return table;
 }
 
 static bool insert(void *structure, uint64_t key, uint64_t value)
 {
     struct table *table = structure;
-    struct pair *pair = dictionary_allocate(table->domain, sizeof(*pair));
+    struct pair *pair = arena_take(table->arena, sizeof(*pair));
     struct pair **bucket = &table->buckets[bucket_of(key)];
 
     if (!pair)

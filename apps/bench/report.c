@@ -82,7 +82,7 @@ void report_begin(const char *bench, const char *operation, bool as_json)
     if (machine_counts_events())
         printf(" %8s %8s %11s %15s %9s", "WRPKRUs", "VMFUNCs", "CR3 writes", "ring crossings",
                "VM exits");
-    puts(can_estimate() ? "  est. cycles" : "");
+    putchar('\n');
     fflush(stdout);
 }
 
@@ -119,8 +119,6 @@ static void print_columns(const struct result *result)
                digits_of(events[EVENT_VMFUNC], 1).text, digits_of(events[EVENT_CR3_WRITE], 1).text,
                digits_of(events[EVENT_RING_CROSSING], 1).text,
                digits_of(events[EVENT_VM_EXIT], 4).text);
-    if (can_estimate())
-        printf(" %12s", digits_of(estimated_cycles(result), 0).text);
     putchar('\n');
 }
 
@@ -135,10 +133,6 @@ void report_row(const struct result *result)
 
 void report_end(void)
 {
-    if (!report_format.is_json && can_estimate())
-        printf("The estimate is no measurement: a cycle an instruction, and %d more a WRPKRU, %d a "
-               "VMFUNC,\n%d a CR3 write and %d a ring crossing.\n",
-               WRPKRU_CYCLES, VMFUNC_CYCLES, CR3_WRITE_CYCLES, RING_CROSSING_CYCLES);
     if (!report_format.is_json && machine_clock() == CLOCK_EMULATED_TICKS)
         puts("Emulated time says nothing about hardware, but the first four counts hold there "
              "too.\nTo count instructions instead, boot with: tools/chcore run --icount");

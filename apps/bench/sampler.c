@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include <chcore/profile.h>
 
@@ -9,12 +10,35 @@
 #include "report.h"
 
 #define WARM_UP_BATCHES 2
+#define QUIET_NANOSECONDS 10000000 /* in which the kernel feeds the port several times */
+#define MOST_WAITS_FOR_QUIET 200
 
 /* What is recorded of each batch. */
 struct series {
     figure ticks[MAX_SAMPLES];
     figure events[EVENT_COUNT][MAX_SAMPLES];
 };
+
+/*
+ * A serial port with a real speed is still sending the previous row, and each byte is a VM exit
+ * that would be charged to this case. The port is done when only the watchdog causes exits.
+ */
+static bool wait_for_quiet_console(void)
+{
+    uint64_t counts[EVENT_COUNT];
+    uint64_t last = 0;
+
+    for (unsigned i = 0; machine_counts_events() && i < MOST_WAITS_FOR_QUIET; i++) {
+        if (!machine_read_events(counts))
+            return false;
+        uint64_t exits = counts[EVENT_VM_EXIT] - counts[EVENT_WATCHDOG_EXIT];
+        if (exits == last)
+            break;
+        last = exits;
+        nanosleep(&(struct timespec){.tv_nsec = QUIET_NANOSECONDS}, NULL);
+    }
+    return true;
+}
 
 static bool take_sample(const struct workload *workload, struct series *series, unsigned sample,
                         bool profiled)
@@ -88,7 +112,8 @@ bool measure(const struct workload *workload)
 
     if (!is_wanted(workload->name))
         return true;
-    if (!take_samples(workload, &taken) || !take_samples(&empty, &baseline))
+    if (!wait_for_quiet_console() || !take_samples(workload, &taken) ||
+        !take_samples(&empty, &baseline))
         return false;
 
     unsigned count = workload->samples;

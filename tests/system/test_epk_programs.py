@@ -7,6 +7,7 @@ from harness import run_each
 SEGFAULT = 139
 REFUSED = "in a memory domain that does not let this thread do so"
 CASES = ["switch-15", "switch-16", "rekey-64", "btree-none", "btree-16", "hash-16"]
+CASES += ["rekey-hash-4", "rekey-hash-16"]
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +33,12 @@ def test_a_switch_enters_the_kernel_only_between_groups_and_rekeying_always(resu
     assert rows["switch-15"]["ring_crossings"] < 0.05  # the timer's
     assert 0.25 <= rows["switch-16"]["ring_crossings"] < 0.3
     assert rows["rekey-64"]["ring_crossings"] >= 4
+
+
+def test_structures_are_rekeyed_only_when_they_outnumber_the_keys(results):
+    rows = {row["case"]: row for row in results["bench"].check().json()}
+    assert rows["rekey-hash-4"]["ring_crossings"] < 0.1  # the timer's
+    assert 0.3 < rows["rekey-hash-16"]["ring_crossings"] < 2
 
 
 def test_httpd_serves_from_domains_and_stays_placed_user(results):
