@@ -37,7 +37,7 @@ soak: python ## the long tests and the chaos run; with ARGS (--seconds, --seed, 
 	@$(if $(ARGS),,$(CHCORE) test -n 2 -m soak)
 	@$(CHCORE) soak $(ARGS)
 
-eval: python ## redo the paper's evaluation into build/eval (ARGS: options of `chcore eval`)
+eval: python ## redo the papers' evaluations into build/eval (ARGS: options of `chcore eval`)
 	@$(CHCORE) eval $(ARGS)
 
 lint: python ## check the format and run the linters (FILES: only these)

@@ -4,15 +4,28 @@ import base64
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from fnmatch import fnmatch
 
 import pytest
 
 from chcore_tools.base.errors import ToolError
-from chcore_tools.evaluation import conditions, goals, linux_peer, manual, plan, result, runner
+from chcore_tools.evaluation import (
+    conditions,
+    designs,
+    goals,
+    linux_peer,
+    manual,
+    plan,
+    report,
+    result,
+    runner,
+    summary,
+)
 from chcore_tools.profiler.counts import Region
 from harness import ROOT, chcore
 
@@ -24,56 +37,144 @@ def row(bench, case, median, **more):
 
 
 def made_up():
-    rows = [row(bench, "1-kernel", 7) for bench in ("chain", "throughput", "kv", "sqlite-no-cache")]
-    rows += [
+    rows = [
         row("gate", "gate", 90, unit="cycles", ratio=1.5),
         row("gate", "gate-lean", 85, unit="cycles", ratio=1.451),
         row("ipc", "kernel-kernel", 80.3),
         row("ipc", "user-user", 300),
+        row("ipc", "shared-shared", 81),
+        row("ipc", "direct-direct", 40),
         row("ipc", "linux-pipe", 9000),
         row("ipc-intel", "user-user", 76, vmfunc=2),
+        row("ipc-intel", "shared-shared", 72),
+        row("emulators", "user-user", 303),
         row("domains", "switch-15", 40),
         row("migrate", "out-128m", 3000),
-        row("sqlite", "insert-kernel", 1000, wrpkru=2),
-        row("sqlite", "insert-direct", 1000),
-        row("sqlite", "insert-user", 1200),
-        row("sqlite", "insert-linux-ext4", 4321),
+        row("start", "rewrite-1m", 50e6 + 1),
+        row("lock", "keepalive-kernel", 9000, locked=499),
+        row("apps", "nginx-kernel", 50),
+        row("apps", "nginx-linux", 100),
+        row("http", "echo-50-kernel", 100),
+        row("http", "echo-500-kernel", 121),
+        row("sqlite", "insert-linux-tmpfs", 4321),
     ]
+    for write, median in (("insert", 1000), ("update", 1000), ("delete", 2001)):
+        rows.append(row("sqlite", f"{write}-kernel", median, wrpkru=2))
+        rows += [row("sqlite", f"{write}-{other}", 2000) for other in ("direct", "linux-ext4")]
     for place, median in (("kernel", 100), ("user", 150), ("linux", 300)):
         rows += [row("http", f"{mode}-{place}", median) for mode in ("keepalive", "close")]
     return result.Result("instructions", {"Commit": "<abc>"}, rows)
 
 
+def whole():
+    found = made_up()
+    found.rows.extend(row(*case, 7) for case in designs.cases() if not found.find(*case))
+    return found
+
+
 @pytest.mark.parametrize(
     ("goal", "verdict"),
     [
-        ("`gate` on", "met"),
-        ("`gate-lean` on", "missed"),
-        ("`kernel-kernel`,", "missed"),
-        ("`user-kernel`, instructions", "not measured"),
-        ("keepalive-kernel", "met"),
-        ("close-kernel", "missed"),
-        ("`insert-kernel`, instructions over Linux's", "met"),
-        ("`insert-kernel`, instructions over `user`'s", "met"),
-        ("`insert-kernel`, estimated", "missed"),
+        ("`gate` on the host, cycles over a WRPKRU pair's", "met"),
+        ("`gate-lean` on the host, cycles over a WRPKRU pair's", "missed"),
+        ("`kernel-kernel`", "missed"),
+        ("`user-kernel`", "not measured"),
+        ("HTTP `keepalive-kernel`", "met"),
+        ("HTTP `keepalive-kernel`, over Linux", "met"),
+        ("HTTP `close-kernel`, over Linux", "missed"),
+        ("HTTP `keepalive-kernel`, under the kernel's lock", "met"),
+        ("TCP echo among 500 connections, over 50", "missed"),
+        ("`nginx-kernel`, over Linux", "met"),
+        ("Starting a program, `rewrite-1m`", "missed"),
+        ("SQLite, the worst write in `kernel`, over Linux on ext4", "missed"),
+        ("SQLite, the worst case in `kernel`, over `user`", "not measured"),
     ],
 )
 def test_verdicts(goal, verdict):
-    assert [found.verdict for found in goals.goals(made_up()) if goal in found.what] == [verdict]
+    assert [found.verdict for found in goals.measured(made_up()) if found.what == goal] == [verdict]
 
 
 def test_cycles_neither_meet_a_goal_in_instructions_nor_get_an_estimate():
     timed = result.Result("cycles", rows=[row("ipc", "kernel-kernel", 50, unit="cycles")])
-    assert {goal.verdict for goal in goals.goals(timed)} == {"not measured"}
+    assert {goal.verdict for goal in goals.measured(timed)} == {"not measured"}
     assert result.estimate(timed.rows[0]) is None
 
 
+def first_row(found, section):
+    table = summary.sections(found)[section].table
+    return dict(zip(table.header, table.rows[0]))
+
+
+def test_each_design_gets_its_own_case_and_estimates_have_their_own_tables():
+    assert first_row(made_up(), "designs") == {
+        "Instructions": "Call between two servers",
+        "Kernel's path": "300",
+        "SkyBridge": "76",
+        "UnderBridge": "80",
+        "HyBridge": "72",
+        "All in domains": "",
+        "No isolation": "40",
+        "Linux": "9,000",
+    }
+    assert first_row(made_up(), "estimates")["SkyBridge"] == str(76 + 2 * 134)
+    assert first_row(made_up(), "estimated-goals")["Estimated"] == "1.028"
+    assert first_row(made_up(), "emulators")["Difference"] == "+1.0%"
+    assert report.text(made_up()).count(str(76 + 2 * 134)) == 1
+
+
+def test_counts_from_bochs_do_not_stand_beside_cycles():
+    rows = [row("ipc", "user-user", 900, unit="cycles"), row("ipc-intel", "user-user", 76)]
+    cells = first_row(result.Result("cycles", rows=rows), "designs")
+    assert (cells["Kernel's path"], cells["SkyBridge"]) == ("900", "")
+
+
+@pytest.mark.parametrize(("lifted", "gain", "notes"), [(100, "+50.0%", 2), (30, "+400.0%", 1)])
+def test_a_paper_gets_a_remark_only_where_we_disagree(lifted, gain, notes):
+    rows = [row("http", "keepalive-kernel", lifted), row("http", "keepalive-user", 150)]
+    section = summary.sections(result.Result("instructions", rows=rows))["papers"]
+    ((source, _, read, measured, mark),) = section.table.rows
+    assert (source, read, measured) == ("UnderBridge §6.2, Figure 7d", "Zircon: +4.4×", gain)
+    assert (len(section.notes), bool(mark)) == (notes, notes == 2)
+
+
+def test_the_plan_asks_for_every_case_that_the_manual_shows():
+    def is_asked(bench, case):
+        boots = [boot for boot in plan.boots([bench], {}, False, None) if boot.system == "ChCore"]
+        patterns = [w for w in shlex.split(boots[0].benchmarks[0])[1:] if w != "--no-cache"]
+        return not patterns or any(fnmatch(case, pattern) for pattern in patterns)
+
+    assert [case for case in designs.cases() if not is_asked(*case)] == []
+
+
 def test_hardware_gets_both_pcid_settings_and_several_cpus():
-    boots = plan.boots(["ipc", "throughput"], {}, False, cores=4)
+    boots = plan.boots(["ipc", "throughput"], {}, False, plan.Kvm(4, is_intel=False))
     assert {(b.system, b.variant) for b in boots if b.cpus == 4} == {
         (system, variant) for system in ("ChCore", "direct") for variant in (None, "pcid=off")
     }
     assert {(b.cpus, b.variant) for b in plan.boots(plan.NAMES, {}, False, None)} == {(1, None)}
+
+
+@pytest.mark.parametrize(
+    ("kvm", "accel", "options"),
+    [
+        (None, "bochs", ["vmfunc=on", "pcid=off"]),
+        (plan.Kvm(4, is_intel=False), "bochs", ["vmfunc=on", "pcid=off"]),
+        (plan.Kvm(4, is_intel=True), "kvm", ["vmfunc=on"]),
+    ],
+)
+def test_only_the_intel_cases_use_vmfunc_and_on_hardware_if_it_can(kvm, accel, options):
+    plain, *_, intel = (b for b in plan.boots(["kv", "kv-intel"], {}, False, kvm) if not b.variant)
+    assert list(plain.options) == ["vmfunc=off"]
+    assert (intel.system, intel.accel, list(intel.options)) == ("ChCore", accel, options)
+
+
+def test_measuring_again_replaces_only_those_rows_and_failures():
+    failures = ["Linux: ipc: lost", "ChCore: ipc-intel: bench: ipc: lost"]
+    newer = result.Result("instructions", {"Commit": "def"}, [row("ipc", "call", 8)])
+    merged = replace(made_up(), failures=failures).renewed(["ipc"], newer)
+    assert (merged.of("ipc"), merged.of("http")) == (newer.rows, made_up().of("http"))
+    assert merged.failures == failures[1:]
+    assert merged.provenance == {"Commit": "<abc>", "Measured again": "ipc at commit def"}
 
 
 def test_a_report_stands_alone_and_shows_failures_and_variants(tmp_path):
@@ -83,7 +184,7 @@ def test_a_report_stands_alone_and_shows_failures_and_variants(tmp_path):
     result.save(found, tmp_path / "in.json")
     done = chcore("eval", "--from", tmp_path / "in.json", "-o", tmp_path / "out", timeout=600)
     assert done.status == 1, done
-    assert re.search(r"insert-linux-ext4 +4,321", done.stdout)
+    assert re.search(r"insert-linux-tmpfs +4,321", done.stdout)
 
     page = (tmp_path / "out" / "report.html").read_text()
     assert all(text in page for text in ("&lt;lost&gt;", "&lt;abc&gt;", "271,828", "class=missed"))
@@ -108,17 +209,19 @@ def test_the_manual_changes_only_between_its_marks(tmp_path, pages):
         return [re.sub(r"(?s)<!-- eval.*?<!-- end -->", "", text) for text in pages()]
 
     before = prose()
-    manual.update(made_up(), tmp_path)
+    manual.update(whole(), tmp_path)
     assert all("| 4,321 |" in text for text in pages())
     assert "4,321" in (tmp_path / "docs" / "headline.svg").read_text()
     assert prose() == before
 
 
-@pytest.mark.parametrize("flaw", [{"failures": ["x"]}, {"rows": made_up().rows[1:]}])
+@pytest.mark.parametrize(
+    "flaw", [{"failures": ["x"]}, {"rows": whole().rows[2:]}, {"rows": whole().rows[:-1]}]
+)
 def test_a_flawed_result_leaves_the_manual_alone(tmp_path, pages, flaw):
     before = pages()
     with pytest.raises(ToolError, match="left as it is"):
-        manual.update(replace(made_up(), **flaw), tmp_path)
+        manual.update(replace(whole(), **flaw), tmp_path)
     assert pages() == before
 
 
@@ -188,10 +291,3 @@ def test_single_instructions():
     if rows["call"]["unit"] == "instructions":
         counted = [round(rows[case]["median"]) for case in ("call", "wrpkru", "syscall-sysret")]
         assert counted == [2, 1, 2]
-
-
-def test_intel_cases_run_on_bochs_and_a_vmfunc_has_its_price():
-    boots = plan.boots(["ipc-intel", "domains", "domains-intel"], {}, False, cores=4)
-    assert [name for b in boots if b.on_bochs for name in b.parts] == ["ipc-intel", "domains-intel"]
-    assert {boot.system for boot in boots} == {"ChCore"}
-    assert result.estimate(made_up().find("ipc-intel", "user-user")) == 76 + 2 * 134

@@ -20,7 +20,7 @@ COMMANDS = {
     "doctor": "say what this machine offers, and how to mend each gap",
     "report": "gather a first report from this machine's KVM, or from a real PC",
     "bench": "measure the generated gates on this machine's CPU",
-    "eval": "redo the paper's evaluation, with Linux as the peer, and write a report",
+    "eval": "redo the papers' evaluations, with Linux as the peer, and write a report",
     "profile": "show where the instructions go, by process and function",
     "trace": "record calls, migrations and faults, for Perfetto",
     "scan": "list the forbidden sequences in ELF files",

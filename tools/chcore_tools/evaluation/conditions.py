@@ -27,6 +27,10 @@ def _cpuinfo(key: str, root: Path = Path("/")) -> str:
     return match[1] if match else ""
 
 
+def is_intel() -> bool:
+    return _cpuinfo("vendor_id") == "GenuineIntel"
+
+
 def _commit() -> str:
     describe = ["describe", "--always", "--dirty= with local changes"]
     try:

@@ -11,110 +11,73 @@ from typing import Any
 
 from ..base import process
 from ..setup import python_env
-from . import tables
-from .result import Result, Row, estimate
+from . import designs, tables
+from .result import Result, Row
 
 Bar = dict[str, Any]
 Panel = dict[str, Any]
 Figure = dict[str, Any]
 
 HEADLINE = "headline"
-_REFERENCE = "reference"
-_PAPER = "The paper's Xeon (reference)"
-# Cycles, from the paper's Tables 1 and 3 and its section 6.1.
-_PAPER_FIGURES = {
-    "instructions": {"call": 24, "wrpkru": 28, "cr3-write": 226, "syscall-sysret": 150},
-    "ipc": {"function call": 24, "UnderBridge": 109, "seL4, from ring 3": 1450},
-    "chain": {
-        **{f"UnderBridge, {n} more": cycles for n, cycles in enumerate((723, 856, 981))},
-        **{f"seL4, {n} more": cycles for n, cycles in enumerate((1450, 2932, 4266))},
-    },
-}
-_SEL4 = {"seL4 (no estimate)": 435}  # instructions
+MEMORY_DOMAINS = "domains"
+_DOMAIN_COLOURS = {"With VMFUNC": "vmfunc", "Without VMFUNC": "user", "Key eviction": "direct"}
 
 
-def _colour(row: Row) -> str:
-    """By where the servers ran."""
-    words = row["case"].split("-")
-    for word in ("linux", "direct", "lifted", "kernel", "shared", "user"):
-        if word in words:
-            return word
-    return "kernel" if row["bench"] in ("migrate", "throughput") or "gate" in words else "direct"
-
-
-def _bar(row: Row, label: str | None = None) -> Bar:
-    figures = {"value": row["median"], "spread": row["spread"], "estimate": estimate(row)}
-    return {"label": label or row["case"], "colour": _colour(row), **figures}
-
-
-def _references(values: Mapping[str, float]) -> list[Bar]:
-    return [{"label": k, "colour": _REFERENCE, "value": v} for k, v in values.items()]
+def _bar(row: Row, label: str, colour: str) -> Bar:
+    counted = "cr3_writes" in row  # Linux reports no VMFUNCs, and runs none
+    events = {title: row.get(key, 0) for key, title in tables.EVENTS.items() if counted}
+    figures = {"value": row["median"], "spread": row["spread"], "events": events}
+    return {"label": label, "colour": colour, **figures}
 
 
 def _panel(title: str, unit: str, bars: Iterable[Bar]) -> Panel:
     return {"title": title, "unit": unit, "bars": list(bars)}
 
 
-def _group(bench: str, case: str) -> tuple[str, str | None]:
-    """The panel that a case belongs in, and its label there. None leaves it to the table."""
-    what, place = tables.split_case(case)
-    if bench in ("ipc", "ipc-intel", "gate"):
-        is_shown = not re.match("syscall|linux", case)
-        return "Round trip to an empty handler", case if is_shown else None
-    if bench in ("instructions", "chain", "migrate"):
-        return "Measured here" if bench != "migrate" else "", case
-    if bench == "throughput":
-        return f"Elapsed time a call, {'host' if place == 'host' else 'guest'}", case
-    return f"{what} bytes" if bench == "kv" else what, place
+def _work_panel(result: Result, work: designs.Work, shown: Sequence[designs.Design]) -> Panel:
+    bars = []
+    for design in shown:
+        if row := work.row(result, design):
+            _, _, how = row["case"].partition("linux-")
+            colour = "vmfunc" if design == designs.SKYBRIDGE else design.place
+            bars.append(_bar(row, ", ".join(filter(None, [design.title, how])), colour))
+    return _panel(work.title, result.unit, bars)
 
 
-def _figure(result: Result, bench: str, title: str) -> Figure:
+def _domain_panel(result: Result, work: designs.DomainWork) -> Panel:
+    rows = {way: result.find(*case) for way, case in work.cases().items() if case}
+    alike = {way: row for way, row in rows.items() if row and row["unit"] == result.unit}
+    bars = (_bar(row, way, _DOMAIN_COLOURS[way]) for way, row in alike.items())
+    return _panel(work.title, result.unit, bars)
+
+
+def _case_panels(result: Result, bench: str) -> list[Panel]:
+    """For a benchmark that compares no designs: a bar for each case, and a panel for each unit."""
     groups = defaultdict(list)
     for row in tables.ordered(result, bench):
-        panel, label = _group(bench, row["case"])
-        if label:
-            groups[panel, row["unit"]].append(_bar(row, label))
-    panels = [_panel(name, unit, bars) for (name, unit), bars in groups.items()]
-    if bench == "ipc" and panels and result.unit == "instructions":
-        panels[0]["bars"] += _references(_SEL4)
-    if bench in _PAPER_FIGURES:
-        panels.append(_panel(_PAPER, "cycles", _references(_PAPER_FIGURES[bench])))
-    return {"title": title, "panels": panels}
+        colour = tables.split_case(row["case"])[1]
+        groups[row["unit"]].append(_bar(row, row["case"], colour))
+    return [_panel("", unit, bars) for unit, bars in groups.items()]
 
 
-def _headline(result: Result) -> Figure:
-    def bars(bench: str, labels: Mapping[str, str]) -> list[Bar]:
-        found = ((result.find(bench, case), label) for case, label in labels.items())
-        return [_bar(row, label) for row, label in found if row]
-
-    def against_linux(bench: str, what: str) -> list[Bar]:
-        places = {"kernel": "in domains", "user": "in ring 3", "linux": "Linux"}
-        places |= {"linux-tmpfs": "Linux, tmpfs", "linux-ext4": "Linux, ext4"}
-        return bars(bench, {f"{what}-{place}": label for place, label in places.items()})
-
-    ipc = bars("ipc", {"kernel-kernel": "in domains", "user-user": "in ring 3"})
-    if ipc and result.unit == "instructions":
-        ipc += _references(_SEL4)
-    panels = {
-        "IPC round trip": ipc,
-        "HTTP request, keep-alive": against_linux("http", "keepalive"),
-        "SQLite insert": against_linux("sqlite", "insert"),
-    }
-    return {
-        "title": "The cost of one operation, by where ChCore's servers run",
-        "panels": [_panel(title, result.unit, found) for title, found in panels.items() if found],
-    }
+def _panels(result: Result, bench: str) -> list[Panel]:
+    if bench == MEMORY_DOMAINS:
+        return [_domain_panel(result, work) for work in designs.DOMAIN_WORKS if work.by_eviction]
+    works = [work for work in designs.WORKS if work.bench == bench]
+    return [_work_panel(result, work, designs.ALL) for work in works] or _case_panels(result, bench)
 
 
 def plan(result: Result, suffix: str = "") -> dict[str, Figure]:
-    """By the stem of the files that they will be in."""
-    found = {HEADLINE: _headline(result)}
+    """By the stem of the files that they will be in. A twin on Intel is in its benchmark's plot."""
+    headline = [_work_panel(result, work, designs.HEADLINE) for work in designs.HEADLINE_WORKS]
+    found = {HEADLINE: ("What one operation costs, as measured; shorter is better", headline)}
     for bench, title in tables.benchmarks(result).items():
-        found[bench] = _figure(result, bench, title)
+        if bench not in tables.TWINS:
+            found[bench] = (title, _panels(result, bench))
     return {
-        stem(name, suffix): {**figure, "title": ", ".join(filter(None, [figure["title"], suffix]))}
-        for name, figure in found.items()
-        if figure["panels"]
+        stem(name, suffix): {"title": ", ".join(filter(None, [title, suffix])), "panels": filled}
+        for name, (title, panels) in found.items()
+        if (filled := [panel for panel in panels if panel["bars"]])
     }
 
 

@@ -7,58 +7,40 @@ from pathlib import Path
 
 from ..base import files
 from ..base.errors import ToolError
-from . import figures, tables
+from . import designs, figures, summary, tables
 from .result import Result
 
 PAGES = ("README.md", "docs/performance.md")
 _BLOCK = re.compile(r"(<!-- eval: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_HEADLINES = (
-    ("A call between two servers, and back", "ipc", "kernel-kernel", "user-user", "linux-pipe"),
-    (
-        "An HTTP request, keep-alive",
-        "http",
-        "keepalive-kernel",
-        "keepalive-user",
-        "keepalive-linux",
-    ),
-    ("An HTTP request and its connection", "http", "close-kernel", "close-user", "close-linux"),
-    (
-        "A SQLite insert (ext4 on Linux)",
-        "sqlite",
-        "insert-kernel",
-        "insert-user",
-        "insert-linux-ext4",
-    ),
-)
 
 
-def _headlines(result: Result) -> tables.Table:
-    def figure(bench: str, case: str) -> str:
-        row = result.find(bench, case)
-        if not row:
-            raise ToolError(f"the result has no `{bench} {case}`, so the manual is left as it is")
-        return f"{row['median']:,.0f}" + (" (a pipe)" if case == "linux-pipe" else "")
-
-    rows = [[what, *(figure(bench, case) for case in cases)] for what, bench, *cases in _HEADLINES]
-    header = [result.unit.capitalize(), "Servers in domains", "Servers in ring 3", "Linux"]
-    return tables.Table(header, rows, (1, 2, 3))
+def _lacking(what: str) -> ToolError:
+    return ToolError(f"the result has no {what}, so the manual is left as it is")
 
 
 def _block(result: Result, name: str) -> str:
-    if name == "conditions":
-        notes = "".join(f"\n\nWarning: {text}." for text in result.warnings)
-        return tables.markdown(tables.provenance(result)) + notes
-    if name in ("goals", "headlines"):
-        return tables.markdown((tables.goal_table if name == "goals" else _headlines)(result))
+    """A mark names a section of the summary, or a benchmark."""
+    warnings = [f"Warning: {text}." for text in result.warnings]
+    sections = {
+        **summary.sections(result),
+        "headlines": summary.headlines(result),
+        "conditions": summary.Section("Conditions", tables.provenance(result), warnings),
+    }
+    if name in sections:
+        _, table, notes = sections[name]
+        return "\n\n".join([tables.markdown(table), *notes]) if table.rows else "Not in this run."
     if not result.of(name):
-        raise ToolError(f"the result has no `{name}`, so the manual is left as it is")
-    return tables.markdown(tables.measurements(result, name))
+        raise _lacking(f"`{name}`")
+    return tables.markdown(tables.measurements(result, name, with_exits=False))
 
 
 def update(result: Result, root: Path) -> None:
     """All or nothing: only a whole evaluation in which nothing failed will do."""
     if result.failures:
         raise ToolError("some benchmarks failed, so the manual is left as it is")
+    for bench, case in designs.cases():
+        if not result.find(bench, case):
+            raise _lacking(f"`{bench} {case}`")
     pages = {
         root / name: _BLOCK.sub(
             lambda match: f"{match[1]}{_block(result, match[2])}\n{match[3]}",

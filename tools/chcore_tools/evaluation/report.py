@@ -1,15 +1,16 @@
-"""The report: one HTML file that needs no other, and its plots as files for slides."""
+"""The report: as text, and as one HTML file that needs no other, with its plots for slides."""
 
 from __future__ import annotations
 
 import base64
 import html
 import re
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..base import files
-from . import figures, tables
+from . import figures, summary, tables
 from .result import Result
 
 _STYLE = """
@@ -23,10 +24,30 @@ th, td { padding: .2rem .7rem; border-bottom: 1px solid #e5e5e5; text-align: lef
 .met { color: #00714f; font-weight: bold }
 .missed, .failure { color: #b3261e; font-weight: bold }
 """
-_PLACES = """`user`: everything in ring 3. `kernel`: servers in ring-0 domains. `lifted`:
-applications too. `shared`: servers in one space in ring 3, each with a key.
+_PLACES = """`user`: everything in ring 3, which is the kernel's path, or with VMFUNC SkyBridge.
+`kernel`: servers in ring-0 domains, which is UnderBridge. `lifted`: applications in domains too.
+`shared`: servers in one space in ring 3, each with a key, which with VMFUNC is HyBridge.
 `direct`: as `kernel`, with plain calls and no isolation. Figures are medians for
 one operation, after a warm-up; the spread, and a whisker's length, is the interquartile range."""
+
+
+def _filled(result: Result) -> list[summary.Section]:
+    return [section for section in summary.sections(result).values() if section.table.rows]
+
+
+def text(result: Result) -> str:
+    """The summary comes last, where a terminal leaves it in view."""
+    views = {"": result, **{f", {variant}": result.under(variant) for variant in result.variants()}}
+    parts = [
+        f"{title}{suffix}\n{tables.text(tables.measurements(view, bench))}"
+        for suffix, view in views.items()
+        for bench, title in tables.benchmarks(view).items()
+    ]
+    for title, table, notes in _filled(result):
+        parts.append(
+            "\n".join([title, tables.text(table), *(textwrap.fill(n, 100) for n in notes)])
+        )
+    return "\n\n".join(parts) + "\n"
 
 
 def _markup(text: str) -> str:
@@ -58,10 +79,10 @@ def _body(result: Result, folder: Path, drawn: dict[str, figures.Figure]) -> Ite
     yield "<h1>ChCore: evaluation</h1>"
     yield from (f"<p class=failure>Failed: {_markup(text)}</p>" for text in result.failures)
     yield f"<p>{_markup(_PLACES)}</p>"
-    if result.unit == "instructions":
-        yield f"<p>An emulator counted the guests' instructions. {tables.ESTIMATE_NOTE}</p>"
     yield plot(figures.HEADLINE)
-    yield "<h2>Goals</h2>" + _table(tables.goal_table(result))
+    for title, table, notes in _filled(result):
+        yield f"<h2>{_markup(title)}</h2>" + _table(table)
+        yield from (f"<p>{_markup(note)}</p>" for note in notes)
     for bench, title in tables.benchmarks(result).items():
         yield (
             f"<h2>{_markup(title)}</h2>" + plot(bench) + _table(tables.measurements(result, bench))

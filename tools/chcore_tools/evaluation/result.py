@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,11 @@ from ..base.errors import ToolError
 Row = dict[str, Any]  # a line of `bench --json`; "variant" names a boot option, if it had one
 
 _FORMAT = 1
-# Table 1 of the paper, as in apps/bench/report.c. SYSCALL and SYSRET are two crossings.
+_AGAIN = "Measured again"
+# Table 1 of the UnderBridge paper, as in apps/bench/report.c. SYSCALL and SYSRET are two crossings.
 PRICES = {"wrpkru": 28, "cr3_writes": 226, "ring_crossings": 75}
 VMFUNC_PRICE = 134  # from the SkyBridge paper; Linux has no such count
-_NUMBERS = {*PRICES, "vmfunc", "median", "spread", "ratio", "vm_exits", "watchdog_exits"}
+_NUMBERS = {*PRICES, "vmfunc", "median", "spread", "ratio", "vm_exits", "watchdog_exits", "locked"}
 
 
 def estimate(row: Row) -> float | None:
@@ -43,7 +45,7 @@ class Result:
     provenance: dict[str, str] = field(default_factory=dict)
     rows: list[Row] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)  # each is "SYSTEM: BENCHMARK: why"
 
     def find(self, bench: str, case: str) -> Row | None:
         return next((row for row in self.of(bench) if row["case"] == case), None)
@@ -63,6 +65,20 @@ class Result:
             if row.get("variant") == wanted
         }
         return replace(self, rows=list(chosen.values()))
+
+    def renewed(self, names: Sequence[str], newer: Result) -> Result:
+        """The same, with these benchmarks' rows and failures taken from a later run."""
+        again = f"{', '.join(names)} at commit {newer.provenance.get('Commit')}"
+        again = "; ".join(filter(None, [self.provenance.get(_AGAIN), again]))
+        stale = tuple(f": {name}: " for name in names)
+        failures = [text for text in self.failures if not text[text.find(": ") :].startswith(stale)]
+        return Result(
+            self.unit,
+            {**newer.provenance, **self.provenance, _AGAIN: again},
+            [row for row in self.rows if row["bench"] not in names] + newer.rows,
+            list(dict.fromkeys(self.warnings + newer.warnings)),
+            failures + newer.failures,
+        )
 
 
 def save(result: Result, path: Path) -> None:

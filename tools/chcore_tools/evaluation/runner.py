@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -21,7 +22,14 @@ from ..profiler import counts
 from . import conditions, linux_peer, plan
 from .result import Result, Row, is_row
 
-_PART = "eval-part "
+_READY = "eval-ready"
+
+
+def _locked(profile: Sequence[str]) -> float:
+    found = re.search(r"([\d,.]+) of the instructions hold the kernel's lock", "\n".join(profile))
+    if not found:
+        raise ToolError("the profile does not say how long the kernel's lock was held")
+    return float(found[1].replace(",", ""))
 
 
 @dataclass
@@ -32,46 +40,37 @@ class Runner:
     _children: list[subprocess.Popen[str]] = field(default_factory=list)
     _stopping: bool = False
 
-    @property
-    def _icount(self) -> bool:
-        return self.result.unit == "instructions"
-
-    def _counts(self, boot: plan.Boot) -> bool:
-        return self._icount or boot.on_bochs
-
     def _script(self, boot: plan.Boot, program: str) -> str:
         # The pause lets the virtual CPUs be pinned before anything is timed.
-        pause = "" if self._counts(boot) else "sleep 1 && "
-        lines = []
-        for name, words in boot.parts.items():
+        lines = [f"echo {_READY} && sleep 1"] if boot.accel == "kvm" else []
+        for words in boot.benchmarks:
             benchmark, _, rest = words.partition(" ")
-            lines.append(f"echo {_PART}{name} && {pause}{program} {benchmark} --json {rest}")
+            lines.append(f"{program} {benchmark} --json {rest}")
         return " && ".join(lines)
 
     def _command(self, boot: plan.Boot, folder: Path) -> list[str]:
+        counts_instructions = boot.accel != "kvm"
         if boot.system == "Linux":
-            return linux_peer.command(self._script(boot, linux_peer.BENCH), self._icount, folder)
-        command = [sys.executable, str(paths.TOOL), "run"]
-        command += ["--accel", "bochs"] if boot.on_bochs else []
-        command += ["--icount"] if self._counts(boot) else ["--accel", "kvm"]
-        command += ["--cpus", str(boot.cpus), *(f"--add={request}" for request in self.added)]
-        options = [boot.variant, "domains=direct" if boot.system == "direct" else None]
-        command += [f"--boot-option={option}" for option in options if option]
+            script = self._script(boot, linux_peer.BENCH)
+            return linux_peer.command(script, counts_instructions, folder)
+        verb = "profile" if boot.name == plan.LOCK else "run"
+        command = [sys.executable, str(paths.TOOL), verb, "--accel", boot.accel]
+        command += ["--cpus", str(boot.cpus), *(["--icount"] if counts_instructions else [])]
+        command += [f"--with={port}" for port in boot.ports]
+        command += [f"--add={request}" for request in self.added]
+        command += [f"--boot-option={option}" for option in boot.options]
         return [*command, "-c", self._script(boot, "bench")]
 
     def _listen(self, boot: plan.Boot, child: subprocess.Popen[str], rows: list[Row]) -> list[str]:
         """Add the rows that the guest prints, and return its other lines."""
-        part, others = "", []
+        others = []
         for line in map(str.strip, child.stdout or ()):
-            if line.startswith(_PART):
-                part = line.removeprefix(_PART)
-                if not self._counts(boot) and not conditions.pin_virtual_cpus(child.pid):
-                    self.result.warnings.append(f"{boot.title}: found no virtual CPU to pin")
-                continue
+            if line == _READY and not conditions.pin_virtual_cpus(child.pid):
+                self.result.warnings.append(f"{boot.title}: found no virtual CPU to pin")
             with suppress(ValueError):
                 if is_row(row := json.loads(line)):
                     variant = {"variant": boot.variant} if boot.variant else {}
-                    rows.append({**row, "bench": part, "system": boot.system, **variant})
+                    rows.append({**row, "bench": boot.name, "system": boot.system, **variant})
                     continue
             others.append(line)
         return others
@@ -101,35 +100,41 @@ class Runner:
         if boot.system == "ChCore" and rows and "domains are confined" not in said:
             rows.clear()
             raise ToolError("domains were not confined, so the figures are left out")
+        if boot.uses_vmfunc and rows and not any(row.get("vmfunc") for row in rows):
+            rows.clear()
+            raise ToolError("no case ran a VMFUNC, so the figures are left out")
         if child.returncode or (boot.system == "Linux" and linux_peer.FINISHED not in others):
             complaints = [line for line in others if line.startswith(("bench:", "sh:"))]
             raise ToolError(
                 complaints[0] if complaints else process.cause("\n".join(others) + said)
             )
+        if boot.name == plan.LOCK:
+            rows[0]["locked"] = _locked(others)
         if boot.system == "Linux":
             self.result.provenance["Linux peer"] = linux_peer.describe(others)
-            if self._icount:
+            if boot.accel != "kvm":
                 linux_peer.add_events(rows, counts.read(folder / "counts").regions)
 
     def _attempt(self, boot: plan.Boot, number: str) -> list[Row]:
         rows: list[Row] = []
         if self._stopping:
             return rows
-        title = f"{boot.title}: {', '.join(boot.parts)}"
-        say(f"[{number}] {title}")
+        start = time.monotonic()
         try:
             with tempfile.TemporaryDirectory() as folder:
                 self._boot(boot, Path(folder), rows)
+            say(f"[{number}] {boot.title}, in {time.monotonic() - start:.0f} s")
         except ToolError as error:
             if not self._stopping:
-                self.result.failures.append(f"{title}: {error}")
-                say(f"failed: {title}: {error}")
+                self.result.failures.append(f"{boot.title}: {error}")
+                say(f"[{number}] failed: {boot.title}: {error}")
         return rows
 
     def run(self, boots: Sequence[plan.Boot]) -> None:
         """Counts of instructions do not depend on the host's load, so those boots share it."""
         numbers = [f"{i + 1}/{len(boots)}" for i in range(len(boots))]
-        with ThreadPoolExecutor(len(conditions.cores()) if self._icount else 1) as pool:
+        is_timed = any(boot.accel == "kvm" for boot in boots)
+        with ThreadPoolExecutor(1 if is_timed else len(conditions.cores())) as pool:
             try:
                 for rows in pool.map(self._attempt, boots, numbers):
                     self.result.rows.extend(rows)

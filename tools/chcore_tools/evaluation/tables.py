@@ -1,34 +1,37 @@
-"""A result as tables, and a table as plain text or Markdown. Backquotes in a cell mark code."""
+"""Each benchmark's own table, and a table as plain text or Markdown. Backquotes mark code."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from . import goals, host, plan
-from .result import PRICES, VMFUNC_PRICE, Result, Row, estimate
+from . import host, plan
+from .result import Result, Row
 
 TITLES = {
-    "instructions": "Single instructions (the paper's Table 1)",
+    "instructions": "Single instructions",
     "gate": "Gates on the host's CPU",
-    "ipc": "IPC round trip (the paper's Figure 5)",
-    "ipc-intel": "IPC round trip on Intel, with VMFUNC (SkyBridge and HyBridge)",
-    "chain": "Call chains (the paper's Table 3)",
+    "ipc": "IPC round trip",
+    "chain": "Call chains",
     "throughput": "Calls on one and several CPUs",
-    "kv": "Client, encryption server and key-value store (SkyBridge's pipeline)",
-    "sqlite": "SQLite with the page cache (the paper's Figures 6 and 7)",
-    "sqlite-no-cache": "SQLite without the page cache (the paper's Figures 6 and 7)",
-    "http": "HTTP, a 1 KiB page (the paper's Figure 7)",
+    "kv": "Client, encryption server and key-value store",
+    "sqlite": "SQLite with the page cache",
+    "sqlite-no-cache": "SQLite without the page cache",
+    "http": "HTTP, a 1 KiB page",
+    "apps": "Real servers",
+    "start": "Starting a program",
     "migrate": "Live migration",
-    "domains": "Memory domains (EPK)",
-    "domains-intel": "Memory domains on Intel, with VMFUNC (EPK)",
+    "domains": "Memory domains",
+    plan.LOCK: "HTTP under the profiler",
+    plan.CONTROL: "Bochs without VMFUNC",
 }
-ESTIMATE_NOTE = (
-    "Estimated cycles are not a measurement: one for each instruction, and from the paper's "
-    f"Table 1 {PRICES['wrpkru']} more for a WRPKRU, {PRICES['cr3_writes']} for a CR3 write and "
-    f"{PRICES['ring_crossings']} for a ring crossing; and from the SkyBridge paper "
-    f"{VMFUNC_PRICE} for a VMFUNC."
-)
+TWINS = (*plan.INTEL, plan.CONTROL, plan.LOCK)  # these repeat other benchmarks' cases
+EVENTS = {
+    "wrpkru": "WRPKRUs",
+    "vmfunc": "VMFUNCs",
+    "cr3_writes": "CR3 writes",
+    "ring_crossings": "Ring crossings",
+}
 PLACES = (
     "user",
     "kernel",
@@ -64,15 +67,18 @@ def split_case(case: str) -> tuple[str, str]:
 
 def benchmarks(result: Result) -> dict[str, str]:
     """Those that have rows, and their titles."""
+    titles = {}
+    for name, title in TITLES.items():
+        titles |= {name: title, f"{name}-intel": f"{title}, with VMFUNC"}
     own = {r["bench"]: r["bench"].capitalize() for r in result.rows if plan.WORKLOAD in r["bench"]}
-    return {name: title for name, title in {**TITLES, **own}.items() if result.of(name)}
+    return {name: title for name, title in {**titles, **own}.items() if result.of(name)}
 
 
 def ordered(result: Result, bench: str) -> list[Row]:
     """ChCore's order, with `direct` and Linux beside the cases that they compare with."""
     systems = ["ChCore", "direct", "Linux", None]
     rows = sorted(result.of(bench), key=lambda row: systems.index(row.get("system")))
-    if bench in ("ipc", "ipc-intel", "chain", "throughput", "migrate"):
+    if bench.removesuffix("-intel") in ("ipc", "chain", "throughput", "migrate"):
         return rows
     groups = [split_case(row["case"])[0] for row in rows]
     return sorted(rows, key=lambda row: groups.index(split_case(row["case"])[0]))
@@ -82,7 +88,7 @@ def _exits(row: Row) -> float | None:
     return row["vm_exits"] - row.get("watchdog_exits", 0) if "vm_exits" in row else None
 
 
-def measurements(result: Result, bench: str) -> Table:
+def measurements(result: Result, bench: str, with_exits: bool = True) -> Table:
     rows = ordered(result, bench)
     units = {row["unit"] for row in rows}
     has_vmfunc = any(row.get("vmfunc") for row in rows)
@@ -90,30 +96,23 @@ def measurements(result: Result, bench: str) -> Table:
         rows[0]["unit"].capitalize() if len(units) == 1 else "Median": lambda row: row["median"],
         "Spread": lambda row: row["spread"],
         f"Times `{host.FLOOR}`" if bench == "gate" else "Speed-up": lambda row: row.get("ratio"),
-        "WRPKRUs": lambda row: row.get("wrpkru"),
-        "VMFUNCs": lambda row: row.get("vmfunc") if has_vmfunc else None,
-        "CR3 writes": lambda row: row.get("cr3_writes"),
-        "Ring crossings": lambda row: row.get("ring_crossings"),
-        "Watchdog exits": lambda row: row.get("watchdog_exits"),
-        "Other VM exits": _exits,
-        "Estimated cycles": estimate,
+        "Under the kernel's lock": lambda row: row.get("locked"),
+        EVENTS["wrpkru"]: lambda row: row.get("wrpkru"),
+        EVENTS["vmfunc"]: lambda row: row.get("vmfunc") if has_vmfunc else None,
+        EVENTS["cr3_writes"]: lambda row: row.get("cr3_writes"),
+        EVENTS["ring_crossings"]: lambda row: row.get("ring_crossings"),
     }
+    if with_exits:
+        columns |= {
+            "Watchdog exits": lambda row: row.get("watchdog_exits"),
+            "Other VM exits": _exits,
+        }
     used = {name: get for name, get in columns.items() if any(get(r) is not None for r in rows)}
     cells = [[f"`{row['case']}`", *(number(get(row)) for get in used.values())] for row in rows]
     numeric = range(1, len(used) + 1)
     if len(units) == 1:
         return Table(["Case", *used], cells, numeric)
     return Table(["Case", *used, "Unit"], [[*c, r["unit"]] for c, r in zip(cells, rows)], numeric)
-
-
-def goal_table(result: Result) -> Table:
-    rows = [
-        [goal.what, number(goal.measured), number(goal.limit), goal.verdict, goal.reference]
-        for goal in goals.goals(result)
-    ]
-    return Table(
-        ["Goal", "Measured", "At most", "Verdict", "Reference, not run here"], rows, (1, 2)
-    )
 
 
 def provenance(result: Result) -> Table:
@@ -136,16 +135,3 @@ def text(table: Table) -> str:
         ).rstrip()
         for row in rows
     )
-
-
-def everything(result: Result) -> str:
-    views = {"": result, **{f", {variant}": result.under(variant) for variant in result.variants()}}
-    parts = [
-        f"{title}{suffix}\n{text(measurements(view, bench))}"
-        for suffix, view in views.items()
-        for bench, title in benchmarks(view).items()
-    ]
-    parts += [ESTIMATE_NOTE] if result.unit == "instructions" else []
-    if any(goal.measured is not None for goal in goals.goals(result)):
-        parts.append(text(goal_table(result)))
-    return "\n\n".join(parts) + "\n"
