@@ -66,7 +66,7 @@ def _draw_cost(axes: Any, y: float, bar: dict[str, Any], full: float) -> None:
     has_whisker = bar["value"] <= full and half > _BAR_ROOM / 100
     _draw_bar(axes, _BARS_AT, y, length, bar["colour"])
     label_at = end + (half if has_whisker else 0) + 0.06
-    axes.text(label_at, y, _number(bar["value"], 50), va="center_baseline")
+    axes.text(label_at, y, _number(bar["value"], 20), va="center_baseline")
     if bar["value"] > full:
         for x in (end - 0.25, end - 0.17):
             axes.plot([x - 0.04, x + 0.04], [y + _LINE / 2, y - _LINE / 2], color="white", lw=2.5)
