@@ -24,7 +24,7 @@ INTEL = {
     "apps-intel": "apps '*-user' '*-shared'",
     "sqlite-intel": "sqlite '*-user' '*-shared'",
     "domains-intel": "domains 'switch-*' 'btree-*' 'hash-*'",
-    "sqlite-no-cache-intel": "sqlite --no-cache insert-user insert-shared 'ycsb*user' 'ycsb*shared'",
+    "sqlite-no-cache-intel": "sqlite --no-cache 'ins*user' 'ins*shared' 'ycsb*user' 'ycsb*shared'",
     "http-intel": "http '*-user' '*-shared' '*-domains'",
     "ipc-intel": "ipc kernel-kernel 'shared-*' 'user-*'",
     "kv-intel": "kv '*-user' '*-shared'",

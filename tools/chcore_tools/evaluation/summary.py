@@ -1,4 +1,4 @@
-"""The tables that put the benchmarks together, which the report, the terminal and the manual show."""
+"""The tables that put the benchmarks together, for the report and the manual."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ _PERCENTAGES = (
     "the kernel's path unless the row names something else."
 )
 _NO_INTEL = (
-    "This host has no VMFUNC, so Bochs counted the instructions of SkyBridge and HyBridge. They are "
-    "in their benchmarks' own tables, since they cannot stand beside cycles."
+    "This host has no VMFUNC, so Bochs counted the instructions of SkyBridge and HyBridge. They "
+    "are in their benchmarks' own tables, since they cannot stand beside cycles."
 )
 
 
@@ -108,9 +108,8 @@ def _papers(result: Result) -> Section:
     remarks = list(dict.fromkeys(claim.remark for _, claim in claims if claim.remark))
     marks = {remark: f"({index})" for index, remark in enumerate(remarks, 1)}
     rows = [
-        [f"{paper} {claim.source}", claim.what, claim.read, claim.measured]
-        + [marks.get(claim.remark, "")]
-        for paper, claim in claims
+        [f"{paper} {source}", what, read, measured, marks.get(remark, "")]
+        for paper, (what, read, source, measured, remark) in claims
     ]
     header = ["Paper", "What", "Read from the paper", "Measured here", "Note"]
     notes = [_PERCENTAGES, *(f"{mark} {remark}" for remark, mark in marks.items())]

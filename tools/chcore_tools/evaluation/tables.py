@@ -67,7 +67,7 @@ def split_case(case: str) -> tuple[str, str]:
 
 def benchmarks(result: Result) -> dict[str, str]:
     """Those that have rows, and their titles."""
-    titles = {}
+    titles: dict[str, str] = {}
     for name, title in TITLES.items():
         titles |= {name: title, f"{name}-intel": f"{title}, with VMFUNC"}
     own = {r["bench"]: r["bench"].capitalize() for r in result.rows if plan.WORKLOAD in r["bench"]}
