@@ -1,4 +1,4 @@
-"""The SDK, used as a stranger would: packed or installed, in a path with spaces, and not as root."""
+"""The SDK, used as a stranger would: in a path with spaces, and not as root."""
 
 import ast
 import os
