@@ -46,7 +46,7 @@ TEST(the_kernel_writes_only_to_the_callers_copy)
 
 TEST(a_fork_is_promised_all_its_memory_or_fails)
 {
-    size_t size = available_bytes() / 10 * 6;
+    size_t size = system_now().available_bytes / 10 * 6;
     void *most = mmap(NULL, size, READ_WRITE, PRIVATE, -1, 0);
 
     REQUIRE(most != MAP_FAILED);

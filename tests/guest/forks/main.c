@@ -26,22 +26,6 @@ void wait_for(const int ends[2])
     CHECK_EQ(read(ends[0], &(char){0}, 1), 1);
 }
 
-struct process_info own_info(void)
-{
-    struct process_info info = {0};
-
-    usys_cap_group_info(CAP_SELF, &info);
-    return info;
-}
-
-uint64_t available_bytes(void)
-{
-    struct system_info info = {0};
-
-    usys_system_info(&info);
-    return info.available_bytes;
-}
-
 static void report(char **argv)
 {
     struct rlimit limit = {0};

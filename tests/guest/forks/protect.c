@@ -38,7 +38,7 @@ TEST(protecting_page_after_page_uses_up_no_regions)
 
 TEST(a_reservation_is_promised_memory_only_when_it_gets_access)
 {
-    size_t size = 2 * available_bytes();
+    size_t size = 2 * system_now().available_bytes;
     char *pages = mmap(NULL, size, PROT_NONE, PRIVATE, -1, 0);
 
     REQUIRE(pages != MAP_FAILED);

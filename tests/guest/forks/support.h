@@ -10,6 +10,7 @@
 #include <chcore/process.h>
 
 #include "../cases.h"
+#include "../info.h"
 
 #define MIB (1L << 20)
 #define PAGE ((size_t)PAGE_BYTES)
@@ -45,6 +46,3 @@ int status_of(pid_t child);
 /* One end of a pipe lets the process at the other go on. */
 void let_go(const int ends[2]);
 void wait_for(const int ends[2]);
-
-struct process_info own_info(void);
-uint64_t available_bytes(void);

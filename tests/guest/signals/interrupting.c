@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
+#include <syslog.h>
 
 #include <chcore/process.h>
 
@@ -102,6 +103,24 @@ TEST(a_handler_may_call_what_it_has_interrupted)
     tick(false);
     fclose(stream);
     CHECK(close(own[0]) == 0 && close(ends[0]) == 0 && close(ends[1]) == 0);
+}
+
+static void use_the_log(int number, siginfo_t *info, void *context)
+{
+    closelog();
+    note(number, info, context);
+}
+
+/* The handler would wait for ever if it could start while the log's lock is held. */
+TEST(a_handler_may_use_the_log)
+{
+    handle(SIGALRM, use_the_log, 0);
+    tick(true);
+    while (noted < ROUNDS)
+        openlog("a name that is long enough for its copying to take most of the time", 0, LOG_USER);
+    tick(false);
+    closelog();
+    CHECK(noted >= ROUNDS);
 }
 
 static int listening_socket(void)

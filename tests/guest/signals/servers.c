@@ -1,4 +1,4 @@
-/* A signal that comes while the thread is inside a server. */
+/* A signal or a cancellation that comes while the thread is inside a server. */
 #include <chcore/lock.h>
 #include <chcore/process.h>
 #include <chcore/service.h>
@@ -6,83 +6,133 @@
 #include "support.h"
 
 #define NAME "signalled"
-#define WAIT_NS (30 * MS)
+#define CHANCE_US 10000 /* for a handler to run too early */
 
 enum {
+    /* These three wait, for RELEASE if for nothing else. */
     WAIT_PLAINLY,
     WAIT_INTERRUPTIBLY,
     READ_A_PIPE,
+    AWAIT_A_WAITER,
+    RELEASE,
 };
 
 static int ends[2];
+static cap_t arrived, released;
 
-static void *write_later(void *unused)
-{
-    usleep(WAIT_NS / 1000);
-    write(ends[1], "x", 1);
-    return unused;
-}
-
-static long serve(uint64_t operation, uint64_t b __unused, uint64_t c __unused, uint64_t d __unused,
+static long serve(uint64_t operation, uint64_t waited, uint64_t c __unused, uint64_t d __unused,
                   badge_t badge __unused)
 {
     struct lock lock = {LOCK_HELD};
     struct event event = {0};
     char byte;
 
+    if (operation == AWAIT_A_WAITER)
+        return usys_notification_wait(arrived, DEADLINE_NEVER);
+    if (operation == RELEASE)
+        return waited == READ_A_PIPE ? write(ends[1], "x", 1) - 1 : usys_notify(released);
+    usys_notify(arrived);
     if (operation == WAIT_PLAINLY)
-        return usys_sleep(deadline_after(WAIT_NS));
+        return usys_notification_wait(released, DEADLINE_NEVER);
     if (operation == WAIT_INTERRUPTIBLY)
         return event_wait_interruptibly(&event, &lock, DEADLINE_NEVER);
-    pthread_detach(start_thread(write_later, NULL));
     return read(ends[0], &byte, 1);
 }
 
 ROLE(serve)
 {
+    arrived = (cap_t)usys_notification_create();
+    released = (cap_t)usys_notification_create();
     if (pipe(ends) < 0 || service_register(NAME, serve, 0, NULL) < 0)
         return 1;
     return pause();
 }
 
+static ipc_struct_t server;
 static _Thread_local int own_variable;
 static uintptr_t own_area;
+static long call_result;
+static int noted_at_return;
 
-static void check_home(int number, siginfo_t *info, void *context)
+static void note_at_home(void *unused __unused)
 {
     CHECK(thread_area() == own_area && own_variable == 5);
-    note(number, info, context);
+    noted++;
 }
 
-static void call_with_a_signal(const ipc_struct_t *server, uint64_t operation, long wanted)
+static void handle_at_home(int number __unused, siginfo_t *info __unused, void *context __unused)
 {
-    handle(SIGALRM, check_home, 0);
-    tick(true);
-    int before = noted;
-    long result = ipc_call_words(server, operation, 0, 0, 0);
-    int after = noted;
-    tick(false);
-    CHECK_EQ(result, wanted);
-    CHECK(after > before); /* by the first instruction after the call */
-    CHECK(after - before < 10);
+    note_at_home(NULL);
+}
+
+static void *call_server(void *operation)
+{
+    own_variable = 5;
+    own_area = thread_area();
+    pthread_cleanup_push(note_at_home, NULL);
+    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+    long result = ipc_call_words(&server, (uintptr_t)operation, 0, 0, 0);
+    noted_at_return = noted;
+    call_result = result;
+    pthread_cleanup_pop(false);
+    return NULL;
+}
+
+/* Gives what the thread has ended with. */
+static void *disturb_call(uintptr_t operation, bool cancels)
+{
+    noted = noted_at_return = 0;
+    pthread_t thread = start_thread(call_server, (void *)operation);
+    CHECK_EQ(ipc_call_words(&server, AWAIT_A_WAITER, 0, 0, 0), 0);
+    CHECK_EQ(cancels ? pthread_cancel(thread) : pthread_kill(thread, SIGUSR1), 0);
+    if (operation != WAIT_INTERRUPTIBLY) {
+        usleep(CHANCE_US);
+        CHECK_EQ(noted, 0);
+        CHECK_EQ(ipc_call_words(&server, RELEASE, operation, 0, 0), 0);
+    }
+    return join_thread(thread);
+}
+
+static void in_each_placement_of_a_server(void (*check)(void))
+{
+    pid_t pid = start_role("serve");
+
+    REQUIRE(service_await(NAME) == 0 && service_connect(&server, NAME, 0) == 0);
+    for (int placement = 0; placement < PLACEMENT_COUNT; placement++) {
+        process_migrate_pid((uint32_t)pid, (enum placement)placement, NULL, NULL);
+        check();
+    }
+    ipc_close_connection(&server);
+    CHECK(kill(pid, SIGKILL) == 0 && end_of(pid) == SIGKILL);
+}
+
+static void signal_each_wait(void)
+{
+    static const long wanted[] = {
+        [WAIT_PLAINLY] = 0, [WAIT_INTERRUPTIBLY] = -EINTR, [READ_A_PIPE] = 1};
+
+    for (uintptr_t operation = WAIT_PLAINLY; operation <= READ_A_PIPE; operation++) {
+        disturb_call(operation, false);
+        CHECK_EQ(call_result, wanted[operation]);
+        CHECK_EQ(noted_at_return, 1); /* by the first instruction after the call */
+    }
 }
 
 TEST(a_signal_waits_for_the_return_unless_the_server_allows_otherwise)
 {
-    pid_t pid = start_role("serve");
-    ipc_struct_t server;
+    handle(SIGUSR1, handle_at_home, 0);
+    in_each_placement_of_a_server(signal_each_wait);
+}
 
-    own_variable = 5;
-    own_area = thread_area();
-    REQUIRE(service_await(NAME) == 0 && service_connect(&server, NAME, 0) == 0);
-    for (int placement = 0; placement < PLACEMENT_COUNT; placement++) {
-        process_migrate_pid((uint32_t)pid, (enum placement)placement, NULL, NULL);
-        call_with_a_signal(&server, WAIT_PLAINLY, 0);
-        call_with_a_signal(&server, WAIT_INTERRUPTIBLY, -EINTR);
-        call_with_a_signal(&server, READ_A_PIPE, 1);
-    }
-    ipc_close_connection(&server);
-    CHECK(kill(pid, SIGKILL) == 0 && end_of(pid) == SIGKILL);
+static void cancel_each_wait(void)
+{
+    for (uintptr_t operation = WAIT_PLAINLY; operation <= READ_A_PIPE; operation++)
+        CHECK(disturb_call(operation, true) == PTHREAD_CANCELED && noted == 1);
+}
+
+TEST(a_cancellation_waits_for_the_return_too)
+{
+    in_each_placement_of_a_server(cancel_each_wait);
 }
 
 TEST(no_thread_of_another_process_can_be_interrupted)
