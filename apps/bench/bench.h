@@ -13,6 +13,7 @@ bool bench_ipc(void);
 bool bench_chain(void);
 bool bench_migrate(void);
 bool bench_http(void);
+bool bench_apps(void);
 bool bench_sqlite(void);
 bool bench_kv(void);
 bool bench_throughput(void);
@@ -24,6 +25,9 @@ extern char *const *command_words;
 
 /* Whether the command line asks for this case. measure() passes over the others by itself. */
 bool is_wanted(const char *name);
+
+/* Whether it does so with a word that begins as this name does, and not as in `*-kernel`. */
+bool is_named(const char *name);
 
 /* False after --no-cache. */
 bool wants_page_cache(void);

@@ -36,6 +36,14 @@ bool is_wanted(const char *name)
     return wanted;
 }
 
+bool is_named(const char *name)
+{
+    for (size_t i = 0; i < pattern_count; i++)
+        if (patterns[i][0] != '*' && matches(patterns[i], name))
+            return true;
+    return false;
+}
+
 bool wants_page_cache(void)
 {
     return !no_cache;

@@ -9,6 +9,7 @@ const struct benchmark benchmarks[] = {
     {"chain", "call from ring 3, with 0, 1 or 2 more between servers", bench_chain},
     {"migrate", "live migration out of or into a domain", bench_migrate},
     {"http", "request for a 1 KiB page, client and server together", bench_http},
+    {"apps", "request to nginx, Redis or memcached, client and server together", bench_apps},
     {"sqlite", "statement that commits by itself, on 10,000 records", bench_sqlite},
     {"kv", "request through an encryption server to a key-value store", bench_kv},
     {"throughput", "call, with this many CPUs calling one server at once", bench_throughput},

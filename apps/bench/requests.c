@@ -22,12 +22,12 @@ static uint64_t time_requests(const void *context, unsigned operations)
     return ticks;
 }
 
-bool measure_requests(const char *name, bool close)
+static bool measure_on(const char *name, uint16_t port, bool close)
 {
     const struct load_plan plan = {
         .root = "/www",
         .target = PAGE,
-        .port = 80,
+        .port = port,
         .clients = 1,
         .close = close,
     };
@@ -45,4 +45,14 @@ bool measure_requests(const char *name, bool close)
     });
     load_destroy(load);
     return measured;
+}
+
+bool measure_requests(const char *name, bool close)
+{
+    return measure_on(name, 80, close);
+}
+
+bool measure_keepalive(const char *name, uint16_t port)
+{
+    return measure_on(name, port, false);
 }

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../app_cases.h"
 #include "../bench.h"
 #include "../requests.h"
 #include "../sampler.h"
@@ -58,6 +59,11 @@ bool bench_http(void)
     return measure_requests("keepalive-linux", false) && measure_requests("close-linux", true);
 }
 
+bool bench_apps(void)
+{
+    return measure_apps((const char *[]){"linux", NULL}, NULL);
+}
+
 /* Each file system is mounted at its own name. */
 bool bench_sqlite(void)
 {
@@ -81,6 +87,7 @@ bool bench_sqlite(void)
 const struct benchmark benchmarks[] = {
     {"ipc", "byte through a pipe to another process, and back", bench_ipc},
     {"http", "request for a 1 KiB page, client and server together", bench_http},
+    {"apps", "request to nginx, Redis or memcached, client and server together", bench_apps},
     {"sqlite", "statement that commits by itself, on 10,000 records", bench_sqlite},
     {0},
 };

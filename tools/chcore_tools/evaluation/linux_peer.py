@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from ..base import paths
+from ..base import arguments, paths
 from ..base.errors import ToolError
 from ..binaries import cpio
-from ..emulator import kvm, linux_guest, tcg
+from ..emulator import guest_files, kvm, linux_guest, tcg
+from ..ports import build, recipe
 from ..profiler import counts
 from ..setup import linux
 from .result import Row
@@ -30,9 +31,12 @@ EXT4_FEATURES = "^metadata_csum,^extent,^64bit"
 EXT4_OPTIONS = "noatime,nobarrier,data=writeback,nodioread_nolock"
 
 _MODULES = ("crc32c_generic", "brd", "ext4")
-_SET_UP = f"""set -e
-ifconfig lo 127.0.0.1 up
+_NETWORK = """ifconfig lo 127.0.0.1 up
 echo 0 >/proc/sys/net/ipv4/tcp_timestamps
+"""
+# Servers look these up, and ChCore has root alone too.
+_ACCOUNTS = {"/etc/passwd": b"root:x:0:0::/:/bin/sh\n", "/etc/group": b"root:x:0:\n"}
+_FOR_BENCH = f"""set -e
 /peer/httpd
 mkdir /tmpfs /ext4
 mount -t tmpfs -o noatime tmpfs /tmpfs
@@ -42,23 +46,29 @@ mount -t ext4 -o {EXT4_OPTIONS} /dev/ram0 /ext4
 _RAM_DISK = "brd.rd_nr=1 brd.rd_size=65536"
 
 
-def command(script: str, icount: bool, folder: Path) -> list[str]:
-    """The QEMU that runs a line of shell, and prints FINISHED if that succeeds.
+def ported(names: Iterable[str]) -> dict[str, cpio.File]:
+    """The files that `run --with` would add, built for Linux."""
+    folders = [build.ensure(recipe.find(name), "linux") for name in dict.fromkeys(names)]
+    return guest_files.collect([f"{path}:/" for path in folders], MEMORY_MIB * arguments.MIB).files
 
-    It may use `folder` until it ends.
+
+def machine(
+    script: str,
+    files: Mapping[str, cpio.File],
+    icount: bool,
+    folder: Path,
+    modules: Sequence[str] = (),
+) -> list[str]:
+    """The QEMU that runs a script, with the loopback device up and ChCore's pages in /www.
+
+    It may use `folder` until it ends. With `icount`, the profiler writes `counts` there.
     """
     peer = linux.ensure()
-    files = linux_guest.host_program("mke2fs")
-    for name in ("bench", "httpd"):
-        program = paths.HOST_TOOLS / f"linux-{name}"
-        files[f"/peer/{name}"] = cpio.File(program.read_bytes(), True)
+    stock = {path: cpio.File(data) for path, data in _ACCOUNTS.items()}
     for page in (paths.ROOT / "apps" / "httpd" / "www").glob("*.html"):
-        files[f"/www/{page.name}"] = cpio.File(page.read_bytes())
-    lines = [f"export CHCORE_CLOCK={'icount' if icount else 'hardware'}"]
-    lines += [_SET_UP, 'echo "release $(uname -r)"']
-    lines += [f"{script} && echo {FINISHED}"]
+        stock[f"/www/{page.name}"] = cpio.File(page.read_bytes())
     initrd = folder / "initrd"
-    initrd.write_bytes(linux_guest.initramfs(peer, "\n".join(lines), files, _MODULES))
+    initrd.write_bytes(linux_guest.initramfs(peer, _NETWORK + script, {**stock, **files}, modules))
 
     options = f"{KERNEL_OPTIONS} {_RAM_DISK}"
     if not icount:
@@ -66,6 +76,21 @@ def command(script: str, icount: bool, folder: Path) -> list[str]:
         return [*qemu, *kvm.NAME_THREADS]
     qemu = linux_guest.command(peer, str(initrd), EMULATED_CPU, 1, MEMORY_MIB, options)
     return [*qemu, *tcg.ICOUNT, "-plugin", counts.plugin_option(folder / "counts", stacks=False)]
+
+
+def command(script: str, icount: bool, folder: Path, ports: Iterable[str] = ()) -> list[str]:
+    """The `machine` for a line of shell that runs BENCH. It prints FINISHED if that succeeds.
+
+    `ports` are values of `run --with`.
+    """
+    files = {**linux_guest.host_program("mke2fs"), **ported(ports)}
+    for name in ("bench", "httpd"):
+        program = paths.HOST_TOOLS / f"linux-{name}"
+        files[f"/peer/{name}"] = cpio.File(program.read_bytes(), True)
+    lines = [f"export CHCORE_CLOCK={'icount' if icount else 'hardware'}"]
+    lines += [_FOR_BENCH, 'echo "release $(uname -r)"']
+    lines += [f"{script} && echo {FINISHED}"]
+    return machine("\n".join(lines), files, icount, folder, _MODULES)
 
 
 def describe(output: Sequence[str]) -> str:
