@@ -23,6 +23,13 @@ bool bench_command(void);
 /* For bench_command: the words after --, or NULL. */
 extern char *const *command_words;
 
+/*
+ * bench --once CASE PROGRAM [ARG...], for `chcore compare`: places the servers as that case of
+ * bench_command would and leaves them so, then runs the program as a region of the profiler's.
+ * Gives its status.
+ */
+int run_once(const char *arrangement, char *const *words);
+
 /* Whether the command line asks for this case. measure() passes over the others by itself. */
 bool is_wanted(const char *name);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <chcore/process.h>
+#include <chcore/profile.h>
 
 #include "arrangement.h"
 #include "bench.h"
@@ -38,23 +39,30 @@ static bool place_servers(enum placement placement)
     return all;
 }
 
-static uint64_t time_command(const void *options, unsigned operations)
+/* Gives the program's status, or -1 after a complaint. */
+static int run_to_end(const struct spawn_options *options)
 {
     struct refusal why;
     struct process_end end;
 
-    (void)operations;
-    uint64_t start = fenced_ticks();
     long pid = process_spawn(options, &why);
     if (pid < 0)
-        complain("cannot run %s: %s", command_words[0], why.text);
+        complain("cannot run %s: %s", options->program, why.text);
     else if (process_wait((uint32_t)pid, DEADLINE_NEVER, &end) < 0)
-        complain("cannot wait for %s", command_words[0]);
-    else if (end.status != 0)
-        complain("%s ended with status %d", command_words[0], (int)end.status);
+        complain("cannot wait for %s", options->program);
     else
-        return fenced_ticks() - start;
-    return BATCH_FAILED;
+        return end.status;
+    return -1;
+}
+
+static uint64_t time_command(const void *options, unsigned operations)
+{
+    (void)operations;
+    uint64_t start = fenced_ticks();
+    int status = run_to_end(options);
+    if (status > 0)
+        complain("%s ended with status %d", command_words[0], status);
+    return status ? BATCH_FAILED : fenced_ticks() - start;
 }
 
 static bool measure_case(const struct arrangement *where, int nowhere)
@@ -94,4 +102,23 @@ bool bench_command(void)
         all &= measure_case(p, nowhere);
     close(nowhere);
     return place_servers(PLACEMENT_KERNEL) && all;
+}
+
+int run_once(const char *arrangement, char *const *words)
+{
+    const struct arrangement *where = possible_arrangements();
+
+    while (where->name && strcmp(where->name, arrangement) != 0)
+        where++;
+    if (!where->name) {
+        complain("there is no case '%s'", arrangement);
+        return 2;
+    }
+    find_servers();
+    if (!place_servers(where->servers))
+        return 1;
+    profile_enter();
+    int status = run_to_end(&(struct spawn_options){.program = words[0], .argv = words});
+    profile_leave(0);
+    return status < 0 ? 1 : status;
 }

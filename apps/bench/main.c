@@ -22,6 +22,8 @@ int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "--helper") == 0)
         return helper_main(argc - 2, argv + 2) ? 0 : 1;
+    if (argc > 3 && strcmp(argv[1], "--once") == 0)
+        return run_once(argv[2], argv + 3);
     for (int i = 2; i < argc && strcmp(argv[1], "command") == 0; i++) {
         if (strcmp(argv[i], "--") == 0) {
             command_words = argv + i + 1;

@@ -145,21 +145,44 @@ int job_in_background(const struct child *child)
 }
 
 /* Not getenv, since `PATH=... program` applies to the search too. */
-static const char *search_path(char **environment)
+static const char *value_after(char **environment, const char *prefix, const char *otherwise)
 {
-    static const char prefix[] = "PATH=";
-
     for (; *environment; environment++)
         if (strncmp(*environment, prefix, strlen(prefix)) == 0)
             return *environment + strlen(prefix);
-    return DEFAULT_PATH;
+    return otherwise;
+}
+
+/* The list has colons between its names. */
+static bool is_listed(const char *name, const char *list)
+{
+    while (*list) {
+        size_t length = strcspn(list, ":");
+        if (length == strlen(name) && strncmp(list, name, length) == 0)
+            return true;
+        list += length + (list[length] == ':');
+    }
+    return false;
+}
+
+static enum placement default_placement(const char *program, char **environment)
+{
+    const char *slash = strrchr(program, '/');
+    const char *name = slash ? slash + 1 : program;
+
+    if (is_listed(name, value_after(environment, "CHCORE_LIFT=", "")))
+        return PLACEMENT_KERNEL;
+    if (is_listed(name, value_after(environment, "CHCORE_LIFT_SHARED=", "")))
+        return PLACEMENT_SHARED;
+    return PLACEMENT_USER;
 }
 
 struct child job_start(char **argv, char **environment)
 {
     struct spawn_options options = {.argv = argv,
                                     .envp = environment,
-                                    .search = search_path(environment),
+                                    .placement = default_placement(argv[0], environment),
+                                    .search = value_after(environment, "PATH=", DEFAULT_PATH),
                                     .in_background = shell.starting_background};
     struct refusal why;
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "report": "gather a first report from this machine's KVM, or from a real PC",
     "bench": "measure the generated gates on this machine's CPU",
     "eval": "redo the papers' evaluations, with Linux as the peer, and write a report",
+    "compare": "count what your programs cost in each placement, and on Linux",
     "profile": "show where the instructions go, by process and function",
     "trace": "record calls, migrations and faults, for Perfetto",
     "scan": "list the forbidden sequences in ELF files",

@@ -25,6 +25,7 @@ portable_sources(httpd httpd)
 portable_sources(http_path http_path)
 portable_sources(http_load http_load)
 linux_program(linux-httpd ${httpd} ${http_path} httpd_platform.c)
+linux_program(linux-once once.c) # for the linters: `chcore compare` compiles its own
 linux_program(linux-bench main.c machine.c ../command_line.c ../sampler.c ../report.c
     ../requests.c ../app_cases.c ../cache_client.c ../sqlite_case.c ../sqlite_workload.c
     ${http_load} ${http_path} ${CMAKE_SOURCE_DIR}/libc/text/json.c)

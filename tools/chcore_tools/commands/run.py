@@ -25,6 +25,7 @@ from ..emulator import backends, devices, guest_files, power, run_disk, session
 from ..emulator.machine import GDB_PORT, HOST_ADDRESS, WEB_PORT, Forward, Machine
 from ..emulator.silence import Stage
 from ..ports import build, recipe
+from ..profiler.counts import plugin_option
 from ..setup import builder
 
 _LEAST_MEMORY = 32 * arguments.MIB
@@ -93,6 +94,7 @@ def parser() -> arguments.Parser:
     add("--timeout", type=arguments.seconds, metavar="SECONDS", help="give up with status 124")
     add("--gdb", action="store_true", help="wait for gdb before the first instruction")
     add("--gdb-port", type=arguments.tcp_port, metavar="N", help=f"implies --gdb ({GDB_PORT})")
+    add("--count-into", type=Path, help=argparse.SUPPRESS)  # the plugin's file, for `compare`
     return options
 
 
@@ -135,6 +137,7 @@ def machine_for(options: argparse.Namespace) -> Machine:
         gdb_port=gdb_port,
         disk=devices.open_disk(options.disk) if options.disk else None,
         ports=_ports(options),
+        plugin=options.count_into and plugin_option(options.count_into, stacks=False),
     )
 
 
