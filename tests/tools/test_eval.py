@@ -26,7 +26,9 @@ from chcore_tools.evaluation import (
     runner,
     summary,
 )
+from chcore_tools.profiler import counts
 from chcore_tools.profiler.counts import Region
+from chcore_tools.setup import builder
 from harness import ROOT, chcore
 
 
@@ -133,7 +135,7 @@ def test_a_paper_gets_a_remark_only_where_we_disagree(lifted, gain, notes):
     rows = [row("http", "keepalive-kernel", lifted), row("http", "keepalive-user", 150)]
     section = summary.sections(result.Result("instructions", rows=rows))["papers"]
     ((source, _, read, measured, mark),) = section.table.rows
-    assert (source, read, measured) == ("UnderBridge §6.2, Figure 7d", "Zircon: +4.4×", gain)
+    assert (source, "4.4 times" in read, measured) == ("UnderBridge §6.2, Figure 7d", True, gain)
     assert (len(section.notes), bool(mark)) == (notes, notes == 2)
 
 
@@ -283,6 +285,24 @@ def test_workloads_run_in_every_placement_and_a_failure_spares_the_rest():
     assert cases == ["user", "kernel", "shared", "lifted", "direct"]
     assert found.failures == ["ChCore: workload bad: bench: user: false ended with status 1"]
     assert all(row["estimated_cycles"] == pytest.approx(result.estimate(row)) for row in found.rows)
+
+
+def test_figures_that_should_be_of_vmfunc_and_are_not_are_left_out():
+    found = result.Result("instructions")
+    runner.Runner(found, [], 120).run([plan.Boot("ChCore", "ipc-intel", ["ipc user-user"], "tcg")])
+    assert (found.rows, "no case ran a VMFUNC" in found.failures[0]) == ([], True)
+
+
+@pytest.mark.soak
+def test_the_emulators_count_alike_and_the_profiler_gives_the_locks_share():
+    builder.build([counts.TARGET])
+    found = result.Result("instructions")
+    runner.Runner(found, [], 600).run(plan.boots([plan.CONTROL, plan.LOCK], {}, False, None))
+    assert found.failures == []
+    qemu, bochs = (found.find(name, plan.LOCK_CASE) for name in (plan.LOCK, plan.CONTROL))
+    assert 0 < qemu["locked"] < qemu["median"]
+    assert bochs["median"] == pytest.approx(qemu["median"], rel=0.02)
+    assert bochs["vm_exits"] == bochs["watchdog_exits"]  # and none for the serial port
 
 
 def test_single_instructions():

@@ -110,7 +110,7 @@ def _underbridge(result: Result) -> Iterator[Claim]:
             35,
         ),
         ("The same, over SkyBridge", "+7% to +35%", "7a, 7b", ycsb, SKYBRIDGE, 7),
-        ("HTTP", "Zircon: +4.4×", "7d", http, KERNEL_PATH, 340),
+        ("HTTP", "Zircon: better by 4.4 times", "7d", http, KERNEL_PATH, 340),
         ("HTTP, over SkyBridge", "about +24%", "7d", http, SKYBRIDGE, 20),
     ):
         ours = _throughput(result, works, UNDERBRIDGE, old, least)
@@ -176,7 +176,7 @@ def _hybridge(result: Result) -> Iterator[Claim]:
     yield Claim("Call from a server / an application", "110 / 527 cycles", "§6.2", _costs(*calls))
     insert = (designs.UNCACHED_INSERT,)
     for what, read, old, least in (
-        ("SQLite insert, no page cache", "seL4: to more than 2.5×", KERNEL_PATH, 150),
+        ("SQLite insert, no page cache", "seL4: over 2.5 times the throughput", KERNEL_PATH, 150),
         ("The same, over SkyBridge", "up to +66%", SKYBRIDGE, 5),
     ):
         yield Claim(

@@ -25,7 +25,7 @@ INTEL = {
     "sqlite-intel": "sqlite '*-user' '*-shared'",
     "domains-intel": "domains 'switch-*' 'btree-*' 'hash-*'",
     "sqlite-no-cache-intel": "sqlite --no-cache 'ins*user' 'ins*shared' 'ycsb*user' 'ycsb*shared'",
-    "http-intel": "http '*-user' '*-shared' '*-domains'",
+    "http-intel": "http 'keep*-user' 'keep*-shared' close-user close-shared '*-domains'",
     "ipc-intel": "ipc kernel-kernel 'shared-*' 'user-*'",
     "kv-intel": "kv '*-user' '*-shared'",
     "chain-intel": "chain 'user-*' 'shared-*'",
