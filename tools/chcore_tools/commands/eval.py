@@ -107,8 +107,9 @@ def _prepare(boots: list[plan.Boot]) -> None:
         linux.ensure()
     if has_bochs:
         bochs.ensure()
-    for name in sorted({name for boot in boots for name in boot.ports}):
-        build.ensure(recipe.find(name))
+    ports = {(name, boot.system == "Linux") for boot in boots for name in boot.ports}
+    for name, is_for_linux in sorted(ports):
+        build.ensure(recipe.find(name), "linux" if is_for_linux else "chcore")
     python_env.ensure("plots")
 
 

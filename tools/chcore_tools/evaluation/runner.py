@@ -52,7 +52,7 @@ class Runner:
         counts_instructions = boot.accel != "kvm"
         if boot.system == "Linux":
             script = self._script(boot, linux_peer.BENCH)
-            return linux_peer.command(script, counts_instructions, folder)
+            return linux_peer.command(script, counts_instructions, folder, boot.ports)
         verb = "profile" if boot.name == plan.LOCK else "run"
         command = [sys.executable, str(paths.TOOL), verb, "--accel", boot.accel]
         command += ["--cpus", str(boot.cpus), *(["--icount"] if counts_instructions else [])]
