@@ -25,7 +25,7 @@ static struct link *claim_link(void)
     return NULL;
 }
 
-static long connect_service(struct service *service)
+__attribute__((noinline)) static long connect_service(struct service *service)
 {
     ipc_struct_t connection;
     long result = service_connect(&connection, service->name, service->flags);
@@ -44,7 +44,8 @@ static long connect_service(struct service *service)
     return 0;
 }
 
-long link_acquire(struct service *service, struct link **link)
+__attribute__((always_inline)) static inline long acquire(struct service *service,
+                                                          struct link **link)
 {
     lock_acquire(&service->lock);
     bool is_connected = service->current && !service->current->is_replaced;
@@ -52,6 +53,11 @@ long link_acquire(struct service *service, struct link **link)
     *link = result == 0 ? link_hold(service->current) : NULL;
     lock_release(&service->lock);
     return result;
+}
+
+long link_acquire(struct service *service, struct link **link)
+{
+    return acquire(service, link);
 }
 
 void link_release(struct link *link)
@@ -141,7 +147,7 @@ __attribute__((noinline)) static bool begin_attempt(struct link_attempt *attempt
     do {
         if (attempt->count++ == MOST_ATTEMPTS)
             return false;
-        attempt->result = link_acquire(attempt->service, &attempt->link);
+        attempt->result = acquire(attempt->service, &attempt->link);
     } while (attempt->result == -EOWNERDEAD);
     *saved_stack() = 0;
     return attempt->link != NULL;

@@ -85,6 +85,13 @@ static inline size_t skip_equal_strides(const unsigned char *a, const unsigned c
     return at;
 }
 
+static inline uint64_t word_at(const unsigned char *bytes)
+{
+    typedef uint64_t word __attribute__((may_alias, aligned(1)));
+
+    return *(const word *)bytes;
+}
+
 int memcmp(const void *left, const void *right, size_t size)
 {
     const unsigned char *a = left;
@@ -92,6 +99,11 @@ int memcmp(const void *left, const void *right, size_t size)
     size_t at = 0;
 
     if (size < VECTOR_BYTES) {
+        /* Equal words are passed over whole. The loop finds the byte in one that differs. */
+        if (size >= sizeof(uint64_t) && word_at(a) == word_at(b))
+            at = word_at(a + size - sizeof(uint64_t)) == word_at(b + size - sizeof(uint64_t))
+                     ? size
+                     : sizeof(uint64_t);
         while (at < size && a[at] == b[at])
             at++;
         return at < size ? a[at] - b[at] : 0;

@@ -9,14 +9,21 @@
     (DISK_BLOCK - sizeof(struct disk_log_block) - 2 * sizeof(struct disk_record) - DISK_CHUNK)
 #define OPERATION_BLOCKS 40 /* that one operation may allocate, and that it may change */
 
+static void measure_room(struct volume *volume)
+{
+    struct log *log = &volume->log;
+    int64_t blocks = (int64_t)volume->super.log_blocks - log->used - log->spare;
+
+    log->room = (blocks + 1) * (int64_t)PAYLOAD_BYTES;
+}
+
 int log_begin(struct volume *volume)
 {
     const struct log *log = &volume->log;
 
     if (volume->device->read_only)
         return -EROFS;
-    if (log->used + log->pending / PAYLOAD_BYTES + log->spare > volume->super.log_blocks ||
-        log->named + OPERATION_BLOCKS > DISK_LOGGED_MAX ||
+    if ((int64_t)log->pending >= log->room || log->named > DISK_LOGGED_MAX - OPERATION_BLOCKS ||
         (volume->space.free < OPERATION_BLOCKS && volume->space.held_count))
         log_checkpoint(volume);
     if (volume->cache.counts[BUFFER_DIRTY] >= CACHE_DIRTY_MAX)
@@ -141,6 +148,7 @@ void log_commit(struct volume *volume)
         while (!TAILQ_EMPTY(&log->changed))
             put_block(volume);
         log->sequence++;
+        measure_room(volume);
     }
     batch_flush(volume);
     log->pending = 0;
@@ -159,5 +167,6 @@ OUT_OF_LINE void log_checkpoint(struct volume *volume)
     batch_flush(volume);
     log->used = 0;
     log->named = 0;
+    measure_room(volume);
     space_release_held(volume);
 }

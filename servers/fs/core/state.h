@@ -58,6 +58,7 @@ struct log {
     uint32_t spare;    /* the blocks that one operation may need */
     uint32_t named;    /* at least as many as the different blocks in it and in `changed` */
     size_t pending;    /* at least the bytes of the records for `changed` */
+    int64_t room;      /* with this much pending, the next operation might not fit */
     struct buffer_list changed;
 };
 
