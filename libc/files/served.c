@@ -12,6 +12,7 @@
 
 #define FIRST_DEVICE 2 /* after the boot image */
 #define STAT_BLOCK_BYTES 512
+#define SPARE_FILES 2
 
 static struct service server = SERVICE(FS_SERVICE, 0);
 
@@ -61,19 +62,30 @@ static uint32_t open_flags(int flags)
            (flags & OPEN_BRIEFLY ? FS_KEEP_LOCKS : 0);
 }
 
-/* The file that was closed last. A server opens one for each request, and this saves it a malloc.
+/* Files that were closed lately. A server opens one for each request, and this saves it a malloc.
  */
-static struct served_file *spare;
+static struct served_file *spares[SPARE_FILES];
 
 void served_file_free(struct served_file *file)
 {
-    free(__atomic_exchange_n(&spare, file, __ATOMIC_ACQ_REL));
+    for (size_t i = 0; i < SPARE_FILES && file; i++)
+        file = __atomic_exchange_n(&spares[i], file, __ATOMIC_ACQ_REL);
+    if (file)
+        free(file);
+}
+
+static struct served_file *allocate_file(void)
+{
+    struct served_file *file = NULL;
+
+    for (size_t i = 0; i < SPARE_FILES && !file; i++)
+        file = __atomic_exchange_n(&spares[i], NULL, __ATOMIC_ACQUIRE);
+    return file ? file : malloc(sizeof(*file));
 }
 
 static struct served_file *new_file(uint32_t volume, int flags)
 {
-    struct served_file *self =
-        __atomic_exchange_n(&spare, NULL, __ATOMIC_ACQUIRE) ?: malloc(sizeof(*self));
+    struct served_file *self = allocate_file();
 
     if (self) {
         *self = (struct served_file){
@@ -129,7 +141,11 @@ static int served_open(const struct location *at, int flags, mode_t mode, struct
 
     if (!self)
         return -ENOMEM;
-    return finish_opening(self, CALL_WITH_PATH(&self->link, open, at, &request, NULL), file);
+
+    int result = finish_opening(self, CALL_WITH_PATH(&self->link, open, at, &request, NULL), file);
+    if (result == 0 && flags & O_TRUNC)
+        served_report_to(&served_after_truncation, *file);
+    return result;
 }
 
 /* Any open file has an offset, and the root of /tmp is always there to be opened. */

@@ -62,6 +62,19 @@ enum {
 int served_import(const struct fd_description *description, struct file **file);
 void served_describe(uint32_t volume, const struct fs_status *from, struct stat *status);
 
+/* Mappings set these while they need to know that this process may have changed a file's size. */
+typedef void served_report(struct file *file);
+extern served_report *served_after_truncation;
+extern served_report *served_after_write;
+
+static inline void served_report_to(served_report *const *listener, struct file *file)
+{
+    served_report *report = __atomic_load_n(listener, __ATOMIC_RELAXED);
+
+    if (__builtin_expect(report != NULL, 0))
+        report(file);
+}
+
 /* Whether this process may have a lock of fcntl's. It lasts through exec, as the locks do. */
 extern bool served_has_ever_locked;
 

@@ -9,6 +9,9 @@
 #include "base/limits.h"
 #include "files/served_lease.h"
 
+served_report *served_after_truncation;
+served_report *served_after_write;
+
 static struct served_file *served(struct file *file)
 {
     return (struct served_file *)file;
@@ -105,6 +108,7 @@ static inline ssize_t finish_write(struct served_file *self, ssize_t result)
 {
     if (result < 0)
         return result == -ERANGE ? refuse_size() : result;
+    served_report_to(&served_after_write, &self->file);
 
     int error = self->syncs_writes ? served_sync(&self->file) : 0;
     return error < 0 ? error : result;
@@ -266,7 +270,10 @@ static int served_truncate(struct file *file, off_t size)
         if (error < 0 || size > status.st_size)
             return error < 0 ? error : refuse_size();
     }
-    return (int)served_result(fs_call_truncate(&self->link->connection, &request, NULL, NULL));
+
+    long result = fs_call_truncate(&self->link->connection, &request, NULL, NULL);
+    served_report_to(&served_after_truncation, file);
+    return (int)served_result(result);
 }
 
 static int served_change(struct file *file, const struct file_change *change)

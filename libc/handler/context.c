@@ -3,12 +3,12 @@
 #include <string.h>
 #include <ucontext.h>
 
+#include "signal/fault.h"
+
 enum {
     VECTOR_DIVISION = 0,
-    VECTOR_BREAKPOINT = 3,
     VECTOR_STACK = 12,
     VECTOR_PROTECTION = 13,
-    VECTOR_PAGE = 14,
     VECTOR_X87 = 16,
     VECTOR_SSE = 19,
 };
@@ -85,10 +85,4 @@ siginfo_t describe_fault(const struct upcall_frame *frame)
     default:
         return info_of(SIGILL, ILL_ILLOPC, rip);
     }
-}
-
-/* Only a breakpoint is reported after its instruction, which is one byte long. */
-void repeat_fault(struct upcall_frame *frame)
-{
-    frame->registers.rip -= frame->registers.vector == VECTOR_BREAKPOINT;
 }

@@ -10,6 +10,3 @@ void context_to_frame(const ucontext_t *context, struct upcall_frame *frame);
 
 /* The signal that a fault stands for. */
 siginfo_t describe_fault(const struct upcall_frame *frame);
-
-/* Makes the fault come again when the thread goes on. */
-void repeat_fault(struct upcall_frame *frame);

@@ -12,6 +12,7 @@
 #include "base/local.h"
 #include "handler/context.h"
 #include "handler/numbers.h"
+#include "signal/fault.h"
 #include "thread/cancel.h"
 
 #define BREAK_NS (500 * NS_PER_MS) /* the longest that SIGINT is awaited after a Ctrl-C */
@@ -105,14 +106,17 @@ static bool can_handle(const struct upcall_frame *frame, int number)
 
 static void handle_fault(struct upcall_frame *frame, ucontext_t *context)
 {
+    enum file_fault cause =
+        mappings_examine_fault ? mappings_examine_fault(frame) : FILE_FAULT_NONE;
     siginfo_t info = describe_fault(frame);
     int saved_errno = errno;
 
-    if (!can_handle(frame, info.si_signo)) {
-        upcall_words()->declines_faults = true;
-        repeat_fault(frame);
-        usys_upcall_return(frame);
-    }
+    if (cause == FILE_FAULT_CURED)
+        return;
+    if (cause == FILE_FAULT_BEYOND_END)
+        info = (siginfo_t){.si_signo = SIGBUS, .si_code = BUS_ADRERR, .si_addr = info.si_addr};
+    if (!can_handle(frame, info.si_signo))
+        decline_fault(frame, info.si_signo);
     signals_enter();
     if (is_handler(&signals.actions[info.si_signo]))
         run_handler(receiver_self(), &info, context);

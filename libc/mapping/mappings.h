@@ -1,4 +1,4 @@
-/* What mman.c and the shared mappings of files (views.c) have in common. */
+/* What mman.c and the mappings of files (views.c, file_end.c) have in common. */
 #pragma once
 
 #include <chcore/fd.h>
@@ -10,7 +10,14 @@ extern struct lock mappings_lock;
 long mapping_put(const struct map_request *request);
 
 /* With the lock. Maps a file of the `fs` server as `request` says, whose offset is the file's. */
-long view_map(struct file *file, const struct map_request *request);
+long view_map(struct file *file, const struct map_request *request, const struct stat *status);
+
+/* With the lock, for a copy just made that reaches beyond its file. Gives the address, or unmaps
+ * it. */
+long view_of_copy(const struct map_request *request, const struct stat *status);
+
+/* With the lock. It is mprotect, but keeps the pages beyond the end of a file closed. */
+long views_protect(uintptr_t start, uintptr_t end, uint32_t rights);
 
 /* With the lock, before a range is unmapped. Gives 0 or -ENOMEM. */
 long views_forget(uintptr_t start, uintptr_t end);

@@ -56,7 +56,8 @@ static long map_zeros(struct map_request request, bool is_shared)
 }
 
 /* For a private mapping, which need not show later changes, or a file that cannot change. */
-static long map_copy(struct file *file, struct map_request request, off_t offset)
+static long map_copy(struct file *file, struct map_request request, off_t offset,
+                     const struct stat *status)
 {
     uint32_t rights = request.flags & (VM_READ | VM_WRITE);
     long result = 0;
@@ -75,7 +76,12 @@ static long map_copy(struct file *file, struct map_request request, off_t offset
         result = usys_vmspace_protect((uintptr_t)address, request.size, rights, 0);
     if (result < 0)
         usys_vmspace_unmap(CAP_SELF_VMSPACE, (uintptr_t)address, request.size);
-    return result < 0 ? result : address;
+    if (result < 0 || (size_t)offset + request.size <= whole_pages((size_t)status->st_size))
+        return result < 0 ? result : address;
+    request.address = (uintptr_t)address;
+    request.offset = (size_t)offset;
+    request.flags = rights;
+    return view_of_copy(&request, status);
 }
 
 static bool is_dev_zero(struct file *file, const struct stat *status)
@@ -115,11 +121,11 @@ static long map(struct map_request request, bool is_shared, struct file *file, o
     if (!file || S_ISCHR(status.st_mode))
         return map_zeros(request, is_shared);
     if (!is_shared || !is_served_file(file))
-        return map_copy(file, request, offset);
+        return map_copy(file, request, offset, &status);
     if ((file->flags & O_ACCMODE) != O_RDWR)
         request.flags &= ~VM_MAY_WRITE;
     request.offset = (size_t)offset;
-    return view_map(file, &request);
+    return view_map(file, &request, &status);
 }
 
 static long check_mapping(uintptr_t address, size_t size, int protection, int flags, off_t offset)
@@ -172,17 +178,17 @@ int munmap(void *address, size_t size)
 
 int mprotect(void *address, size_t size, int protection)
 {
-    long result = 0;
+    uintptr_t start = (uintptr_t)address;
 
-    if ((uintptr_t)address % PAGE_BYTES || protection & ~PROTECTIONS)
-        result = -EINVAL;
-    else if (protection & PROT_EXEC)
-        result = -ENOTSUP;
-    else if (size > SLOT_BYTES)
-        result = -ENOMEM;
-    else if (size)
-        result =
-            usys_vmspace_protect((uintptr_t)address, whole_pages(size), to_rights(protection), 0);
+    if (start % PAGE_BYTES || protection & ~PROTECTIONS)
+        return (int)posix_failure(-EINVAL);
+    if (protection & PROT_EXEC)
+        return (int)posix_failure(-ENOTSUP);
+    if (size > SLOT_BYTES)
+        return (int)posix_failure(-ENOMEM);
+    lock_acquire(&mappings_lock);
+    long result = size ? views_protect(start, start + whole_pages(size), to_rights(protection)) : 0;
+    lock_release(&mappings_lock);
     return (int)posix_result(result);
 }
 

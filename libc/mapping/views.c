@@ -6,25 +6,10 @@
 #include <sys/param.h>
 
 #include "base/fork.h"
-#include "files/served.h"
-#include "mapping/mappings.h"
+#include "mapping/view.h"
+#include "signal/fault.h"
 
-struct view {
-    struct view *next;
-    struct link *link;
-    struct fs_range range; /* with the handle */
-    int64_t secret;
-    uintptr_t address; /* of the start of the range */
-    struct part *parts;
-};
-
-/* What is still mapped of a view, by address. */
-struct part {
-    struct part *next;
-    uintptr_t start, end;
-};
-
-static struct view *views;
+struct view *all_views;
 
 static void close_handle(const struct view *view)
 {
@@ -44,7 +29,8 @@ static long adopt(struct view *view)
 
 static void discard(struct view *view)
 {
-    close_handle(view);
+    if (view->link)
+        close_handle(view);
     link_release(view->link);
     free(view->parts);
     free(view);
@@ -99,7 +85,6 @@ static long fill_range(struct view *view, const struct map_request *request)
     if (address < 0)
         return address;
     view->address = (uintptr_t)address;
-    *view->parts = (struct part){NULL, view->address, view->address + request->size};
 
     long result = map_windows(view, request->flags);
     if (result < 0)
@@ -107,7 +92,46 @@ static long fill_range(struct view *view, const struct map_request *request)
     return result < 0 ? result : address;
 }
 
-long view_map(struct file *file, const struct map_request *request)
+/* Lists a view that has just been mapped whole, and closes what lies beyond the end of the file. */
+static long enlist(struct view *view, const struct map_request *request, const struct stat *status)
+{
+    uintptr_t start = view->address;
+
+    view->device = status->st_dev;
+    view->inode = status->st_ino;
+    view->open_end = start + request->size;
+    *view->parts =
+        (struct part){NULL, start, view->open_end, request->flags & (VM_READ | VM_WRITE)};
+    view->next = all_views;
+    all_views = view;
+    mappings_accept_faults();
+
+    long result = view_follow_size(view, (uint64_t)status->st_size);
+    if (result < 0) {
+        usys_vmspace_unmap(CAP_SELF_VMSPACE, start, request->size);
+        views_forget(start, start + request->size);
+    }
+    return result < 0 ? result : (long)start;
+}
+
+long view_of_copy(const struct map_request *request, const struct stat *status)
+{
+    struct view *view = malloc(sizeof(*view));
+    struct part *part = malloc(sizeof(*part));
+
+    if (!view || !part) {
+        free(view);
+        free(part);
+        usys_vmspace_unmap(CAP_SELF_VMSPACE, request->address, request->size);
+        return -ENOMEM;
+    }
+    *view = (struct view){.range = {0, request->offset, request->offset + request->size, 0},
+                          .address = request->address,
+                          .parts = part};
+    return enlist(view, request, status);
+}
+
+long view_map(struct file *file, const struct map_request *request, const struct stat *status)
 {
     const struct served_file *served = (struct served_file *)file;
     struct view *view = malloc(sizeof(*view));
@@ -133,9 +157,7 @@ long view_map(struct file *file, const struct map_request *request)
         discard(view);
         return result;
     }
-    view->next = views;
-    views = view;
-    return result;
+    return enlist(view, request, status);
 }
 
 static long cut_out(struct view *view, uintptr_t start, uintptr_t end)
@@ -150,8 +172,8 @@ static long cut_out(struct view *view, uintptr_t start, uintptr_t end)
             struct part *tail = malloc(sizeof(*tail));
             if (!tail)
                 return -ENOMEM;
-            *tail = (struct part){part->next, end, part->end};
-            *part = (struct part){tail, part->start, start};
+            *tail = (struct part){part->next, end, part->end, part->rights};
+            *part = (struct part){tail, part->start, start, part->rights};
         } else if (part->start < start) {
             part->end = MIN(part->end, start);
         } else {
@@ -164,7 +186,7 @@ static long cut_out(struct view *view, uintptr_t start, uintptr_t end)
 
 long views_forget(uintptr_t start, uintptr_t end)
 {
-    for (struct view **link = &views, *view; (view = *link);) {
+    for (struct view **link = &all_views, *view; (view = *link);) {
         if (cut_out(view, start, end) < 0)
             return -ENOMEM;
         if (view->parts) {
@@ -179,8 +201,8 @@ long views_forget(uintptr_t start, uintptr_t end)
 
 long views_write_back(uintptr_t start, uintptr_t end, bool syncs)
 {
-    for (const struct view *view = views; view; view = view->next) {
-        for (const struct part *part = view->parts; part; part = part->next) {
+    for (const struct view *view = all_views; view; view = view->next) {
+        for (const struct part *part = view->parts; part && view->link; part = part->next) {
             uintptr_t from = MAX(start, part->start), to = MIN(end, part->end);
             struct fs_range request = {view->range.handle,
                                        view->range.start + (from - view->address),
@@ -200,22 +222,24 @@ bool mappings_hold(bool holds)
         lock_acquire(&mappings_lock);
     else
         lock_release(&mappings_lock);
-    return holds && views;
+    return holds && all_views;
 }
 
 /* A view whose server has died since stays stale, as the parent's is. */
 int mappings_after_fork(void)
 {
-    for (struct view *view = views; view; view = view->next) {
+    for (struct view *view = all_views; view; view = view->next) {
         struct link *link = NULL;
         long result = -ESTALE;
 
-        if (served_acquire_link(&link) == 0) {
+        if (view->link && served_acquire_link(&link) == 0) {
             view->link = link;
             result = adopt(view);
         }
         if (result < 0 && result != -ESTALE)
             return (int)result;
     }
+    if (all_views)
+        mappings_accept_faults();
     return 0;
 }

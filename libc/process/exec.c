@@ -10,6 +10,7 @@
 
 #include "fd/table.h"
 #include "files/mount.h"
+#include "files/served.h"
 #include "process/spawn.h"
 #include "signal/hold.h"
 
@@ -53,6 +54,7 @@ static long replace_program(const char *path, struct file *file, char *const arg
     }
     close_marked();
     bequest_await(&bequest, process_page()->pid);
+    served_bequeath_locks();
     _exit(0);
 }
 

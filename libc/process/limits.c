@@ -18,7 +18,7 @@ static rlim_t highest(int resource)
  */
 static bool can_be_lowered(int resource)
 {
-    return resource != RLIMIT_STACK && resource != RLIMIT_FSIZE;
+    return resource != RLIMIT_STACK;
 }
 
 int getrlimit(int resource, struct rlimit *limit)

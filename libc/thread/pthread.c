@@ -9,6 +9,7 @@
 #include "base/local.h"
 #include "base/stack.h"
 #include "signal/fatal.h"
+#include "signal/fault.h"
 #include "signal/hold.h"
 #include "thread/cancel.h"
 #include "thread/record.h"
@@ -110,6 +111,8 @@ static _Noreturn void run(pthread_t self)
 {
     if (signals_start_thread)
         signals_start_thread(self);
+    else if (mappings_accept_faults)
+        mappings_accept_faults();
     pthread_exit(self->start(self->value));
 }
 
@@ -145,6 +148,8 @@ int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*
     *result = thread;
     if (signals_add_thread)
         signals_add_thread(thread);
+    else if (mappings_accept_faults) /* since the new thread may map a file for this one */
+        mappings_accept_faults();
 
     /* The lock keeps the thread from ending before its record is complete. */
     lock_acquire(&threads_lock);

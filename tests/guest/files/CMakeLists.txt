@@ -1,3 +1,3 @@
 chcore_program(files TEST SOURCES
-    basics.c directories.c leases.c locks.c main.c programs.c requests.c relative.c sharing.c
-        whole_locks.c restart.c)
+    basics.c directories.c leases.c locks.c main.c mappings.c programs.c requests.c relative.c
+        sharing.c whole_locks.c restart.c)

@@ -68,7 +68,8 @@ TEST(bytes_beyond_the_end_never_reach_the_file)
     CHECK(ftruncate(fd, 30) == 0 && byte_at(fd, 20) == 0 && page[5] == 'x');
     CHECK(pwrite(fd, "y", 1, 50) == 1 && byte_at(fd, 40) == 0 && page[50] == 'y');
     close(open(PATH, O_WRONLY | O_TRUNC));
-    CHECK(page[5] == 0 && munmap(page, PAGE) == 0 && lseek(fd, 0, SEEK_END) == 0);
+    CHECK(ftruncate(fd, 10) == 0 && page[5] == 0 && ftruncate(fd, 0) == 0);
+    CHECK(munmap(page, PAGE) == 0 && lseek(fd, 0, SEEK_END) == 0);
     close(fd);
 }
 
