@@ -28,6 +28,10 @@ static inline void signals_release(uint32_t was_held)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     upcall_words()->is_held = was_held;
-    if (__builtin_expect(upcall_words()->is_due, 0) && !was_held && signals_catch_up)
-        signals_catch_up();
+    if (__builtin_expect(upcall_words()->is_due, 0)) {
+        /* Or gcc works out all three conditions on every call. */
+        __asm__ volatile("" : "+r"(was_held));
+        if (!was_held && signals_catch_up)
+            signals_catch_up();
+    }
 }
