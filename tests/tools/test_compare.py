@@ -116,8 +116,8 @@ def test_whole_commands_count_their_work_and_not_their_sleep(tmp_path):
 def test_a_server_of_chcores_kind_moves_with_the_servers():
     files = (ROOT / "examples" / "shout").iterdir()
     result = compare(*files, "--only=kernel", "-c", "shout & shout-client && ps --json")
-    placed = [line for line in result.check().stderr.splitlines() if '"name":"shout"' in line]
-    assert '"placement":"kernel"' in placed[0]
+    placed = [line for line in result.check().stderr.splitlines() if '"name": "shout"' in line]
+    assert '"placement": "kernel"' in placed[0]
 
 
 @pytest.mark.soak

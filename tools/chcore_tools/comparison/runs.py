@@ -19,6 +19,7 @@ from typing import NamedTuple
 from ..base import paths, process
 from ..base.errors import STATUS_CRASH, STATUS_TIMEOUT
 from ..binaries import cpio
+from ..emulator import serial
 from ..evaluation import linux_peer
 
 FOLDER = "/tmp"
@@ -83,13 +84,13 @@ class Job:
             check=False,
             preexec_fn=process.dying_with_parent(),
         )
-        # The commands may themselves end with any status, but then the tool says nothing.
-        said = re.search(r"chcore: (.*)\n\Z", done.stderr.decode(errors="replace"))
-        if not done.returncode or not said:
+        # The commands may themselves end with any status, even that of a timeout.
+        if serial.power_off_status(done.stderr) == done.returncode:
             return Outcome(done.stdout, done.returncode)
         if done.returncode == STATUS_TIMEOUT:
             return self._late(done.stdout)
-        return Outcome(done.stdout, done.returncode, said[1])
+        said = done.stderr.decode(errors="replace").splitlines() or ["`run` was killed"]
+        return Outcome(done.stdout, STATUS_CRASH, said[-1].removeprefix("chcore: "))
 
     def on_linux(self, given: Mapping[str, cpio.File], once: Path, folder: Path) -> Outcome:
         """`once` is ONCE, built."""
