@@ -13,11 +13,12 @@ static bool add_bytes(struct code *code, uint64_t address, struct span bytes, bo
         return false;
     struct area *area = &code->areas.items[code->areas.count - 1];
     size_t at = address - area->address;
-    uint8_t *grown = realloc(area->bytes, at + bytes.size);
+    uint8_t *grown = realloc(area->bytes, at + bytes.size + SHAPE_OVERRUN);
     if (!grown)
         return false;
     memset(grown + area->size, 0, at - area->size);
     memcpy(grown + at, bytes.bytes, bytes.size);
+    memset(grown + at + bytes.size, 0, SHAPE_OVERRUN);
     area->bytes = grown;
     area->size = at + bytes.size;
     return true;
@@ -70,13 +71,16 @@ bool code_load(struct code *code, const struct binary *binary)
 
 bool code_prepare_marks(struct code *code)
 {
+    size_t total = 0;
+
     for (size_t i = 0; i < code->areas.count; i++) {
         struct area *area = &code->areas.items[i];
-        area->marks = calloc(area->size, 1);
+        area->marks = calloc(area->size + SHAPE_OVERRUN, 1);
         if (!area->marks)
             return false;
+        total += area->size;
     }
-    return true;
+    return shapes_prepare(&code->shapes, total);
 }
 
 void code_free(struct code *code)
@@ -89,6 +93,8 @@ void code_free(struct code *code)
     free(code->functions.items);
     free(code->pending.items);
     free(code->taken.items);
+    free(code->sites.items);
+    free(code->shapes.tree);
 }
 
 void code_store(const struct code *code, uint8_t *file)
@@ -104,10 +110,13 @@ void code_store(const struct code *code, uint8_t *file)
 
 void code_add_branch(struct code *code, uint64_t address)
 {
-    if (!code_area(code, address) || code_marks(code, address) & MARK_BRANCH)
-        return;
-    code_mark(code, address, MARK_BRANCH | MARK_TARGET);
-    vector_add(&code->pending, address);
+    const struct area *area = code_area(code, address);
+    uint8_t *marks = area ? &area->marks[address - area->address] : NULL;
+
+    if (marks && !(*marks & (MARK_BRANCH | MARK_START)))
+        vector_add(&code->pending, address);
+    if (marks)
+        *marks |= MARK_BRANCH | MARK_TARGET;
 }
 
 void code_add_function(struct code *code, uint64_t start, uint64_t size)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../elf/binary.h"
+#include "shape.h"
 #include "vector.h"
 
 enum mark {
@@ -19,7 +20,7 @@ enum mark {
 struct area {
     uint64_t address;
     size_t size;
-    uint8_t *bytes;
+    uint8_t *bytes; /* with SHAPE_OVERRUN more, as `marks` has too */
     uint8_t *marks; /* NULL until code_prepare_marks */
 };
 
@@ -28,6 +29,7 @@ struct function {
     uint64_t end;
     bool jumps_indirectly;
     bool takes_own_address;
+    bool is_near_site; /* a patch could touch it */
 };
 
 struct code {
@@ -36,6 +38,8 @@ struct code {
     VECTOR(struct function) functions; /* in order and disjoint after code_sort_functions */
     VECTOR(uint64_t) pending;          /* code that is yet to be followed */
     VECTOR(uint64_t) taken;            /* addresses that instructions compute */
+    VECTOR(uint64_t) sites;            /* of the sequences that are to go */
+    struct shapes shapes;
 };
 
 /* These give false for want of memory. code_free is due either way. */

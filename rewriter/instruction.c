@@ -42,10 +42,9 @@ bool instruction_at(const struct code *code, uint64_t address, struct instructio
     return instruction_decode(bytes_from(code, address), address, instruction);
 }
 
-bool instruction_skim(const struct code *code, uint64_t address, struct instruction *instruction)
+bool instruction_skim_bytes(struct span bytes, uint64_t address, struct instruction *instruction)
 {
     ZydisDecoder decoder = long_mode_decoder();
-    struct span bytes = bytes_from(code, address);
 
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     instruction->address = address;
@@ -54,6 +53,11 @@ bool instruction_skim(const struct code *code, uint64_t address, struct instruct
            ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes.bytes, bytes.size,
                                                       &instruction->decoded)) &&
            is_real(&instruction->decoded);
+}
+
+bool instruction_skim(const struct code *code, uint64_t address, struct instruction *instruction)
+{
+    return instruction_skim_bytes(bytes_from(code, address), address, instruction);
 }
 
 bool instruction_falls_through(const struct instruction *instruction)

@@ -17,6 +17,7 @@ bool instruction_decode(struct span bytes, uint64_t address, struct instruction 
 bool instruction_at(const struct code *code, uint64_t address, struct instruction *instruction);
 
 /* Quicker: fills in the mnemonic, the length and the raw fields, but no operands. */
+bool instruction_skim_bytes(struct span bytes, uint64_t address, struct instruction *instruction);
 bool instruction_skim(const struct code *code, uint64_t address, struct instruction *instruction);
 
 static inline uint64_t instruction_end(const struct instruction *instruction)
@@ -49,6 +50,11 @@ static inline uint64_t instruction_goal(const struct instruction *instruction)
 
     return instruction_end(instruction) +
            (instruction_is_direct(instruction) ? raw->imm[0].value.s : raw->disp.value);
+}
+
+static inline ZydisRegister whole_register(ZydisRegister part)
+{
+    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
 }
 
 bool instruction_falls_through(const struct instruction *instruction);

@@ -115,7 +115,9 @@ static const char *rewrite_code(struct code *code, struct rewrite *result)
         return "only a linked program or library can be rewritten";
     if (!emitter.address)
         return "it leaves no addresses free for trampolines";
-    if (!flow_analyze(code))
+    for (size_t i = 0; i < result->sites.count; i++)
+        vector_add(&code->sites, result->sites.items[i].address);
+    if (code->sites.failed || !flow_analyze(code))
         return NO_MEMORY;
     remove_sites(code, &emitter, result);
     bool changed = result->left < result->sites.count;
@@ -125,12 +127,11 @@ static const char *rewrite_code(struct code *code, struct rewrite *result)
     free(emitter.bytes.items);
     result->resumes.items = emitter.resumes.items;
     result->resumes.count = result->resumes.capacity = emitter.kept_resumes;
-    if (emitter.bytes.failed || emitter.resumes.failed || (changed && !result->file))
-        return NO_MEMORY;
-    return changed ? check_output(result) : NULL;
+    return emitter.bytes.failed || emitter.resumes.failed || (changed && !result->file) ? NO_MEMORY
+                                                                                        : NULL;
 }
 
-const char *rewrite_program(const void *file, size_t size, struct rewrite *result)
+const char *rewrite_unchecked(const void *file, size_t size, struct rewrite *result)
 {
     struct binary binary;
     struct code code;
@@ -140,6 +141,13 @@ const char *rewrite_program(const void *file, size_t size, struct rewrite *resul
         problem = rewrite_code(&code, result);
     code_free(&code);
     return problem;
+}
+
+const char *rewrite_program(const void *file, size_t size, struct rewrite *result)
+{
+    const char *problem = rewrite_unchecked(file, size, result);
+
+    return problem || !result->file ? problem : check_output(result);
 }
 
 void rewrite_free(struct rewrite *result)

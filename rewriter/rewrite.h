@@ -53,6 +53,9 @@ const char *rewrite_scan(const void *file, size_t size, struct rewrite *result);
 const char *rewrite_program(const void *file, size_t size, struct rewrite *result);
 void rewrite_free(struct rewrite *result);
 
+/* As rewrite_program, but it leaves the last scan of the output to the kernel. */
+const char *rewrite_unchecked(const void *file, size_t size, struct rewrite *result);
+
 /* One word for scripts, and a clause for people. */
 const char *outcome_name(enum outcome outcome);
 const char *outcome_reason(enum outcome outcome);

@@ -68,11 +68,6 @@ static void emit_address(struct emitter *emitter, ZydisRegister to, uint64_t add
     emit_relative(emitter, lea, sizeof(lea), 3, address);
 }
 
-static ZydisRegister whole(ZydisRegister part)
-{
-    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
-}
-
 static unsigned width_of(ZydisRegister name)
 {
     return ZydisRegisterGetWidth(ZYDIS_MACHINE_MODE_LONG_64, name);
@@ -111,10 +106,10 @@ static bool mentions(const struct instruction *instruction, ZydisRegister name)
 {
     for (size_t i = 0; i < instruction->decoded.operand_count; i++) {
         const ZydisDecodedOperand *each = &instruction->operands[i];
-        if (each->type == ZYDIS_OPERAND_TYPE_REGISTER && whole(each->reg.value) == name)
+        if (each->type == ZYDIS_OPERAND_TYPE_REGISTER && whole_register(each->reg.value) == name)
             return true;
         if (each->type == ZYDIS_OPERAND_TYPE_MEMORY &&
-            (whole(each->mem.base) == name || whole(each->mem.index) == name))
+            (whole_register(each->mem.base) == name || whole_register(each->mem.index) == name))
             return true;
     }
     return false;
@@ -185,7 +180,7 @@ static void replace_address(struct frame *frame, operand *memory, int64_t stack_
     } else if (!address.mem.base && !address.mem.index) {
         emit_constant(emitter, scratch, address.mem.displacement);
     } else {
-        if (whole(address.mem.base) == ZYDIS_REGISTER_RSP)
+        if (whole_register(address.mem.base) == ZYDIS_REGISTER_RSP)
             address.mem.displacement += depth(frame) + stack_bias;
         /* Of the same sign as the whole, so that both parts fit in 32 bits. */
         rest = emit_random(emitter) >> 2;
@@ -271,7 +266,7 @@ static void substitute_pop(struct frame *frame)
 static bool names_stack_pointer(const operand *each)
 {
     return each->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           whole(each->reg.value) == ZYDIS_REGISTER_RSP;
+           whole_register(each->reg.value) == ZYDIS_REGISTER_RSP;
 }
 
 /* Every instruction with an immediate of 16 bits or more has a twin that takes a register. */
@@ -342,7 +337,7 @@ static bool uses_stack_implicitly(const struct instruction *instruction)
     for (size_t i = instruction->decoded.operand_count_visible;
          i < instruction->decoded.operand_count; i++)
         if (instruction->operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-            whole(instruction->operands[i].reg.value) == ZYDIS_REGISTER_RSP)
+            whole_register(instruction->operands[i].reg.value) == ZYDIS_REGISTER_RSP)
             return true;
     return false;
 }
@@ -357,7 +352,7 @@ static bool substitute_load(struct frame *frame)
         operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER || names_stack_pointer(&operands[0]) ||
         operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
         return false;
-    emit_constant(frame->emitter, whole(operands[0].reg.value),
+    emit_constant(frame->emitter, whole_register(operands[0].reg.value),
                   bits == 32 ? (uint32_t)operands[1].imm.u : operands[1].imm.u);
     return true;
 }

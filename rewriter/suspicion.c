@@ -46,39 +46,47 @@ static void suspect_taken_addresses(struct code *code)
 }
 
 /* Finds absolute jump tables, tables of labels, and the addends of relocations alike. */
-static void suspect_pointers(struct code *code)
+static void suspect_pointers(struct code *code, const Elf64_Phdr *segment)
 {
-    for (size_t i = 0; i < code->binary->segment_count; i++) {
-        Elf64_Phdr segment = binary_segment(code->binary, i);
-        struct span bytes = span_part(code->binary->file, segment.p_offset, segment.p_filesz);
-        uint64_t word;
+    struct span bytes = span_part(code->binary->file, segment->p_offset, segment->p_filesz);
+    const struct area *area = segment->p_flags & PF_X ? code_area(code, segment->p_vaddr) : NULL;
+    const uint8_t *marks = area ? area->marks + (segment->p_vaddr - area->address) : NULL;
+    uint64_t word;
 
-        if (segment.p_type != PT_LOAD)
-            continue;
-        for (size_t at = -segment.p_vaddr % sizeof(word); span_read(bytes, at, &word, sizeof(word));
-             at += sizeof(word))
-            if (!(code_marks(code, segment.p_vaddr + at) & (MARK_START | MARK_BODY)))
-                code_mark(code, word, MARK_TARGET);
-    }
+    for (size_t at = -segment->p_vaddr % sizeof(word); at + sizeof(word) <= bytes.size;
+         at += sizeof(word))
+        if (!(marks && marks[at] & (MARK_START | MARK_BODY)) &&
+            span_read(bytes, at, &word, sizeof(word)))
+            code_mark(code, word, MARK_TARGET);
+}
+
+static void suspect_branch(struct code *code, const struct area *area, size_t at)
+{
+    uint8_t opcode = area->bytes[at];
+    bool is_near_jcc = at > 0 && area->bytes[at - 1] == 0x0f && (opcode & 0xf0) == 0x80;
+    int32_t offset;
+
+    if ((opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0 || opcode == 0xeb)
+        code_mark(code, area->address + at + 2 + (int8_t)area->bytes[at + 1], MARK_TARGET);
+    else if ((opcode == 0xe8 || opcode == 0xe9 || is_near_jcc) &&
+             span_read((struct span){area->bytes, area->size}, at + 1, &offset, sizeof(offset)))
+        code_mark(code, area->address + at + 5 + offset, MARK_TARGET);
 }
 
 /* Bytes that nothing is known to reach may be code all the same, and branch into what is known. */
 static void suspect_unknown_branches(struct code *code, const struct area *area)
 {
-    struct span bytes = {area->bytes, area->size};
+    _Static_assert(MARK_START == 1 && MARK_BODY == 2, "the shift puts one on the other");
 
-    for (size_t at = 0; at + 1 < area->size; at++) {
-        uint8_t opcode = area->bytes[at];
-        int32_t offset;
-
-        if (area->marks[at] & (MARK_START | MARK_BODY))
-            continue;
-        bool is_near_jcc = at > 0 && area->bytes[at - 1] == 0x0f && (opcode & 0xf0) == 0x80;
-        if ((opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0 || opcode == 0xeb)
-            code_mark(code, area->address + at + 2 + (int8_t)area->bytes[at + 1], MARK_TARGET);
-        else if ((opcode == 0xe8 || opcode == 0xe9 || is_near_jcc) &&
-                 span_read(bytes, at + 1, &offset, sizeof(offset)))
-            code_mark(code, area->address + at + 5 + offset, MARK_TARGET);
+    for (size_t first = 0; first < area->size; first += sizeof(uint64_t)) {
+        uint64_t marks;
+        __builtin_memcpy(&marks, area->marks + first, sizeof(marks));
+        for (uint64_t unknown = ~(marks | marks >> 1) & 0x0101010101010101; unknown;
+             unknown &= unknown - 1) {
+            size_t at = first + (unsigned)__builtin_ctzll(unknown) / 8;
+            if (at + 1 < area->size)
+                suspect_branch(code, area, at);
+        }
     }
 }
 
@@ -94,7 +102,11 @@ static void suspect_computed_jumps(struct code *code, const struct function *fun
 void suspicion_add_marks(struct code *code)
 {
     suspect_taken_addresses(code);
-    suspect_pointers(code);
+    for (size_t i = 0; i < code->binary->segment_count; i++) {
+        Elf64_Phdr segment = binary_segment(code->binary, i);
+        if (segment.p_type == PT_LOAD)
+            suspect_pointers(code, &segment);
+    }
     for (size_t i = 0; i < code->areas.count; i++)
         suspect_unknown_branches(code, &code->areas.items[i]);
     for (size_t i = 0; i < code->functions.count; i++)

@@ -3,7 +3,7 @@
  *
  * The kernel scans code as it is loaded, and a clean program costs nothing more. Otherwise it is
  * loaded again, with the rewriter's version of some pages for use in a domain. If that fails in any
- * way, it is loaded as it is and can run in ring 3 only.
+ * way, it is loaded as it is and can be placed only where its sequences are allowed.
  */
 #pragma once
 

@@ -13,7 +13,8 @@
 #define DESK_BYTES page_ceiling(sizeof(struct rewriter_desk))
 #define CHECK_EVERY_NS (50 * NS_PER_MS)
 
-/* A byte of code takes about 850 instructions. This allows for an emulator on a busy host. */
+/* A byte of code takes about 40 instructions, and unusual code many times that. This allows for an
+ * emulator on a busy host. */
 #define NS_PER_CODE_BYTE 100000
 
 struct budget {

@@ -110,7 +110,7 @@ static const char *describe(struct rewriter_desk *desk, const uint8_t *file,
 void answer_write(struct rewriter_desk *desk, const uint8_t *file)
 {
     struct rewrite result;
-    const char *problem = rewrite_program(file, desk->file_bytes, &result);
+    const char *problem = rewrite_unchecked(file, desk->file_bytes, &result);
 
     if (!problem)
         problem =

@@ -170,6 +170,6 @@ def test_a_clean_program_costs_one_scan_and_no_decoding(tmp_path):
     result = run("stopwatch data data clean unclean", add=files, options=["--icount"]).check()
     _, data, clean, unclean = map(int, result.lines)
     print(f"instructions: data {data:,}, clean {clean:,}, unclean {unclean:,}")
-    # One pass of the kernel's scanner takes 8 instructions a byte, so a second would not fit.
-    assert 0 < clean - data < 12 << 20
-    assert unclean > 10 * clean
+    # One pass of the kernel's scanner takes 1.5 instructions a byte, so a second would not fit.
+    assert 0 < clean - data < 5 << 19
+    assert unclean > 5 * clean
