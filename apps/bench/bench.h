@@ -18,6 +18,7 @@ bool bench_sqlite(void);
 bool bench_kv(void);
 bool bench_throughput(void);
 bool bench_domains(void);
+bool bench_start(void);
 bool bench_command(void);
 
 /* For bench_command: the words after --, or NULL. */

@@ -14,6 +14,7 @@ const struct benchmark benchmarks[] = {
     {"kv", "request through an encryption server to a key-value store", bench_kv},
     {"throughput", "call, with this many CPUs calling one server at once", bench_throughput},
     {"domains", "use of a memory domain, from its begin to its end", bench_domains},
+    {"start", "start of a program of 1 MiB, until it has ended", bench_start},
     {"command", "run of the program given after --", bench_command},
     {0},
 };

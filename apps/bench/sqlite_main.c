@@ -6,6 +6,7 @@
 #include "bench.h"
 #include "delegate.h"
 #include "sqlite_case.h"
+#include "start.h"
 
 static bool measure_case(const char *name, const char *word)
 {
@@ -20,5 +21,9 @@ static bool measure_case(const char *name, const char *word)
 
 int main(int argc, char **argv)
 {
+    if (argc == 1) { /* for `bench start` */
+        __asm__ volatile("mov %0, %%eax" : : "i"(START_MARK) : "eax");
+        return 0;
+    }
     return run_delegated(argc, argv, measure_case);
 }
