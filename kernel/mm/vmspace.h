@@ -50,6 +50,8 @@ struct vmspace *vmspace_create(uintptr_t base, struct account *parent);
 /* Frees a part of a dead one's memory; true when that was the last. The object stays. */
 bool vmspace_clear_some(struct vmspace *vmspace);
 
+#define REKEY_AT_ONCE 16384 /* entries, with interrupts off */
+
 /* Goes on giving the data pages `key`, for about `most` entries; gives how many it changed. */
 size_t vmspace_rekey(struct vmspace *vmspace, unsigned key, size_t most);
 

@@ -73,7 +73,8 @@ long epk_begin_mixing(struct cap_group *group, uint32_t index)
     return root_of(group, EPK_GROUPS + index) ? 0 : -ENOMEM;
 }
 
-uint32_t epk_thread_word(const struct cap_group *group, uint32_t index, size_t offset)
+/* A word of a thread's struct epk_thread, at a multiple of 4; 0 if it has never been touched. */
+static uint32_t epk_thread_word(const struct cap_group *group, uint32_t index, size_t offset)
 {
     uintptr_t address = area_base(group, index) + AREA_EPK + offset;
     uint64_t entry = vmspace_lookup(group->vmspace, address);

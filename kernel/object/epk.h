@@ -29,8 +29,6 @@ long epk_begin_mixing(struct cap_group *group, uint32_t index);
 /* Empties a thread's mixed root table, while that thread is stopped. */
 void epk_unmix(struct cap_group *group, uint32_t index);
 
-/* A word of a thread's struct epk_thread, at a multiple of 4; 0 if it has never been touched. */
-uint32_t epk_thread_word(const struct cap_group *group, uint32_t index, size_t offset);
 uint32_t epk_rights(const struct cap_group *group, uint32_t index, uint32_t domain);
 
 /* The entry of a page in a domain that the current thread holds, filled if need be; or 0. */

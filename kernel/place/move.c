@@ -6,7 +6,6 @@
 #include <place/twins.h>
 #include <sched/pause.h>
 
-#define REKEY_AT_ONCE 16384 /* entries */
 #define BREAKS_RING_0 ((1u << FORBIDDEN_KINDS) - 1 - (1u << FORBIDDEN_WRGSBASE))
 
 static struct space *own_space(const struct cap_group *group, uint32_t number)

@@ -8,7 +8,6 @@
 #include <process/unwind.h>
 #include <sched/pause.h>
 #include <sched/wait.h>
-#include <trap/fault.h>
 
 #define RED_ZONE 128
 #define LEAST_STACK (2 * PAGE_BYTES) /* for the frame, and for the entry to start on */

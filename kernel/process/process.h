@@ -3,6 +3,15 @@
 
 #include <object/cap_group.h>
 
+/* Exit statuses, as a shell gives them for the usual signals. */
+enum {
+    STATUS_ILLEGAL = 128 + 4,
+    STATUS_TRAP = 128 + 5,
+    STATUS_ARITHMETIC = 128 + 8,
+    STATUS_KILLED = 128 + 9,
+    STATUS_MEMORY = 128 + 11,
+};
+
 /*
  * Its account goes below `parent`. The caller gets no reference: cap_groups[] holds one until the
  * process dies.

@@ -3,8 +3,6 @@
 #include <place/move.h>
 #include <syscall/syscall.h>
 
-#define REKEY_AT_ONCE 16384
-
 /* xor %eax, %eax; vmfunc; mov %esi, %eax; xor %ecx, %ecx; xor %edx, %edx; wrpkru; ret */
 static const uint8_t switch_code[] = {0x31, 0xc0, 0x0f, 0x01, 0xd4, 0x89, 0xf0, 0x31,
                                       0xc9, 0x31, 0xd2, 0x0f, 0x01, 0xef, 0xc3};

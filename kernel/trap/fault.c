@@ -5,7 +5,6 @@
 #include <object/user_memory.h>
 #include <place/confine.h>
 #include <posix/upcall.h>
-#include <process/process.h>
 #include <process/unwind.h>
 #include <trap/fault.h>
 

@@ -2,16 +2,8 @@
 #pragma once
 
 #include <object/thread.h>
+#include <process/process.h>
 #include <sched/next.h>
-
-/* Exit statuses, as a shell gives them for the usual signals. */
-enum {
-    STATUS_ILLEGAL = 128 + 4,
-    STATUS_TRAP = 128 + 5,
-    STATUS_ARITHMETIC = 128 + 8,
-    STATUS_KILLED = 128 + 9,
-    STATUS_MEMORY = 128 + 11,
-};
 
 /*
  * The one way to deliver a fault of the current thread, after a safe point: it reports the reason

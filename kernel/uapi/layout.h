@@ -1,6 +1,6 @@
 /*
  * The shape of a slot: the 512 GiB, one top-level page-table entry, that hold all of a process.
- * Every offset is from the slot's base and is the same in both placements. Assembly includes this.
+ * Every offset is from the slot's base and is the same in every placement. Assembly includes this.
  *
  *   SLOT_IMAGE        the program's segments
  *   SLOT_TWINS        a struct code_twin for each page of code that has two versions, read-only

@@ -1,5 +1,5 @@
 /*
- * How a process calls the kernel, in either placement: `call` the syscall page with the number in
+ * How a process calls the kernel, in any placement: `call` the syscall page with the number in
  * r10 and arguments in rdi, rsi, r8 and r9. The result comes in both rax and rdi. No other register
  * survives but rsp, so the kernel has nothing to save for a thread that blocks.
  *
