@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 
@@ -20,6 +21,9 @@ bool bench_throughput(void);
 bool bench_domains(void);
 bool bench_start(void);
 bool bench_command(void);
+
+/* A batch for the sampler: one run of what these spawn_options describe, which must succeed. */
+uint64_t time_command(const void *options, unsigned operations);
 
 /* For bench_command: the words after --, or NULL. */
 extern char *const *command_words;

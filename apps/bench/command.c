@@ -55,13 +55,14 @@ static int run_to_end(const struct spawn_options *options)
     return -1;
 }
 
-static uint64_t time_command(const void *options, unsigned operations)
+uint64_t time_command(const void *options, unsigned operations)
 {
     (void)operations;
     uint64_t start = fenced_ticks();
     int status = run_to_end(options);
     if (status > 0)
-        complain("%s ended with status %d", command_words[0], status);
+        complain("%s ended with status %d", ((const struct spawn_options *)options)->program,
+                 status);
     return status ? BATCH_FAILED : fenced_ticks() - start;
 }
 

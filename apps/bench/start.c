@@ -47,25 +47,13 @@ static bool write_copy(const char *path, uint32_t constant)
     return is_written;
 }
 
-/* It starts in a domain, which it could not if the sequence were still there. */
-static uint64_t time_start(const void *path, unsigned operations)
-{
-    char *argv[] = {(char *)path, NULL};
-    const struct spawn_options options = {
-        .program = path, .argv = argv, .placement = PLACEMENT_KERNEL};
-
-    struct process_end end;
-    uint64_t start = fenced_ticks();
-    long pid = process_spawn(&options, NULL);
-    (void)operations;
-    return pid < 0 || process_wait((uint32_t)pid, DEADLINE_NEVER, &end) < 0 || end.status
-               ? BATCH_FAILED
-               : fenced_ticks() - start;
-}
-
 static bool measure_case(const char *name, uint32_t constant)
 {
     char path[48];
+    char *argv[] = {path, NULL};
+    /* It could not start in a domain if the sequence were still there. */
+    const struct spawn_options options = {
+        .program = path, .argv = argv, .placement = PLACEMENT_KERNEL};
 
     begin_case(name);
     if (!is_wanted(name))
@@ -74,7 +62,7 @@ static bool measure_case(const char *name, uint32_t constant)
     bool is_measured =
         write_copy(path, constant) &&
         measure(&(struct workload){
-            .name = name, .operations = 1, .samples = 5, .run = time_start, .context = path});
+            .name = name, .operations = 1, .samples = 5, .run = time_command, .context = &options});
     unlink(path);
     return is_measured;
 }
