@@ -11,9 +11,9 @@
 
 static struct irq *irqs[ALL_LINES];
 
-static void destroy(struct object *object)
+static void destroy(void *object)
 {
-    struct irq *irq = (struct irq *)object;
+    struct irq *irq = object;
 
     if (irq->line < ISA_LINES)
         apic_enable_line(irq->line, false);

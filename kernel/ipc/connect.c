@@ -10,7 +10,7 @@
 
 #define BADGE_SERIAL_MASK 0xfffff
 
-static void close_connection(struct object *object);
+static void close_connection(void *object);
 static const struct object_type connection_type = {.destroy = close_connection, .is_bound = true};
 
 static struct list closed_connections = LIST_EMPTY(closed_connections);
@@ -160,9 +160,9 @@ static uint64_t count_calls(const struct connection *connection)
 
 #define count_gate_calls(connection) (count_calls(connection) - (connection)->kernel_calls)
 
-static void close_connection(struct object *object)
+static void close_connection(void *object)
 {
-    struct connection *connection = (struct connection *)object;
+    struct connection *connection = object;
 
     pause_both_ends(connection);
     gate_calls_retired += count_gate_calls(connection);

@@ -2,7 +2,7 @@
 #include <mm/heap.h>
 #include <sched/wait.h>
 
-static void destroy(struct object *object)
+static void destroy(void *object)
 {
     wait_wake_all(&((struct notification *)object)->waiters, -EBADF);
     heap_free(object);

@@ -20,15 +20,9 @@ static void put_text(struct sink *out, const char *text, size_t most)
 
 static void put_number(struct sink *out, uint64_t value, unsigned base)
 {
-    char digits[20];
-    size_t count = 0;
-
-    do {
-        digits[count++] = "0123456789abcdef"[value % base];
-        value /= base;
-    } while (value);
-    while (count)
-        put(out, digits[--count]);
+    if (value >= base)
+        put_number(out, value / base, base);
+    put(out, "0123456789abcdef"[value % base]);
 }
 
 size_t format_list(char *out, size_t size, const char *format, va_list arguments)

@@ -6,7 +6,7 @@
 struct object;
 
 struct object_type {
-    void (*destroy)(struct object *object); /* when the last reference goes */
+    void (*destroy)(void *object); /* when the last reference goes */
     bool is_bound; /* to the process that made it: capabilities for it cannot be copied */
 };
 

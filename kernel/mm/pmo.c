@@ -30,9 +30,9 @@ static void free_the_rest(struct chore *chore)
     heap_free(pmo);
 }
 
-static void destroy(struct object *object)
+static void destroy(void *object)
 {
-    struct pmo *pmo = (struct pmo *)object;
+    struct pmo *pmo = object;
 
     pmo->freeing = (struct chore){.step = free_some_frames, .finish = free_the_rest};
     chore_start(&pmo->freeing);

@@ -7,7 +7,7 @@
 
 #define TABLES_FOR_A_PAGE 2
 
-static void destroy_account(struct object *object)
+static void destroy_account(void *object)
 {
     struct account *parent = ((struct account *)object)->parent;
 
@@ -17,9 +17,9 @@ static void destroy_account(struct object *object)
 
 static const struct object_type account_type = {.destroy = destroy_account};
 
-static void destroy(struct object *object)
+static void destroy(void *object)
 {
-    struct vmspace *vmspace = (struct vmspace *)object;
+    struct vmspace *vmspace = object;
 
     vmspace->space = NULL;
     while (!vmspace_clear_some(vmspace)) /* a process that ran has been emptied already */

@@ -6,9 +6,9 @@ struct cap_group *cap_groups[MAX_PROCESSES + 1];
 
 _Static_assert((sizeof(struct cap_group) - 1) / (PAGE_BYTES << (PROCESS_ORDER - 1)) == 1, "");
 
-static void destroy(struct object *object)
+static void destroy(void *object)
 {
-    struct cap_group *group = (struct cap_group *)object;
+    struct cap_group *group = object;
 
     for (uint32_t index = 0; index < MAX_THREADS; index++)
         area_release_record(group, index);

@@ -4,9 +4,4 @@
 struct thread *threads[MAX_THREADS];
 uint32_t thread_index_limit;
 
-static void destroy(struct object *object)
-{
-    heap_free(object);
-}
-
-const struct object_type thread_type = {.destroy = destroy};
+const struct object_type thread_type = {.destroy = heap_free};

@@ -25,49 +25,40 @@ static uintptr_t redirect(size_t vector, uintptr_t code)
     return before;
 }
 
-/* Domains can read both the trap stack and CR2. */
-static void clean_up(size_t vector, uintptr_t stub)
-{
-    redirect(vector, stub);
-    memset(&this_trap_stack->frame, 0, sizeof(this_trap_stack->frame));
-    write_cr(2, 0);
-}
-
-static uint64_t error_of_read(size_t vector, const void *address, uint32_t pkru)
-{
-    uintptr_t stub = redirect(vector, (uintptr_t)probe_trap);
-    uint64_t error = probe_read(address, pkru);
-
-    clean_up(vector, stub);
-    return error;
-}
+/* The value of `probe` while the vector leads to probe_trap. Domains could read what that leaves.
+ */
+#define TRAPPING(vector, probe)                                             \
+    ({                                                                      \
+        uintptr_t stub = redirect(vector, (uintptr_t)probe_trap);           \
+        uint64_t result = (probe);                                          \
+        redirect(vector, stub);                                             \
+        memset(&this_trap_stack->frame, 0, sizeof(this_trap_stack->frame)); \
+        write_cr(2, 0);                                                     \
+        result;                                                             \
+    })
 
 bool check_keys_enforced(void)
 {
-    return error_of_read(VECTOR_PAGE_FAULT, &clock, DENY_KEY_0) == (FAULT_PRESENT | FAULT_KEY);
+    return TRAPPING(VECTOR_PAGE_FAULT, probe_read(&clock, DENY_KEY_0)) ==
+           (FAULT_PRESENT | FAULT_KEY);
 }
 
 bool check_monitor_hidden(const void *address)
 {
-    return error_of_read(REFUSAL_VECTOR, address, 0) == REFUSAL_ERROR(EXIT_MEMORY);
+    return TRAPPING(REFUSAL_VECTOR, probe_read(address, 0)) == REFUSAL_ERROR(EXIT_MEMORY);
 }
 
 bool check_watchdog_fires(void)
 {
-    uintptr_t stub = redirect(VECTOR_WATCHDOG, (uintptr_t)probe_trap);
-    bool fired = probe_spin(WATCHDOG_ROUNDS, (NS_PER_MS << 32) / clock.ns_per_tick_q32) != NO_TRAP;
+    uint64_t ticks = (NS_PER_MS << 32) / clock.ns_per_tick_q32;
 
-    clean_up(VECTOR_WATCHDOG, stub);
-    return fired;
+    return TRAPPING(VECTOR_WATCHDOG, probe_spin(WATCHDOG_ROUNDS, ticks)) != NO_TRAP;
 }
 
 bool check_doubted_opcodes_fault(void)
 {
-    uintptr_t stub = redirect(VECTOR_INVALID_OPCODE, (uintptr_t)probe_trap);
-    bool all_fault = probe_into() != NO_TRAP && probe_aam() != NO_TRAP && probe_salc() != NO_TRAP;
-
-    clean_up(VECTOR_INVALID_OPCODE, stub);
-    return all_fault;
+    return TRAPPING(VECTOR_INVALID_OPCODE,
+                    probe_into() != NO_TRAP && probe_aam() != NO_TRAP && probe_salc() != NO_TRAP);
 }
 
 /* Caches FIXED_OUT under `tag`, changes it from another tag, and comes back as `keep` says. */
