@@ -1,6 +1,8 @@
 /* Running on memory other than the stack in the thread's area. */
 #pragma once
 
+#include <stdbool.h>
+
 #include <chcore/slot.h>
 
 /*
@@ -18,4 +20,19 @@
     }
 
 /* Calls `function` with the three words, on the stack that ends at `top`. */
-void call_on_stack(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t function, uintptr_t top);
+long call_on_stack(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t function, uintptr_t top);
+
+static inline bool is_on_other_stack(void)
+{
+    return (uintptr_t)__builtin_frame_address(0) - thread_area() >= AREA_BYTES;
+}
+
+/*
+ * For the few functions whose frames are too large for a stack that the program has chosen. While a
+ * thread is on such a stack, the top of its spare one is free: see handler/stack.c. The function
+ * must give a whole word.
+ */
+#define WITH_ROOM(function, a, b, c) \
+    call_with_room((uintptr_t)(a), (uintptr_t)(b), (uintptr_t)(c), (uintptr_t)(function))
+
+long call_with_room(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t function);

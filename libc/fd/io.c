@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/stack.h"
 #include "fd/parts.h"
 #include "fd/table.h"
 
@@ -100,14 +101,17 @@ static ssize_t read_each(int fd, const struct iovec *parts, int count)
 /* A stream gets one read, since a second might block or take another datagram. */
 ssize_t readv(int fd, const struct iovec *parts, int count)
 {
-    char buffer[GATHER_BYTES];
     ssize_t size = parts_size(parts, count);
 
     if (size < 0)
         return posix_failure(size);
     if (size > GATHER_BYTES && has_offset(fd))
         return read_each(fd, parts, count);
-    size = read(fd, buffer, size < GATHER_BYTES ? size : GATHER_BYTES);
+    if (size > PAGE_BYTES && is_on_other_stack())
+        return WITH_ROOM(readv, fd, parts, count);
+    size = size < GATHER_BYTES ? size : GATHER_BYTES;
+    char buffer[size + 1];
+    size = read(fd, buffer, size);
     if (size > 0)
         parts_scatter(parts, 0, buffer, (size_t)size);
     return size;
@@ -149,6 +153,8 @@ ssize_t writev(int fd, const struct iovec *parts, int count)
         return posix_failure(size);
     if (size > GATHER_BYTES)
         return write_large(fd, parts, count);
+    if (size > PAGE_BYTES && is_on_other_stack())
+        return WITH_ROOM(writev, fd, parts, count);
 
     char buffer[size + 1];
     parts_gather(buffer, parts, 0, (size_t)size);

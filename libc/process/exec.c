@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/stack.h"
 #include "fd/table.h"
 #include "files/mount.h"
 #include "files/served.h"
@@ -28,12 +29,8 @@ static void close_marked(void)
             close(fd);
 }
 
-/* With an open `file`, the path only names the process. */
-static long replace_program(const char *path, struct file *file, char *const argv[],
-                            char *const envp[])
+static long hand_over(const struct spawn_options *options, struct file *file)
 {
-    static char *const nothing[] = {NULL};
-    struct spawn_options options = {.program = path, .argv = argv, .envp = envp ? envp : nothing};
     struct procmgr_verdict verdict = {0};
     struct bequest bequest;
     long result = bequest_prepare(&bequest, NULL, 0);
@@ -44,8 +41,8 @@ static long replace_program(const char *path, struct file *file, char *const arg
         signals_hand_back();
     }
     if (result == 0)
-        result = file ? spawn_start_open(file, &options, &bequest, &verdict)
-                      : spawn_start(path, &options, &bequest, &verdict);
+        result = file ? spawn_start_open(file, options, &bequest, &verdict)
+                      : spawn_start(options->program, options, &bequest, &verdict);
     if (result < 0 || verdict.result < 0) {
         if (signals_freeze)
             signals_freeze(false);
@@ -56,6 +53,16 @@ static long replace_program(const char *path, struct file *file, char *const arg
     bequest_await(&bequest, process_page()->pid);
     served_bequeath_locks();
     _exit(0);
+}
+
+/* With an open `file`, the path only names the process. */
+static long replace_program(const char *path, struct file *file, char *const argv[],
+                            char *const envp[])
+{
+    static char *const nothing[] = {NULL};
+    struct spawn_options options = {.program = path, .argv = argv, .envp = envp ? envp : nothing};
+
+    return WITH_ROOM(hand_over, &options, file, 0);
 }
 
 /* Gives what follows "#!" on the file's first line, or NULL. */

@@ -7,6 +7,7 @@
 
 #include "base/exit.h"
 #include "base/fork.h"
+#include "base/stack.h"
 #include "ipc/procmgr.h"
 #include "process/bequest.h"
 #include "signal/hold.h"
@@ -79,7 +80,7 @@ pid_t fork(void)
 {
     if (atfork_before)
         atfork_before();
-    long result = copy_process();
+    long result = WITH_ROOM(copy_process, 0, 0, 0);
     if (atfork_after)
         atfork_after(result == 0);
     return (pid_t)posix_result(result);
@@ -88,5 +89,5 @@ pid_t fork(void)
 /* POSIX lets this be a fork. Its child may only exec or end, so no handlers are run. */
 pid_t vfork(void)
 {
-    return (pid_t)posix_result(copy_process());
+    return (pid_t)posix_result(WITH_ROOM(copy_process, 0, 0, 0));
 }

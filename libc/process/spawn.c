@@ -7,6 +7,7 @@
 #include <chcore/start.h>
 
 #include "base/limits.h"
+#include "base/stack.h"
 #include "files/bootfs.h"
 #include "files/directory.h"
 #include "process/program.h"
@@ -147,7 +148,7 @@ static long find_and_start(const struct spawn_options *options, const struct beq
     }
 }
 
-long process_spawn(const struct spawn_options *options, struct refusal *why)
+static long spawn_child(const struct spawn_options *options, struct refusal *why)
 {
     struct procmgr_verdict verdict = {0};
     struct bequest bequest;
@@ -163,4 +164,9 @@ long process_spawn(const struct spawn_options *options, struct refusal *why)
         bequest_await(&bequest, (uint32_t)result);
     bequest_release(&bequest);
     return result;
+}
+
+long process_spawn(const struct spawn_options *options, struct refusal *why)
+{
+    return WITH_ROOM(spawn_child, options, why, 0);
 }

@@ -2,10 +2,13 @@
  * Handlers and threads on the program's own memory. This is a program to itself, because calling
  * either function changes how all of a program finds its threads' state.
  */
+#include <limits.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -132,13 +135,13 @@ TEST(an_overflow_is_handled_on_a_small_stack_and_its_handler_can_be_interrupted)
     signal(SIGSEGV, SIG_DFL);
 }
 
-static pthread_t start_on(void *stack, void *(*function)(void *))
+static pthread_t start_on(void *stack, size_t size, void *(*function)(void *))
 {
     pthread_attr_t attributes;
     pthread_t thread = NULL;
 
     pthread_attr_init(&attributes);
-    CHECK_EQ(pthread_attr_setstack(&attributes, stack, STACK_BYTES), 0);
+    CHECK_EQ(pthread_attr_setstack(&attributes, stack, size), 0);
     CHECK_EQ(pthread_create(&thread, &attributes, function, stack), 0);
     return thread;
 }
@@ -171,9 +174,38 @@ TEST(threads_run_on_the_memory_given)
     REQUIRE(pthread_key_create(&key, NULL) == 0);
     pthread_barrier_init(&all_there, NULL, TEAM);
     for (int i = 0; i < TEAM; i++)
-        threads[i] = start_on(stacks[i], keep_own_state);
+        threads[i] = start_on(stacks[i], STACK_BYTES, keep_own_state);
     for (int i = 0; i < TEAM; i++)
         CHECK(join_thread(threads[i]) == threads[i]);
+}
+
+static void *call_what_needs_room(void *stack __unused)
+{
+    static char bytes[60000];
+    struct iovec parts[] = {{bytes, 1}, {bytes + 1, sizeof(bytes) - 1}};
+    int ends[2], status = -1;
+    pid_t child = -1;
+
+    CHECK_EQ(pipe(ends), 0);
+    CHECK_EQ(writev(ends[1], parts, 2), sizeof(bytes));
+    CHECK_EQ(readv(ends[0], parts, 2), sizeof(bytes));
+    CHECK_EQ(close(ends[0]) | close(ends[1]), 0);
+    CHECK_EQ(posix_spawnp(&child, "true", NULL, NULL, (char *[]){"true", NULL}, environ), 0);
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    child = fork();
+    if (child == 0)
+        _exit(execlp("true", "true", NULL));
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    return NULL;
+}
+
+TEST(the_library_fits_in_the_least_stack)
+{
+    char *guard = mmap(NULL, 2UL * STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    char *stack = guard + STACK_BYTES;
+
+    REQUIRE(mprotect(stack, PTHREAD_STACK_MIN, PROT_READ | PROT_WRITE) == 0);
+    join_thread(start_on(stack, PTHREAD_STACK_MIN, call_what_needs_room));
 }
 
 static long serve(uint64_t a __unused, uint64_t b __unused, uint64_t c __unused,
@@ -208,7 +240,7 @@ TEST(such_a_thread_takes_signals_during_calls_and_can_be_cancelled)
 
     REQUIRE(server > 0 && service_await(NAME) == 0);
     handle(SIGUSR1, count_on_own_stack, 0);
-    pthread_t thread = start_on(stacks[0], call_for_ever);
+    pthread_t thread = start_on(stacks[0], STACK_BYTES, call_for_ever);
     for (int placement = 0; placement < PLACEMENT_COUNT; placement++) {
         process_migrate_pid((uint32_t)server, (enum placement)placement, NULL, NULL);
         usleep(3000);
