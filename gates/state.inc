@@ -47,6 +47,9 @@ PIECE \part, WIPES(ANY_SSE)
     DEFAULT_SSE
 PIECE \part, WIPES(USES_X87)
     DEFAULT_X87
+PIECE \part, WIPES(USES_FS)
+    xor %eax, %eax
+    wrfsbase %rax
 .endm
 
 .macro WIPE_REGISTERS part, registers:vararg

@@ -46,7 +46,10 @@ honest_code:
     vmovups secret(%rip), %ymm\n
 4:
     .endr
-    ret
+    unless_used USES_FS, 5f
+    mov $SECRET_FS, %eax
+    wrfsbase %rax
+5:  ret
 honest_code_end:
 
 spoil:

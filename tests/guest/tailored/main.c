@@ -149,6 +149,7 @@ TEST(a_false_claim_harms_the_one_who_makes_it)
     CHECK(found > 0);
     CHECK_EQ(found & leaks, leaks);
     CHECK_EQ(!!(found & SAW_YMM), !!(all_of_this_cpu() & USES_AVX));
+    CHECK_EQ(!!(found & SAW_FS), !!(all_of_this_cpu() & USES_FS));
     found = meet(victim, USES_EVERYTHING, liar, ROLE_SPOILER, true);
     CHECK(found > 0);
     CHECK_EQ(found & harms, harms);

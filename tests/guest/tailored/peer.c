@@ -61,7 +61,7 @@ static long secrets_seen(void)
         seen_x87.data == low_half(secret) || seen_x87.data == low_half(seven))
         seen |= SAW_X87_POINTER;
     return seen | (seen_x87.status & (EXCEPTION_FLAGS | CONDITION_CODES) ? SAW_X87_STATUS : 0) |
-           (seen_mxcsr & EXCEPTION_FLAGS ? SAW_SSE_FLAGS : 0);
+           (seen_mxcsr & EXCEPTION_FLAGS ? SAW_SSE_FLAGS : 0) | (seen_fs == SECRET_FS ? SAW_FS : 0);
 }
 
 /* A client gets its own control words and flags back, and a handler begins with the usual ones. */
@@ -82,7 +82,8 @@ static long harm_done(void)
         if ((uint16_t)seen_x87.tags != ALL_EMPTY)
             wrong |= WRONG_X87_STACK;
     }
-    return wrong | (peer_uses & USES_FS && seen_fs != own_fs ? WRONG_FS : 0);
+    return wrong |
+           (peer_uses & USES_FS && seen_fs != (was_client ? SECRET_FS : own_fs) ? WRONG_FS : 0);
 }
 
 static long call_peer(uint32_t pid)

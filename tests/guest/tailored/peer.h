@@ -22,6 +22,7 @@
 #define SAW_X87_POINTER 0x8
 #define SAW_X87_STATUS 0x10
 #define SAW_SSE_FLAGS 0x20
+#define SAW_FS 0x40
 #define WRONG_MXCSR 0x100
 #define WRONG_X87_CONTROL 0x200
 #define WRONG_X87_STATUS 0x400 /* a pending exception too */
@@ -30,6 +31,7 @@
 #define WRONG_DIRECTION 0x2000
 
 #define SECRET 0xd1ce5ec2e7c0ffee
+#define SECRET_FS 0x5ec2e7
 #define HONEST_MXCSR 0x3fbf      /* rounds down, with every flag set */
 #define HONEST_X87_CONTROL 0x77f /* rounds down */
 
