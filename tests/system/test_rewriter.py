@@ -173,3 +173,10 @@ def test_a_clean_program_costs_one_scan_and_no_decoding(tmp_path):
     # One pass of the kernel's scanner takes 1.5 instructions a byte, so a second would not fit.
     assert 0 < clean - data < 5 << 19
     assert unclean > 5 * clean
+
+
+def test_bench_start_has_only_its_second_case_rewritten():
+    result = run("bench start --json").check()
+    assert [row["case"] for row in result.json()] == ["clean-1m", "rewrite-1m"]
+    runs = result.json()[1]["samples"] + 2  # with those that warm up
+    assert result.stderr.count("accidental sequences rewritten: 1\n") == runs
