@@ -36,7 +36,7 @@ def headings(page):
 
 def test_links_lead_somewhere():
     broken = []
-    for page in (ROOT / "README.md", *PAGES):
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES):
         for name, heading in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / name if name else page
             if not target.exists() or (heading and heading not in headings(target)):
