@@ -77,11 +77,12 @@ __attribute__((always_inline)) static inline size_t call_driver(struct device *d
     if (netdev_call_exchange(&device->driver, NULL, NULL, &payload) >= 0)
         return payload.out_length;
     device->state = DEVICE_FAILED;
+    devices_are_stirred = true;
     return 0;
 }
 
 /* Arrivals are only copied out here: lwIP may be running, and its answers need the same buffer. */
-static inline void keep_frames(struct device *device, const char *batch, size_t size)
+__attribute__((always_inline)) static inline void keep_frames(struct device *device, const char *batch, size_t size)
 {
     for (size_t offset = 0; offset < size;) {
         size_t length = netdev_frame_length(batch, size, offset, device->longest_frame);
@@ -93,12 +94,17 @@ static inline void keep_frames(struct device *device, const char *batch, size_t 
     }
 }
 
-__attribute__((noinline)) static void exchange(struct device *device)
+__attribute__((always_inline)) static inline void exchange_inline(struct device *device)
 {
     char *batch = ipc_payload_area(&device->driver);
 
-    devices_are_stirred = true;
     keep_frames(device, batch, call_driver(device, batch));
+}
+
+__attribute__((noinline)) static void exchange(struct device *device)
+{
+    devices_are_stirred = true;
+    exchange_inline(device);
 }
 
 static inline void *add_frame(struct device *device, size_t length)
@@ -108,7 +114,6 @@ static inline void *add_frame(struct device *device, size_t length)
 
     frame->length = (uint32_t)length;
     device->batched += netdev_frame_space(length);
-    devices_are_stirred = true;
     return frame->bytes;
 }
 
@@ -139,6 +144,7 @@ static err_t send_frame(struct netif *netif, struct pbuf *packet)
         return device == loopback ? ERR_IF : ERR_OK;
 
     void *frame = add_frame(device, packet->tot_len);
+    devices_are_stirred = true;
     if (packet->next)
         pbuf_copy_partial(packet, frame, packet->tot_len, 0);
     else
@@ -196,7 +202,7 @@ static void attach_loopback(void)
 
     if (!find_driver(loopback, &description))
         return;
-    loopback->netif.input = description.features & NETDEV_LOCAL ? ip4_input : input_past_remnants;
+    loopback->netif.input = description.features & NETDEV_LOCAL ? prediction_input : input_past_remnants;
     attach(loopback, &description);
 }
 
@@ -213,17 +219,25 @@ static void detach_loopback(void)
     }
 }
 
-/* A frame that comes back alone, with none before it, may be taken in from where it lies. */
-__attribute__((always_inline)) static inline void exchange_with_loopback(void)
+__attribute__((noinline)) static void keep_looped_frames(const char *batch, size_t size)
 {
+    devices_are_stirred = true;
+    keep_frames(loopback, batch, size);
+}
+
+__attribute__((always_inline)) inline void devices_loop_back(const struct stream *reader,
+                                                             struct ipc_request *call)
+{
+    if (!loopback->batched)
+        return;
+
     char *batch = ipc_payload_area(&loopback->driver);
     size_t size = call_driver(loopback, batch);
     size_t length = netdev_frame_length(batch, size, 0, loopback->longest_frame);
-
     if (netdev_frame_space(length) != size || loopback->first_arrived ||
         !(loopback->features & NETDEV_LOCAL) ||
-        !prediction_receive(((const struct netdev_frame *)batch)->bytes, length))
-        keep_frames(loopback, batch, size);
+        !prediction_receive(((const struct netdev_frame *)batch)->bytes, length, reader, call))
+        keep_looped_frames(batch, size);
 }
 
 static inline void feed_lwip(struct device *device)
@@ -247,10 +261,8 @@ static inline bool is_busy(const struct device *device)
 __attribute__((always_inline)) static inline void settle(struct device *device)
 {
     for (unsigned round = 0; is_busy(device); round++) {
-        if (device->batched && device == loopback)
-            exchange_with_loopback();
-        else if (device->batched)
-            exchange(device);
+        if (device->batched)
+            exchange_inline(device);
         if (round == SETTLE_ROUNDS)
             break;
         feed_lwip(device);

@@ -9,6 +9,9 @@
 
 #include <lwip/ip_addr.h>
 
+struct ipc_request;
+struct stream;
+
 void devices_init(void);
 
 /* False only if devices_settle would find nothing to do. */
@@ -23,6 +26,12 @@ void devices_settle(void);
  */
 bool devices_have_local_room(size_t length);
 void *devices_add_local_frame(size_t length);
+
+/*
+ * The first round of devices_settle after a send, which must follow those two at once. A
+ * frame that comes back alone is offered to prediction_receive, with `reader` and `call`.
+ */
+void devices_loop_back(const struct stream *reader, struct ipc_request *call);
 
 /*
  * For the one thread that looks after the Ethernet device, with the lock, which it releases while

@@ -11,7 +11,6 @@
 
 #include "datagram.h"
 #include "device.h"
-#include "prediction.h"
 #include "remnant.h"
 #include "stream.h"
 #include "timer.h"
@@ -134,9 +133,8 @@ IPC_INLINE void run_to_rest_and_receive(struct ipc_request *call, uint32_t handl
 {
     struct stream *stream = call->out_capacity ? find_stream(handle) : NULL;
 
-    prediction_set_reader(stream, call);
+    devices_loop_back(stream, call);
     run_to_rest();
-    prediction_set_reader(NULL, NULL);
     if (stream && !call->out_length && stream->received.size)
         receive_queued(stream, call);
 }

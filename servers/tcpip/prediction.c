@@ -5,6 +5,7 @@
 #include <lwip/priv/tcp_priv.h>
 
 #include "device.h"
+#include "twin_copy.h"
 
 #define IP_VERSION_AND_LENGTH 0x45
 #define PLAIN_ACK PP_HTONS(TCP_HLEN / 4 << 12 | TCP_ACK) /* a header without options */
@@ -13,17 +14,6 @@ struct headers {
     struct ip_hdr ip;
     struct tcp_hdr tcp;
 };
-
-static struct {
-    struct stream *stream;
-    struct ipc_request *call;
-} reader;
-
-void prediction_set_reader(struct stream *stream, struct ipc_request *call)
-{
-    reader.stream = stream;
-    reader.call = call;
-}
 
 static inline bool may_send_at_once(const struct tcp_pcb *pcb, size_t size)
 {
@@ -97,17 +87,22 @@ __attribute__((always_inline)) inline bool prediction_send(struct stream *stream
         .src = {pcb->local_ip.addr},
         .dest = {pcb->remote_ip.addr},
     };
-    struct tcp_hdr *kept = segment->tcphdr;
-    memcpy(kept + 1, bytes, size);
-    memcpy(&packet->tcp, kept, TCP_HLEN + size);
+    packet->tcp = *segment->tcphdr;
+    twin_copy((struct twin_copy){(char *)(segment->tcphdr + 1), (char *)(packet + 1), bytes}, size);
     return true;
+}
+
+/* A whole packet of TCP, without options of IP's. */
+static inline bool is_plain_packet(const struct ip_hdr *header, size_t length)
+{
+    return header->_v_hl == IP_VERSION_AND_LENGTH && header->_proto == IP_PROTO_TCP &&
+           header->_len == lwip_htons((uint16_t)length) && !(header->_offset & ~PP_HTONS(IP_DF));
 }
 
 static inline bool is_plain_segment(const struct headers *headers, size_t length)
 {
     return (headers->tcp._hdrlen_rsvd_flags & ~PP_HTONS(TCP_PSH)) == PLAIN_ACK &&
-           headers->ip._v_hl == IP_VERSION_AND_LENGTH && headers->ip._proto == IP_PROTO_TCP &&
-           lwip_ntohs(headers->ip._len) == length && !(headers->ip._offset & ~PP_HTONS(IP_DF));
+           is_plain_packet(&headers->ip, length);
 }
 
 static inline struct tcp_pcb *find_established(const struct headers *headers)
@@ -170,12 +165,11 @@ static inline void take_header(struct tcp_pcb *pcb, uint16_t window, uint16_t si
 }
 
 /* Where the bytes are to go: to a reader that waits for them, or to the stream's queue. */
-static inline void *make_place(struct stream *stream, struct tcp_pcb *pcb, uint16_t size)
+static inline void *make_place(struct stream *stream, struct tcp_pcb *pcb, uint16_t size, const struct stream *reader, struct ipc_request *call)
 {
-    if (stream == reader.stream && !stream->received.size && size <= reader.call->out_capacity) {
-        reader.stream = NULL;
-        reader.call->out_length = size;
-        return reader.call->payload;
+    if (stream == reader && !stream->received.size && size <= call->out_capacity) {
+        call->out_length = size;
+        return call->payload;
     }
 
     void *place = byte_queue_extend(&stream->received, size);
@@ -186,7 +180,7 @@ static inline void *make_place(struct stream *stream, struct tcp_pcb *pcb, uint1
     return place;
 }
 
-__attribute__((always_inline)) inline bool prediction_receive(const void *packet, size_t length)
+__attribute__((always_inline)) inline bool prediction_receive(const void *packet, size_t length, const struct stream *reader, struct ipc_request *call)
 {
     struct headers headers;
 
@@ -200,7 +194,7 @@ __attribute__((always_inline)) inline bool prediction_receive(const void *packet
     struct stream *stream = pcb ? pcb->callback_arg : NULL;
     if (!stream || stream->endpoint.shut || !is_predicted(pcb, &headers.tcp, size))
         return false;
-    void *place = make_place(stream, pcb, size);
+    void *place = make_place(stream, pcb, size, reader, call);
     if (!place)
         return false;
 
@@ -212,4 +206,25 @@ __attribute__((always_inline)) inline bool prediction_receive(const void *packet
     if (pcb->flags & TF_ACK_NOW)
         tcp_output(pcb);
     return true;
+}
+
+err_t prediction_input(struct pbuf *packet, struct netif *netif)
+{
+    const struct ip_hdr *header = packet->payload;
+
+    if (!is_plain_packet(header, packet->len) || header->src.addr != PP_HTONL(IPADDR_LOOPBACK) ||
+        header->dest.addr != PP_HTONL(IPADDR_LOOPBACK))
+        return ip4_input(packet, netif);
+    ip_data = (struct ip_globals){
+        .current_netif = netif,
+        .current_input_netif = netif,
+        .current_ip4_header = header,
+        .current_ip_header_tot_len = IP_HLEN,
+        .current_iphdr_src = {PP_HTONL(IPADDR_LOOPBACK)},
+        .current_iphdr_dest = {PP_HTONL(IPADDR_LOOPBACK)},
+    };
+    packet->payload = (char *)packet->payload + IP_HLEN;
+    packet->len = packet->tot_len = packet->len - IP_HLEN;
+    tcp_input(packet, netif);
+    return ERR_OK;
 }

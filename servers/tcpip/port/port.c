@@ -12,32 +12,40 @@
 #define CLASS_KEEPS 64
 
 struct block {
-    union {
-        size_t size_class;  /* while in use */
-        struct block *next; /* while kept */
-    };
+    struct shelf *shelf;
     char bytes[];
 };
 
-static struct {
-    struct block *first;
+/* A stack of free blocks of one size. */
+struct shelf {
     size_t count;
-} kept[CLASS_COUNT];
+    struct block *blocks[CLASS_KEEPS];
+};
+
+static struct shelf shelves[CLASS_COUNT];
+static struct shelf full_shelf = {.count = CLASS_KEEPS}; /* for larger ones, which are not kept */
+
+__attribute__((noinline, cold)) static void *allocate_anew(size_t size_class)
+{
+    struct block *block = malloc(sizeof(*block) + (size_class + 1) * CLASS_STEP);
+
+    if (!block)
+        return NULL;
+    block->shelf = size_class < CLASS_COUNT ? &shelves[size_class] : &full_shelf;
+    return block->bytes;
+}
 
 void *port_allocate(size_t size)
 {
     size_t size_class = size / CLASS_STEP;
-    struct block *block = size_class < CLASS_COUNT ? kept[size_class].first : NULL;
 
-    if (block) {
-        kept[size_class].first = block->next;
-        kept[size_class].count--;
-    } else {
-        block = malloc(sizeof(*block) + (size_class + 1) * CLASS_STEP);
-        if (!block)
-            return NULL;
-    }
-    block->size_class = size_class;
+    if (size_class >= CLASS_COUNT || !shelves[size_class].count)
+        return allocate_anew(size_class);
+
+    struct shelf *shelf = &shelves[size_class];
+    struct block *block = shelf->blocks[--shelf->count];
+    if (!block)
+        __builtin_unreachable(); /* so that the caller's test for NULL goes */
     return block->bytes;
 }
 
@@ -53,15 +61,12 @@ void *port_allocate_zeroed(size_t count, size_t size)
 void port_free(void *memory)
 {
     struct block *block = (struct block *)memory - 1;
-    size_t size_class = block->size_class;
+    struct shelf *shelf = block->shelf;
 
-    if (size_class >= CLASS_COUNT || kept[size_class].count == CLASS_KEEPS) {
+    if (__builtin_expect(shelf->count == CLASS_KEEPS, 0))
         free(block);
-        return;
-    }
-    block->next = kept[size_class].first;
-    kept[size_class].first = block;
-    kept[size_class].count++;
+    else
+        shelf->blocks[shelf->count++] = block;
 }
 
 /* Each word serves twice, as drawing one is a noticeable part of a connection's cost. */
