@@ -1,4 +1,5 @@
-/* strlen, memchr and memcmp, 16 bytes at a time. newlib's go bytewise unless aligned. */
+/* strlen, strchr, memchr and memcmp, 16 bytes at a time. newlib's go bytewise unless aligned. */
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -31,6 +32,22 @@ size_t strlen(const char *text)
         found = matches(block, zero);
     } while (!found);
     return (size_t)(block - text) + (size_t)__builtin_ctz(found);
+}
+
+char *strchr(const char *text, int byte)
+{
+    const vector zero = {0};
+    const vector wanted = zero + (char)byte;
+    size_t skip = (uintptr_t)text % VECTOR_BYTES;
+    const char *block = text - skip;
+    unsigned found = (matches(block, wanted) | matches(block, zero)) >> skip << skip;
+
+    while (!found) {
+        block += VECTOR_BYTES;
+        found = matches(block, wanted) | matches(block, zero);
+    }
+    block += __builtin_ctz(found);
+    return *block == (char)byte ? (char *)block : NULL;
 }
 
 void *memchr(const void *bytes, int byte, size_t size)
@@ -85,11 +102,26 @@ static inline size_t skip_equal_strides(const unsigned char *a, const unsigned c
     return at;
 }
 
-static inline uint64_t word_at(const unsigned char *bytes)
+/* For `size` from `width` to twice that: compares the first `width` bytes, and then the last. */
+__attribute__((always_inline)) static inline int
+compare_ends(const unsigned char *a, const unsigned char *b, size_t size, size_t width)
 {
-    typedef uint64_t word __attribute__((may_alias, aligned(1)));
+    uint64_t left = 0;
+    uint64_t right = 0;
 
-    return *(const word *)bytes;
+    __builtin_memcpy(&left, a, width);
+    __builtin_memcpy(&right, b, width);
+    if (left == right) {
+        a += size - width;
+        b += size - width;
+        __builtin_memcpy(&left, a, width);
+        __builtin_memcpy(&right, b, width);
+        if (left == right)
+            return 0;
+    }
+
+    size_t at = (size_t)__builtin_ctzl(left ^ right) / CHAR_BIT;
+    return a[at] - b[at];
 }
 
 int memcmp(const void *left, const void *right, size_t size)
@@ -99,11 +131,10 @@ int memcmp(const void *left, const void *right, size_t size)
     size_t at = 0;
 
     if (size < VECTOR_BYTES) {
-        /* Equal words are passed over whole. The loop finds the byte in one that differs. */
-        if (size >= sizeof(uint64_t) && word_at(a) == word_at(b))
-            at = word_at(a + size - sizeof(uint64_t)) == word_at(b + size - sizeof(uint64_t))
-                     ? size
-                     : sizeof(uint64_t);
+        if (size >= sizeof(uint64_t))
+            return compare_ends(a, b, size, sizeof(uint64_t));
+        if (size >= sizeof(uint32_t))
+            return compare_ends(a, b, size, sizeof(uint32_t));
         while (at < size && a[at] == b[at])
             at++;
         return at < size ? a[at] - b[at] : 0;

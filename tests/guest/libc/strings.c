@@ -158,6 +158,40 @@ static int jumped_with(int value)
     longjmp(target, value);
 }
 
+TEST(memcmp_of_a_few_bytes_goes_by_the_first_difference)
+{
+    int (*volatile compare)(const void *, const void *, size_t) = memcmp;
+
+    for (size_t size = 1; size < 16; size++) {
+        for (size_t at = 0; at <= size; at++) {
+            unsigned char low[16] = {0}, high[16] = {0};
+            memset(low + at, UINT8_MAX, sizeof(low) - at);
+            low[at] = 1;
+            high[at] = 0x80;
+            REQUIRE(at < size ? compare(low, high, size) < 0 && compare(high, low, size) > 0
+                              : compare(low, high, size) == 0);
+        }
+    }
+}
+
+TEST(strchr_looks_only_between_the_start_and_the_end)
+{
+    char *(*volatile find)(const char *, int) = strchr;
+    char bytes[80];
+
+    for (size_t start = 1; start <= 16; start++) {
+        for (size_t length = 1; length < 40; length++) {
+            char *text = bytes + start;
+            memset(bytes, '\xe9', sizeof(bytes));
+            memset(text, 'a', length);
+            text[length] = text[-1] = '\0';
+            REQUIRE(!find(text, 0xe9) && find(text, 0) == text + length && find(text, 'a') == text);
+            text[length - 1] = '\xe9';
+            REQUIRE(find(text, 0xe9) == text + length - 1);
+        }
+    }
+}
+
 TEST(longjmp_never_gives_zero)
 {
     CHECK_EQ(jumped_with(0), 1);
