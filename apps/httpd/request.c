@@ -7,6 +7,8 @@
 
 #include "host.h"
 
+#define RUN_STRIDE 8 /* bytes that a scan looks at in one turn of its loop */
+
 /* What the fields said. */
 struct fields {
     unsigned hosts;
@@ -26,29 +28,40 @@ enum {
     IN_VALUE = 1 << 0,
     IN_TARGET = 1 << 1, /* bytes above 127 too, since clients send UTF-8 names unescaped */
     IN_TOKEN = 1 << 2,
+    IN_HOST = 1 << 3, /* the usual bytes of a host's name, which need no closer look */
     VISIBLE = IN_VALUE | IN_TARGET,
     WORD = VISIBLE | IN_TOKEN,
+    NAME = WORD | IN_HOST,
 };
 
 /* clang-format off */
 static const unsigned char classes[256] = {
     [1 ... '\t'] = IN_VALUE, ['\v' ... '\f'] = IN_VALUE, ['\r' + 1 ... ' '] = IN_VALUE,
     ['!'] = WORD, ['"'] = VISIBLE, ['#' ... '\''] = WORD, ['(' ... ')'] = VISIBLE,
-    ['*' ... '+'] = WORD, [','] = VISIBLE, ['-' ... '.'] = WORD, ['/'] = VISIBLE,
-    ['0' ... '9'] = WORD, [':' ... '@'] = VISIBLE, ['A' ... 'Z'] = WORD, ['[' ... ']'] = VISIBLE,
-    ['^' ... 'z'] = WORD, ['{'] = VISIBLE, ['|'] = WORD, ['}'] = VISIBLE, ['~'] = WORD,
+    ['*' ... '+'] = WORD, [','] = VISIBLE, ['-' ... '.'] = NAME, ['/'] = VISIBLE,
+    ['0' ... '9'] = NAME, [':' ... '@'] = VISIBLE, ['A' ... 'Z'] = WORD, ['[' ... ']'] = VISIBLE,
+    ['^' ... '`'] = WORD, ['a' ... 'z'] = NAME,
+    ['{'] = VISIBLE, ['|'] = WORD, ['}'] = VISIBLE, ['~'] = WORD,
     [0x7f] = IN_VALUE, [0x80 ... 0xff] = VISIBLE,
 };
 /* clang-format on */
 
+static inline const char *end_of_run(const char *at, unsigned class)
+{
+    for (;; at += RUN_STRIDE) {
+#pragma GCC unroll 8
+        for (int i = 0; i < RUN_STRIDE; i++) {
+            if (!(classes[(unsigned char)at[i]] & class))
+                return at + i;
+        }
+    }
+}
+
 /* Takes the bytes of a class from the start of what is left of a line that has ended. */
 static inline struct text take_run(struct text *line, unsigned class)
 {
-    struct text run = {line->at, 0};
+    struct text run = {line->at, (size_t)(end_of_run(line->at, class) - line->at)};
 
-#pragma GCC unroll 8
-    while (classes[(unsigned char)run.at[run.length]] & class)
-        run.length++;
     *line = text_after(*line, run.length);
     return run;
 }
@@ -147,13 +160,20 @@ static bool parse_length(struct text value, struct fields *fields)
     return true;
 }
 
+static inline bool is_host_value(struct text value)
+{
+    skip_blanks(&value);
+    return end_of_run(value.at, IN_HOST) == value.at + value.length ||
+           http_is_host(text_trim(value));
+}
+
 static bool parse_field(struct text line, struct fields *fields)
 {
     struct text name;
     if (!take_word(&line, IN_TOKEN, ':', &name))
         return false;
     if (text_matches(name, TEXT("host")))
-        return fields->hosts++ == 0 && http_is_host(text_trim(line));
+        return fields->hosts++ == 0 && is_host_value(line);
     struct text value = take_run(&line, IN_VALUE);
     if (line.length)
         return false;

@@ -26,6 +26,7 @@ static struct pollfd watched[1 + SERVER_MAX_CLIENTS];
 static struct seat seats[1 + SERVER_MAX_CLIENTS];
 static unsigned client_count;
 static bool uses_vaults;
+static void *spare_memory; /* the last client's, for the next */
 
 /* When accept lacks memory or descriptors the listener stays ready, and the loop would spin. */
 static uint64_t accept_paused_until;
@@ -64,10 +65,11 @@ static void leave(const struct seat *seat)
 /* False for want of memory. */
 static bool take_seat(struct seat *seat, int fd, uint64_t now, uint64_t patience)
 {
-    void *memory = NULL;
+    void *memory = spare_memory;
 
+    spare_memory = NULL;
     if (uses_vaults ? (seat->vault = platform_make_vault(client_bytes, &memory)) < 0
-                    : !(memory = malloc(client_bytes)))
+                    : !memory && !(memory = malloc(client_bytes)))
         return false;
     seat->client = memory;
     enter(seat);
@@ -83,8 +85,10 @@ static void give_up_seat(const struct seat *seat)
     client_stop(seat->client);
     if (uses_vaults)
         platform_destroy_vault(seat->vault);
-    else
+    else if (spare_memory)
         free(seat->client);
+    else
+        spare_memory = seat->client;
 }
 
 static void accept_clients(uint64_t now, uint64_t patience)

@@ -40,7 +40,7 @@ static inline bool text_matches(struct text text, struct text lower)
 {
     if (text.length != lower.length)
         return false;
-#pragma GCC unroll 4
+#pragma GCC unroll 20 /* so that each comparison is with a constant */
     for (size_t i = 0; i < lower.length; i++) {
         int case_bit = lower.at[i] >= 'a' && lower.at[i] <= 'z' ? 'a' - 'A' : 0;
         if ((text.at[i] | case_bit) != lower.at[i])
