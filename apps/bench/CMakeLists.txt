@@ -4,7 +4,7 @@ chcore_library(measuring SOURCES arrangement.c bridge_calls.c command_line.c del
     kv_servers.c machine.c report.c sampler.c)
 chcore_program(bench
     SOURCES main.c requests.c ipc.c chain.c migrate.c http.c kv.c throughput.c command.c sqlite.c
-        start.c domains.c apps.c app_cases.c cache_client.c
+        start.c domains.c apps.c app_cases.c cache_client.c echo.c
     LIBRARIES measuring http_load)
 chcore_program(bench-sqlite DEST /lib SOURCES sqlite_main.c sqlite_case.c sqlite_workload.c
     LIBRARIES measuring sqlite)

@@ -22,7 +22,7 @@ static uint64_t time_requests(const void *context, unsigned operations)
     return ticks;
 }
 
-static bool measure_on(const char *name, uint16_t port, bool close)
+bool measure_requests_on(const char *name, uint16_t port, bool close)
 {
     const struct load_plan plan = {
         .root = "/www",
@@ -49,10 +49,10 @@ static bool measure_on(const char *name, uint16_t port, bool close)
 
 bool measure_requests(const char *name, bool close)
 {
-    return measure_on(name, 80, close);
+    return measure_requests_on(name, 80, close);
 }
 
 bool measure_keepalive(const char *name, uint16_t port)
 {
-    return measure_on(name, port, false);
+    return measure_requests_on(name, port, false);
 }

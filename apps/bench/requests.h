@@ -7,5 +7,6 @@
 /* With `close`, each request has a connection of its own. */
 bool measure_requests(const char *name, bool close);
 
-/* The same requests on one connection, to another server of /www. */
+/* The same requests, to another server of /www. The second keeps its one connection. */
+bool measure_requests_on(const char *name, uint16_t port, bool close);
 bool measure_keepalive(const char *name, uint16_t port);

@@ -34,7 +34,12 @@ CASES = {
         "in-128m-new-key",
         "in-128m-new-key-4k",
     ],
-    "http": [f"{how}-{p}" for how in ("keepalive", "close") for p in PLACES],
+    "http": [
+        *(f"{how}-{p}" for how in ("keepalive", "close") for p in PLACES),
+        "keepalive-domains",
+        "close-domains",
+        *(f"echo{wait}-{n}-kernel" for n in (50, 500) for wait in ("", "-poll", "-select")),
+    ],
     "kv": [f"{n}-{p}" for n in (16, 64, 256, 1024, 4096) for p in PLACES],
     "throughput": [f"1-{p}" for p in PLACES],
 }
