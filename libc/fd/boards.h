@@ -17,6 +17,8 @@ enum {
     BOARD_OF_PIPE = 1 << 1,
 };
 
+#define BOARD_SERVERS 2
+
 /* One for each server, which the `board` of its kinds' operations points to. */
 struct board_client {
     struct service service;

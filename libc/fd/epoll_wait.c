@@ -15,7 +15,7 @@ struct arming {
     struct poll_entry entries[];
 };
 
-static void enqueue_slot(struct epoll *epoll, const struct board_client *client, uint32_t slot)
+static inline void enqueue_slot(struct epoll *epoll, const struct board_client *client, uint32_t slot)
 {
     struct watch *watch;
 
@@ -26,7 +26,7 @@ static void enqueue_slot(struct epoll *epoll, const struct board_client *client,
     }
 }
 
-static void collect_board(struct epoll *epoll, const struct board_client *client)
+__attribute__((always_inline)) static inline void collect_board(struct epoll *epoll, const struct board_client *client)
 {
     struct board_bell *bell = &client->board->bells[epoll->bell];
 
@@ -40,7 +40,7 @@ static inline bool has_changes(const struct epoll *epoll, const struct board_cli
 }
 
 /* Queues every watch that may have become ready. */
-static inline void collect(struct epoll *epoll)
+__attribute__((always_inline)) static inline void collect(struct epoll *epoll)
 {
     struct watch *watch;
 
@@ -92,7 +92,7 @@ static inline void after_report(struct watch *watch, uint32_t events)
     }
 }
 
-static inline int report(struct epoll *epoll, struct epoll_event *events, int most)
+__attribute__((always_inline)) static inline int report(struct epoll *epoll, struct epoll_event *events, int most)
 {
     int count = 0;
 
@@ -243,18 +243,25 @@ static inline int sleep_once(struct epoll *epoll, deadline_t deadline)
     return result;
 }
 
+/* After a waking it looks at the boards first, and at the clock only if they have nothing. */
 static inline int wait_locked(struct epoll *epoll, struct epoll_event *events, int most,
                               deadline_t deadline)
 {
-    for (;;) {
-        deadline_t now = clock_now();
+    deadline_t now = clock_now();
 
-        boards_check_if_stale(now);
+    boards_check_if_stale(now);
+    for (bool has_slept = false;; has_slept = true) {
         int result = report(epoll, events, most);
         if (result)
             return result;
-        if (now >= deadline)
-            return boards_check() ? report(epoll, events, most) : 0;
+        if (has_slept)
+            now = clock_now();
+        if (now >= deadline || now >= __atomic_load_n(&boards_trusted_until, __ATOMIC_RELAXED)) {
+            if (boards_check())
+                continue;
+            if (now >= deadline)
+                return 0;
+        }
         result = sleep_once(epoll, deadline);
         if (result < 0)
             return result;

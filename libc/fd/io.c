@@ -132,33 +132,34 @@ static ssize_t write_each(int fd, const struct iovec *parts, int count)
     return done;
 }
 
-static ssize_t write_large(int fd, const struct iovec *parts, int count)
+__attribute__((noinline)) static ssize_t write_gathered(struct file *file,
+                                                        const struct iovec *parts, size_t size)
 {
-    struct file *file = get_unless(fd, O_RDONLY);
+    char buffer[size + 1];
 
-    if (!file)
-        return posix_failure(-EBADF);
-    if (file->ops->write_parts)
-        return finish(file, file->ops->write_parts(file, parts, count));
-    file_put(file);
-    return write_each(fd, parts, count);
+    parts_gather(buffer, parts, 0, size);
+    return file->ops->write ? file->ops->write(file, buffer, size) : -EINVAL;
 }
 
-/* Whatever could be one datagram is one write. */
+/* Whatever could be one datagram is one write. A socket gathers the parts itself, at any size. */
 ssize_t writev(int fd, const struct iovec *parts, int count)
 {
     ssize_t size = parts_size(parts, count);
 
     if (size < 0)
         return posix_failure(size);
-    if (size > GATHER_BYTES)
-        return write_large(fd, parts, count);
-    if (size > PAGE_BYTES && is_on_other_stack())
+    if (size > PAGE_BYTES && size <= GATHER_BYTES && is_on_other_stack())
         return WITH_ROOM(writev, fd, parts, count);
 
-    char buffer[size + 1];
-    parts_gather(buffer, parts, 0, (size_t)size);
-    return write(fd, buffer, size);
+    struct file *file = get_unless(fd, O_RDONLY);
+    if (!file)
+        return posix_failure(-EBADF);
+    if (file->ops->write_parts && (file->ops->board || size > GATHER_BYTES))
+        return finish(file, file->ops->write_parts(file, parts, count));
+    if (size <= GATHER_BYTES)
+        return finish(file, write_gathered(file, parts, (size_t)size));
+    file_put(file);
+    return write_each(fd, parts, count);
 }
 
 off_t lseek(int fd, off_t offset, int whence)

@@ -51,7 +51,7 @@ __attribute__((noinline, cold)) static bool start(int sample)
 
     if (bell < 0)
         return false;
-    if (!kept && !(kept = malloc(sizeof(*kept)))) {
+    if (bell_notification(bell) < 0 || (!kept && !(kept = malloc(sizeof(*kept))))) {
         bell_return(bell);
         return false;
     }
@@ -59,6 +59,7 @@ __attribute__((noinline, cold)) static bool start(int sample)
     for (size_t i = 0; i < FD_MAX; i++)
         kept->entries[i].fd = -1;
     kept->bell = bell;
+    kept->notification = bell_notification(bell);
     return true;
 }
 
@@ -121,10 +122,19 @@ void kept_set_after_fork(void)
         kept->bell = NO_BELL;
 }
 
+static void use_board(struct kept_set *set, struct board_client *client)
+{
+    struct kept_board *board = set->boards;
+
+    while (board->client && board->client != client)
+        board++;
+    *board = (struct kept_board){client, &client->board->bells[set->bell]};
+}
+
 /* The bell hears of every event, so that entries can change, or name one file, without ado. */
 static bool place_file(struct kept_set *set, size_t position, const struct file *file)
 {
-    const struct board_client *client = file->ops->board;
+    struct board_client *client = file->ops->board;
 
     if (!client || (!board_has(file) && (board_join(file) < 0 || !board_has(file))))
         return false;
@@ -140,7 +150,7 @@ static bool place_file(struct kept_set *set, size_t position, const struct file 
     };
     *bucket = (uint16_t)(position + 1);
     set->placed[position / FD_WORD_BITS] |= bit_of(position);
-    set->board_set |= client->bit;
+    use_board(set, client);
     board_listen(client, slot, set->bell, POLLIN | POLLOUT | POLLHUP);
     return true;
 }
@@ -191,13 +201,16 @@ static inline void suspect_slot(struct kept_set *set, const struct board_client 
         board_listen(client, slot, set->bell, 0);
 }
 
+static inline bool has_changes(const struct kept_board *board)
+{
+    return __atomic_load_n(&board->bell->changed_words, __ATOMIC_SEQ_CST);
+}
+
 static inline void collect(struct kept_set *set, size_t count)
 {
-    for (const struct board_client *client = board_clients; client; client = client->next) {
-        struct board_bell *bell = &client->board->bells[set->bell];
-        if (!__atomic_load_n(&bell->changed_words, __ATOMIC_SEQ_CST))
-            continue;
-        BOARD_TAKE_CHANGES(bell, slot, suspect_slot(set, client, slot, count));
+    for (const struct kept_board *board = set->boards; board->client; board++) {
+        if (has_changes(board))
+            BOARD_TAKE_CHANGES(board->bell, slot, suspect_slot(set, board->client, slot, count));
     }
 }
 
@@ -238,19 +251,17 @@ static inline int report(struct kept_set *set, struct pollfd *copy, size_t count
  */
 static inline long sleep_on_bell(const struct kept_set *set, deadline_t deadline)
 {
-    cap_t notification = bell_notification(set->bell);
+    uint64_t bit = 1ULL << set->bell;
 
-    if (notification < 0)
-        return KEPT_DECLINED;
-    for (struct board_client *client = board_clients; client; client = client->next) {
-        if (!(set->board_set & client->bit))
-            continue;
-        if (board_arm(client, set->bell, set->bell) < 0)
+    for (const struct kept_board *board = set->boards; board->client; board++) {
+        if (!(__atomic_load_n(&board->client->given_bells, __ATOMIC_RELAXED) & bit) &&
+            board_give_bell(board->client, set->bell) < 0)
             return KEPT_DECLINED;
-        if (__atomic_load_n(&client->board->bells[set->bell].changed_words, __ATOMIC_SEQ_CST))
+        __atomic_or_fetch(&board->bell->sleepers, bit, __ATOMIC_SEQ_CST);
+        if (has_changes(board))
             return 0;
     }
-    return usys_notification_wait(notification, deadline);
+    return usys_notification_wait(set->notification, deadline);
 }
 
 /*

@@ -23,6 +23,11 @@ struct kept_place {
     uint16_t next; /* in its bucket: a position plus one, or 0 */
 };
 
+struct kept_board {
+    struct board_client *client;
+    struct board_bell *bell;
+};
+
 struct kept_set {
     /* As the last call left them. One that has been dropped has the descriptor -1. */
     _Alignas(16) struct pollfd entries[FD_MAX];
@@ -32,7 +37,8 @@ struct kept_set {
     uint64_t placed[FD_WORDS];
     uint64_t suspects[FD_WORDS]; /* may be ready; after a wait, those that it looked at are */
     int bell;
-    uint32_t board_set;
+    cap_t notification;
+    struct kept_board boards[BOARD_SERVERS + 1]; /* those in use; the list ends with no client */
     /* What select last asked for, while no poll has changed an entry since. */
     bool is_as_selected;
     uint64_t selected[FD_WORDS][SELECT_SETS];

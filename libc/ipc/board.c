@@ -74,26 +74,22 @@ void board_drop(struct board_tie *tie, badge_t badge)
     tie->board = NULL;
 }
 
-static uint64_t bells_that_want(const volatile struct board_slot *slot, uint32_t news)
+static inline uint64_t bells_that_want(const volatile struct board_slot *slot, uint32_t news)
 {
+    if (news == POLLIN)
+        return slot->on_input;
     return (news & POLLIN ? slot->on_input : 0) | (news & POLLOUT ? slot->on_output : 0) |
            (news & BOARD_END_EVENTS ? slot->on_end : 0);
 }
 
-/*
- * The server posts and then looks who listens. The client says that it listens and then looks at
- * what is posted. Both write with a barrier, so at least one of them sees the other.
- */
-void board_post(const struct board_tie *tie, uint32_t handle, uint32_t ready, uint32_t news)
+void board_announce(const struct board_tie *tie, uint32_t index, uint32_t news)
 {
-    uint32_t index = handle % BOARD_SLOTS;
+    struct board *board = tie->board;
     uint32_t word = index / BOARD_WORD_BITS;
-    struct board_slot *slot = &tie->board->slots[index];
     uint64_t sleepers = 0;
 
-    __atomic_store_n(&slot->ready, ready, __ATOMIC_SEQ_CST);
-    for (uint64_t bells = bells_that_want(slot, news); bells; bells &= bells - 1) {
-        struct board_bell *bell = &tie->board->bells[__builtin_ctzl(bells)];
+    for (uint64_t bells = bells_that_want(&board->slots[index], news); bells; bells &= bells - 1) {
+        struct board_bell *bell = &board->bells[__builtin_ctzl(bells)];
         __atomic_or_fetch(&bell->changed[word], 1ULL << index % BOARD_WORD_BITS, __ATOMIC_SEQ_CST);
         __atomic_or_fetch(&bell->changed_words, 1ULL << word, __ATOMIC_SEQ_CST);
         sleepers |= __atomic_exchange_n(&bell->sleepers, 0, __ATOMIC_SEQ_CST);

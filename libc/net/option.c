@@ -53,6 +53,7 @@ static const struct option {
 
 static const struct option *find_option(int level, int name)
 {
+#pragma GCC unroll 16 /* so that each comparison is with constants */
     for (size_t i = 0; i < sizeof(options) / sizeof(*options); i++) {
         if (options[i].level == level && options[i].name == name)
             return &options[i];

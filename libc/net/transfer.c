@@ -109,36 +109,22 @@ static ssize_t size_of(const struct msghdr *message)
                : parts_size(message->msg_iov, (long)message->msg_iovlen);
 }
 
-/* Each piece is gathered straight into the call's buffer. A datagram is always one piece. */
-static ssize_t send_message(const struct socket_file *socket, const struct msghdr *message,
-                            int flags)
+static inline ssize_t send_message(const struct socket_file *socket, const struct msghdr *message,
+                                   int flags)
 {
     ssize_t size = size_of(message);
-    ssize_t most = socket->type == NET_STREAM ? CALL_BYTES : (ssize_t)IPC_PAYLOAD_BYTES;
     struct net_address to = {0};
-    ssize_t sent = 0;
 
     if (message->msg_controllen || flags & ~SEND_FLAGS)
         return -EOPNOTSUPP;
-    if (size < 0 || !socket->link)
-        return size < 0 ? size : -ENETDOWN;
+    if (size < 0)
+        return size;
     if (message->msg_name && socket->type == NET_DATAGRAM) {
         int error = socket_address_import(message->msg_name, message->msg_namelen, &to);
         if (error)
             return error;
     }
-    for (;;) {
-        char *area = ipc_payload_area(&socket->link->connection);
-        ssize_t piece = size - sent < most ? size - sent : most;
-
-        parts_gather(area, message->msg_iov, (size_t)sent, (size_t)piece);
-        ssize_t result = send_once(socket, area, (size_t)piece, flags, to);
-        if (result < 0)
-            return sent ? sent : result;
-        sent += result;
-        if (sent == size || result < piece)
-            return sent;
-    }
+    return socket_send_parts(socket, message->msg_iov, (size_t)size, flags, to);
 }
 
 ssize_t sendmsg(int fd, const struct msghdr *message, int flags)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "fd/poll_mixed.h"
+#include "fd/waiting.h"
 #include "pipe/local_bytes.h"
 
 static long offer_board(const ipc_struct_t *connection, const struct board_offer *offer)
@@ -115,10 +116,27 @@ static int pipe_ioctl(struct file *file, unsigned long request, void *argument)
     return result;
 }
 
+static long call_waiting(const struct file *file, enum net_waiting waiting)
+{
+    const struct pipe_file *self = (const struct pipe_file *)file;
+    struct pipe_request request = {self->handle, waiting};
+
+    return PIPE_CALL(self, waiting, &request, NULL, NULL);
+}
+
+static int pipe_change_flags(struct file *file, int mask, int flags)
+{
+    return ((struct pipe_file *)file)->is_shared
+               ? waiting_change_flags(file, mask, flags, call_waiting)
+               : file_change_flags(file, mask, flags);
+}
+
 static int pipe_export(struct file *file, struct fd_description *description)
 {
-    const struct pipe_file *self = (struct pipe_file *)file;
+    struct pipe_file *self = (struct pipe_file *)file;
 
+    if (!__atomic_exchange_n(&self->is_shared, true, __ATOMIC_RELAXED))
+        waiting_hand_over(file, call_waiting);
     description->kind = self->kind;
     description->words[0] = self->handle;
     description->words[1] = self->secret;
@@ -126,28 +144,14 @@ static int pipe_export(struct file *file, struct fd_description *description)
     return 0;
 }
 
-static const struct file_ops pipe_ops = {
-    .read = pipe_read,
-    .write = pipe_write,
-    .close = pipe_close,
-    .fstat = pipe_fstat,
-    .ioctl = pipe_ioctl,
-    .poll = poll_mixed,
-    .board = &pipe_server,
-    .export = pipe_export,
-};
+#define SHARED_OPERATIONS \
+    .close = pipe_close, .fstat = pipe_fstat, .ioctl = pipe_ioctl, .poll = poll_mixed, \
+    .board = &pipe_server, .export = pipe_export, .change_flags = pipe_change_flags
+
+static const struct file_ops pipe_ops = {.read = pipe_read, .write = pipe_write, SHARED_OPERATIONS};
 
 const struct file_ops local_socket_ops = {
-    .read = local_read,
-    .write = local_write,
-    .close = pipe_close,
-    .fstat = pipe_fstat,
-    .ioctl = pipe_ioctl,
-    .poll = poll_mixed,
-    .board = &pipe_server,
-    .export = pipe_export,
-    .write_parts = local_write_parts,
-};
+    .read = local_read, .write = local_write, .write_parts = local_write_parts, SHARED_OPERATIONS};
 
 struct pipe_file *pipe_file_new(enum fd_kind kind, unsigned type, int flags)
 {
@@ -155,7 +159,7 @@ struct pipe_file *pipe_file_new(enum fd_kind kind, unsigned type, int flags)
 
     if (!self)
         return NULL;
-    *self = (struct pipe_file){.kind = (uint16_t)kind, .type = (uint16_t)type};
+    *self = (struct pipe_file){.kind = (uint16_t)kind, .type = (uint8_t)type};
     file_init(&self->file, kind == FD_KIND_LOCAL_SOCKET ? &local_socket_ops : &pipe_ops,
               flags & ~O_CLOEXEC);
     return self;
@@ -213,6 +217,9 @@ int pipe_import(const struct fd_description *description, struct file **file)
         return (int)result;
     }
     pipe_file_attach(self, link, &own);
+    self->is_shared = true;
+    if (result == 0)
+        self->file.flags &= ~O_NONBLOCK;
     *file = &self->file;
     return 0;
 }

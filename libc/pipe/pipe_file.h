@@ -15,7 +15,8 @@ struct pipe_file {
     struct link *link; /* NULL for one that was inherited after its server had died */
     uint32_t handle;
     uint16_t kind; /* an fd_kind */
-    uint16_t type; /* of a socket: a local_type */
+    uint8_t type; /* of a socket: a local_type */
+    bool is_shared; /* it has been exported or imported */
     uint64_t secret;
 };
 

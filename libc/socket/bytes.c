@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "fd/parts.h"
 #include "signal/hooks.h"
 
 /* A peer's going is not fatal by default: only a program that is ready for SIGPIPE gets one. */
@@ -25,6 +26,29 @@ ssize_t socket_send_bytes(const struct socket_file *socket, const char *bytes, s
     for (;;) {
         size_t piece = MIN(most, size - sent);
         ssize_t result = send_once(socket, bytes + sent, piece, flags, to);
+        if (result < 0)
+            return sent ? (ssize_t)sent : result;
+        sent += result;
+        if (sent == size || (size_t)result < piece)
+            return (ssize_t)sent;
+    }
+}
+
+/* Each piece is gathered straight into the call's buffer. A datagram is always one piece. */
+ssize_t socket_send_parts(const struct socket_file *socket, const struct iovec *parts, size_t size,
+                          int flags, struct net_address to)
+{
+    size_t most = socket->type == NET_STREAM ? CALL_BYTES : IPC_PAYLOAD_BYTES;
+    size_t sent = 0;
+
+    if (!socket->link)
+        return -ENETDOWN;
+    for (;;) {
+        char *area = ipc_payload_area(&socket->link->connection);
+        size_t piece = MIN(most, size - sent);
+
+        parts_gather(area, parts, sent, piece);
+        ssize_t result = send_once(socket, area, piece, flags, to);
         if (result < 0)
             return sent ? (ssize_t)sent : result;
         sent += result;
@@ -65,6 +89,12 @@ ssize_t socket_file_write(struct file *file, const void *bytes, size_t size)
     if (!bytes || size > CALL_BYTES)
         return socket_send_bytes(socket, bytes, size, 0, (struct net_address){0});
     return send_once(socket, bytes, size, 0, (struct net_address){0});
+}
+
+ssize_t socket_file_write_parts(struct file *file, const struct iovec *parts, int count)
+{
+    return socket_send_parts((struct socket_file *)file, parts, (size_t)parts_size(parts, count), 0,
+                             (struct net_address){0});
 }
 
 ssize_t socket_file_read(struct file *file, void *bytes, size_t size)

@@ -40,9 +40,14 @@ IPC_INLINE ssize_t receive_once(const struct socket_file *socket, void *bytes, s
 ssize_t socket_send_bytes(const struct socket_file *socket, const char *bytes, size_t size,
                           int flags, struct net_address to);
 
+/* `size` is that of all the parts together. */
+ssize_t socket_send_parts(const struct socket_file *socket, const struct iovec *parts, size_t size,
+                          int flags, struct net_address to);
+
 /* Gives the bytes delivered. `details` is set with any result of 0 or more. */
 ssize_t socket_receive_bytes(const struct socket_file *socket, char *bytes, size_t size, int flags,
                              struct socket_received *details);
 
 ssize_t socket_file_read(struct file *file, void *bytes, size_t size);
 ssize_t socket_file_write(struct file *file, const void *bytes, size_t size);
+ssize_t socket_file_write_parts(struct file *file, const struct iovec *parts, int count);

@@ -2,6 +2,7 @@
 
 #include <sys/ioctl.h>
 
+#include "fd/waiting.h"
 #include "socket/bytes.h"
 
 static long offer_board(const ipc_struct_t *connection, const struct board_offer *offer)
@@ -16,6 +17,8 @@ struct board_client socket_server = {
     .dead_events = POLLIN | POLLOUT | POLLERR | POLLHUP,
 };
 
+struct socket_file *socket_file_spare;
+
 /* A socket whose server has died is closed already, so this cannot fail. */
 static int close_socket(struct file *file)
 {
@@ -25,7 +28,10 @@ static int close_socket(struct file *file)
     if (request.handle != NO_SOCKET_HANDLE)
         (void)SOCKET_CALL(socket, close, &request, NULL, NULL);
     link_release(socket->link);
-    free(file);
+
+    struct socket_file *old = __atomic_exchange_n(&socket_file_spare, socket, __ATOMIC_ACQ_REL);
+    if (old)
+        free(old);
     return 0;
 }
 
@@ -138,6 +144,21 @@ static int poll_sockets(struct poll_entry *entries, size_t count, deadline_t dea
                           count);
 }
 
+static long call_waiting(const struct file *file, enum net_waiting waiting)
+{
+    const struct socket_file *socket = (const struct socket_file *)file;
+    struct net_request request = {.handle = socket->handle, .argument = waiting};
+
+    return SOCKET_CALL(socket, waiting, &request, NULL, NULL);
+}
+
+static int change_socket_flags(struct file *file, int mask, int flags)
+{
+    return ((struct socket_file *)file)->secret
+               ? waiting_change_flags(file, mask, flags, call_waiting)
+               : file_change_flags(file, mask, flags);
+}
+
 /* A socket whose server has died is described with no secret. */
 static int export_socket(struct file *file, struct fd_description *description)
 {
@@ -145,8 +166,10 @@ static int export_socket(struct file *file, struct fd_description *description)
     struct net_request request = {.handle = socket->handle};
     struct socket_ticket ticket = {0};
 
-    if (!socket->secret && SOCKET_CALL(socket, share, &request, &ticket, NULL) == 0)
+    if (!socket->secret && SOCKET_CALL(socket, share, &request, &ticket, NULL) == 0) {
         socket->secret = ticket.secret;
+        waiting_hand_over(file, call_waiting);
+    }
     description->kind = FD_KIND_SOCKET;
     description->words[0] = socket->handle;
     description->words[1] = socket->secret;
@@ -163,6 +186,8 @@ const struct file_ops socket_file_ops = {
     .poll = poll_sockets,
     .board = &socket_server,
     .export = export_socket,
+    .write_parts = socket_file_write_parts,
+    .change_flags = change_socket_flags,
 };
 
 int socket_import(const struct fd_description *description, struct file **file)
@@ -180,6 +205,7 @@ int socket_import(const struct fd_description *description, struct file **file)
     if (handle >= 0) {
         socket->handle = (uint32_t)handle;
         socket->secret = ticket.secret;
+        socket->file.flags &= ~O_NONBLOCK;
     } else if (handle != -EBADF && handle != -ENOENT && handle != -EOWNERDEAD) {
         free(socket);
         return (int)handle;

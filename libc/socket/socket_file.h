@@ -27,11 +27,16 @@ _Static_assert(offsetof(struct socket_file, handle) == offsetof(struct posted_fi
 extern const struct file_ops socket_file_ops;
 extern struct board_client socket_server;
 
+/* The last one closed, for the next to be made: a server opens and closes them in turn. */
+extern struct socket_file *socket_file_spare;
+
 /* Gives a socket that has no handle yet, or NULL. */
 static inline struct socket_file *socket_file_new(enum net_type type, int flags)
 {
-    struct socket_file *socket = malloc(sizeof(*socket));
+    struct socket_file *socket = __atomic_exchange_n(&socket_file_spare, NULL, __ATOMIC_ACQ_REL);
 
+    if (!socket)
+        socket = malloc(sizeof(*socket));
     if (socket)
         *socket = (struct socket_file){
             .file = {&socket_file_ops, 1, flags, NULL}, .handle = NO_SOCKET_HANDLE, .type = type};

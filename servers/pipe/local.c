@@ -109,6 +109,34 @@ long local_use(badge_t badge, uint32_t handle, struct local **socket, struct hol
     return 0;
 }
 
+long local_begin(struct local_call *call, badge_t badge, uint32_t handle, uint32_t flags,
+                 bool sends)
+{
+    long error = local_use(badge, handle, &call->socket, &call->hold);
+
+    if (error)
+        return error;
+
+    const struct local_options *options = &call->socket->options;
+    uint64_t timeout = sends ? options->send_timeout : options->receive_timeout;
+    call->badge = badge;
+    call->handle = handle;
+    call->deadline = timeout ? deadline_after(timeout) : DEADLINE_NEVER;
+    if (!hold_may_wait(call->hold, flags))
+        call->deadline = DEADLINE_NOW;
+    return 0;
+}
+
+bool local_retries(struct local_call *call, struct event *event, long *result)
+{
+    if (*result != -EAGAIN)
+        return false;
+    *result = table_wait(event, call->deadline);
+    if (*result == 0)
+        *result = local_use(call->badge, call->handle, &call->socket, &call->hold);
+    return *result == 0;
+}
+
 long pipe_serve_socket(struct ipc_request *call, const struct pipe_request *request,
                        struct pipe_ticket *reply)
 {
@@ -298,19 +326,15 @@ static long try_to_connect(badge_t badge, struct local *socket, const struct loc
 long pipe_serve_connect(struct ipc_request *call, const struct local_request *request,
                         struct ipc_none *reply __unused)
 {
-    struct local *socket;
+    struct local_call local;
 
     table_enter();
-    long result = local_use(call->badge, request->handle, &socket, NULL);
-    deadline_t deadline = result ? 0 : local_deadline(request->flags, socket->options.send_timeout);
-    while (result == 0) {
-        result = try_to_connect(call->badge, socket, &request->address);
-        if (result != -EAGAIN)
-            break;
-        result = table_wait(&local_room, deadline);
-        if (result == 0)
-            result = local_use(call->badge, request->handle, &socket, NULL);
-    }
+    long result = local_begin(&local, call->badge, request->handle, request->flags, true);
+    if (result)
+        return table_leave(result);
+    do
+        result = try_to_connect(call->badge, local.socket, &request->address);
+    while (local_retries(&local, &local_room, &result));
     return table_leave(result);
 }
 
@@ -339,21 +363,15 @@ static long try_to_accept(badge_t badge, struct local *listener, struct local_ac
 long pipe_serve_accept(struct ipc_request *call, const struct pipe_request *request,
                        struct local_accepted *reply)
 {
-    struct local *socket;
-    struct hold *hold;
+    struct local_call local;
 
     table_enter();
-    long result = local_use(call->badge, request->handle, &socket, &hold);
-    deadline_t deadline =
-        result ? 0 : local_deadline(request->argument, socket->options.receive_timeout);
-    while (result == 0) {
-        result = try_to_accept(call->badge, socket, reply);
-        if (result != -EAGAIN)
-            break;
-        result = table_wait(&hold->changed, deadline);
-        if (result == 0)
-            result = local_use(call->badge, request->handle, &socket, &hold);
-    }
+    long result = local_begin(&local, call->badge, request->handle, request->argument, false);
+    if (result)
+        return table_leave(result);
+    do
+        result = try_to_accept(call->badge, local.socket, reply);
+    while (local_retries(&local, &local.hold->changed, &result));
     return table_leave(result);
 }
 

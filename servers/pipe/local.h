@@ -62,13 +62,24 @@ long local_use(badge_t badge, uint32_t handle, struct local **socket, struct hol
 long local_find(const struct local *from, const struct local_address *address,
                 struct local **socket);
 
-/* When a call with these PIPE_ flags, on a socket with this time-out, stops waiting. */
-static inline deadline_t local_deadline(uint32_t flags, uint64_t timeout)
-{
-    if (flags & PIPE_DONT_WAIT)
-        return DEADLINE_NOW;
-    return timeout ? deadline_after(timeout) : DEADLINE_NEVER;
-}
+/* A call on a socket that may have to wait. */
+struct local_call {
+    badge_t badge;
+    uint32_t handle;
+    deadline_t deadline;
+    struct local *socket;
+    struct hold *hold;
+};
+
+/* Finds the socket as local_use does, and when a call with these PIPE_ flags stops waiting. */
+long local_begin(struct local_call *call, badge_t badge, uint32_t handle, uint32_t flags,
+                 bool sends);
+
+/*
+ * Whether to try again after a try that gave `*result`. For EAGAIN it waits on `event` first, and
+ * finds the socket anew. If that fails, `*result` says why.
+ */
+bool local_retries(struct local_call *call, struct event *event, long *result);
 
 /* Whether the queue is short enough to wake its senders for. Any message fits it then. */
 static inline bool local_has_room(const struct local *socket)

@@ -112,9 +112,8 @@ static long send_message(struct ipc_request *call, const struct local_request *r
                          struct rights **rights)
 {
     size_t skipped = request->rights * sizeof(struct local_right);
-    struct local *socket;
-    struct hold *hold;
-    long result = local_use(call->badge, request->handle, &socket, &hold);
+    struct local_call local;
+    long result = local_begin(&local, call->badge, request->handle, request->flags, true);
 
     if (result)
         return result;
@@ -122,18 +121,17 @@ static long send_message(struct ipc_request *call, const struct local_request *r
         return -EINVAL;
     if (call->in_length - skipped > LOCAL_MESSAGE_MAX)
         return -EMSGSIZE;
-
-    deadline_t deadline = local_deadline(request->flags, socket->options.send_timeout);
-    if (request->rights)
+    if (request->rights) {
+        /* Taking them may let go of the lock. */
         result = rights_take(call->badge, call->payload, request->rights, rights);
-    while (result == 0 && (result = local_use(call->badge, request->handle, &socket, &hold)) == 0) {
-        result = try_to_send(socket, &request->address, (const char *)call->payload + skipped,
-                             call->in_length - skipped, rights);
-        if (result != -EAGAIN)
-            break;
-        result =
-            table_wait(socket->type == LOCAL_DATAGRAM ? &local_room : &hold->changed, deadline);
+        if (result || (result = local_use(local.badge, local.handle, &local.socket, &local.hold)))
+            return result;
     }
+    do
+        result = try_to_send(local.socket, &request->address, (const char *)call->payload + skipped,
+                             call->in_length - skipped, rights);
+    while (result == -EAGAIN &&
+           local_retries(&local, local.socket->type == LOCAL_DATAGRAM ? &local_room : &local.hold->changed, &result));
     return result;
 }
 
@@ -219,23 +217,17 @@ static long try_to_receive(struct local *socket, struct ipc_request *call,
 long pipe_serve_receive(struct ipc_request *call, const struct local_receive *request,
                         struct local_received *reply)
 {
-    struct local *socket;
-    struct hold *hold;
+    struct local_call local;
 
     call->out_length = request->rights * sizeof(struct local_right);
     if (request->rights > LOCAL_RIGHTS_MAX || call->out_length > call->out_capacity)
         return -EINVAL;
     table_enter();
-    long result = local_use(call->badge, request->handle, &socket, &hold);
-    deadline_t deadline =
-        result ? 0 : local_deadline(request->flags, socket->options.receive_timeout);
-    while (result == 0) {
-        result = try_to_receive(socket, call, request, reply);
-        if (result != -EAGAIN)
-            break;
-        result = table_wait(&hold->changed, deadline);
-        if (result == 0)
-            result = local_use(call->badge, request->handle, &socket, &hold);
-    }
+    long result = local_begin(&local, call->badge, request->handle, request->flags, false);
+    if (result)
+        return table_leave(result);
+    do
+        result = try_to_receive(local.socket, call, request, reply);
+    while (local_retries(&local, &local.hold->changed, &result));
     return table_leave(result);
 }

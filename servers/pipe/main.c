@@ -15,8 +15,8 @@ long pipe_serve_share(struct ipc_request *call, const struct pipe_ticket *reques
                       struct pipe_ticket *reply)
 {
     table_enter();
-    struct end *end = ticket_find(request);
-    return table_leave(end ? handle_add(call->badge, end, reply) : -EBADF);
+    const struct hold *given = ticket_find(request);
+    return table_leave(given ? handle_copy(call->badge, given, reply) : -EBADF);
 }
 
 long pipe_serve_close(struct ipc_request *call, const struct pipe_request *request,
@@ -31,8 +31,6 @@ long pipe_serve_close(struct ipc_request *call, const struct pipe_request *reque
 
 static long transfer(struct ipc_request *call, const struct pipe_request *request, bool writes)
 {
-    deadline_t deadline = request->argument & PIPE_DONT_WAIT ? DEADLINE_NOW : DEADLINE_NEVER;
-
     for (;;) {
         struct hold *hold = handle_find(call->badge, request->handle);
         if (!hold || (writes ? !hold->end->kind->write : !hold->end->kind->read))
@@ -40,9 +38,9 @@ static long transfer(struct ipc_request *call, const struct pipe_request *reques
 
         struct end *end = hold->end;
         long result = writes ? end->kind->write(end, call) : end->kind->read(end, call);
-        if (result != -EAGAIN)
+        if (result != -EAGAIN || !hold_may_wait(hold, request->argument))
             return result;
-        result = table_wait(&hold->changed, deadline);
+        result = table_wait(&hold->changed, DEADLINE_NEVER);
         if (result < 0)
             return result;
     }
@@ -72,6 +70,20 @@ long pipe_serve_status(struct ipc_request *call, const struct pipe_request *requ
     reply->serial = hold->end->serial;
     reply->pending = hold->end->kind->pending ? hold->end->kind->pending(hold->end) : 0;
     return table_leave(0);
+}
+
+long pipe_serve_waiting(struct ipc_request *call, const struct pipe_request *request,
+                        struct ipc_none *reply __unused)
+{
+    table_enter();
+    const struct hold *hold = handle_find(call->badge, request->handle);
+    if (!hold)
+        return table_leave(-EBADF);
+    for (struct hold *other = hold->end->holds; other; other = other->next) {
+        if (other->opening == hold->opening && request->argument != NET_WAITING_UNCHANGED)
+            other->never_waits = request->argument == NET_WAITING_OFF;
+    }
+    return table_leave(hold->never_waits ? NET_WAITING_OFF : NET_WAITING_ON);
 }
 
 long pipe_serve_board(struct ipc_request *call, const struct board_offer *request,

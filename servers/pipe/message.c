@@ -80,9 +80,9 @@ static long keep(badge_t badge, struct right *right)
     if (!is_ours(description->kind))
         return wrap(badge, right);
 
-    struct end *end =
+    const struct hold *given =
         ticket_find(&(struct pipe_ticket){description->words[0], description->words[1]});
-    return end ? hold_add(badge, end, &right->hold) : -EBADF;
+    return given ? hold_copy(badge, given, &right->hold) : -EBADF;
 }
 
 struct rights *rights_create(size_t count)
@@ -116,7 +116,7 @@ static bool give(badge_t badge, const struct right *right, struct local_right *o
     struct pipe_ticket ticket = {.handle = LOCAL_NO_HANDLE};
 
     if (fd_kind_has_server(right->description.kind) &&
-        (!right->hold || handle_add(badge, right->hold->end, &ticket) < 0))
+        (!right->hold || handle_copy(badge, right->hold, &ticket) < 0))
         return false;
     out->description = right->description;
     out->handle = (uint32_t)ticket.handle;

@@ -201,7 +201,7 @@ static struct pipe *find_named(const struct pipe_node *node)
 /* The other side may have come and gone again before this thread has its turn. */
 static long await_side(badge_t badge, const struct pipe_ticket *ticket, enum pipe_side other)
 {
-    const struct pipe *pipe = pipe_of(ticket_find(ticket));
+    const struct pipe *pipe = pipe_of(ticket_find(ticket)->end);
     uint32_t seen = pipe->openings[other] + pipe->openings[PIPE_BOTH];
 
     for (long result = 0;;) {

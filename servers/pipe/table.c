@@ -131,6 +131,8 @@ static long add(badge_t badge, struct end *end, struct hold **place, struct hold
     hold->next = end->holds;
     hold->place = place;
     hold->container = NULL;
+    hold->opening = ++last_serial;
+    hold->never_waits = false;
     end->holds = *result = hold;
     if (!hold->next)
         end->ready = end->kind->readiness(end);
@@ -167,6 +169,30 @@ long hold_add(badge_t badge, struct end *end, struct hold **place)
     return add(badge, end, place, place);
 }
 
+static void join_opening(struct hold *hold, const struct hold *original)
+{
+    hold->opening = original->opening;
+    hold->never_waits = original->never_waits;
+}
+
+long handle_copy(badge_t badge, const struct hold *original, struct pipe_ticket *ticket)
+{
+    long result = handle_add(badge, original->end, ticket);
+
+    if (result == 0)
+        join_opening(&holds[ticket->handle], original);
+    return result;
+}
+
+long hold_copy(badge_t badge, const struct hold *original, struct hold **place)
+{
+    long result = hold_add(badge, original->end, place);
+
+    if (result == 0)
+        join_opening(*place, original);
+    return result;
+}
+
 static struct hold *open_handle(uint64_t handle)
 {
     return handle < MAX_HOLDS && holds[handle].end && !holds[handle].place ? &holds[handle] : NULL;
@@ -179,11 +205,11 @@ struct hold *handle_find(badge_t badge, uint32_t handle)
     return hold && hold->badge == badge ? hold : NULL;
 }
 
-struct end *ticket_find(const struct pipe_ticket *ticket)
+struct hold *ticket_find(const struct pipe_ticket *ticket)
 {
-    const struct hold *hold = open_handle(ticket->handle);
+    struct hold *hold = open_handle(ticket->handle);
 
-    return hold && hold->end->secret == ticket->secret ? hold->end : NULL;
+    return hold && hold->end->secret == ticket->secret ? hold : NULL;
 }
 
 void hold_release(struct hold *hold)

@@ -45,6 +45,9 @@ struct hold {
     badge_t badge;
     struct hold *next; /* of the end, or of the free ones */
     struct event changed;
+    /* Holds that were copied from each other are one open file. A named pipe's end has several. */
+    uint64_t opening;
+    bool never_waits;
     /* These are NULL in a handle. */
     struct hold **place;   /* the queue's pointer to this hold, which is cleared with it */
     struct end *container; /* the socket, once the hold is in its queue */
@@ -75,11 +78,21 @@ long handles_add_pair(badge_t badge, struct end *one, struct end *other, struct 
 /* Makes a hold for a queue, and stores it in `*place`. */
 long hold_add(badge_t badge, struct end *end, struct hold **place);
 
+/* Like handle_add and hold_add, for the same open file as `original`. */
+long handle_copy(badge_t badge, const struct hold *original, struct pipe_ticket *ticket);
+long hold_copy(badge_t badge, const struct hold *original, struct hold **place);
+
+/* Whether a call with these PIPE_ flags may wait. */
+static inline bool hold_may_wait(const struct hold *hold, uint32_t flags)
+{
+    return !(flags & PIPE_DONT_WAIT) && !hold->never_waits;
+}
+
 /* NULL unless `badge` has this handle. */
 struct hold *handle_find(badge_t badge, uint32_t handle);
 
 /* NULL unless the ticket is a true one. */
-struct end *ticket_find(const struct pipe_ticket *ticket);
+struct hold *ticket_find(const struct pipe_ticket *ticket);
 
 void hold_release(struct hold *hold);
 

@@ -4,6 +4,7 @@
 #include <chcore/clock.h>
 #include <chcore/secret.h>
 
+#include "departure.h"
 #include "handler.h"
 
 static long open_socket(badge_t badge, enum net_type type)
@@ -143,17 +144,30 @@ long socket_serve_adopt(struct ipc_request *call, const struct socket_ticket *re
     return result;
 }
 
+ON_SOCKET(waiting, net_request, ipc_none)
+{
+    if (request->argument != NET_WAITING_UNCHANGED)
+        socket->never_waits = request->argument == NET_WAITING_OFF;
+    return socket->never_waits ? NET_WAITING_OFF : NET_WAITING_ON;
+}
+
 ON_SOCKET(shutdown, net_request, ipc_none)
 {
     return shut_down(socket, request->argument);
 }
 
+/* Whoever has waited for a server to end expects its port to be free. */
 ON_SOCKET(bind, net_request, ipc_none)
 {
     struct net_request order = {.handle = socket_index(socket), .address = request->address};
     struct tcpip_reply answer;
 
-    return STACK_CALL(bind, &order, &answer, NULL);
+    long result = STACK_CALL(bind, &order, &answer, NULL);
+    if (result != -EADDRINUSE)
+        return result;
+    departures_await();
+    result = socket_use(call->badge, request->handle, &socket);
+    return result ? result : STACK_CALL(bind, &order, &answer, NULL);
 }
 
 ON_SOCKET(name, net_request, net_address)
@@ -200,7 +214,7 @@ static long accept_one(struct socket *listener, badge_t badge, struct net_addres
 ON_SOCKET(accept, net_request, net_address)
 {
     const uint16_t wanted = POLLIN | READY_ALWAYS;
-    deadline_t deadline = call_deadline(request->argument, socket->timeouts.receive);
+    deadline_t deadline = call_deadline(socket, request->argument, socket->timeouts.receive);
     long result;
 
     if (!(socket->ready & NET_LISTENING))
@@ -222,13 +236,13 @@ ON_SOCKET(connect, net_request, ipc_none)
     long started = STACK_CALL(connect, &order, &answer, NULL);
     /* A socket has POLLOUT before it connects too, so one that connected at once has gained none.
      */
-    if (started == -EINPROGRESS && socket->is_posted)
+    if (started == -EINPROGRESS)
         socket_wake(socket, socket->ready);
-    if ((started != -EINPROGRESS && started != -EALREADY) || request->argument & SOCKET_DONT_WAIT)
+    if ((started != -EINPROGRESS && started != -EALREADY) || !call_may_wait(socket, request->argument))
         return started;
 
     long result =
-        socket_await(socket, POLLOUT | READY_ALWAYS, call_deadline(0, socket->timeouts.send));
+        socket_await(socket, POLLOUT | READY_ALWAYS, call_deadline(socket, 0, socket->timeouts.send));
     if (result < 0)
         return result == -EAGAIN ? started : result;
     if (!(socket->ready & READY_ALWAYS))

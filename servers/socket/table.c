@@ -10,11 +10,11 @@
 #define GOLDEN_RATIO_32 0x9e3779b1U
 
 struct lock server_lock;
+struct account accounts[MAX_ENDPOINTS];
 struct client clients[MAX_ENDPOINTS];
 struct socket sockets[NET_SOCKETS_MAX];
 struct hold holds[NET_SOCKETS_MAX];
 
-static struct account accounts[MAX_ENDPOINTS];
 static struct socket *free_sockets;
 static struct hold *free_holds;
 static uint32_t sockets_used;
@@ -170,7 +170,6 @@ static inline struct hold *give_hold(struct client *client, struct socket *socke
 
 void hold_start_posting(const struct hold *hold)
 {
-    hold->socket->is_posted = true;
     board_post(&hold->owner->tie, hold->handle, hold->socket->ready, 0);
 }
 

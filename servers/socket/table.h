@@ -48,7 +48,7 @@ struct socket {
     uint16_t ready;     /* as the stack last reported it */
     uint8_t type;
     bool lost;      /* the stack that held its other half has died */
-    bool is_posted; /* a holder has had a board */
+    bool never_waits; /* O_NONBLOCK, once the socket is shared */
     int32_t linger;
     struct socket_timeouts timeouts;
     struct waiter *waiters; /* the calls that block on this socket alone */
@@ -58,6 +58,7 @@ struct socket {
     };
 } __attribute__((aligned(64))); /* a cache line, and found by a shift */
 
+extern struct account accounts[MAX_ENDPOINTS];
 extern struct client clients[MAX_ENDPOINTS];
 extern struct socket sockets[NET_SOCKETS_MAX];
 extern struct hold holds[NET_SOCKETS_MAX];

@@ -23,17 +23,6 @@ static struct reader {
     struct ipc_payload *payload;
 } last_reader;
 
-/* Waits as socket_await does, or until a send has filled `payload`. */
-static inline int await_as_reader(struct socket *socket, struct ipc_payload *payload,
-                                  deadline_t deadline)
-{
-    last_reader = (struct reader){socket, socket->life, payload};
-    int result = socket_block(socket, RECEIVE_READY, deadline, &payload->out_length);
-    if (last_reader.payload == payload)
-        last_reader.payload = NULL;
-    return result;
-}
-
 /* Its socket may have been closed or lost, or have become ready, before it has had a turn. */
 static inline bool reader_is_waiting(void)
 {
@@ -62,53 +51,52 @@ IPC_INLINE long send_and_receive(struct net_request *order, struct ipc_payload *
     return result;
 }
 
-IPC_INLINE long send_piece(struct socket *socket, const char *bytes, size_t size,
-                           struct net_address to, deadline_t deadline)
+/* For a socket that is ready. A stream is offered a piece of the bytes, and a datagram all. */
+IPC_INLINE long offer(struct socket *socket, const char *bytes, size_t size, struct net_address to)
 {
     struct net_request order = {.handle = socket_index(socket), .address = to};
     struct ipc_payload payload = {.in = bytes, .in_length = size};
-    long result;
 
-    do {
-        result = socket_await(socket, SEND_READY, deadline);
-        if (result < 0)
-            return result;
-        result = send_and_receive(&order, &payload);
-    } while (should_retry(socket, SEND_READY, &result));
-    return result > (long)size ? stack_lose() : result;
+    if (__builtin_expect(size > STREAM_PIECE_BYTES, 0) && socket->type == NET_STREAM)
+        payload.in_length = STREAM_PIECE_BYTES;
+    long result = send_and_receive(&order, &payload);
+    return result > (long)payload.in_length ? stack_lose() : result;
 }
 
-/* An error that follows some progress is left for the next call to report, here and below. */
+/*
+ * Goes on after a first offer that gave `result`. An error that follows some progress is left for
+ * the next call to report, here and below.
+ */
 __attribute__((noinline)) static long send_rest(struct socket *socket, const char *bytes,
-                                                size_t size, size_t sent, deadline_t deadline)
+                                                size_t size, struct net_request request,
+                                                long result)
 {
-    while (sent < size && socket_await(socket, SEND_READY, deadline) == 0 &&
-           !(socket->ready & POLLERR)) {
-        long result = send_piece(socket, bytes + sent, MIN(STREAM_PIECE_BYTES, size - sent),
-                                 (struct net_address){0}, deadline);
-        if (result <= 0)
+    deadline_t deadline = call_deadline(socket, request.argument, socket->timeouts.send);
+    size_t sent = 0;
+
+    while (result > 0 ? (sent += (size_t)result) < size
+                      : should_retry(socket, SEND_READY, &result)) {
+        result = socket_await(socket, SEND_READY, deadline);
+        if (result < 0 || (sent && socket->ready & POLLERR))
             break;
-        sent += result;
+        result = offer(socket, bytes + sent, size - sent, request.address);
     }
-    return (long)sent;
+    return sent ? (long)sent : result;
 }
 
 ON_SOCKET(send, net_request, ipc_none)
 {
-    deadline_t deadline = call_deadline(request->argument, socket->timeouts.send);
     size_t size = call->in_length;
-    size_t piece =
-        size > STREAM_PIECE_BYTES && socket->type == NET_STREAM ? STREAM_PIECE_BYTES : size;
+    long result =
+        socket->ready & SEND_READY ? offer(socket, call->payload, size, request->address) : -EAGAIN;
 
-    long result = send_piece(socket, call->payload, piece, request->address, deadline);
-    if (result <= 0 || (size_t)result == size)
-        return result;
-    return send_rest(socket, call->payload, size, result, deadline);
+    return (size_t)result == size ? result
+                                  : send_rest(socket, call->payload, size, *request, result);
 }
 
-/* Appends to the call's outgoing payload, and gives the stack's result. */
-IPC_INLINE long receive_piece(struct socket *socket, struct ipc_request *call, bool peek,
-                              deadline_t deadline, struct net_address *from)
+/* For a socket that is ready. Appends to the call's outgoing payload, and gives the stack's result. */
+IPC_INLINE long fetch(struct socket *socket, struct ipc_request *call, bool peek,
+                      struct net_address *from)
 {
     struct net_request order = {.handle = socket_index(socket), .argument = peek};
     struct ipc_payload payload = {
@@ -116,36 +104,56 @@ IPC_INLINE long receive_piece(struct socket *socket, struct ipc_request *call, b
         .out_capacity = call->out_capacity - call->out_length,
     };
     struct tcpip_reply answer;
-    long result;
 
-    if (!(socket->ready & RECEIVE_READY) && deadline != DEADLINE_NOW &&
-        socket->type == NET_STREAM && !peek) {
-        struct ipc_payload served = payload;
-        result = await_as_reader(socket, &served, deadline);
-        if (result < 0)
-            return result;
-        call->out_length += served.out_length;
-        if (served.out_length)
-            return (long)served.out_length;
-    }
-    do {
-        result = socket_await(socket, RECEIVE_READY, deadline);
-        if (result < 0)
-            return result;
-        result = STACK_CALL(receive, &order, &answer, &payload);
-    } while (should_retry(socket, RECEIVE_READY, &result));
+    long result = STACK_CALL(receive, &order, &answer, &payload);
     if (result < 0)
         return result;
-    if (socket->type == NET_STREAM && (size_t)result != payload.out_length)
+    if ((size_t)result != payload.out_length && socket->type == NET_STREAM)
         return stack_lose();
     call->out_length += payload.out_length;
     *from = answer.address;
     return result;
 }
 
+/* Gives the bytes that a send has appended to the call's payload, 0 if none did, or an error. */
+IPC_INLINE long await_bytes(struct socket *socket, struct ipc_request *call, deadline_t deadline)
+{
+    struct ipc_payload served = {
+        .out = (char *)call->payload + call->out_length,
+        .out_capacity = call->out_capacity - call->out_length,
+    };
+
+    last_reader = (struct reader){socket, socket->life, &served};
+    int result = socket_block(socket, RECEIVE_READY, deadline, &served.out_length);
+    if (last_reader.payload == &served)
+        last_reader.payload = NULL;
+    call->out_length += served.out_length;
+    return result < 0 ? result : (long)served.out_length;
+}
+
+/* Like fetch, but it waits for the socket to be ready. */
+static long receive_piece(struct socket *socket, struct ipc_request *call, bool peek,
+                          deadline_t deadline, struct net_address *from)
+{
+    long result = 0;
+
+    if (!(socket->ready & RECEIVE_READY) && deadline != DEADLINE_NOW &&
+        socket->type == NET_STREAM && !peek)
+        result = await_bytes(socket, call, deadline);
+    if (result)
+        return result;
+    do {
+        result = socket_await(socket, RECEIVE_READY, deadline);
+        if (result < 0)
+            return result;
+        result = fetch(socket, call, peek, from);
+    } while (should_retry(socket, RECEIVE_READY, &result));
+    return result;
+}
+
 /* Once there are bytes to give, an error is left for the next call. */
-__attribute__((noinline)) static long receive_all(struct socket *socket, struct ipc_request call,
-                                                  struct net_request request, deadline_t deadline)
+static long receive_all(struct socket *socket, struct ipc_request *call, struct net_request request,
+                        deadline_t deadline)
 {
     struct net_address from;
 
@@ -153,31 +161,52 @@ __attribute__((noinline)) static long receive_all(struct socket *socket, struct 
         if (has_bytes && (socket_await(socket, RECEIVE_READY, deadline) < 0 ||
                           socket->ready & (POLLERR | NET_CUT_OFF)))
             break;
-        long result = receive_piece(socket, &call, false, deadline, &from);
+        long result = receive_piece(socket, call, false, deadline, &from);
         if (result < 0 && !has_bytes)
             return result;
         /* The socket may have gone since a send took these bytes for this call. */
-        if (result <= 0 || call.out_length == call.out_capacity ||
-            socket_use(call.badge, request.handle, &socket) < 0)
+        if (result <= 0 || call->out_length == call->out_capacity ||
+            socket_use(call->badge, request.handle, &socket) < 0)
             break;
     }
-    return (long)call.out_length;
+    return (long)call->out_length;
 }
 
-ON_SOCKET(receive, net_request, socket_received)
+/* Gives the bytes in the payload. The call is a copy, so that the usual one stays in registers. */
+__attribute__((noinline)) static long receive_any(struct socket *socket, struct ipc_request call,
+                                                  struct net_request request,
+                                                  struct socket_received *reply)
 {
-    deadline_t deadline = call_deadline(request->argument, socket->timeouts.receive);
-    bool peek = request->argument & SOCKET_PEEK;
-    long result;
+    deadline_t deadline = call_deadline(socket, request.argument, socket->timeouts.receive);
+    bool peek = request.argument & SOCKET_PEEK;
+    long result = request.argument & SOCKET_WAIT_ALL && socket->type == NET_STREAM && !peek
+                      ? receive_all(socket, &call, request, deadline)
+                      : receive_piece(socket, &call, peek, deadline, &reply->from);
 
-    if (request->argument & SOCKET_WAIT_ALL && socket->type == NET_STREAM && !peek) {
-        result = receive_all(socket, *call, *request, deadline);
-        call->out_length = (size_t)MAX(result, 0);
-    } else {
-        result = receive_piece(socket, call, peek, deadline, &reply->from);
-    }
     if (result < 0)
         return result;
     reply->whole_size = (uint32_t)result;
-    return (long)call->out_length;
+    return (long)call.out_length;
+}
+
+/* A plain receive on a stream is usually one call to the stack, or else one wait. */
+ON_SOCKET(receive, net_request, socket_received)
+{
+    struct net_address from;
+    long result = 0;
+
+    if (socket->type == NET_STREAM && !(request->argument & ~SOCKET_DONT_WAIT)) {
+        if (socket->ready & RECEIVE_READY) {
+            result = fetch(socket, call, false, &from);
+            if (!should_retry(socket, RECEIVE_READY, &result))
+                return result;
+        } else if (!call_may_wait(socket, request->argument)) {
+            return -EAGAIN;
+        } else if ((result = await_bytes(socket, call, call_deadline(socket, 0, socket->timeouts.receive)))) {
+            return result;
+        }
+    }
+    result = receive_any(socket, *call, *request, reply);
+    call->out_length = (size_t)MAX(result, 0);
+    return result;
 }

@@ -16,16 +16,19 @@ void socket_wake_calls(struct socket *socket, unsigned news);
 /* Wakes those and the polls, and posts the socket's readiness on its holders' boards. */
 void socket_wake(struct socket *socket, unsigned news);
 
-/* Takes in an event of the stack's. */
+/* Takes in an event of the stack's. Most sockets have one holder, and no call that waits. */
 static inline void socket_set_ready(struct socket *socket, unsigned event)
 {
     unsigned news = event & ~socket->ready & ~(NET_CHANGED | NET_ARRIVED);
+    const struct hold *hold = socket->holds;
 
     socket->ready = (uint16_t)event;
-    if (socket->is_posted)
-        socket_wake(socket, news | (event & NET_ARRIVED ? event & POLLIN : 0));
-    else if (news && (socket->waiters || socket->holds->owner->polls || socket->holds->next))
+    if (event & NET_ARRIVED)
+        news |= event & POLLIN;
+    if (socket->waiters || hold->owner->polls || hold->next)
         socket_wake(socket, news);
+    else if (hold->owner->tie.board)
+        board_post(&hold->owner->tie, hold->handle, event, news);
 }
 
 /*
@@ -46,10 +49,15 @@ static inline int socket_await(struct socket *socket, uint16_t wanted, deadline_
     return deadline == DEADLINE_NOW ? -EAGAIN : socket_block(socket, wanted, deadline, NULL);
 }
 
-/* When a call with these SOCKET_ flags, on a socket with this time-out, stops waiting. */
-static inline deadline_t call_deadline(uint32_t flags, uint64_t timeout)
+static inline bool call_may_wait(const struct socket *socket, uint32_t flags)
 {
-    if (flags & SOCKET_DONT_WAIT)
+    return !(flags & SOCKET_DONT_WAIT) && !socket->never_waits;
+}
+
+/* When a call with these SOCKET_ flags, on a socket with this time-out, stops waiting. */
+static inline deadline_t call_deadline(const struct socket *socket, uint32_t flags, uint64_t timeout)
+{
+    if (!call_may_wait(socket, flags))
         return DEADLINE_NOW;
     return timeout ? deadline_after(timeout) : DEADLINE_NEVER;
 }

@@ -77,8 +77,20 @@ long board_accept(struct board_tie *tie, badge_t badge, const struct board_offer
 /* For a client that has gone. */
 void board_drop(struct board_tie *tie, badge_t badge);
 
+/* The half of board_post that tells the bells. */
+void board_announce(const struct board_tie *tie, uint32_t index, uint32_t news);
+
 /*
  * Posts all of a handle's readiness, for a client that has a board. `news` has the events that have
  * just happened, which may have been ready before: more input is news to an edge-triggered wait.
+ *
+ * The server posts and then looks who listens. The client says that it listens and then looks at
+ * what is posted. Both write with a barrier, so at least one of them sees the other.
  */
-void board_post(const struct board_tie *tie, uint32_t handle, uint32_t ready, uint32_t news);
+static inline void board_post(const struct board_tie *tie, uint32_t handle, uint32_t ready,
+                              uint32_t news)
+{
+    __atomic_store_n(&tie->board->slots[handle % BOARD_SLOTS].ready, ready, __ATOMIC_SEQ_CST);
+    if (news)
+        board_announce(tie, handle % BOARD_SLOTS, news);
+}

@@ -50,8 +50,8 @@ static void check_spares(const char *server, struct pair active, int idle)
         CHECK_EQ(read(active.client, &byte, 1), 1);
         CHECK_EQ(next_events(epoll, 0), 0);
     }
-    /* The server is told once of the epoll's bell, and once of the one that poll takes. */
-    CHECK(before > 0 && calls_to(server) <= before + 2);
+    /* The server is told once of each bell: the epoll's, the kept set's and a slow poll's. */
+    CHECK(before > 0 && calls_to(server) <= before + 3);
     close_pair((struct pair){active.client, epoll});
     job_finish(&echo);
     close(active.server);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include <chcore/process.h>
 #include <chcore/proto/netdev.h>
 #include <chcore/proto/socket.h>
 #include <chcore/proto/tcpip.h>
@@ -78,6 +79,11 @@ void ipc_serve_closed(void (*gone)(badge_t badge) __unused)
         usys_sleep(DEADLINE_NEVER);
 }
 
+long process_describe(uint32_t pid __unused, struct process_entry *entry __unused)
+{
+    return 0;
+}
+
 /* No case shares a socket or has a board. */
 uint64_t secret_word(void)
 {
@@ -95,8 +101,8 @@ long board_accept(struct board_tie *tie __unused, badge_t badge __unused,
     abort();
 }
 
-void board_post(const struct board_tie *tie __unused, uint32_t handle __unused,
-                uint32_t ready __unused, uint32_t news __unused)
+void board_announce(const struct board_tie *tie __unused, uint32_t index __unused,
+                    uint32_t news __unused)
 {
     abort();
 }

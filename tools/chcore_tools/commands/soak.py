@@ -45,7 +45,15 @@ def _seed(text: str) -> int:
 
 
 def _chcore(*words: object) -> subprocess.CompletedProcess[str]:
-    return process.captured([sys.executable, paths.TOOL, *map(str, words)])
+    return subprocess.run(
+        [sys.executable, str(paths.TOOL), *map(str, words)],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+        preexec_fn=process.dying_with_parent(),
+    )
 
 
 def _boot(commands: str, cpus: int, seconds: int) -> list[dict[str, Any]] | None:

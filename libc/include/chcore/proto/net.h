@@ -60,6 +60,16 @@ enum net_option {
 
 #define NET_LINGER_OFF (-1)
 
+/*
+ * O_NONBLOCK. A client keeps it for itself and sends it with each call, until it shares the file.
+ * From then on the server keeps it for all who share it.
+ */
+enum net_waiting {
+    NET_WAITING_ON,
+    NET_WAITING_OFF,
+    NET_WAITING_UNCHANGED,
+};
+
 /* Small enough for registers. Each call says what `argument` is, and whether it takes `address`. */
 struct net_request {
     uint32_t handle;

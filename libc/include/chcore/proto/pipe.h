@@ -145,6 +145,7 @@ struct local_accepted {
  * receive     the payload has room for `rights` likewise, and then the bytes. Gives how many
  * shutdown    argument: NET_SHUT_ flags
  * name        argument: 0 for the socket's own name, 1 for its peer's
+ * waiting     argument: a net_waiting. Gives the one that is now in force
  */
 #define PIPE_CALLS(CALL)                                             \
     CALL(pipe, create, struct ipc_none, struct pipe_pair)            \
@@ -167,6 +168,7 @@ struct local_accepted {
     CALL(pipe, shutdown, struct pipe_request, struct ipc_none)       \
     CALL(pipe, name, struct pipe_request, struct local_name)         \
     CALL(pipe, get_option, struct net_setting, struct net_setting)   \
-    CALL(pipe, set_option, struct net_setting, struct ipc_none)
+    CALL(pipe, set_option, struct net_setting, struct ipc_none) \
+    CALL(pipe, waiting, struct pipe_request, struct ipc_none)
 
 IPC_INTERFACE(pipe, PIPE_CALLS)

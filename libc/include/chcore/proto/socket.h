@@ -60,7 +60,8 @@ struct socket_received {
  * board       see <chcore/board.h>
  * share       gives the handle's ticket
  * adopt       gives a handle of the caller's own for a ticket. It counts as a socket of the
- * caller's
+ *             caller's
+ * waiting     argument: a net_waiting. Gives the one that is now in force
  */
 #define SOCKET_CALLS(CALL)                                            \
     CALL(socket, open, struct net_request, struct ipc_none)           \
@@ -78,5 +79,6 @@ struct socket_received {
     CALL(socket, poll, struct socket_poll, struct ipc_none)           \
     CALL(socket, board, struct board_offer, struct ipc_none)          \
     CALL(socket, share, struct net_request, struct socket_ticket)     \
-    CALL(socket, adopt, struct socket_ticket, struct ipc_none)
+    CALL(socket, adopt, struct socket_ticket, struct ipc_none) \
+    CALL(socket, waiting, struct net_request, struct ipc_none)
 IPC_INTERFACE(socket, SOCKET_CALLS)
