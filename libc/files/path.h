@@ -42,7 +42,7 @@ static inline bool path_append_plain(char text[PATH_BYTES], size_t *length, cons
 
     if (size > PATH_NAME_MAX || *length + size + PATH_VECTOR_BYTES > PATH_BYTES)
         return false;
-    memcpy(end, names, size);
+    memcpy(end, names, size + 1);
     memset(end + size, 0, PATH_VECTOR_BYTES);
     if (path_may_need_cleaning(end - 1, size + 1))
         return false;

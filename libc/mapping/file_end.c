@@ -109,7 +109,7 @@ static bool split_at(const struct view *view, uintptr_t address)
 
 static void join_parts(const struct view *view)
 {
-    for (struct part *part = view->parts, *next; (next = part->next);) {
+    for (struct part *part = view->parts, *next; part && (next = part->next);) {
         if (next->start != part->end || next->rights != part->rights) {
             part = next;
             continue;

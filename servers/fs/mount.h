@@ -25,15 +25,14 @@ struct handles {
 
 struct mount {
     struct lock lock;
-    struct volume *volume; /* NULL unless it is mounted */
     bool is_refused;
     bool sync_is_due;
     bool has_lost_changes; /* in a sync that no open file asked for */
+    struct volume *volume; /* NULL unless it is mounted */
     struct disk disk;
     struct handles handles;
     struct ranges ranges;
     struct lease *leases; /* those that have been started, and not yet recalled */
-    struct share lease_share;
     struct lock_waiter *waiters;
     struct open_file *locked_files; /* by flock */
     struct event ranges_changed;    /* or one of those locks */
@@ -43,6 +42,7 @@ struct mount {
     struct view *views;
     struct window *windows;
     struct share window_share;
+    struct share lease_share; /* of the pages for leases */
 };
 
 extern struct mount mounts[FS_VOLUMES];
