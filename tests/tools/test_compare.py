@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from chcore_tools.base.errors import ToolError
-from chcore_tools.comparison import figures, programs
+from chcore_tools.comparison import figures, programs, runs
 from chcore_tools.profiler.counts import Region
 from harness import ROOT, chcore
 
@@ -13,9 +13,11 @@ from harness import ROOT, chcore
 SOURCES = {
     "address.c": """\
 #include <arpa/inet.h>
+#include <netdb.h>
 struct sockaddr_in address(void) {
-    return (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(80),
-                                .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    struct addrinfo *found, wanted = {.ai_family = AF_INET};
+    getaddrinfo("localhost", "80", &wanted, &found);
+    return *(struct sockaddr_in *)found->ai_addr;
 }""",
     "echo.c": """\
 #include <arpa/inet.h>
@@ -166,3 +168,12 @@ def test_marked_regions_replace_the_whole_run():
         figures.check_alike(run, operation)
     lines = figures.table([operation._replace(case="kernel", instructions=10), operation])
     assert lines.splitlines()[2].split()[:5] == ["kernel", "10", "0.40", "2", "0.5"]
+
+
+@pytest.mark.parametrize(
+    ("commands", "advises"), [("a & b", True), ("a & sleep 1; b", False), ("a && b 2>&1", False)]
+)
+def test_a_client_that_may_have_come_too_early_gets_advice(commands, advises):
+    message = runs.Job(commands.encode(), 1).failure(runs.Outcome(b"", 3))
+    assert message.startswith("the commands ended with status 3")
+    assert ("sleep 1" in message) == advises

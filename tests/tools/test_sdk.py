@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from chcore_tools.base import paths
+from chcore_tools.setup import linux
 from harness import ROOT, Result, chcore, free_port
 
 PORTED = {
@@ -122,6 +123,20 @@ def pattern_of(shown):
             piece = re.sub(r"(\\ )+", " +", re.sub(r"[1-9]\d*", "[1-9][0-9]*", piece))
         pieces.append(r"(.*\n)*" if line == "..." else piece + "\n")
     return "".join(pieces)
+
+
+@pytest.mark.soak
+def test_a_comparison_with_linux(stranger):
+    script = "mkdir -p .cache/chcore\n"
+    peer = linux.ensure()
+    for entry in (peer.kernel.parent, peer.busybox.parent):  # so that they are not fetched again
+        shutil.copytree(entry, stranger.home.with_name(entry.name))
+        script += f"ln -s '{stranger.home.with_name(entry.name)}' .cache/chcore/\n"
+    script += writing("'my five.c'", "int main() { return 5; }")
+    script += """chcore compare 'my five.c' --only kernel,linux -c '"my five" || echo $?'"""
+    done = stranger.shell(script).check()
+    assert [line.split()[0] for line in done.lines[2:]] == ["kernel", "linux"]
+    assert done.stderr.count("\n5\n") == 1
 
 
 @pytest.mark.soak

@@ -69,14 +69,11 @@ def _options(argv: list[str]) -> argparse.Namespace:
     return options
 
 
-def _runners(options: argparse.Namespace, work: Path) -> dict[str, Runner]:
+def _runners(options: argparse.Namespace, job: runs.Job, work: Path) -> dict[str, Runner]:
     """Builds everything. The user's files come before the ports, since their errors show sooner."""
     cases = options.only or figures.CASES
     ports = [recipe.find(name) for name in dict.fromkeys(options.ported)]
     flags = [*(f"-D{text}" for text in options.macros), *(f"-I{path}" for path in options.folders)]
-    # ChCore's shell does this for itself, and Linux's does not.
-    commands = os.fsencode(options.commands).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    job = runs.Job(commands + b"\n", options.timeout)
 
     builder.build(["image", "sysroot", counts.TARGET], ["run", "compile", "ports"])
     os.environ["CHCORE_NO_BUILD"] = "1"
@@ -113,7 +110,9 @@ def _show(output: bytes) -> None:
     sys.stderr.flush()
 
 
-def _measure(runners: dict[str, Runner], work: Path, costs: list[figures.Cost]) -> None:
+def _measure(
+    job: runs.Job, runners: dict[str, Runner], work: Path, costs: list[figures.Cost]
+) -> None:
     shown = None
     for number, (case, runner) in enumerate(runners.items(), 1):
         say(f"[{number}/{len(runners)}] {case}")
@@ -125,8 +124,7 @@ def _measure(runners: dict[str, Runner], work: Path, costs: list[figures.Cost]) 
                 say("this time the commands printed something else:")
             _show(shown := outcome.output)
         if outcome.status:
-            what = outcome.mishap or f"the commands ended with status {outcome.status}"
-            raise ToolError(f"{case}: {what}", outcome.status)
+            raise ToolError(f"{case}: {job.failure(outcome)}", outcome.status)
         cost = figures.cost(case, counts.read(folder / runs.COUNTS).regions)
         figures.check_alike(costs[0] if costs else cost, cost)
         costs.append(cost)
@@ -134,10 +132,13 @@ def _measure(runners: dict[str, Runner], work: Path, costs: list[figures.Cost]) 
 
 def main(argv: list[str]) -> int:
     options = _options(argv)
+    # ChCore's shell does this for itself, and Linux's does not.
+    commands = os.fsencode(options.commands).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    job = runs.Job(commands + b"\n", options.timeout)
     costs: list[figures.Cost] = []
     try:
         with tempfile.TemporaryDirectory() as work:
-            _measure(_runners(options, Path(work)), Path(work), costs)
+            _measure(job, _runners(options, job, Path(work)), Path(work), costs)
     finally:
         if options.json:
             for cost in costs:

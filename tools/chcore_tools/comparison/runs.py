@@ -43,6 +43,13 @@ class Job:
     commands: bytes
     timeout: float
 
+    def failure(self, outcome: Outcome) -> str:
+        if outcome.mishap:
+            return outcome.mishap
+        may_race = re.search(rb"(?<![&>])&(?!&)", self.commands) and b"sleep" not in self.commands
+        advice = "; if a client ran before its server was ready, put `sleep 1` between them"
+        return f"the commands ended with status {outcome.status}{advice if may_race else ''}"
+
     def _late(self, output: bytes) -> Outcome:
         return Outcome(
             output,
@@ -59,7 +66,7 @@ class Job:
         servers: Sequence[str],
         folder: Path,
     ) -> Outcome:
-        """`added` are values of `run --add`. `servers` are those of `programs` that move as such."""
+        """`added` are values of `run --add`. `servers` are the `programs` that move as such."""
         variable = _SERVERS_VARIABLE.get("kernel" if case in ("lifted", "direct") else case)
         lifted = shlex.quote(":".join(programs if case == "lifted" else servers))
         script = [

@@ -34,8 +34,13 @@ _MODULES = ("crc32c_generic", "brd", "ext4")
 _NETWORK = """ifconfig lo 127.0.0.1 up
 echo 0 >/proc/sys/net/ipv4/tcp_timestamps
 """
-# Servers look these up, and ChCore has root alone too.
-_ACCOUNTS = {"/etc/passwd": b"root:x:0:0::/:/bin/sh\n", "/etc/group": b"root:x:0:\n"}
+# The names that ChCore knows too.
+_NAMES = {
+    "/etc/passwd": b"root:x:0:0::/:/bin/sh\n",
+    "/etc/group": b"root:x:0:\n",
+    "/etc/hosts": b"127.0.0.1 localhost\n",
+    "/etc/nsswitch.conf": b"hosts: files\n",
+}
 _FOR_BENCH = f"""set -e
 /peer/httpd
 mkdir /tmpfs /ext4
@@ -64,7 +69,7 @@ def machine(
     It may use `folder` until it ends. With `icount`, the profiler writes `counts` there.
     """
     peer = linux.ensure()
-    stock = {path: cpio.File(data) for path, data in _ACCOUNTS.items()}
+    stock = {path: cpio.File(data) for path, data in _NAMES.items()}
     for page in (paths.ROOT / "apps" / "httpd" / "www").glob("*.html"):
         stock[f"/www/{page.name}"] = cpio.File(page.read_bytes())
     initrd = folder / "initrd"
