@@ -120,7 +120,7 @@ def test_each_design_gets_its_own_case_and_estimates_have_their_own_tables():
     }
     assert first_row(made_up(), "estimates")["SkyBridge"] == str(76 + 2 * 134)
     assert first_row(made_up(), "estimated-goals")["Estimated"] == "1.028"
-    assert first_row(made_up(), "emulators")["Difference"] == "+1.0%"
+    assert first_row(made_up(), "emulators")["Difference"] == "1.0%"
     assert report.text(made_up()).count(str(76 + 2 * 134)) == 1
 
 

@@ -16,8 +16,8 @@ _ESTIMATES = (
     f"{VMFUNC_PRICE} for a VMFUNC. They leave out caches, TLBs and parallel execution."
 )
 _PERCENTAGES = (
-    "A percentage of ours is the change in operations for each instruction or cycle, and is over "
-    "the kernel's path unless the row names something else."
+    "A percentage of ours is the change in operations for each instruction or cycle, so an "
+    "overhead is negative. It is over the kernel's path unless the row names something else."
 )
 _NO_INTEL = (
     "This host has no VMFUNC, so Bochs counted the instructions of SkyBridge and HyBridge. They "
@@ -97,7 +97,7 @@ def _emulators(result: Result) -> Section:
         for case in cases:
             qemu, bochs = (_median(result.find(name, case)) for name in (bench, plan.CONTROL))
             if qemu and bochs:
-                difference = f"{bochs / qemu - 1:+.1%}"
+                difference = f"{abs(bochs / qemu - 1):.1%}"
                 rows.append([f"`{bench} {case}`", _whole(qemu), _whole(bochs), difference])
     header = ["Instructions, without VMFUNC", "QEMU", "Bochs", "Difference"]
     return Section("The two emulators on the same cases", _figures(header, rows))
