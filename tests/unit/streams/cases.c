@@ -37,6 +37,76 @@ static void check_whole(struct end *reader, const struct end *writer)
     CHECK_EQ(reader->received, writer->sent);
 }
 
+/* Each turn is two segments and no more, so each was predicted and acknowledged the last. */
+static void converse(struct end *a, struct end *b)
+{
+    static const size_t sizes[] = {1, 15, 16, 17, 64, 65, 512, 513, 1200, 4000};
+
+    pause_for(SECONDS(10));
+    for (size_t i = 0; i < sizeof(sizes) / sizeof(*sizes); i++) {
+        struct wire_counts before = wire_counts;
+        CHECK_EQ(send_pattern(a, sizes[i], 0), sizes[i]);
+        CHECK_EQ(receive_pattern(b, CALL_BYTES, SOCKET_DONT_WAIT), sizes[i]);
+        CHECK_EQ(get_option(b, NET_OWED_BYTES), 0);
+        CHECK_EQ(send_pattern(b, sizes[i], 0), sizes[i]);
+        CHECK_EQ(receive_pattern(a, CALL_BYTES, SOCKET_DONT_WAIT), sizes[i]);
+        CHECK_EQ(get_option(a, NET_OWED_BYTES), 0);
+        CHECK_EQ(wire_counts.predicted - before.predicted, 2);
+        CHECK_EQ(wire_counts.segments - before.segments, 2);
+    }
+}
+
+static void catch_up(struct end *reader, const struct end *writer)
+{
+    size_t left = writer->sent - reader->received;
+
+    while (left && receive_pattern(reader, left < CALL_BYTES ? left : CALL_BYTES, 0) > 0)
+        left = writer->sent - reader->received;
+    CHECK_EQ(left, 0);
+}
+
+static void mix_segments(struct end *a, struct end *b)
+{
+    converse(a, b);
+
+    /* One is lost. The next comes out of order, and the peer's acknowledges neither. */
+    wire_faults.lost_percent = 100;
+    CHECK_EQ(send_pattern(a, 100, 0), 100);
+    wire_faults.lost_percent = 0;
+    CHECK_EQ(send_pattern(a, 200, 0), 200);
+    CHECK_EQ(send_pattern(b, 300, 0), 300);
+    CHECK_EQ(get_option(a, NET_OWED_BYTES), 300);
+    CHECK_EQ(receive_pattern(b, 1, SOCKET_DONT_WAIT), -EAGAIN);
+    catch_up(b, a);
+    catch_up(a, b);
+    converse(a, b);
+
+    /* Small ones shut the window, and then wait in lwIP's queue. */
+    while (send_pattern(a, 700, SOCKET_DONT_WAIT) > 0)
+        continue;
+    CHECK(get_option(b, NET_READABLE_BYTES) <= NET_STREAM_BUFFER_BYTES);
+    CHECK_EQ(send_pattern(b, 50, 0), 50);
+    pause_for(MINUTES(1));
+    catch_up(b, a);
+    catch_up(a, b);
+    converse(a, b);
+
+    /* The end overtakes one that is lost, and the other direction goes on. */
+    wire_faults.lost_percent = 100;
+    CHECK_EQ(send_pattern(a, 100, 0), 100);
+    wire_faults.lost_percent = 0;
+    CHECK_EQ(shut_writing(a), 0);
+    check_whole(b, a);
+    CHECK_EQ(send_pattern(b, 100, 0), 100);
+    CHECK_EQ(shut_writing(b), 0);
+    check_whole(a, b);
+}
+
+TEST(predicted_segments_mix_with_losses_shut_windows_and_ends)
+{
+    run_on_pair(LOOPBACK_HOST, mix_segments);
+}
+
 TEST_PAIR(a_slow_reader_gets_the_last_bytes)
 {
     CHECK_EQ(send_pattern(a, 60000, 0), 60000);

@@ -67,6 +67,7 @@ static void count(struct ip_hdr *ip)
 
     wire_counts.overruns += length && overruns(segment, length);
     wire_counts.segments++;
+    wire_counts.predicted += IPH_OFFSET(ip) == PP_HTONS(IP_DF); /* which lwIP never sets */
     wire_counts.empty_in_a_row = is_empty ? wire_counts.empty_in_a_row + 1 : 0;
 }
 

@@ -22,6 +22,7 @@ extern struct wire_faults {
 /* On both devices. */
 extern struct wire_counts {
     uint64_t segments;
+    uint64_t predicted;      /* those of them that prediction_send has built */
     uint64_t empty_in_a_row; /* without data, SYN or FIN */
     uint64_t overruns;       /* segments that reach beyond their receiver's window */
 } wire_counts;
