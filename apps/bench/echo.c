@@ -153,8 +153,10 @@ static bool measure_served(const char *name, const struct way *way)
     if (pthread_create(&server, NULL, serve, (void *)way) != 0)
         return complain("cannot start a thread");
     /* A connection's first exchange allocates what its later ones use again. */
-    bool measured = time_exchanges(NULL, echo.count) != BATCH_FAILED && measure(&(struct workload){
-        .name = name, .operations = BATCH, .samples = SAMPLES, .run = time_exchanges});
+    bool measured =
+        time_exchanges(NULL, echo.count) != BATCH_FAILED &&
+        measure(&(struct workload){
+            .name = name, .operations = BATCH, .samples = SAMPLES, .run = time_exchanges});
     if (!exchange(LAST_MESSAGE))
         shutdown(echo.clients[0], SHUT_WR);
     pthread_join(server, NULL);

@@ -133,10 +133,13 @@ static inline uint32_t board_posted(const struct file *file)
     if (!board_has(file))
         return 0;
     boards_check_if_stale(clock_now());
-    return board_has(file) ? __atomic_load_n(&file->ops->board->board->slots[board_index(file)].ready, __ATOMIC_SEQ_CST) : 0;
+    return board_has(file)
+               ? __atomic_load_n(&file->ops->board->board->slots[board_index(file)].ready,
+                                 __ATOMIC_SEQ_CST)
+               : 0;
 }
 
-/* Sleeps until a notification or the deadline, and a second at most. Gives 0, -EINTR or -ECANCELED. */
+/* Sleeps until a notification, the deadline or the next check. Gives 0, -EINTR or -ECANCELED. */
 int boards_sleep(cap_t notification, deadline_t deadline);
 
 /* In the child of a fork, whose boards are still its parent's. */

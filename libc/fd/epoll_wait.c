@@ -15,7 +15,8 @@ struct arming {
     struct poll_entry entries[];
 };
 
-static inline void enqueue_slot(struct epoll *epoll, const struct board_client *client, uint32_t slot)
+static inline void enqueue_slot(struct epoll *epoll, const struct board_client *client,
+                                uint32_t slot)
 {
     struct watch *watch;
 
@@ -26,7 +27,8 @@ static inline void enqueue_slot(struct epoll *epoll, const struct board_client *
     }
 }
 
-__attribute__((always_inline)) static inline void collect_board(struct epoll *epoll, const struct board_client *client)
+__attribute__((always_inline)) static inline void collect_board(struct epoll *epoll,
+                                                                const struct board_client *client)
 {
     struct board_bell *bell = &client->board->bells[epoll->bell];
 
@@ -92,7 +94,8 @@ static inline void after_report(struct watch *watch, uint32_t events)
     }
 }
 
-__attribute__((always_inline)) static inline int report(struct epoll *epoll, struct epoll_event *events, int most)
+__attribute__((always_inline)) static inline int report(struct epoll *epoll,
+                                                        struct epoll_event *events, int most)
 {
     int count = 0;
 

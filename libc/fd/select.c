@@ -68,7 +68,8 @@ static bool to_deadline(const struct timeval *timeout, deadline_t *deadline)
            deadline_in(&interval, deadline);
 }
 
-__attribute__((noinline)) static int select_any(int limit, fd_set *const sets[SELECT_SETS], deadline_t deadline)
+__attribute__((noinline)) static int select_any(int limit, fd_set *const sets[SELECT_SETS],
+                                                deadline_t deadline)
 {
     struct pollfd fds[limit + 1];
     size_t count = from_sets(limit, sets, fds);

@@ -144,7 +144,7 @@ static int pipe_export(struct file *file, struct fd_description *description)
     return 0;
 }
 
-#define SHARED_OPERATIONS \
+#define SHARED_OPERATIONS                                                              \
     .close = pipe_close, .fstat = pipe_fstat, .ioctl = pipe_ioctl, .poll = poll_mixed, \
     .board = &pipe_server, .export = pipe_export, .change_flags = pipe_change_flags
 

@@ -14,8 +14,8 @@ struct pipe_file {
     struct file file;
     struct link *link; /* NULL for one that was inherited after its server had died */
     uint32_t handle;
-    uint16_t kind; /* an fd_kind */
-    uint8_t type; /* of a socket: a local_type */
+    uint16_t kind;  /* an fd_kind */
+    uint8_t type;   /* of a socket: a local_type */
     bool is_shared; /* it has been exported or imported */
     uint64_t secret;
 };

@@ -124,14 +124,17 @@ static long send_message(struct ipc_request *call, const struct local_request *r
     if (request->rights) {
         /* Taking them may let go of the lock. */
         result = rights_take(call->badge, call->payload, request->rights, rights);
-        if (result || (result = local_use(local.badge, local.handle, &local.socket, &local.hold)))
+        if (!result)
+            result = local_use(local.badge, local.handle, &local.socket, &local.hold);
+        if (result)
             return result;
     }
+
+    bool is_datagram = local.socket->type == LOCAL_DATAGRAM;
     do
         result = try_to_send(local.socket, &request->address, (const char *)call->payload + skipped,
                              call->in_length - skipped, rights);
-    while (result == -EAGAIN &&
-           local_retries(&local, local.socket->type == LOCAL_DATAGRAM ? &local_room : &local.hold->changed, &result));
+    while (local_retries(&local, is_datagram ? &local_room : &local.hold->changed, &result));
     return result;
 }
 

@@ -238,11 +238,12 @@ ON_SOCKET(connect, net_request, ipc_none)
      */
     if (started == -EINPROGRESS)
         socket_wake(socket, socket->ready);
-    if ((started != -EINPROGRESS && started != -EALREADY) || !call_may_wait(socket, request->argument))
+    if ((started != -EINPROGRESS && started != -EALREADY) ||
+        !call_may_wait(socket, request->argument))
         return started;
 
-    long result =
-        socket_await(socket, POLLOUT | READY_ALWAYS, call_deadline(socket, 0, socket->timeouts.send));
+    long result = socket_await(socket, POLLOUT | READY_ALWAYS,
+                               call_deadline(socket, 0, socket->timeouts.send));
     if (result < 0)
         return result == -EAGAIN ? started : result;
     if (!(socket->ready & READY_ALWAYS))

@@ -47,7 +47,7 @@ struct socket {
     uint16_t index;     /* its handle in the stack */
     uint16_t ready;     /* as the stack last reported it */
     uint8_t type;
-    bool lost;      /* the stack that held its other half has died */
+    bool lost;        /* the stack that held its other half has died */
     bool never_waits; /* O_NONBLOCK, once the socket is shared */
     int32_t linger;
     struct socket_timeouts timeouts;

@@ -94,7 +94,7 @@ ON_SOCKET(send, net_request, ipc_none)
                                   : send_rest(socket, call->payload, size, *request, result);
 }
 
-/* For a socket that is ready. Appends to the call's outgoing payload, and gives the stack's result. */
+/* For a socket that is ready. Appends to the call's payload, and gives the stack's result. */
 IPC_INLINE long fetch(struct socket *socket, struct ipc_request *call, bool peek,
                       struct net_address *from)
 {
@@ -202,8 +202,10 @@ ON_SOCKET(receive, net_request, socket_received)
                 return result;
         } else if (!call_may_wait(socket, request->argument)) {
             return -EAGAIN;
-        } else if ((result = await_bytes(socket, call, call_deadline(socket, 0, socket->timeouts.receive)))) {
-            return result;
+        } else {
+            result = await_bytes(socket, call, call_deadline(socket, 0, socket->timeouts.receive));
+            if (result)
+                return result;
         }
     }
     result = receive_any(socket, *call, *request, reply);

@@ -55,7 +55,8 @@ static inline bool call_may_wait(const struct socket *socket, uint32_t flags)
 }
 
 /* When a call with these SOCKET_ flags, on a socket with this time-out, stops waiting. */
-static inline deadline_t call_deadline(const struct socket *socket, uint32_t flags, uint64_t timeout)
+static inline deadline_t call_deadline(const struct socket *socket, uint32_t flags,
+                                       uint64_t timeout)
 {
     if (!call_may_wait(socket, flags))
         return DEADLINE_NOW;

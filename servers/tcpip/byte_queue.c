@@ -19,7 +19,8 @@ static void link_part(struct byte_queue *queue, struct pbuf *part)
 }
 
 /* Gives the place of `size` more bytes, in a new part that can hold `capacity`. */
-__attribute__((flatten)) static inline void *make_room(struct byte_queue *queue, uint16_t size, uint16_t capacity)
+__attribute__((flatten)) static inline void *make_room(struct byte_queue *queue, uint16_t size,
+                                                       uint16_t capacity)
 {
     struct pbuf *part = pbuf_alloc(PBUF_RAW, capacity, PBUF_RAM);
 

@@ -135,8 +135,7 @@ static int datagram_connect(struct endpoint *endpoint, struct net_address addres
     return error ? error : errno_from_lwip(udp_connect(pcb, &host, lwip_ntohs(address.port)));
 }
 
-int datagram_send(struct endpoint *endpoint, const void *bytes, size_t size,
-                         struct net_address to)
+int datagram_send(struct endpoint *endpoint, const void *bytes, size_t size, struct net_address to)
 {
     struct udp_pcb *pcb = as_datagram(endpoint)->pcb;
 
@@ -168,7 +167,7 @@ int datagram_send(struct endpoint *endpoint, const void *bytes, size_t size,
 }
 
 int datagram_receive(struct endpoint *endpoint, struct ipc_request *into, bool peek,
-                            struct net_address *from)
+                     struct net_address *from)
 {
     struct datagram *datagram = as_datagram(endpoint);
     const struct message *message = datagram->first;

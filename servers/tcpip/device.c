@@ -82,7 +82,8 @@ __attribute__((always_inline)) static inline size_t call_driver(struct device *d
 }
 
 /* Arrivals are only copied out here: lwIP may be running, and its answers need the same buffer. */
-__attribute__((always_inline)) static inline void keep_frames(struct device *device, const char *batch, size_t size)
+__attribute__((always_inline)) static inline void keep_frames(struct device *device,
+                                                              const char *batch, size_t size)
 {
     for (size_t offset = 0; offset < size;) {
         size_t length = netdev_frame_length(batch, size, offset, device->longest_frame);
@@ -202,7 +203,8 @@ static void attach_loopback(void)
 
     if (!find_driver(loopback, &description))
         return;
-    loopback->netif.input = description.features & NETDEV_LOCAL ? prediction_input : input_past_remnants;
+    loopback->netif.input =
+        description.features & NETDEV_LOCAL ? prediction_input : input_past_remnants;
     attach(loopback, &description);
 }
 

@@ -23,7 +23,7 @@ struct endpoint {
     int error;       /* positive; goes to the next operation that looks */
 };
 
-/* The operations of <chcore/proto/tcpip.h> that every protocol has, but for sending and receiving. */
+/* The operations of <chcore/proto/tcpip.h> that every protocol has, but for send and receive. */
 struct protocol {
     struct endpoint *(*open)(void);
     void (*close)(struct endpoint *endpoint, bool reset);

@@ -111,10 +111,9 @@ static inline struct tcp_pcb *find_established(const struct headers *headers)
     uint16_t remote = lwip_ntohs(headers->tcp.src);
     struct tcp_pcb *pcb = *TCP_BUCKET(local, remote);
 
-    while (pcb &&
-           (pcb->remote_port != remote || pcb->local_port != local ||
-            pcb->remote_ip.addr != headers->ip.src.addr ||
-            pcb->local_ip.addr != headers->ip.dest.addr))
+    while (pcb && (pcb->remote_port != remote || pcb->local_port != local ||
+                   pcb->remote_ip.addr != headers->ip.src.addr ||
+                   pcb->local_ip.addr != headers->ip.dest.addr))
         pcb = pcb->bucket_next;
     return pcb && pcb->state == ESTABLISHED ? pcb : NULL;
 }
@@ -165,7 +164,8 @@ static inline void take_header(struct tcp_pcb *pcb, uint16_t window, uint16_t si
 }
 
 /* Where the bytes are to go: to a reader that waits for them, or to the stream's queue. */
-static inline void *make_place(struct stream *stream, struct tcp_pcb *pcb, uint16_t size, const struct stream *reader, struct ipc_request *call)
+static inline void *make_place(struct stream *stream, struct tcp_pcb *pcb, uint16_t size,
+                               const struct stream *reader, struct ipc_request *call)
 {
     if (stream == reader && !stream->received.size && size <= call->out_capacity) {
         call->out_length = size;
@@ -180,7 +180,9 @@ static inline void *make_place(struct stream *stream, struct tcp_pcb *pcb, uint1
     return place;
 }
 
-__attribute__((always_inline)) inline bool prediction_receive(const void *packet, size_t length, const struct stream *reader, struct ipc_request *call)
+__attribute__((always_inline)) inline bool prediction_receive(const void *packet, size_t length,
+                                                              const struct stream *reader,
+                                                              struct ipc_request *call)
 {
     struct headers headers;
 

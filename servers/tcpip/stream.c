@@ -204,7 +204,8 @@ __attribute__((noinline)) static int send_unpredicted(struct stream *stream, con
 }
 
 /* A stream that has had an error is shut, unless it never connected. */
-__attribute__((always_inline)) inline int stream_send(struct stream *stream, const void *bytes, size_t size)
+__attribute__((always_inline)) inline int stream_send(struct stream *stream, const void *bytes,
+                                                      size_t size)
 {
     struct endpoint *endpoint = &stream->endpoint;
 
@@ -249,7 +250,8 @@ __attribute__((noinline)) static int receive_nothing(struct stream *stream)
     return result;
 }
 
-__attribute__((always_inline)) inline int stream_receive(struct stream *stream, struct ipc_request *into, bool peek)
+__attribute__((always_inline)) inline int stream_receive(struct stream *stream,
+                                                         struct ipc_request *into, bool peek)
 {
     struct endpoint *endpoint = &stream->endpoint;
 

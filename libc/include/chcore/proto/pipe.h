@@ -168,7 +168,7 @@ struct local_accepted {
     CALL(pipe, shutdown, struct pipe_request, struct ipc_none)       \
     CALL(pipe, name, struct pipe_request, struct local_name)         \
     CALL(pipe, get_option, struct net_setting, struct net_setting)   \
-    CALL(pipe, set_option, struct net_setting, struct ipc_none) \
+    CALL(pipe, set_option, struct net_setting, struct ipc_none)      \
     CALL(pipe, waiting, struct pipe_request, struct ipc_none)
 
 IPC_INTERFACE(pipe, PIPE_CALLS)

@@ -79,6 +79,6 @@ struct socket_received {
     CALL(socket, poll, struct socket_poll, struct ipc_none)           \
     CALL(socket, board, struct board_offer, struct ipc_none)          \
     CALL(socket, share, struct net_request, struct socket_ticket)     \
-    CALL(socket, adopt, struct socket_ticket, struct ipc_none) \
+    CALL(socket, adopt, struct socket_ticket, struct ipc_none)        \
     CALL(socket, waiting, struct net_request, struct ipc_none)
 IPC_INTERFACE(socket, SOCKET_CALLS)
