@@ -177,3 +177,9 @@ def test_the_manifest_as_windows_saves_it_and_with_a_field_missing(tmp_path):
     saved.write_text(text.replace("on first use = yes", "on first use = later"))
     with pytest.raises(ToolError, match="'on first use' must be yes or no"):
         manifest.read(saved)
+
+
+def test_a_manifest_in_another_encoding_is_named(tmp_path):
+    (tmp_path / "sources.ini").write_text(manifest.PATH.read_text(), encoding="utf-16")
+    with pytest.raises(ToolError, match=r"sources\.ini is not UTF-8 text"):
+        manifest.read(tmp_path / "sources.ini")

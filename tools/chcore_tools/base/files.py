@@ -1,14 +1,15 @@
-"""File operations that stay correct when runs overlap or are cut short."""
+"""File operations that stay correct when runs overlap or are cut short, or a file is mistyped."""
 
 from __future__ import annotations
 
+import configparser
 import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .errors import say
+from .errors import ToolError, say
 
 
 @contextmanager
@@ -41,3 +42,17 @@ def update(path: Path, text: str) -> None:
     if not path.exists() or path.read_text() != text:
         with replacing(path) as draft:
             draft.write_text(text)
+
+
+def read_ini(path: Path, keep_case: bool = False) -> configparser.ConfigParser:
+    """Reads a file that a user may have typed. Fields' names become lower case by default."""
+    parser = configparser.ConfigParser(interpolation=None)
+    if keep_case:
+        parser.optionxform = str  # type: ignore[assignment, method-assign]
+    try:
+        parser.read_string(path.read_text(encoding="utf-8-sig"), str(path))
+    except configparser.Error as error:
+        raise ToolError(" ".join(error.message.split())) from None
+    except UnicodeDecodeError:
+        raise ToolError(f"{path} is not UTF-8 text") from None
+    return parser

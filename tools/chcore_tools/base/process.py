@@ -9,7 +9,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,6 +51,22 @@ def output(command: Command, stdin: str = "") -> str:
     if result.returncode != 0:
         raise ToolError(f"{Path(command[0]).name} failed: {cause(result.stderr)}")
     return result.stdout
+
+
+def captured(
+    command: Command, env: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Runs a command that may be long, and gives its status and both of its streams."""
+    return subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+        env=env,
+        preexec_fn=dying_with_parent(),
+    )
 
 
 def attempt(command: Command) -> str:

@@ -4,7 +4,6 @@ work, which is compiled from the file-system server's own code."""
 from __future__ import annotations
 
 import fcntl
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,14 +30,7 @@ def held(image: Path, *, to_change: bool = False) -> Iterator[None]:
 def operate(image: Path, *arguments: str | Path) -> str:
     """Runs fs-image, and gives a summary of the contents. An error begins with `image`."""
     builder.build(["fs-image"])
-    done = subprocess.run(
-        [paths.HOST_TOOLS / "fs-image", *arguments],
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-        preexec_fn=process.dying_with_parent(),
-    )
+    done = process.captured([paths.HOST_TOOLS / "fs-image", *arguments])
     if done.returncode != 0:
         raise ToolError(f"{image}: {process.cause(done.stderr)}")
     files, used, total = map(int, done.stdout.split())

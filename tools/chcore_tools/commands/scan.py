@@ -1,5 +1,7 @@
-"""List the sequences in x86-64 ELF files that a domain may not have, at every byte offset of
-their executable pages: WRPKRU, MOV to CR3, INVLPG, INVPCID, INVLPGB and VMFUNC.
+"""List the sequences in x86-64 ELF files that placement `kernel` or `shared` forbids.
+
+They are WRPKRU, MOV to CR3, INVLPG, INVPCID, INVLPGB, VMFUNC, XSETBV and WRGSBASE, at any byte
+offset of an executable page.
 
 The status is 0 if there are none, 1 if there are any, and 2 if a file could not be read.
 

@@ -45,15 +45,7 @@ def _seed(text: str) -> int:
 
 
 def _chcore(*words: object) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        [sys.executable, str(paths.TOOL), *map(str, words)],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-        preexec_fn=process.dying_with_parent(),
-    )
+    return process.captured([sys.executable, paths.TOOL, *map(str, words)])
 
 
 def _boot(commands: str, cpus: int, seconds: int) -> list[dict[str, Any]] | None:

@@ -35,16 +35,7 @@ def _boot(work: Sequence[tuple[Batch, int]]) -> subprocess.CompletedProcess[str]
     command += ["--timeout", str(_BOOT_SECONDS + count * _TEST_SECONDS)]
     command += [f"--add={batch.program}:/suite/" for batch, _ in work]
     command += ["-c", "\n".join(f"/suite/{batch.program.name} {first}" for batch, first in work)]
-    return subprocess.run(
-        command,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-        env={**os.environ, "CHCORE_NO_BUILD": "1"},
-        preexec_fn=process.dying_with_parent(),
-    )
+    return process.captured(command, {**os.environ, "CHCORE_NO_BUILD": "1"})
 
 
 def _remaining(batches: Sequence[Batch], outcomes: dict[str, Outcome]) -> list[tuple[Batch, int]]:

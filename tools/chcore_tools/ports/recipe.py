@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import configparser
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base import paths
+from ..base import files, paths
 from ..base.errors import ToolError, UsageError
 from ..setup import libraries, manifest
 
@@ -56,14 +55,7 @@ def _programs(text: str, path: Path) -> dict[str, str]:
 
 def read(folder: Path) -> Recipe:
     path = folder / FILE
-    parser = configparser.ConfigParser(interpolation=None)
-    parser.optionxform = str  # type: ignore[assignment, method-assign]
-    try:
-        parser.read_string(path.read_text(encoding="utf-8-sig"), str(path))
-    except configparser.Error as error:
-        raise ToolError(" ".join(error.message.split())) from None
-    except UnicodeDecodeError:
-        raise ToolError(f"{path} is not UTF-8 text") from None
+    parser = files.read_ini(path, keep_case=True)
     for section in set(parser.sections()) - {"port", *SYSTEMS}:
         raise ToolError(f"{path}: [{section}] is none of [port], [chcore] and [linux]")
     if not parser.has_option("port", "build"):

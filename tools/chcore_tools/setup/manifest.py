@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import paths
+from ..base import files, paths
 from ..base.errors import ToolError
 
 PATH = paths.ROOT / "tools" / "sources.ini"
@@ -59,11 +59,7 @@ def _source(entry: configparser.SectionProxy) -> Source:
 
 
 def read(path: Path = PATH) -> list[Source]:
-    parser = configparser.ConfigParser(interpolation=None)
-    try:
-        parser.read_string(path.read_text(encoding="utf-8-sig"), str(path))
-    except configparser.Error as error:
-        raise ToolError(" ".join(error.message.split())) from None
+    parser = files.read_ini(path)
     sources = []
     for title in parser.sections():
         try:
