@@ -33,7 +33,7 @@ bool interrupt_pending(void)
     return started && break_count() != forgotten;
 }
 
-/* A handler does not end a blocking call, so there has to be a way past one. */
+/* A program may catch SIGINT and never end, so there has to be a way past its handler. */
 static bool is_insistent(uint64_t breaks)
 {
     static deadline_t series_ends;

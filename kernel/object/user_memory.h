@@ -1,6 +1,6 @@
 /*
  * Reaching a process's memory. The kernel's key opens everything, so no pointer is ever followed:
- * each is walked in the process's own tables, alike in both placements, and must name data that the
+ * each is walked in the process's own tables, alike in each placement, and must name data that the
  * process could use in the same way. Code never passes, or a write() of a gate would leak a token.
  */
 #pragma once

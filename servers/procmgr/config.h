@@ -1,7 +1,7 @@
 /*
  * The parser of /etc/system.conf. It is pure, and also compiles for the host. A line is
  *
- *     PROGRAM  user|kernel[,OPTION...]  [ARGUMENT...]  [# comment]
+ *     PROGRAM  kernel|shared|user[,OPTION...]  [ARGUMENT...]  [# comment]
  *
  * A line with an error is reported and skipped, so that one slip does not stop the system.
  */
