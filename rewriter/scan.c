@@ -9,23 +9,23 @@ static bool classify(const uint8_t *escape, enum forbidden *kind)
 {
     uint8_t opcode = escape[1], next = escape[2];
 
+    if (opcode != 0x01 && opcode != 0x22 && opcode != 0x38 && opcode != 0xae) /* as most are */
+        return false;
     if (opcode == 0x22 && MODRM_REG(next) == 3) /* MOV to CRn ignores the mod bits */
         *kind = FORBIDDEN_MOV_CR3;
     else if (opcode == 0x38 && next == 0x82)
         *kind = FORBIDDEN_INVPCID;
     else if (opcode == 0xae && MODRM_REG(next) == 3 && MODRM_MOD(next) == 3)
         *kind = FORBIDDEN_WRGSBASE;
-    else if (opcode != 0x01)
-        return false;
-    else if (next == 0xef)
+    else if (opcode == 0x01 && next == 0xef)
         *kind = FORBIDDEN_WRPKRU;
-    else if (next == 0xd4)
+    else if (opcode == 0x01 && next == 0xd4)
         *kind = FORBIDDEN_VMFUNC;
-    else if (next == 0xd1) /* QEMU never traps it */
+    else if (opcode == 0x01 && next == 0xd1) /* QEMU never traps it */
         *kind = FORBIDDEN_XSETBV;
-    else if (next == 0xfe)
+    else if (opcode == 0x01 && next == 0xfe)
         *kind = FORBIDDEN_INVLPGB;
-    else if (MODRM_REG(next) == 7 && MODRM_MOD(next) != 3)
+    else if (opcode == 0x01 && MODRM_REG(next) == 7 && MODRM_MOD(next) != 3)
         *kind = FORBIDDEN_INVLPG;
     else
         return false;

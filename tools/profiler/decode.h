@@ -12,7 +12,7 @@ enum kind {
     KIND_CR3_WRITE,
     KIND_LOCKED_XADD, /* the kernel takes its lock with this, */
     KIND_INCREMENT,   /* and drops it with this */
-    KIND_MARK, /* of <chcore/profile.h>; its number goes to *mark */
+    KIND_MARK,        /* of <chcore/profile.h>; its number goes to *mark */
 };
 
 enum kind decode(const uint8_t *bytes, size_t size, uint32_t *mark);

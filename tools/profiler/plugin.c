@@ -46,7 +46,7 @@ struct region {
 
 struct cpu {
     unsigned owner; /* of the last block */
-    uint64_t held; /* the address of the lock while it has that, or else 0 */
+    uint64_t held;  /* the address of the lock while it has that, or else 0 */
     node_t chains[MAX_PROCESSES + 1];
 };
 
@@ -206,8 +206,9 @@ static void watch(struct block *block, struct instruction *instruction, uintptr_
                                                (void *)(uintptr_t)mark);
     else if (with_stacks && block->owner == KERNEL &&
              (kind == KIND_LOCKED_XADD || kind == KIND_INCREMENT))
-        qemu_plugin_register_vcpu_mem_cb(instruction, kind == KIND_INCREMENT ? on_increment : on_ticket, READS_NO_REGISTERS,
-                                         LOADS_AND_STORES, (void *)rest);
+        qemu_plugin_register_vcpu_mem_cb(instruction,
+                                         kind == KIND_INCREMENT ? on_increment : on_ticket,
+                                         READS_NO_REGISTERS, LOADS_AND_STORES, (void *)rest);
     else if (with_stacks && (kind == KIND_CALL || kind == KIND_RETURN))
         qemu_plugin_register_vcpu_mem_cb(instruction, kind == KIND_CALL ? on_call : on_return,
                                          READS_NO_REGISTERS, LOADS_AND_STORES, block);

@@ -20,12 +20,12 @@ static uint8_t random_byte(void)
 
 static void compare_at_every_byte(size_t room)
 {
-    uint8_t *bytes = calloc(BYTES + SHAPE_OVERRUN, 1);
+    static uint8_t bytes[BYTES + SHAPE_OVERRUN];
     struct shapes shapes;
     struct instruction instruction;
     size_t offsets = 0;
 
-    REQUIRE(bytes && shapes_prepare(&shapes, room));
+    REQUIRE(shapes_prepare(&shapes, room));
     for (size_t at = 0; at < BYTES; at++)
         bytes[at] = random_byte();
     for (size_t at = 0; at < BYTES; at++) {
@@ -46,7 +46,6 @@ static void compare_at_every_byte(size_t room)
     }
     CHECK(offsets > 1000);
     free(shapes.tree);
-    free(bytes);
 }
 
 TEST(what_is_learned_under_one_rex_prefix_holds_under_the_others)
