@@ -14,6 +14,24 @@
 
 #define MS 1000000ul
 
+static uint64_t port_exits(void)
+{
+    struct monitor_info info = {0};
+
+    usys_monitor_info(&info);
+    for (size_t i = 0; i < info.exit_kinds; i++)
+        if (strcmp(info.exits[i].name, "port_io") == 0)
+            return info.exits[i].count;
+    return 0;
+}
+
+/* A serial port with a real speed may still be sending what the last command printed. */
+static void await_quiet_console(void)
+{
+    for (uint64_t seen = UINT64_MAX, now; (now = port_exits()) != seen; seen = now)
+        usys_sleep(deadline_after(10 * MS));
+}
+
 static int count(enum placement placement, char **argv)
 {
     struct spawn_fd silence = {1, open("/dev/null", O_WRONLY)};
@@ -23,6 +41,7 @@ static int count(enum placement placement, char **argv)
     struct monitor_info after = {0};
     struct process_end end = {0};
 
+    await_quiet_console();
     usys_monitor_info(&before);
     long pid = process_spawn(&options, NULL);
     if (pid < 0 || process_wait((uint32_t)pid, DEADLINE_NEVER, &end) < 0)
