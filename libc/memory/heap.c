@@ -11,16 +11,12 @@ struct heap_block {
         struct heap_block *next; /* a used block's memory starts here */
         size_t arena_size;
     };
-    union {
-        struct heap_block **link; /* what points to this block, if it is free */
-        size_t depth;             /* if it is parked: how many are, from this one on */
-    };
+    struct heap_block **link; /* what points to this block */
 };
 
 enum {
     USED = 1,
     PREVIOUS_FREE = 2,
-    PARKED = 4, /* to its neighbours it is still in use */
     FLAGS = HEAP_ALIGNMENT - 1,
 };
 
@@ -33,9 +29,6 @@ enum {
 #define SUBDIVISION_BITS 3 /* above that, each power of two has eight */
 #define GROWTH_DIVISOR 16
 #define MAX_SPARE_BYTES 0x80000
-#define PARKING_DEPTH 8
-
-_Static_assert(1 << EXACT_SHIFT == HEAP_EXACT_BINS * HEAP_ALIGNMENT, "the exact bins");
 
 static size_t round_up(size_t size, size_t unit)
 {
@@ -174,13 +167,56 @@ static struct heap_block *allocate_in_new_arena(struct heap *heap, size_t size)
     return block;
 }
 
-/* Joins a block that was in use with its free neighbours. */
-static inline void release(struct heap *heap, struct heap_block *block)
+void *heap_allocate(struct heap *heap, size_t size, bool *zeroed)
 {
-    size_t size = size_of(block);
-    struct heap_block *next = after(block);
+    if (size > MAX_REQUEST)
+        return NULL;
+    size = block_size_for(size);
 
-    heap->used -= size;
+    struct heap_block *block = find(heap, size);
+    if (zeroed)
+        *zeroed = !block;
+    if (!block) {
+        block = allocate_in_new_arena(heap, size);
+        return block ? &block->next : NULL;
+    }
+    if (block == heap->spare)
+        heap->spare = NULL;
+    unlist(block);
+    use(heap, block, size_of(block), size);
+    return &block->next;
+}
+
+void *heap_allocate_aligned(struct heap *heap, size_t alignment, size_t size)
+{
+    if (alignment <= HEAP_ALIGNMENT)
+        return heap_allocate(heap, size, NULL);
+    if (alignment > MAX_REQUEST || size > MAX_REQUEST)
+        return NULL;
+
+    char *memory = heap_allocate(heap, block_size_for(size) + alignment + MIN_BLOCK, NULL);
+    if (!memory)
+        return NULL;
+
+    size_t gap = round_up((uintptr_t)memory + MIN_BLOCK, alignment) - (uintptr_t)memory;
+    struct heap_block *block = block_of(memory);
+
+    block_of(memory + gap)->tag = (size_of(block) - gap) | USED;
+    list(heap, block, gap);
+    heap_resize(heap, memory + gap, size);
+    return memory + gap;
+}
+
+bool heap_free(struct heap *heap, void *memory)
+{
+    struct heap_block *block = block_of(memory);
+    size_t size = size_of(block);
+
+    if ((uintptr_t)memory % HEAP_ALIGNMENT || !(block->tag & USED) || size < MIN_BLOCK ||
+        after(block)->tag & PREVIOUS_FREE)
+        return false;
+
+    struct heap_block *next = after(block);
     if (!(next->tag & USED)) {
         unlist(next);
         size += size_of(next);
@@ -196,133 +232,11 @@ static inline void release(struct heap *heap, struct heap_block *block)
         if (heap->spare || next->arena_size > MAX_SPARE_BYTES) {
             heap->mapped -= next->arena_size;
             (heap->source ? heap->source->unmap : heap_unmap)(block, next->arena_size);
-            return;
+            return true;
         }
         heap->spare = block;
     }
     list(heap, block, size);
-}
-
-/* Releases all that are parked, and parks no more until review_parking allows it. */
-static __attribute__((noinline)) void end_parking(struct heap *heap)
-{
-    heap->parking_depth = 0;
-    for (unsigned bin = 0; bin < HEAP_EXACT_BINS; bin++) {
-        for (struct heap_block *block; (block = heap->parked[bin]);) {
-            heap->parked[bin] = block->next;
-            release(heap, block);
-        }
-    }
-}
-
-/*
- * Follows whatever may have made `used` less. Parking begins later than it ends, so that no loop
- * does both. A heap with a source of its own never parks, since it may be one of thousands, each a
- * page long.
- */
-static inline void review_parking(struct heap *heap)
-{
-    size_t unused = heap->mapped - heap->used;
-
-    if (heap->parking_depth) {
-        if (unused > HEAP_ARENA_BYTES + heap->used / 2)
-            end_parking(heap);
-    } else if (unused <= HEAP_ARENA_BYTES + heap->used / 4 && !heap->source) {
-        heap->parking_depth = PARKING_DEPTH;
-    }
-}
-
-/* The block that it gives follows one that is in use, which a parked block may not. */
-static __attribute__((noinline)) void *allocate_free(struct heap *heap, size_t size, bool *zeroed)
-{
-    if (size > MAX_REQUEST)
-        return NULL;
-    size = block_size_for(size);
-
-    struct heap_block *block = find(heap, size);
-    if (!block && heap->parking_depth) {
-        end_parking(heap);
-        block = find(heap, size);
-    }
-    if (zeroed)
-        *zeroed = !block;
-    if (block) {
-        if (block == heap->spare)
-            heap->spare = NULL;
-        unlist(block);
-        use(heap, block, size_of(block), size);
-    } else if (!(block = allocate_in_new_arena(heap, size))) {
-        return NULL;
-    }
-    heap->used += size_of(block);
-    return &block->next;
-}
-
-void *heap_allocate(struct heap *heap, size_t size, bool *zeroed)
-{
-    if (size > (HEAP_EXACT_BINS - 1) * HEAP_ALIGNMENT - OVERHEAD)
-        return allocate_free(heap, size, zeroed);
-
-    struct heap_block **top = &heap->parked[block_size_for(size) / HEAP_ALIGNMENT];
-    struct heap_block *block = *top;
-
-    if (!block)
-        return allocate_free(heap, size, zeroed);
-    *top = block->next;
-    block->tag &= ~(size_t)PARKED;
-    if (zeroed)
-        *zeroed = false;
-    return &block->next;
-}
-
-void *heap_allocate_aligned(struct heap *heap, size_t alignment, size_t size)
-{
-    if (alignment <= HEAP_ALIGNMENT)
-        return heap_allocate(heap, size, NULL);
-    if (alignment > MAX_REQUEST || size > MAX_REQUEST)
-        return NULL;
-
-    char *memory = allocate_free(heap, block_size_for(size) + alignment + MIN_BLOCK, NULL);
-    if (!memory)
-        return NULL;
-
-    size_t gap = round_up((uintptr_t)memory + MIN_BLOCK, alignment) - (uintptr_t)memory;
-    struct heap_block *block = block_of(memory);
-
-    block_of(memory + gap)->tag = (size_of(block) - gap) | USED;
-    list(heap, block, gap);
-    heap->used -= gap;
-    heap_resize(heap, memory + gap, size);
-    return memory + gap;
-}
-
-static __attribute__((noinline)) bool free_unparked(struct heap *heap, struct heap_block *block)
-{
-    release(heap, block);
-    review_parking(heap);
-    return true;
-}
-
-bool heap_free(struct heap *heap, void *memory)
-{
-    struct heap_block *block = block_of(memory);
-    size_t size = size_of(block);
-
-    if ((uintptr_t)memory % HEAP_ALIGNMENT || (block->tag & (USED | PARKED)) != USED ||
-        size < MIN_BLOCK || after(block)->tag & PREVIOUS_FREE)
-        return false;
-    if (size >= 1 << EXACT_SHIFT)
-        return free_unparked(heap, block);
-
-    struct heap_block **top = &heap->parked[size / HEAP_ALIGNMENT];
-    size_t depth = *top ? (*top)->depth : 0;
-
-    if (depth >= heap->parking_depth)
-        return free_unparked(heap, block);
-    block->tag |= PARKED;
-    block->next = *top;
-    block->depth = depth + 1;
-    *top = block;
     return true;
 }
 
@@ -340,10 +254,7 @@ bool heap_resize(struct heap *heap, void *memory, size_t size)
         return false;
     if (!(next->tag & USED))
         unlist(next);
-    heap->used -= size_of(block);
     use(heap, block, available, size);
-    heap->used += size_of(block);
-    review_parking(heap);
     return true;
 }
 

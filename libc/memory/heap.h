@@ -2,9 +2,6 @@
  * The allocator behind malloc: boundary tags in arenas, with free blocks in lists by size, so that
  * allocating and freeing take constant time. An arena that becomes empty goes back to the system,
  * and a large block gets an arena to itself. It knows no system call and takes no lock.
- *
- * A few small blocks of each size are parked when they are freed, and handed out again as they are.
- * A parked block keeps its arena from going back, so a heap parks none while it is mostly empty.
  */
 #pragma once
 
@@ -14,7 +11,6 @@
 
 #define HEAP_ALIGNMENT 16
 #define HEAP_BINS 256
-#define HEAP_EXACT_BINS 32       /* the first bins hold one size each */
 #define HEAP_ARENA_BYTES 0x40000 /* the least; arenas grow with the heap, to keep them few */
 
 struct heap;
@@ -33,9 +29,6 @@ struct heap {
     struct heap_block *bins[HEAP_BINS];
     struct heap_block *spare; /* one small empty arena is kept, so that no loop maps and unmaps */
     size_t mapped;
-    size_t used;          /* parked blocks too */
-    size_t parking_depth; /* how many may be parked of each size; 0 only if none is */
-    struct heap_block *parked[HEAP_EXACT_BINS];
 };
 
 /* For the user to supply: zeroed, page-aligned memory or NULL, and its return. */

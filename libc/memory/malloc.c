@@ -68,7 +68,7 @@ static void *or_enomem(void *memory)
     return memory;
 }
 
-static inline __attribute__((always_inline)) void *allocate(size_t size, bool *zeroed)
+static void *allocate(size_t size, bool *zeroed)
 {
     uint32_t was_held = heap_enter();
     void *memory = heap_allocate(&heap, size, zeroed);

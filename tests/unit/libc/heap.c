@@ -87,32 +87,6 @@ static void free_slots(void)
     }
 }
 
-/* A parked block's third word leads to the next. A block is one word longer than what it holds. */
-static size_t parked_bytes(void)
-{
-    size_t bytes = 0;
-
-    for (size_t bin = 0; bin < HEAP_EXACT_BINS; bin++)
-        for (void **block = (void **)heap.parked[bin]; block; block = block[2])
-            bytes += heap_usable_size(&block[2]) + sizeof(size_t);
-    return bytes;
-}
-
-/* It comes first, since it needs a heap that has no large spare arena. */
-TEST(a_small_block_is_parked_and_handed_out_again)
-{
-    CHECK(heap_free(&heap, heap_allocate(&heap, 1000, NULL)));
-
-    void *block = heap_allocate(&heap, 100, NULL);
-    size_t before = parked_bytes();
-    bool zeroed = true;
-
-    CHECK(heap_free(&heap, block) && parked_bytes() > before);
-    CHECK(!heap_free(&heap, block));
-    CHECK(heap_allocate(&heap, 100, &zeroed) == block && !zeroed);
-    CHECK(heap_free(&heap, block));
-}
-
 TEST(random_blocks_never_overlap_and_all_come_back)
 {
     for (int i = 0; i < 100000; i++)
@@ -120,24 +94,6 @@ TEST(random_blocks_never_overlap_and_all_come_back)
     free_slots();
     CHECK(arenas <= 1);
     CHECK_EQ(heap.mapped, mapped_bytes);
-    CHECK_EQ(heap.used, parked_bytes());
-}
-
-TEST(parked_blocks_do_not_pin_arenas)
-{
-    enum {
-        EACH = 300
-    };
-    static void *blocks[SLOTS * EACH];
-
-    for (size_t i = 0; i < SLOTS * EACH; i++)
-        blocks[i] = heap_allocate(&heap, random_below(500), NULL);
-    CHECK(arenas > 20);
-    /* Both the first and the last that are freed lie all over the heap. */
-    for (size_t i = 0; i < EACH; i++)
-        for (size_t j = 0; j < SLOTS; j++)
-            CHECK(heap_free(&heap, blocks[j * EACH + i]));
-    CHECK(arenas <= 1);
 }
 
 TEST(small_blocks_do_not_pin_a_large_one)
