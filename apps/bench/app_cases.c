@@ -52,8 +52,6 @@ static void stop(pid_t server)
     /* Asked this way, nginx removes its pid file. */
     kill(server, SIGTERM);
     waitpid(server, NULL, 0);
-    /* The network may close what an ended process left open a moment later. */
-    usleep(PAUSE_MICROSECONDS);
 }
 
 static bool await_listener(const struct app *app, pid_t server)

@@ -167,6 +167,8 @@ static void close_connection(void *object)
     pause_both_ends(connection);
     gate_calls_retired += count_gate_calls(connection);
     connection->is_closed = true;
+    if (cap_group_is_alive(connection->server.group))
+        info_page(connection->server.group)->clients_gone++;
     connection->client.is_open = connection->server.is_open = false;
     carrier_refresh(connection);
     list_insert_before(&closed_connections, &connection->in_list);

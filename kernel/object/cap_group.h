@@ -97,3 +97,9 @@ static inline bool cap_group_is_alive(const struct cap_group *group)
 {
     return group->state != PROCESS_DEAD;
 }
+
+/* Of a live process. */
+static inline struct process_page *info_page(const struct cap_group *group)
+{
+    return entry_frame(vmspace_lookup(group->vmspace, group->base + SLOT_INFO));
+}

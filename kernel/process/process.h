@@ -27,9 +27,3 @@ void cap_group_kill(struct cap_group *group, int status);
 
 /* What every process finds at SLOT_INFO, apart from its pid. */
 extern struct process_page process_page_model;
-
-/* Of a live process. */
-static inline struct process_page *info_page(const struct cap_group *group)
-{
-    return entry_frame(vmspace_lookup(group->vmspace, group->base + SLOT_INFO));
-}

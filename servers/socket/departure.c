@@ -8,6 +8,7 @@
 #define PATIENCE_NS NS_PER_SECOND
 
 static struct event departed;
+uint64_t departures_served;
 
 void departure_serve(badge_t badge)
 {
@@ -19,6 +20,7 @@ void departure_serve(badge_t badge)
             hold_close(hold);
     }
     client_forget(client);
+    departures_served++;
     event_broadcast(&departed);
     lock_release(&server_lock);
 }

@@ -92,19 +92,22 @@ TEST(each_opening_of_a_named_pipe_has_its_own_o_nonblock)
     unlink("/tmp/openings");
 }
 
-TEST(a_port_is_free_as_soon_as_its_listener_has_been_waited_for)
+TEST(a_port_is_closed_and_free_as_soon_as_its_listener_has_been_waited_for)
 {
-    for (int round = 0; round < 8; round++) {
+    for (int round = 0; round < 16; round++) {
         int listener = open_listener(1);
         int successor = socket(AF_INET, SOCK_STREAM, 0);
         uint16_t port = port_of(listener);
         pid_t child = start_role("greet", listener);
 
         close(listener);
-        usleep(round * 2000); /* the child may or may not be waiting yet */
+        usleep(round / 2 * 2000); /* the child may or may not be waiting yet */
         CHECK_EQ(kill(child, SIGKILL), 0);
         CHECK_EQ(status_of(child), 128 + SIGKILL);
-        CHECK_EQ(bind_to(successor, port), 0);
+        if (round % 2)
+            CHECK(connect_to(successor, port) < 0 && errno == ECONNREFUSED);
+        else
+            CHECK_EQ(bind_to(successor, port), 0);
         close(successor);
     }
 }
