@@ -3,13 +3,13 @@
  *
  * With PCID, each space has a tag, and nothing leaves the TLB unless it is sent:
  *
- *   a ring-3 space's tag  is flushed by the next CR3 write to it, if the space has changed since
- *   the kernel's tag      is flushed by tlb_flush, before this CPU next runs any process
- *   the views' tag        serves all spaces that VMFUNC joins, since it leaves CR3 as it is. The
- * CPU keeps each view's entries apart, and a CR3 write drops those of them all the outbound page
- * stays under the kernel's tag after use, and must go before a domain runs
+ * - A ring-3 space's tag is flushed by the next CR3 write to it, if the space has changed since.
+ * - The kernel's tag is flushed by tlb_flush, before this CPU next runs any process.
+ * - The views' tag serves all spaces that VMFUNC joins, since that leaves CR3 as it is. The CPU
+ *   keeps each view's entries apart, and a CR3 write drops those of them all.
+ * - The outbound page stays under the kernel's tag after use, and must go before a domain runs.
  *
- * Without PCID every CR3 write empties the TLB, and only the second line matters. No emulator has a
+ * Without PCID every CR3 write empties the TLB, and only the second rule matters. No emulator has a
  * tagged TLB, so this file depends on nothing and is tested against a model.
  */
 #pragma once

@@ -59,8 +59,7 @@
 #define AREA_STACK_BYTES 0x800000
 #define AREA_RECORD 0x2080000 /* the stack ends here, and struct call_record begins */
 #define AREA_LOCAL 0x2081000  /* thread-local state, all zero at first */
-#define AREA_LOCAL_BYTES 0x4000
-#define AREA_EPK 0x2085000 /* struct epk_thread, which follows that */
+#define AREA_EPK 0x2085000    /* struct epk_thread, which follows that */
 #define AREA_EPK_END 0x2087000
 #define AREA_TLS_BYTES 0x1c00000      /* a program's own thread-local variables, which lie below */
 #define AREA_THREAD_POINTER 0x7e00000 /* this, where FS points. A page lies above it too */
