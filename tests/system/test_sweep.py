@@ -57,7 +57,7 @@ SAMPLE_OF_BRIDGES = ["bridge_by_the_end_whose_peer_has_a_key", "every_view_from_
 test_every_byte = pytest.mark.soak(
     sweep(BYTES, "thorough" if THOROUGH else 1, options=["--cpus", "1"])
 )
-test_a_sample_of_bytes = sweep(BYTES, stride=5, options=["--cpus", "1"])
+test_a_sample_of_bytes = sweep(BYTES, stride=11, options=["--cpus", "1"])
 test_on_two_cpus = sweep(GATES + RACES, stride=29, options=["--cpus", "2"])
 test_a_sample_of_shared_gates = sweep(SHARED_BYTES, stride=13, options=["--cpus", "1"])
 test_every_byte_of_shared_gates = pytest.mark.soak(sweep(SHARED, stride=1, options=["--cpus", "2"]))
