@@ -30,7 +30,7 @@ TEST(appending_stops_at_two_dots_and_tells_of_a_last_dot)
 
     CHECK_EQ(path_append(text, &length, &path), PATH_DOT_DOT);
     CHECK_STR(text, "/a/b/");
-    CHECK_STR(path, "c/.//");
+    REQUIRE(strcmp(path, "c/.//") == 0);
     CHECK_EQ(path_append(text, &length, &path), PATH_DOT);
     CHECK_STR(text, "/a/b/c/");
     path = "./d.";
