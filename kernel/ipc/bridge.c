@@ -58,10 +58,8 @@ bool bridge_install(struct connection *connection, struct gate_connection *descr
         is_installed =
             map(owner_of(connection, page), payer, bridge_address(connection) + page * PAGE_BYTES,
                 page == 1 ? server : client);
-    if (client)
-        frame_put(client);
-    if (server)
-        frame_put(server);
+    frame_put(client);
+    frame_put(server);
     return is_installed;
 }
 

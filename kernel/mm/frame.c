@@ -93,8 +93,9 @@ void frame_get(void *frame)
 
 void frame_put(void *frame)
 {
+    if (!frame)
+        return;
     struct frame *state = &buddy.frames[number_of(frame)];
-
     assert(!state->is_free && state->references);
     if (--state->references)
         return;

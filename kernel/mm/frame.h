@@ -29,7 +29,7 @@ void *frame_alloc(struct account *payer, unsigned order);
 void *frame_take(struct account *payer, unsigned order);
 
 void frame_get(void *frame);
-void frame_put(void *frame);
+void frame_put(void *frame); /* which may be NULL */
 bool frame_is_shared(const void *frame);
 struct account *frame_payer(const void *frame);
 

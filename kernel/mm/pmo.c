@@ -23,8 +23,7 @@ static void free_the_rest(struct chore *chore)
         account_add(pmo->payer->account, RESOURCE_PROMISED, -(long)promise_for(pmo->size));
         object_put(pmo->payer);
     }
-    if (pmo->frames)
-        frame_put(pmo->frames);
+    frame_put(pmo->frames);
     if (pmo->owns_range)
         frame_put(virtual_of(pmo->fixed_address));
     heap_free(pmo);
@@ -78,7 +77,7 @@ struct pmo *pmo_create_contiguous(struct account *payer, size_t size)
 
     if (pmo)
         pmo->owns_range = true;
-    else if (block)
+    else
         frame_put(block);
     return pmo;
 }

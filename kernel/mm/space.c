@@ -36,6 +36,15 @@ void space_close(struct space *space)
     *space = (struct space){0};
 }
 
+uint32_t space_free_keys(const struct space *space)
+{
+    uint32_t count = 0;
+
+    for (unsigned key = 1; key < KEY_COUNT; key++)
+        count += !space->members[key];
+    return count;
+}
+
 void space_set_slot(struct space *space, uintptr_t base, const uint64_t *table)
 {
     if (!table)

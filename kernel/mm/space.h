@@ -38,6 +38,8 @@ static inline unsigned space_number(const struct space *space)
 bool space_open(struct space *space, struct account *payer);
 void space_close(struct space *space);
 
+uint32_t space_free_keys(const struct space *space);
+
 /* Makes a slot part of the space. NULL takes it out. */
 void space_set_slot(struct space *space, uintptr_t base, const uint64_t *table);
 

@@ -145,7 +145,7 @@ bool epk_clear_some(struct cap_group *group)
         epk_unmix(group, number - EPK_GROUPS);
     if (number < EPK_GROUPS && epk->has_pool)
         memset(epk->roots[number], 0, (MAX_PROCESSES + 1) * sizeof(uint64_t));
-    else if (epk->roots[number])
+    else
         frame_put(epk->roots[number]);
     table_work++;
     if (++epk->cleared < ARRAY_LENGTH(epk->roots))

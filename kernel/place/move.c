@@ -28,15 +28,6 @@ struct place_kind place_kinds[PLACEMENT_COUNT] = {
 
 bool scanner_is_off;
 
-uint32_t place_free_keys(void)
-{
-    uint32_t count = 0;
-
-    for (unsigned key = 1; key < KEY_COUNT; key++)
-        count += !KERNEL_SPACE->members[key];
-    return place_kinds[PLACEMENT_KERNEL].refused ? 0 : count;
-}
-
 /* Its pages still carry its last key, so that one costs no walk. Gives 0 if none is free. */
 static unsigned choose_key(const struct cap_group *group, const struct space *space)
 {

@@ -23,6 +23,3 @@ bool place_prepare(struct cap_group *group, uint32_t placement);
 
 /* Pauses the process, and the other end of each gate that comes or goes. `user` never fails. */
 long place_move(struct cap_group *group, uint32_t placement, struct migration_cost *cost);
-
-/* How many more processes the kernel's space has keys for. */
-uint32_t place_free_keys(void);

@@ -9,14 +9,6 @@ void shared_start(void)
     place_kinds[PLACEMENT_SHARED].refused = problem;
 }
 
-static bool has_room(const struct space *space, const struct cap_group *group)
-{
-    for (unsigned key = 1; key < KEY_COUNT; key++)
-        if (!space->members[key])
-            return !space_member_at(space, group->base);
-    return false;
-}
-
 struct space *shared_find_space(const struct cap_group *group, uint32_t number)
 {
     struct space *found = NULL;
@@ -28,19 +20,20 @@ struct space *shared_find_space(const struct cap_group *group, uint32_t number)
     /* One that is open comes before one that is not, and there are as many as processes. */
     for (struct space *space = &spaces[MAX_SPACES - 1]; space >= &spaces[FIRST_SHARED_SPACE];
          space--)
-        if (has_room(space, group) && (!found || space->root || !found->root))
+        if (space->root ? space_free_keys(space) && !space_member_at(space, group->base)
+                        : !found || !found->root)
             found = space;
     return found;
 }
 
 void shared_leave(struct space *space)
 {
-    for (unsigned key = 1; key < KEY_COUNT; key++) {
-        if (space->members[key]) {
-            if (!view_roots)
-                frame_recharge(space->root, account_of(space->members[key]));
-            return;
-        }
-    }
-    space_close(space);
+    unsigned key = 1;
+
+    while (key < KEY_COUNT && !space->members[key])
+        key++;
+    if (key == KEY_COUNT)
+        space_close(space);
+    else if (!view_roots)
+        frame_recharge(space->root, account_of(space->members[key]));
 }

@@ -23,15 +23,13 @@ static struct cap_group *descend(struct cap_group *group, uint32_t index, long *
     for (;;) { /* ends, because leaving a process breaks its link */
         struct endpoint *caller = chain_caller(group, index);
         leave(group, index);
-        if (!caller)
-            break;
-        group = caller->group;
-        if (cap_group_is_alive(group))
-            return group;
+        if (caller && cap_group_is_alive(caller->group))
+            return caller->group;
         *result = -EOWNERDEAD;
+        if (!caller)
+            return NULL;
+        group = caller->group;
     }
-    *result = -EOWNERDEAD;
-    return NULL;
 }
 
 static void give_result(struct thread *thread, struct landing to, long result)

@@ -1,7 +1,6 @@
 /* Making a new process the copy, or the successor, of the client that the caller is serving. */
 #include <object/chain.h>
 #include <posix/fork.h>
-#include <process/process.h>
 #include <syscall/syscall.h>
 
 static long find_both(cap_t cap, struct cap_group **group, struct cap_group **client)

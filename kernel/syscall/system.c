@@ -106,7 +106,7 @@ long sys_system_info(struct system_info *info)
     memset(&out, 0, sizeof(out));
     frames_describe(&out);
     out.available_bytes = account_available(account_of(caller()));
-    out.free_keys = place_free_keys();
+    out.free_keys = place_kinds[PLACEMENT_KERNEL].refused ? 0 : space_free_keys(KERNEL_SPACE);
     out.cpus = cpu_count;
     for_each_process(group)
         out.processes++;
