@@ -69,8 +69,7 @@ static void detach(struct endpoint *end, enum endpoint_state state)
 {
     if (cap_group_is_alive(end->group))
         vmspace_drop(end->group->vmspace, end->entry, PAGE_BYTES);
-    if (end->page)
-        frame_put(end->page);
+    frame_put(end->page);
     vmspace_adopt_table(end->group->vmspace, end->entry, LEVEL_PAGE);
     area_forget_endpoint(end);
     end->group->endpoints[end->number] = NULL;
@@ -167,8 +166,6 @@ static void close_connection(void *object)
     pause_both_ends(connection);
     gate_calls_retired += count_gate_calls(connection);
     connection->is_closed = true;
-    if (cap_group_is_alive(connection->server.group))
-        info_page(connection->server.group)->clients_gone++;
     connection->client.is_open = connection->server.is_open = false;
     carrier_refresh(connection);
     list_insert_before(&closed_connections, &connection->in_list);
@@ -233,6 +230,17 @@ struct next connection_wait_closed(struct cap_group *server, deadline_t deadline
         return wait_on(&server->closed_waiters, deadline, WAIT_CANCELLABLE | WAIT_THEN_RETRY);
     server->endpoint_states[number] = ENDPOINT_REPORTED;
     return answer(copy_out(server, badge, &server->handlers->badges[number], sizeof(*badge)));
+}
+
+bool connection_lingers(const struct cap_group *server, uint32_t pid)
+{
+    for (uint32_t number = 0; server->handlers && number < server->endpoint_limit; number++) {
+        const struct endpoint *end = server->endpoints[number];
+        if ((end ? end->is_server : server->endpoint_states[number] != ENDPOINT_FREE) &&
+            badge_pid(server->handlers->badges[number]) == pid)
+            return true;
+    }
+    return false;
 }
 
 void connection_describe(const struct connection *connection, struct connection_info *info)

@@ -27,6 +27,9 @@ void connection_sweep(void);
 /* Waits, as a system call, for a badge that is gone. `badge` is in the server's memory. */
 struct next connection_wait_closed(struct cap_group *server, deadline_t deadline, badge_t *badge);
 
+/* Whether the server has a connection from that process, or has yet to clean up after one. */
+bool connection_lingers(const struct cap_group *server, uint32_t pid);
+
 void connection_describe(const struct connection *connection, struct connection_info *info);
 uint64_t connection_calls_served(const struct cap_group *server);
 uint64_t connection_gate_calls(void);

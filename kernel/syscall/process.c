@@ -122,6 +122,15 @@ long sys_cap_group_info(cap_t group, struct process_info *info)
     return copy_out(caller(), info, &out, sizeof(out));
 }
 
+long sys_process_lingers(uint32_t pid)
+{
+    TRY(require_own_right(RIGHT_SYSTEM));
+    for_each_process(server)
+        if (account_of(server)->rank != RANK_JOB && connection_lingers(server, pid))
+            return true;
+    return chores_are_pending();
+}
+
 struct next sys_cap_group_migrate(cap_t group, uint32_t placement, struct migration_cost *cost)
 {
     struct cap_group *target;

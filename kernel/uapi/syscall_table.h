@@ -207,5 +207,10 @@ YIELDING_SYSCALL(upcall_return, const struct upcall_frame *, frame)
 SYSCALL(cap_group_stop, cap_t, group, uint32_t, is_stopped)
 /* Gives the nanoseconds that the thread with this area has run in this process, or ESRCH. */
 SYSCALL(thread_time, uintptr_t, area)
+/*
+ * For a process that has ended (needs SYSTEM): gives 1 while a server that is not a job has yet to
+ * clean up after it, or any memory is still being freed.
+ */
+SYSCALL(process_lingers, uint32_t, pid)
 
 #undef YIELDING_SYSCALL

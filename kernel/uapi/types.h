@@ -232,7 +232,6 @@ struct process_page {
     uint64_t archive_bytes[MAX_BOOT_ARCHIVES];
     char boot_options[BOOT_OPTIONS_BYTES]; /* KEY=VALUE, separated by spaces */
     volatile uint64_t cpu_ns; /* as in process_info, so that reading it takes no system call */
-    volatile uint64_t clients_gone; /* connections to it that have closed, reported yet or not */
 };
 
 /* Counted since boot, where they happen. A gate call is two more WRPKRUs: see connection_info. */

@@ -105,9 +105,13 @@ long procmgr_serve_kill(struct ipc_request *call, const struct procmgr_kill *req
 {
     lock_acquire(&table_lock);
     const struct process *root = table_resolve(&request->target, verdict);
+    uint32_t pid = root ? root->pid : 0;
     if (root)
         verdict->result = kill_processes(root, request, call->badge, &verdict->why);
+    bool has_ended = pid && !table_find_live(pid);
     lock_release(&table_lock);
+    if (has_ended)
+        reaper_await_release(pid);
     return 0;
 }
 

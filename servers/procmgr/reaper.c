@@ -7,6 +7,9 @@
 #include "report.h"
 #include "units.h"
 
+#define PATIENCE_NS NS_PER_SECOND /* with a server that does not clean up */
+#define FIRST_PAUSE_NS 20000
+
 static cap_t deaths;
 
 cap_t reaper_notification(void)
@@ -92,6 +95,20 @@ long reaper_start(void)
     return usys_thread_create((uintptr_t)reap, 0);
 }
 
+void reaper_await_release(uint32_t pid)
+{
+    deadline_t start = clock_now();
+
+    /* The servers have been woken, so on one CPU a turn for each is usually enough. */
+    if (usys_process_lingers(pid) > 0)
+        usys_yield();
+    while (usys_process_lingers(pid) > 0) {
+        uint64_t waited = clock_now() - start;
+        if (waited >= PATIENCE_NS || usys_sleep(deadline_after(FIRST_PAUSE_NS + waited / 4)) < 0)
+            return;
+    }
+}
+
 static bool matches(const struct process *child, const struct procmgr_wait *request)
 {
     return (request->flags & WAIT_FOR_GROUP ? child->process_group : child->pid) == request->pid ||
@@ -145,6 +162,8 @@ long reaper_wait(uint32_t parent, const struct procmgr_wait *request, struct pro
         waited = table_wait_interruptibly(request->deadline);
     }
     lock_release(&table_lock);
+    if (result > 0 && end->status != PROCMGR_STATUS_ALIVE)
+        reaper_await_release((uint32_t)result);
     return result;
 }
 

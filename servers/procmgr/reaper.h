@@ -18,5 +18,11 @@ cap_t reaper_notification(void);
 /* With the lock: takes note of every death so far, for a caller that cannot wait for the thread. */
 void reaper_collect(void);
 
+/*
+ * Without the lock: waits, for a bounded time, until what an ended process held is free again: its
+ * memory, and its locks, pipes and ports in the servers. Whoever is told of the end expects that.
+ */
+void reaper_await_release(uint32_t pid);
+
 /* Without the lock: process_wait, for a child of `parent`. */
 long reaper_wait(uint32_t parent, const struct procmgr_wait *request, struct process_end *end);

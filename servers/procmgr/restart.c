@@ -1,5 +1,6 @@
 #include "restart.h"
 
+#include "reaper.h"
 #include "report.h"
 #include "units.h"
 
@@ -60,6 +61,7 @@ void restart_consider(struct unit *unit, const struct process *process)
 {
     if (!unit->entry->restart_limit || process->fate == FATE_STOPPED || has_finished(process))
         return;
+    unit->restart.last_pid = process->pid;
     if (was_steady(unit, process))
         unit->restart.failures = 0;
     if (process->fate == FATE_KILLED && process->end.signal && !process->end.crash[0])
@@ -95,9 +97,12 @@ static struct unit *next_due(void)
 
 static void restart_unit(struct unit *unit)
 {
+    uint32_t predecessor = unit->restart.last_pid;
+
     unit->restart.is_due = false;
     unit->pending = true;
     lock_release(&table_lock);
+    reaper_await_release(predecessor);
     bool started = unit_start(unit);
     lock_acquire(&table_lock);
     if (!started && !unit->process) /* somebody may have run it by hand meanwhile */

@@ -12,6 +12,7 @@ struct restart {
     deadline_t due;    /* valid while `is_due` */
     bool is_due;       /* a successor is on its way */
     uint32_t failures; /* in a row */
+    uint32_t last_pid; /* of the process that ended */
 };
 
 /* Starts the thread that does the restarting. */

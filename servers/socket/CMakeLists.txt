@@ -1,3 +1,2 @@
-chcore_program(socket SOURCES
-    departure.c main.c option.c setup.c stack.c table.c transfer.c wait.c)
+chcore_program(socket SOURCES main.c option.c setup.c stack.c table.c transfer.c wait.c)
 chcore_optimize_whole(socket)

@@ -7,10 +7,22 @@
 
 #include <chcore/service.h>
 
-#include "departure.h"
 #include "handler.h"
 
 IPC_SERVER(socket, SOCKET_CALLS)
+
+static void on_client_gone(badge_t badge)
+{
+    struct client *client = client_of(badge);
+
+    lock_acquire(&server_lock);
+    for (struct hold *hold = holds; hold < holds_end(); hold++) {
+        if (hold->owner == client)
+            hold_close(hold);
+    }
+    client_forget(client);
+    lock_release(&server_lock);
+}
 
 static void *watcher_thread(void *unused __unused)
 {
@@ -34,5 +46,5 @@ int main(void)
     lock_acquire(&server_lock);
     stack_require();
     lock_release(&server_lock);
-    ipc_serve_closed(departure_serve);
+    ipc_serve_closed(on_client_gone);
 }

@@ -4,7 +4,6 @@
 #include <chcore/clock.h>
 #include <chcore/secret.h>
 
-#include "departure.h"
 #include "handler.h"
 
 static long open_socket(badge_t badge, enum net_type type)
@@ -156,21 +155,8 @@ ON_SOCKET(shutdown, net_request, ipc_none)
     return shut_down(socket, request->argument);
 }
 
-/* Whoever has waited for a server to end expects its port to be free, and to refuse connections. */
-static inline long see_off_the_ended(badge_t badge, uint32_t handle, struct socket **socket)
-{
-    if (__builtin_expect(!departures_are_pending(), 1))
-        return 0;
-    departures_await();
-    return socket_use(badge, handle, socket);
-}
-
 ON_SOCKET(bind, net_request, ipc_none)
 {
-    long error = see_off_the_ended(call->badge, request->handle, &socket);
-    if (error)
-        return error;
-
     struct net_request order = {.handle = socket_index(socket), .address = request->address};
     struct tcpip_reply answer;
     return STACK_CALL(bind, &order, &answer, NULL);
@@ -236,10 +222,6 @@ ON_SOCKET(accept, net_request, net_address)
 
 ON_SOCKET(connect, net_request, ipc_none)
 {
-    long error = see_off_the_ended(call->badge, request->handle, &socket);
-    if (error)
-        return error;
-
     struct net_request order = {.handle = socket_index(socket), .address = request->address};
     struct tcpip_reply answer;
     long started = STACK_CALL(connect, &order, &answer, NULL);

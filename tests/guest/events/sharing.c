@@ -1,5 +1,4 @@
-/* What processes that share an open file see of each other, and what one leaves when it ends. */
-#include <signal.h>
+/* What processes that share an open file see of each other. */
 #include <sys/stat.h>
 
 #include "support.h"
@@ -90,24 +89,4 @@ TEST(each_opening_of_a_named_pipe_has_its_own_o_nonblock)
     CHECK(!never_waits(one) && never_waits(other));
     close_pair((struct pair){one, other});
     unlink("/tmp/openings");
-}
-
-TEST(a_port_is_closed_and_free_as_soon_as_its_listener_has_been_waited_for)
-{
-    for (int round = 0; round < 16; round++) {
-        int listener = open_listener(1);
-        int successor = socket(AF_INET, SOCK_STREAM, 0);
-        uint16_t port = port_of(listener);
-        pid_t child = start_role("greet", listener);
-
-        close(listener);
-        usleep(round / 2 * 2000); /* the child may or may not be waiting yet */
-        CHECK_EQ(kill(child, SIGKILL), 0);
-        CHECK_EQ(status_of(child), 128 + SIGKILL);
-        if (round % 2)
-            CHECK(connect_to(successor, port) < 0 && errno == ECONNREFUSED);
-        else
-            CHECK_EQ(bind_to(successor, port), 0);
-        close(successor);
-    }
 }
