@@ -6,12 +6,9 @@
 #include <object/area.h>
 #include <object/user_memory.h>
 
-#define MOST_PROCESSES 24
+#include "memory_domains.h"
 
-#define CALL_4(name, a, b, c, d, ...) \
-    count_refusal(                    \
-        machine_syscall(SYS_##name, (uint64_t)(a), (uint64_t)(b), (uint64_t)(c), (uint64_t)(d)))
-#define CALL(...) CALL_4(__VA_ARGS__, 0, 0, 0, 0)
+#define MOST_PROCESSES 24
 
 struct tally tally;
 uint64_t deeds_seed;
@@ -22,18 +19,18 @@ uint64_t draw(uint64_t below)
     return (deeds_seed >> 24) % below;
 }
 
-static long count_refusal(long result)
+long count_refusal(long result)
 {
     tally.refused += result == -ENOMEM;
     return result;
 }
 
-static struct cap_group *here(void)
+struct cap_group *here(void)
 {
     return this_cpu->thread->group;
 }
 
-static uintptr_t own_area(void)
+uintptr_t own_area(void)
 {
     return area_base(here(), this_cpu->thread->index);
 }
@@ -86,7 +83,7 @@ static uint32_t some_placement(void)
     return placement;
 }
 
-static size_t some_size(void)
+size_t some_size(void)
 {
     return (draw(4) ? 1 + draw(20) : 1 + draw(1500)) * PAGE_BYTES;
 }
@@ -359,7 +356,8 @@ static const struct deed of_programs[] = {
     {write_somewhere, 4},
     {touch, 9},
     {connect, 10},
-    {call, 23},
+    {use_memory_domains, 5},
+    {call, 18},
     {reply, 10},
     {scribble, 4},
     {pass_capabilities, 6},

@@ -81,8 +81,8 @@ bool live_once(uint64_t seed, size_t memory_bytes, bool has_vmfunc, unsigned dee
     }
     assert(tally.started && tally.connected && tally.called && tally.migrated && tally.scribbled &&
            tally.refused && tally.shared && (tally.bridged || !has_vmfunc));
-    /* A machine that is always short refuses most forks. */
-    assert(memory_bytes < LARGEST_MEMORY || tally.forked);
+    /* A machine that is always short refuses most forks and memory domains. */
+    assert(memory_bytes < LARGEST_MEMORY || (tally.forked && tally.in_domain && tally.mixed));
 
     end_the_others(manager);
     struct holdings after = holdings();

@@ -23,7 +23,7 @@
 
 PAGE_ALIGNED char host_memory[LARGEST_MEMORY];
 PAGE_ALIGNED char host_cpu[PAGE_BYTES], host_entry[PAGE_BYTES], host_trap_stack[PAGE_BYTES];
-uint64_t host_ticks, host_cr2;
+uint64_t host_ticks, host_cr2, host_cr4 = CR4_PKE;
 
 struct cpu *cpus[MAX_CPUS];
 uint32_t cpu_count;
@@ -96,9 +96,10 @@ void host_exit_call(uint64_t result)
     leave(result);
 }
 
+/* A process that sets its own keys gets the result of a system call in a frame too. */
 void exit_frame_to_ring3(uint64_t root)
 {
-    leave((uint64_t)-EINTR);
+    leave(this_cpu->thread->has_frame ? (uint64_t)-EINTR : this_entry->frame.rax);
 }
 
 void exit_frame_to_domain(const struct trap_frame *frame, uint32_t pkru)

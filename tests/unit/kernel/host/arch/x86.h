@@ -3,7 +3,7 @@
 
 #include_next <arch/x86.h>
 
-extern uint64_t host_ticks, host_cr2;
+extern uint64_t host_ticks, host_cr2, host_cr4;
 
 #undef read_cr
 #undef write_cr
