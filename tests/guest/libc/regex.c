@@ -32,6 +32,8 @@ TEST(regex_knows_the_escapes_of_linux_and_of_bsd)
         {"\\bb\\B", 0, "ab b bc", "5-6"},
         {"x\\|a\\+b\\?", 0, "caab", "1-4"},
         {"\\(ab\\)\\1", 0, "aab abab", "4-8"},
+        {"(a|b)\\1", REG_EXTENDED, "a1 ab bb", "6-8"},
+        {"(a)\\2", REG_EXTENDED, "a2", "refused"},
         {"", 0, "a", "0-0"},
         {"(a|)b", REG_EXTENDED, "cb", "1-2"},
         {"[[:<:]]b[[:>:]]", 0, "ab b", "3-4"},
