@@ -1,5 +1,5 @@
-set(sources main.c calendar.c complex.c math.c numbers.c patterns.c precision.c printf.c scanf.c streams.c
-    texts.c wide.c zones.c)
+set(sources main.c calendar.c complex.c environment.c math.c numbers.c patterns.c precision.c printf.c
+    scanf.c streams.c texts.c wide.c zones.c)
 chcore_program(answers TEST SOURCES ${sources})
 chcore_host_tool(linux-answers SOURCES ${sources} LIBRARIES m)
 foreach(program answers linux-answers)
