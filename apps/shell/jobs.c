@@ -200,7 +200,8 @@ struct child job_start(char **argv, char **environment)
 
     struct child child = {0};
     long pid = process_spawn(&options, &why);
-    if (pid == -ENOENT && !strchr(options.program, '/'))
+    /* A script whose interpreter is missing has a reason of its own. */
+    if (pid == -ENOENT && !strchr(options.program, '/') && !strcmp(why.text, strerror(ENOENT)))
         child.status = complain(STATUS_NOT_FOUND, "%s: command not found", options.program);
     else if (pid < 0)
         child.status = complain(pid == -ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "%s%s: %s",

@@ -1,7 +1,9 @@
 /* The POSIX calls that take a descriptor and go to its kind. */
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -191,7 +193,7 @@ static int get_flags(struct file *file)
 {
     int flags = change_flags(file, 0, 0);
 
-    return flags < 0 ? flags : flags & (O_ACCMODE | SETTABLE_FLAGS);
+    return flags < 0 ? flags : flags & (O_ACCMODE | SETTABLE_FLAGS | O_SYNC);
 }
 
 static int set_flags(struct file *file, int mask, int flags)
@@ -246,6 +248,20 @@ int fcntl(int fd, int command, ...)
     return (int)finish(file, control(fd, file, command, argument));
 }
 
+/* FIONREAD, for a kind that has no requests of its own. */
+static int count_unread(struct file *file, int *count)
+{
+    struct stat status = {0};
+    off_t result = file->ops->seek ? file->ops->fstat(file, &status) : -ENOTTY;
+
+    if (result == 0)
+        result = S_ISREG(status.st_mode) ? file->ops->seek(file, 0, SEEK_CUR) : -ENOTTY;
+    if (result < 0)
+        return (int)result;
+    *count = (int)MIN(MAX(status.st_size - result, 0), INT_MAX);
+    return 0;
+}
+
 int ioctl(int fd, unsigned long request, ...)
 {
     struct file *file = fd_get(fd);
@@ -260,6 +276,7 @@ int ioctl(int fd, unsigned long request, ...)
         return (int)finish(file, control_async(file, FD_ASYNC_SWITCH, *(int *)argument));
     if (request == FIONBIO)
         return (int)finish(file, set_flags(file, O_NONBLOCK, *(int *)argument ? O_NONBLOCK : 0));
-    return (int)finish(file,
-                       file->ops->ioctl ? file->ops->ioctl(file, request, argument) : -ENOTTY);
+    if (file->ops->ioctl)
+        return (int)finish(file, file->ops->ioctl(file, request, argument));
+    return (int)finish(file, request == FIONREAD ? count_unread(file, argument) : -ENOTTY);
 }

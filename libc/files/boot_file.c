@@ -6,10 +6,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "fd/device.h"
 #include "files/boot_image.h"
 #include "files/served.h"
 
-#define BOOT_DEVICE 1
 #define STAT_BLOCK_BYTES 512
 
 /* A directory's offsets. From AT_NODES up, the offset names the next child's node. */
@@ -52,7 +52,7 @@ void boot_file_describe(uint32_t at, struct stat *status)
     status->st_blksize = PAGE_BYTES;
     status->st_atime = status->st_mtime = status->st_ctime = node->mtime;
     if (S_ISCHR(node->mode))
-        status->st_rdev = node->size;
+        device_describe(node->size, status);
     else
         status->st_size = node->size;
     status->st_blocks = (status->st_size + STAT_BLOCK_BYTES - 1) / STAT_BLOCK_BYTES;
@@ -174,6 +174,20 @@ static int boot_fstat(struct file *file, struct stat *status)
     return 0;
 }
 
+/* Nobody can open the file for writing, so no lock ever stands in a reader's way. */
+static int boot_fcntl(struct file *file __unused, int command, uintptr_t argument)
+{
+    struct flock *lock = (struct flock *)argument;
+
+    if (command != F_GETLK && command != F_SETLK && command != F_SETLKW)
+        return -EINVAL;
+    if (lock->l_type != F_RDLCK && lock->l_type != F_WRLCK && lock->l_type != F_UNLCK)
+        return -EINVAL;
+    if (command == F_GETLK)
+        lock->l_type = F_UNLCK;
+    return lock->l_type == F_WRLCK ? -EBADF : 0;
+}
+
 static int boot_close(struct file *file)
 {
     struct boot_file *self = (struct boot_file *)file;
@@ -215,6 +229,7 @@ static const struct file_ops boot_file_ops = {
     .close = boot_close,
     .fstat = boot_fstat,
     .seek = boot_seek,
+    .fcntl = boot_fcntl,
     .read_directory = boot_read_directory,
     .export = boot_export,
 };

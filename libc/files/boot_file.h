@@ -5,6 +5,8 @@
 
 #include "files/path.h"
 
+#define BOOT_DEVICE 1 /* st_dev of its files and directories */
+
 int boot_file_open(uint32_t node, int flags, struct file **file);
 
 bool is_boot_file(const struct file *file);

@@ -7,6 +7,7 @@
 #include "files/boot_file.h"
 #include "files/boot_image.h"
 #include "files/boot_names.h"
+#include "files/descriptor_name.h"
 #include "files/device_file.h"
 #include "terminal/console.h"
 
@@ -46,6 +47,15 @@ static int bootfs_enter(struct location *location, bool parent)
     return at < 0 ? at : 0;
 }
 
+__attribute__((noinline)) static int open_absent(const char *path, int flags, struct file **file)
+{
+    struct file *named = descriptor_named(path);
+
+    if (named)
+        return descriptor_reopen(named, flags, file);
+    return flags & O_CREAT ? refuse_creation(path) : -ENOENT;
+}
+
 static int bootfs_open(const struct location *location, int flags, mode_t mode __unused,
                        struct file **file)
 {
@@ -53,7 +63,7 @@ static int bootfs_open(const struct location *location, int flags, mode_t mode _
     int at = find(path);
 
     if (at < 0)
-        return at == -ENOENT && flags & O_CREAT ? refuse_creation(path) : at;
+        return at == -ENOENT ? open_absent(path, flags, file) : at;
 
     const struct tree_node *node = &boot_image.nodes[at];
     if (flags & O_CREAT && flags & O_EXCL)
@@ -77,8 +87,10 @@ static int bootfs_stat(const struct location *location, struct stat *status)
 {
     int at = find(location->path);
 
-    if (at < 0)
-        return at;
+    if (at < 0) {
+        struct file *named = at == -ENOENT ? descriptor_named(location->path) : NULL;
+        return named ? descriptor_describe(named, status) : at;
+    }
     boot_file_describe(at, status);
     return 0;
 }
@@ -115,7 +127,6 @@ static int bootfs_rename_or_link(const struct location *from, const struct locat
 }
 
 const struct filesystem bootfs = {
-    .read_only = true,
     .enter = bootfs_enter,
     .open = bootfs_open,
     .stat = bootfs_stat,

@@ -133,7 +133,7 @@ int faccessat(int directory, const char *path, int mode, int flags)
         return (int)posix_failure(-EINVAL);
 
     int result = locate_and_stat(directory, path, &at, &status);
-    if (result == 0 && mode & W_OK && at.filesystem->read_only && !S_ISCHR(status.st_mode))
+    if (result == 0 && mode & W_OK && status.st_dev == BOOT_DEVICE)
         result = -EROFS;
     if (result == 0 && mode & X_OK && !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
         result = -EACCES;

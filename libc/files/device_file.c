@@ -5,6 +5,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "fd/device.h"
+
 #define ENTROPY_PIECE 256 /* the most that getentropy gives */
 
 struct device_file {
@@ -56,9 +58,7 @@ static int device_close(struct file *file)
 
 static int device_fstat(struct file *file, struct stat *status)
 {
-    status->st_mode = S_IFCHR | DEFFILEMODE;
-    status->st_nlink = 1;
-    status->st_rdev = kind_of(file);
+    device_describe(kind_of(file), status);
     return 0;
 }
 

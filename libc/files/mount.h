@@ -30,7 +30,6 @@ struct location {
 
 /* Errors are negated. Two locations are on the same volume. */
 struct filesystem {
-    bool read_only;
     /* If not, the mount point is the boot image's directory. The root needs none. */
     bool (*is_present)(uint32_t volume);
     /*

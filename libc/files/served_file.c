@@ -219,7 +219,7 @@ static int served_change_flags(struct file *file, int mask, int flags)
     int result = self->is_shared ? change_shared_flags(self, mask, flags)
                                  : file_change_flags(file, mask, flags);
     lock_release(&self->lock);
-    return result;
+    return result >= 0 && self->syncs_writes ? result | O_SYNC : result;
 }
 
 static off_t new_offset(const struct served_file *self, off_t offset, int whence)

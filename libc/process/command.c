@@ -1,27 +1,23 @@
-/* system, popen and pclose: a command line, run by the shell. */
+#include "process/command.h"
+
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <chcore/fd.h>
-#include <chcore/process.h>
 
 #include "signal/hold.h"
-#include "thread/cancel.h"
-
-#define SHELL "/bin/sh"
-#define STATUS_NO_SHELL 127
 
 static pid_t children[FD_MAX]; /* by the descriptor of popen's stream */
 
-static long start_shell(const char *command, const struct spawn_fd *change)
+long command_start(const char *command, struct spawn_options options)
 {
     char *const argv[] = {"sh", "-c", (char *)command, NULL};
-    struct spawn_options options = {
-        .program = SHELL, .argv = argv, .fds = change, .fd_count = change != NULL};
+
+    options.program = SHELL;
+    options.argv = argv;
 
     uint32_t was_held = signals_hold();
     long pid = process_spawn(&options, NULL);
@@ -29,7 +25,7 @@ static long start_shell(const char *command, const struct spawn_fd *change)
     return pid;
 }
 
-static int status_of(pid_t pid)
+int command_await(pid_t pid)
 {
     int status = 0;
 
@@ -37,18 +33,6 @@ static int status_of(pid_t pid)
         if (errno != EINTR)
             return -1;
     return status;
-}
-
-int system(const char *command)
-{
-    if (!command)
-        return GUARDED(access, SHELL, X_OK) == 0;
-    cancellation_point();
-
-    long pid = start_shell(command, NULL);
-    if (pid == -ENOENT || pid == -ENOEXEC)
-        return STATUS_NO_SHELL << 8;
-    return pid < 0 ? (int)posix_failure(pid) : status_of((pid_t)pid);
 }
 
 FILE *popen(const char *command, const char *mode)
@@ -67,7 +51,8 @@ FILE *popen(const char *command, const char *mode)
     int ours = ends[writing];
     struct spawn_fd theirs = {writing ? STDIN_FILENO : STDOUT_FILENO, ends[!writing]};
     FILE *stream = fdopen(ours, writing ? "w" : "r");
-    long pid = stream ? start_shell(command, &theirs) : -errno;
+    struct spawn_options options = {.fds = &theirs, .fd_count = 1};
+    long pid = stream ? command_start(command, options) : -errno;
 
     close(theirs.parent);
     if (pid > 0) {
@@ -90,5 +75,5 @@ int pclose(FILE *stream)
     if (!pid)
         return (int)posix_failure(-ECHILD);
     (void)fclose(stream);
-    return status_of(pid);
+    return command_await(pid);
 }

@@ -12,13 +12,9 @@
 #include "fd/table.h"
 #include "files/mount.h"
 #include "files/served.h"
-#include "process/spawn.h"
+#include "process/command.h"
+#include "process/script.h"
 #include "signal/hold.h"
-
-#define SHELL "/bin/sh"
-#define SCRIPT_LINE_BYTES 256
-#define DEEPEST_SCRIPT 4
-#define BLANKS " \t\r"
 
 /* Closing these now, and not by ending, means that the new program finds their ports and locks
  * free. */
@@ -43,6 +39,8 @@ static long hand_over(const struct spawn_options *options, struct file *file)
     if (result == 0)
         result = file ? spawn_start_open(file, options, &bequest, &verdict)
                       : spawn_start(options->program, options, &bequest, &verdict);
+    if (!file)
+        result = script_start_if_refused(result, options->program, options, &bequest, &verdict);
     if (result < 0 || verdict.result < 0) {
         if (signals_freeze)
             signals_freeze(false);
@@ -65,78 +63,19 @@ static long replace_program(const char *path, struct file *file, char *const arg
     return WITH_ROOM(hand_over, &options, file, 0);
 }
 
-/* Gives what follows "#!" on the file's first line, or NULL. */
-static char *read_script_line(const char *path, char line[SCRIPT_LINE_BYTES])
-{
-    struct location at;
-    struct file *file = NULL;
-
-    if (mount_locate(path, &at) < 0 || location_open_briefly(&at, O_RDONLY, &file) < 0)
-        return NULL;
-    ssize_t size =
-        file->ops->read_at ? file->ops->read_at(file, line, SCRIPT_LINE_BYTES - 1, 0) : 0;
-    file_put(file);
-    if (size < 2 || memcmp(line, "#!", 2) != 0)
-        return NULL;
-    line[size] = '\0';
-
-    size_t length = strcspn(line, "\n");
-    if (length == SCRIPT_LINE_BYTES - 1)
-        return NULL;
-    while (strchr(BLANKS, line[length - 1]))
-        length--;
-    line[length] = '\0';
-    return line + 2 + strspn(line + 2, BLANKS);
-}
-
-static long execute(const char *path, char *const argv[], char *const envp[], int depth);
-
-/* Runs `interpreter [option] path argv[1]...`. */
-static long interpret(char *interpreter, char *option, const char *path, char *const argv[],
-                      char *const envp[], int depth)
-{
-    size_t count = 0;
-
-    while (argv && argv[count])
-        count++;
-    if (count > START_BLOCK_MAX)
-        return -E2BIG;
-
-    char *arguments[count + 4];
-    char **next = arguments;
-    *next++ = interpreter;
-    if (option && *option)
-        *next++ = option;
-    *next++ = (char *)path;
-    for (size_t i = 1; i < count; i++)
-        *next++ = argv[i];
-    *next = NULL;
-    return execute(interpreter, arguments, envp, depth + 1);
-}
-
 /* Returns only an error. */
-static long execute(const char *path, char *const argv[], char *const envp[], int depth)
+static long execute(const char *path, char *const argv[], char *const envp[])
 {
-    char line[SCRIPT_LINE_BYTES];
     uint32_t was_held = signals_hold();
     long error = replace_program(path, NULL, argv, envp);
-    char *interpreter = error == -ENOEXEC ? read_script_line(path, line) : NULL;
 
     signals_release(was_held);
-    if (!interpreter || !*interpreter)
-        return error == -EISDIR ? -EACCES : error;
-    if (depth == DEEPEST_SCRIPT)
-        return -ELOOP;
-
-    char *option = interpreter + strcspn(interpreter, BLANKS);
-    if (*option)
-        *option++ = '\0';
-    return interpret(interpreter, option + strspn(option, BLANKS), path, argv, envp, depth);
+    return error == -EISDIR ? -EACCES : error;
 }
 
 int execve(const char *path, char *const argv[], char *const envp[])
 {
-    return (int)posix_failure(execute(path, argv, envp, 0));
+    return (int)posix_failure(execute(path, argv, envp));
 }
 
 static long check_program(struct file *file)
@@ -172,9 +111,15 @@ int execv(const char *path, char *const argv[])
 
 static long execute_or_give_to_shell(const char *path, char *const argv[], char *const envp[])
 {
-    long error = execute(path, argv, envp, 0);
+    long error = execute(path, argv, envp);
 
-    return error == -ENOEXEC ? interpret(SHELL, NULL, path, argv, envp, 0) : error;
+    if (error != -ENOEXEC)
+        return error;
+
+    char **arguments = script_arguments(SHELL, "", path, argv);
+    error = arguments ? execute(SHELL, arguments, envp) : -ENOMEM;
+    free(arguments);
+    return error;
 }
 
 int execvpe(const char *file, char *const argv[], char *const envp[])

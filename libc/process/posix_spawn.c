@@ -13,6 +13,7 @@
 #include <chcore/start.h>
 
 #include "files/by_name.h"
+#include "files/descriptor_name.h"
 
 #define MAX_ACTIONS 32
 /* There is one user, so POSIX_SPAWN_RESETIDS asks for what every child gets. */
@@ -193,16 +194,18 @@ static bool was_opened(const struct plan *plan, int fd)
 
 static int plan_action(struct plan *plan, const struct action *action)
 {
+    /* A path such as /dev/stdout means the child's descriptor, after the actions so far. */
+    int source = action->kind == ACTION_OPEN ? descriptor_number(action->path) : action->source;
     int parent = -1;
 
-    if (action->kind == ACTION_OPEN) {
+    if (action->kind == ACTION_OPEN && source < 0) {
         parent = open_for_child(action->path, action->flags, action->mode);
         if (parent < 0)
             return -parent;
         plan->opened[plan->opened_count++] = parent;
-    } else if (action->kind == ACTION_DUP) {
-        const struct spawn_fd *earlier = find_change(plan, action->source);
-        parent = earlier ? earlier->parent : action->source;
+    } else if (action->kind != ACTION_CLOSE) {
+        const struct spawn_fd *earlier = find_change(plan, source);
+        parent = earlier ? earlier->parent : source;
         if (fcntl(parent, F_GETFD) < 0 || (!earlier && was_opened(plan, parent)))
             return EBADF;
     }
@@ -231,7 +234,7 @@ static int spawn(pid_t *pid, const posix_spawn_file_actions_t *actions,
         *pid = (pid_t)result;
     for (size_t i = 0; i < plan.opened_count; i++)
         close(plan.opened[i]);
-    return result < 0 ? (int)-result : 0;
+    return result == -EISDIR ? EACCES : result < 0 ? (int)-result : 0;
 }
 
 int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,

@@ -11,6 +11,7 @@
 #include "files/bootfs.h"
 #include "files/directory.h"
 #include "process/program.h"
+#include "process/script.h"
 #include "process/verdict.h"
 #include "signal/hooks.h"
 
@@ -138,13 +139,14 @@ static long find_and_start(const struct spawn_options *options, const struct beq
     char path[PATH_BYTES];
 
     if (!*options->program || strchr(options->program, '/'))
-        return spawn_start(options->program, options, bequest, verdict);
+        return script_start_if_refused(spawn_start(options->program, options, bequest, verdict),
+                                       options->program, options, bequest, verdict);
     for (;;) {
         long result = search_next(&search, options->program, path);
         if (result == 0)
             result = spawn_start(path, options, bequest, verdict);
         if (!search || !is_no_file(result < 0 ? result : verdict->result))
-            return result;
+            return script_start_if_refused(result, path, options, bequest, verdict);
     }
 }
 

@@ -35,8 +35,10 @@ static int close_socket(struct file *file)
     return 0;
 }
 
-static int describe_socket(struct file *file __unused, struct stat *status)
+static int describe_socket(struct file *file, struct stat *status)
 {
+    status->st_dev = (dev_t)-3; /* no file system's, and not that of pipes or devices */
+    status->st_ino = (ino_t)((struct socket_file *)file)->handle + 1;
     status->st_mode = S_IFSOCK | S_IRWXU | S_IRWXG | S_IRWXO;
     status->st_nlink = 1;
     status->st_blksize = PAGE_BYTES;

@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 
 #include "base/fork.h"
+#include "fd/device.h"
 #include "signal/hooks.h"
 #include "system/clock.h"
 #include "terminal/line.h"
@@ -136,9 +137,7 @@ static int console_close(struct file *file)
 
 static int console_fstat(struct file *file __unused, struct stat *status)
 {
-    status->st_mode = S_IFCHR | DEFFILEMODE;
-    status->st_nlink = 1;
-    status->st_rdev = FD_KIND_CONSOLE;
+    device_describe(FD_KIND_CONSOLE, status);
     return 0;
 }
 

@@ -1,5 +1,8 @@
 """Upstream's sqlite3, speedtest1 and lua, in both placements, and bench sqlite."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from harness import Console, run_each
@@ -54,6 +57,7 @@ CASES = {
     "lua-lifted": ("lift lua - < /t/test.lua", "passed\n", 0),
     "sqlite": ("sqlite3 /tmp/a.db < /t/test.sql", SQL_OUTPUT, 0),
     "sqlite-lifted": ("cat /t/test.sql | lift sqlite3 /tmp/b.db", SQL_OUTPUT, 0),
+    "in-the-image": ("sqlite3 /t/fixed.db 'SELECT * FROM t'", "42\n", 0),
     "two-writers": (
         "sqlite3 /tmp/c.db 'CREATE TABLE log(n); CREATE TABLE counter AS SELECT 0 n'\n"
         "sqlite3 /tmp/c.db < /t/count.sql & lift sqlite3 /tmp/c.db < /t/count.sql; wait\n"
@@ -93,9 +97,12 @@ OTHERS = {
 
 
 @pytest.fixture(scope="module")
-def results():
+def results(tmp_path_factory):
+    database = tmp_path_factory.mktemp("sqlite") / "fixed.db"
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute("CREATE TABLE t AS SELECT 42")
     commands = {name: case[0] for name, case in CASES.items()}
-    return run_each({**commands, **OTHERS}, add=FILES, timeout=240)
+    return run_each({**commands, **OTHERS}, add={**FILES, "/t/fixed.db": database}, timeout=240)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -232,3 +232,36 @@ ANSWERS(temporary_names)
     unlink(name);
     end();
 }
+
+ANSWERS(stream_of_a_pipe_keeps_its_input_when_all_are_flushed)
+{
+    int ends[2];
+
+    REQUIRE(pipe(ends) == 0 && write(ends[1], "abc", 3) == 3 && close(ends[1]) == 0);
+    FILE *file = fdopen(ends[0], "r");
+    for (int i = 0; i < 4; i++) {
+        answer("read %d", fgetc(file));
+        answer("flushed %d", fflush(NULL));
+    }
+    fclose(file);
+}
+
+ANSWERS(stream_keeps_its_descriptor_when_reopened)
+{
+    char own_name[32];
+
+    begin();
+    make_file("abc");
+    int lower = open(path, O_RDONLY);
+    FILE *file = fopen("/dev/null", "r");
+    int fd = fileno(file);
+    close(lower);
+    REQUIRE(freopen(path, "re", file));
+    answer("same: %d, flags: %d", fileno(file) == fd, fcntl(fd, F_GETFD));
+    sprintf(own_name, "/dev/fd/%d", fd);
+    REQUIRE(freopen(own_name, "r", file));
+    answer("same: %d, read %d", fileno(file) == fd, fgetc(file));
+    answer("missing: %s", freopen("/missing", "r", file) ? "opened" : error_name(errno));
+    answer("left open: %d %d", fcntl(fd, F_GETFD), fcntl(lower, F_GETFD));
+    end();
+}

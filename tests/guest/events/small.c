@@ -4,6 +4,7 @@
 #include <net/if.h>
 #include <netdb.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sysexits.h>
 #include <termios.h>
@@ -86,4 +87,14 @@ TEST(the_console_has_a_size_and_a_name)
     CHECK_STR(ttyname(console), "/dev/console");
     CHECK(!ttyname(counter) && errno == ENOTTY);
     close_pair((struct pair){console, counter});
+}
+
+TEST(two_sockets_are_not_the_same_file)
+{
+    int fds[] = {socket(AF_INET, SOCK_STREAM, 0), socket(AF_INET, SOCK_DGRAM, 0)};
+    struct stat first, second;
+
+    REQUIRE(fstat(fds[0], &first) == 0 && fstat(fds[1], &second) == 0);
+    CHECK(first.st_ino != second.st_ino);
+    CHECK_EQ(close(fds[0]) | close(fds[1]), 0);
 }

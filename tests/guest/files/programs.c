@@ -69,7 +69,7 @@ TEST(what_is_no_program_is_refused_with_the_reason)
     CHECK_STR(refusal_of("./bad", -ENOMEM), "out of memory");
     CHECK_EQ(ftruncate(fd, 5000), 0);
     CHECK(strstr(refusal_of("./bad", -ENOEXEC), "truncated"));
-    CHECK_EQ(pwrite(fd, "#!", 2, 0), 2);
+    CHECK_EQ(pwrite(fd, "#!\n", 3, 0), 3);
     CHECK_EQ(ftruncate(fd, 1L << 39), 0);
     CHECK(strstr(refusal_of("./bad", -ENOEXEC), "sh FILE"));
     CHECK_EQ(ftruncate(fd, 0), 0);
@@ -121,4 +121,22 @@ TEST(the_copies_of_a_program_are_freed)
     uint64_t before = memory_after_runs(2);
     CHECK(memory_after_runs(6) + (1 << 20) > before);
     CHECK_EQ(close(good) | close(cut) | unlink("good") | unlink("cut"), 0);
+}
+
+TEST(a_script_is_given_to_its_interpreter)
+{
+    char *argv[] = {"script", "7", NULL};
+    pid_t pid = 0;
+
+    close(make_file("script", "#!/bin/sh\nexit $1\n"));
+    close(make_file("orphan", "#!/usr/bin/env sh\n"));
+    CHECK_EQ(posix_spawn(&pid, "script", NULL, NULL, argv, NULL), 0);
+    CHECK_EQ(status_of(pid), 7);
+    CHECK_EQ(system("PATH=/bin:.; lift script 8"), 8 << 8);
+    CHECK_EQ(posix_spawn(&pid, "orphan", NULL, NULL, argv, NULL), ENOENT);
+    CHECK_EQ(posix_spawn(&pid, ".", NULL, NULL, argv, NULL), EACCES);
+    CHECK_EQ(system("PATH=.:/bin; orphan 2>script"), 127 << 8);
+    CHECK_STR(text_of("script"),
+              "sh: orphan: its interpreter /usr/bin/env: No such file or directory\n");
+    CHECK_EQ(unlink("script") | unlink("orphan"), 0);
 }

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
@@ -193,4 +194,81 @@ TEST(devices_give_zeros_and_random_bytes)
             CHECK(memcmp(first + at, second + at, 8) != 0);
         CHECK_EQ(status_of(start_role("read-3", fd)) | close(fd), 0);
     }
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+TEST(a_device_is_the_same_file_as_its_name_and_no_other)
+{
+    static const char *const paths[] = {"/dev/null", "/dev/zero", "/dev/console", "/dev/random"};
+    struct stat named, opened, previous = {0};
+
+    for (size_t i = 0; i < sizeof(paths) / sizeof(*paths); i++, previous = opened) {
+        int fd = open(paths[i], O_RDONLY);
+        REQUIRE(stat(paths[i], &named) == 0 && fstat(fd, &opened) == 0 && close(fd) == 0);
+        CHECK(is_same_file(&named, &opened) && !is_same_file(&opened, &previous));
+    }
+}
+
+TEST(a_descriptor_has_a_name)
+{
+    struct stat named, opened;
+    char path[32], byte = 0;
+    int ends[2];
+
+    REQUIRE(pipe(ends) == 0);
+    sprintf(path, "/dev/fd/%d", ends[1]);
+    CHECK(stat(path, &named) == 0 && fstat(ends[1], &opened) == 0 && is_same_file(&named, &opened));
+    CHECK_EQ(access(path, W_OK), 0);
+    CHECK_FAILS(open(path, O_RDONLY), EACCES);
+    CHECK_FAILS(open(path, O_WRONLY | O_CREAT | O_EXCL, 0600), EEXIST);
+    CHECK_FAILS(open(path, O_WRONLY | O_DIRECTORY), ENOTDIR);
+    int fd = creat(path, 0600);
+    CHECK_EQ(close(ends[1]), 0);
+    CHECK(write(fd, "x", 1) == 1 && close(fd) == 0);
+    CHECK(read(ends[0], &byte, 1) == 1 && byte == 'x' && read(ends[0], &byte, 1) == 0);
+    CHECK_EQ(close(ends[0]), 0);
+
+    CHECK_FAILS(open(path, O_WRONLY), ENOENT);
+    CHECK_FAILS(open("/dev/fd/1x", O_WRONLY), ENOENT);
+    CHECK_FAILS(open("/dev/fd/4294967297", O_WRONLY), ENOENT);
+    CHECK_EQ(system("echo in | cp /dev/stdin piped; echo out 2>>piped >/dev/stderr"), 0);
+    CHECK_STR(text_of("piped"), "in\nout\n");
+    CHECK_EQ(unlink("piped"), 0);
+}
+
+TEST(a_file_tells_how_much_is_left_to_read)
+{
+    int fd = make_file("counted", "hello");
+    int count = -1;
+
+    CHECK(lseek(fd, 2, SEEK_SET) == 2 && ioctl(fd, FIONREAD, &count) == 0 && count == 3);
+    CHECK(lseek(fd, 9, SEEK_SET) == 9 && ioctl(fd, FIONREAD, &count) == 0 && count == 0);
+    CHECK_EQ(close(fd) | unlink("counted"), 0);
+}
+
+TEST(a_spawn_opens_the_names_of_the_childs_descriptors)
+{
+    posix_spawn_file_actions_t actions;
+    pid_t pid = 0;
+
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, 1, "log", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&actions, 2, "/dev/stdout", O_WRONLY, 0);
+    CHECK_EQ(posix_spawnp(&pid, "cat", &actions, NULL, (char *[]){"cat", "/none", NULL}, NULL), 0);
+    CHECK_EQ(status_of(pid), 1);
+    CHECK(strstr(text_of("log"), "/none"));
+    CHECK_EQ(posix_spawn_file_actions_destroy(&actions) | unlink("log"), 0);
+}
+
+TEST(a_file_that_syncs_its_writes_says_so)
+{
+    int fd = open("synced", O_WRONLY | O_CREAT | O_SYNC, 0600);
+
+    CHECK_EQ(fcntl(fd, F_SETFL, O_APPEND), 0);
+    CHECK_EQ(fcntl(fd, F_GETFL), O_WRONLY | O_APPEND | O_SYNC);
+    CHECK_EQ(close(fd) | unlink("synced"), 0);
 }

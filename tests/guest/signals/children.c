@@ -140,3 +140,32 @@ TEST(a_fork_keeps_the_actions_and_an_exec_what_is_pending)
     mask(SIG_UNBLOCK, SIGTERM);
     signal(SIGTERM, SIG_DFL);
 }
+
+static void reap_any(int number, siginfo_t *info, void *context)
+{
+    int error = errno;
+
+    note(number, info, context);
+    waitpid(-1, NULL, 0);
+    errno = error;
+}
+
+TEST(system_leaves_interrupts_to_the_command_and_keeps_its_status)
+{
+    char command[100];
+
+    handle(SIGINT, note, 0);
+    handle(SIGCHLD, reap_any, 0);
+    sprintf(command, "kill -INT %d; kill -QUIT %d; kill -CHLD %d; sleep 0.05; exit 4", getpid(),
+            getpid(), getpid());
+    CHECK_EQ(system(command), 4 << 8);
+    CHECK(noted > 0 && last_info.si_signo == SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+
+    noted = 0;
+    CHECK_EQ(system("kill -INT $$"), SIGINT);
+    CHECK(noted == 0 && raise(SIGINT) == 0 && noted == 1);
+    signal(SIGINT, SIG_IGN);
+    CHECK_EQ(system("kill -INT $$"), 0);
+    signal(SIGINT, SIG_DFL);
+}
