@@ -38,7 +38,7 @@ def bad_files(folder):
     return {
         "empty": b"",
         "text": b"hello\n",
-        "script": b"#!/bin/sh\n",
+        "script": b"#!\n",
         "truncated": good[:5000],
         "arm": good[:18] + struct.pack("<H", 183) + good[20:],
         "linux": folder / "linux",
@@ -55,6 +55,7 @@ COMMANDS = {
     "ps --json; kill sleep; wait $!",
     "migrate-procmgr": "migrate procmgr kernel && lift gates --json && migrate 1 user && gates",
     "kill-procmgr": "kill procmgr",
+    "kill-posix": "sleep 100 & kill -s hup -- -$!; wait $!; kill -l $? 9 0; kill -0 -$!",
     "unknown": "migrate nobody user; kill 999 nobody; lift nobody; /bin/lift nobody",
     "ambiguous": "sleep 100 & a=$!; sleep 100 & kill sleep; kill -KILL $a $!; wait $a",
     "lift": "lift processes as ring; echo $?; /bin/lift processes as ring; echo $?;"
@@ -125,6 +126,13 @@ def test_procmgr_migrates_and_gates_shows_the_carrier(results):
     assert re.search(
         r"^sh \(\d+, user\) +procmgr \(1, user\) +kernel +0 +\d+$", result.stdout, re.M
     )
+
+
+def test_kill_has_the_forms_of_posix(results):
+    *names, no_signal, no_group = results["kill-posix"].lines
+    assert names == ["HUP", "KILL"]
+    assert no_signal == "kill: 0: no signal has that number"
+    assert no_group.endswith("No such process")
 
 
 def test_procmgr_cannot_be_killed(results):
