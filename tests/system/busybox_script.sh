@@ -33,7 +33,14 @@ sed 's/^/> /' <<END
 a here-document with $sum
 END
 
+seq 1 12 | xargs -n 1 sh -c 'echo again' | paste -s
+echo named | (cat /dev/stdin >/dev/stdout) | rev
+mkfifo queue
+timeout 60 sh -c 'echo queued >queue' &
+cat queue
+
 echo '-- awk and sed'
+awk 'BEGIN { print "b\na" | "sort" }'
 seq 1 100 | awk '{ s += $1; t[$1 % 3]++ } END { printf "%d %.3f %d %e\n", s, sqrt(s), t[1], s / 7 }'
 echo 'a:b:c' | awk -F: '{ gsub(/[ab]/, "<&>"); print toupper($0); "echo piped" | getline x; print x }'
 awk 'BEGIN { print system("exit 3"), strftime("%F", 86400 * 365.5) }'

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import random
 import re
 import socket
@@ -14,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from chcore_tools.setup import packages
-from harness import Console, chcore, free_port, run
+from harness import BUILD, Console, chcore, free_port, run
 
 pytestmark = pytest.mark.soak  # each port takes a minute or two to build
 
@@ -223,6 +224,13 @@ def test_a_busybox_script_prints_what_it_does_on_linux(lift, tmp_path):
     command = f"{lift} busybox sh /script /tmp"
     result = run(command, options=options, add={"/script": SCRIPT}, timeout=600)
     assert result.check().stdout == expected
+
+
+def test_an_applet_has_its_own_name_but_hides_no_command():
+    options = built("busybox")
+    added = Path(chcore("port", "busybox").check().lines[-1], "bin")
+    assert not {*os.listdir(added)} & {*os.listdir(BUILD / "root" / "bin")}
+    assert run("seq 3 | lift tac", options=options).check().lines == ["3", "2", "1"]
 
 
 def test_vi_edits_a_file():

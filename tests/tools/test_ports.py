@@ -16,7 +16,9 @@ FILES = {
 [port]
 needs = LIBRARY
 configure = sh configure
-build = $CC $flags -I../needs/LIBRARY -o main main.c -L ../needs/LIBRARY -ltwice -lm -pthread
+build =
+    $CC $flags -I../needs/LIBRARY -o main main.c -L ../needs/LIBRARY -ltwice -lm -pthread
+    echo made >../root/made
 programs = main as tiny
 
 [chcore]
@@ -42,14 +44,18 @@ int main(int argc, char **argv) {
     return 3;
 }""",
     "source/main.c": """\
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include "config.h"
 #include "twice.h"
 int main(void) {
     printf("%s: %s %d\\n", SYSTEM, FOUND, twice(21));
+    if (strcmp(program_invocation_short_name, "tiny") != 0)
+        puts(program_invocation_name);
 #ifdef __chcore__
 #ifdef HOST_LIBRARY
     puts("a library of the host's was linked");
@@ -98,9 +104,9 @@ def port(name, tmp_path_factory):
 
 
 def test_a_port_is_built_with_its_probes_in_the_guest_and_then_only_linked(port, monkeypatch):
-    commands = "tiny && lift tiny && cat /etc/kept /etc/replaced"
+    commands = "/bin/tiny && lift tiny && cat /etc/kept /etc/replaced /made"
     result = run(commands, options=["--with", port], add={"/etc/replaced": "mine\n"}).check()
-    assert result.lines == [*2 * ["here: guest two words file 3 42"], "the port's", "mine"]
+    assert result.lines == [*2 * ["here: guest two words file 3 42"], "the port's", "mine", "made"]
 
     monkeypatch.setattr(build, "_run_recipe", lambda *_: pytest.fail("it was compiled again"))
     first = build.ensure(recipe.read(port))
@@ -118,6 +124,11 @@ def test_the_same_recipe_builds_for_linux_and_again_after_an_edit(port):
     assert output() == "there: host two words file 3 42\n"
     fill(port.with_name(f"{port.name}lib"), {"source/twice.c": "int twice(int x) { return 7; }"})
     assert output() == "there: host two words file 3 7\n"
+
+
+def test_the_stock_ports_come_before_those_that_may_replace_their_files(port):
+    found = recipe.find_each([str(port), "busybox", "redis", "busybox"])
+    assert [each.name for each in found] == ["busybox", "redis", port.name]
 
 
 def test_a_changed_header_counts_and_its_comments_do_not(tmp_path):
@@ -139,10 +150,12 @@ def test_a_changed_header_counts_and_its_comments_do_not(tmp_path):
         ("[port]\nbuild = true\nneeds = NAME", "needs itself"),
         ("[port]\nbuild = touch x\nprograms = x", "did not link .*/x with"),
         ("[port]\nbuild = $CC x.c", "compiling .* failed: x.c:1.* error: .*the whole log is"),
+        ("[port]\nbuild = $CC tool.c; ./a.out", "the host's compiler"),
     ],
 )
 def test_a_mistake_in_a_recipe_is_named(name, tmp_path, text, message):
     files = {"port.ini": text.replace("NAME", name), "source/x.c": "nonsense"}
+    files["source/tool.c"] = "int main(void) { return 0; }"
     with pytest.raises(ToolError, match=message):
         build.ensure(recipe.find(str(fill(tmp_path / name, files))))
 

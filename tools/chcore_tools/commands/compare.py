@@ -72,7 +72,7 @@ def _options(argv: list[str]) -> argparse.Namespace:
 def _runners(options: argparse.Namespace, job: runs.Job, work: Path) -> dict[str, Runner]:
     """Builds everything. The user's files come before the ports, since their errors show sooner."""
     cases = options.only or figures.CASES
-    ports = [recipe.find(name) for name in dict.fromkeys(options.ported)]
+    ports = recipe.find_each(options.ported)
     flags = [*(f"-D{text}" for text in options.macros), *(f"-I{path}" for path in options.folders)]
 
     builder.build(["image", "sysroot", counts.TARGET], ["run", "compile", "ports"])

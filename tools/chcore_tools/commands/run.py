@@ -166,7 +166,7 @@ def main(argv: list[str]) -> int:
 
 def boot(options: argparse.Namespace, machine: Machine) -> int:
     # The ports come first, so that the user's own files replace theirs.
-    recipes = [recipe.find(name) for name in dict.fromkeys(options.ported)]
+    recipes = recipe.find_each(options.ported)
     options.add[:0] = [f"{build.ensure(port)}:/" for port in recipes]
     given = guest_files.collect(options.add, options.memory, has_disk=machine.disk is not None)
     files = given.files

@@ -53,7 +53,7 @@ _RAM_DISK = "brd.rd_nr=1 brd.rd_size=65536"
 
 def ported(names: Iterable[str]) -> dict[str, cpio.File]:
     """The files that `run --with` would add, built for Linux."""
-    folders = [build.ensure(recipe.find(name), "linux") for name in dict.fromkeys(names)]
+    folders = [build.ensure(port, "linux") for port in recipe.find_each(names)]
     return guest_files.collect([f"{path}:/" for path in folders], MEMORY_MIB * arguments.MIB).files
 
 

@@ -7,6 +7,7 @@ second links the programs, so any other change to the C library costs only that.
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -19,12 +20,22 @@ from .recipe import Recipe, find
 _FILES = "files"  # the folder of a port that is copied into the guest
 # The user's own are meant for programs of this host.
 _UNSET = ("CFLAGS", "CPPFLAGS", "LDFLAGS", "LIBS", "CPP", "CONFIG_SITE", probes.VARIABLE)
+_RAN_ON_HOST = (
+    "A program crashed, as one for ChCore does on the host: build the tools that the build itself "
+    "runs with the host's compiler, as in `make CC_FOR_BUILD=gcc`"
+)
 
 
 def _run(what: str, script: str, work: Path, variables: dict[str, str]) -> None:
     command = ["env", *(f"--unset={name}" for name in _UNSET)]
     command += [f"{name}={value}" for name, value in variables.items()]
-    cache.step(what, [*command, "sh", "-ec", script], work / "source")
+    try:
+        cache.step(what, [*command, "sh", "-ec", script], work / "source")
+    except ToolError as error:
+        log = re.search(r"log is (.*)\)$", str(error))
+        if log and "Segmentation fault" in Path(log[1]).read_text():
+            raise ToolError(f"{error}. {_RAN_ON_HOST}") from None
+        raise
 
 
 def _run_recipe(recipe: Recipe, system: str, work: Path) -> None:
@@ -61,6 +72,7 @@ def _compiled(recipe: Recipe, system: str, newlib: Path, above: tuple[Path, ...]
         # Recipes use relative paths, since few builds can bear a space in one.
         (work / "port").symlink_to(recipe.folder)
         (work / "needs").mkdir()
+        (work / "root" / "bin").mkdir(parents=True)
         for name, tree in trees.items():
             (work / "needs" / name).symlink_to(tree)
         compiler.write(work / "bin", system, newlib)
@@ -86,8 +98,8 @@ def ensure(recipe: Recipe, system: str = "chcore") -> Path:
     files = recipe.folder / _FILES
 
     def make(folder: Path) -> None:
-        if files.is_dir():
-            shutil.copytree(files, folder / "root", copy_function=shutil.copy)
+        for origin in filter(Path.is_dir, (tree.with_name("root"), files)):
+            shutil.copytree(origin, folder / "root", copy_function=shutil.copy, dirs_exist_ok=True)
         # A read-only SDK has read-only folders.
         for path in (folder / "root", *(folder / "root").rglob("*")):
             if path.is_dir():

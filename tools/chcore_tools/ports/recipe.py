@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -92,3 +93,9 @@ def find(name: str, beside: Path = STOCK) -> Recipe:
         f"there is no port '{name}'; the ports are {', '.join(stock_names())}, "
         "and ./FOLDER names one of your own"
     )
+
+
+def find_each(names: Iterable[str]) -> list[Recipe]:
+    """The stock ports come first, so that the files of the user's own replace theirs."""
+    recipes = map(find, dict.fromkeys(names))
+    return sorted(recipes, key=lambda recipe: recipe.folder.parent != STOCK.resolve())
