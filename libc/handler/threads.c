@@ -10,8 +10,8 @@
 
 struct signal_state signals;
 
-/* Naming these brings the guards, and the hooks of fork.c, into the program. */
-extern const char guards, fork_hooks;
+/* Naming these brings the guards, and the hooks of two more files, into the program. */
+extern const char guards, fork_hooks, system_hooks;
 
 /* A stack that is to overflow must do so first, since the fault's handler needs the lock. */
 uint32_t signals_enter(void)
@@ -125,7 +125,7 @@ static void start(void)
 {
     pthread_t self = pthread_self();
 
-    __asm__("" : : "r"(&guards), "r"(&fork_hooks));
+    __asm__("" : : "r"(&guards), "r"(&fork_hooks), "r"(&system_hooks));
     signals_add_thread(self);
     listener_inherit(&self->receiver);
     signals_start_thread(self);

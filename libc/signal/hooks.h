@@ -47,3 +47,11 @@ SIGNAL_HOOK void signals_freeze(bool freezes);
 SIGNAL_HOOK long signals_after_fork(void);
 /* While frozen for an exec: gives what is pending back to procmgr, for the next program. */
 SIGNAL_HOOK void signals_hand_back(void);
+
+/*
+ * For system(). The first ignores SIGINT and SIGQUIT, or puts their actions back, and gives those
+ * of the two that the program ignores itself. Its callers must take turns.
+ */
+SIGNAL_HOOK sigset_t signals_ignore_interrupts(bool ignores);
+SIGNAL_HOOK void signals_block_children(void);
+SIGNAL_HOOK void signals_restore_mask(sigset_t mask);

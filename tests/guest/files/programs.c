@@ -140,3 +140,16 @@ TEST(a_script_is_given_to_its_interpreter)
               "sh: orphan: its interpreter /usr/bin/env: No such file or directory\n");
     CHECK_EQ(unlink("script") | unlink("orphan"), 0);
 }
+
+/* This program has no handlers, so it takes another way than the one that `signals` tests. */
+TEST(system_ignores_interrupts_only_meanwhile)
+{
+    char command[64];
+    char *argv[] = {"sh", "-c", "kill -INT $$", NULL};
+    pid_t pid = 0;
+
+    sprintf(command, "kill -INT %d; kill -QUIT %d; kill -QUIT $$", getpid(), getpid());
+    CHECK_EQ(system(command), SIGQUIT);
+    CHECK_EQ(posix_spawnp(&pid, "sh", NULL, NULL, argv, NULL), 0);
+    CHECK_EQ(status_of(pid), 128 + SIGINT);
+}
