@@ -66,7 +66,8 @@ def main(argv: list[str]) -> int:
         if not counted.total().instructions:
             raise ToolError("the shell never started, so there is nothing to profile")
         programs = _programs(boot.add, boot.memory, Path(folder))
-        found = places.locate(counted.blocks, places.Image(places.KERNEL, paths.KERNEL), programs)
+        kernel = places.Image(places.KERNEL, boot.kernel or paths.KERNEL)
+        found = places.locate(counted.blocks, kernel, programs)
         stacks = views.fold(counted, found)
         if options.folded:
             files.update(options.folded, views.folded_lines(stacks))

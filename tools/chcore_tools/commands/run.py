@@ -74,6 +74,7 @@ def parser() -> arguments.Parser:
         metavar="KEY=VALUE",
         help="add to the kernel's command line (repeatable)",
     )
+    add("--kernel", type=Path, metavar="FILE", help="boot this in place of the built kernel")
     add("--disk", type=Path, metavar="IMAGE", help="mount this image at /data")
     add(
         "--port",
@@ -125,6 +126,8 @@ def machine_for(options: argparse.Namespace) -> Machine:
     gdb_port = options.gdb_port or (GDB_PORT if options.gdb else None)
     if any(forward.host == gdb_port for forward in options.port):
         raise UsageError(f"--port and gdb both want port {gdb_port}; give them one each")
+    if gdb_port and options.kernel:
+        raise UsageError("--gdb does not work with --kernel: gdb has the built kernel's symbols")
     if gdb_port:
         devices.check_port(gdb_port, "--gdb-port")
     return Machine(
@@ -170,6 +173,7 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
     options.add[:0] = [f"{build.ensure(port)}:/" for port in recipes]
     given = guest_files.collect(options.add, options.memory, has_disk=machine.disk is not None)
     files = given.files
+    kernel = run_disk.read_kernel(options.kernel) if options.kernel else None
     commands = _commands(options)
     boot_options: dict[str, str] = {}
     if commands is not None:
@@ -192,7 +196,9 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
     backend = backends.choose(options.accel, machine)
     defaults = {"clock": backend.clock(machine), **dict(backend.TRAITS.boot_options)}
     run = session.Run(
-        disk=run_disk.image(archive, {**defaults, **boot_options}, files.get("/bin/procmgr")),
+        disk=run_disk.image(
+            archive, {**defaults, **boot_options}, files.get("/bin/procmgr"), kernel
+        ),
         log_on_com2=boot_options.get("log") == "com2",
         interactive=commands is None,
         timeout=options.timeout,
