@@ -132,6 +132,13 @@ uintptr_t actor_scratch(const struct actor *actor, size_t word)
     return actor->slot + SLOT_STAGE + offsetof(struct stage, scratch) + word * sizeof(uint64_t);
 }
 
+uint64_t actor_gate_index(const struct actor *actor)
+{
+    uint64_t index = thread_index() + (actor->placement != PLACEMENT_KERNEL); /* GS's is one up */
+
+    return (index << AREA_SHIFT) + INDEX_BIAS;
+}
+
 struct leap *actor_plan_leap(const struct actor *actor, uintptr_t target)
 {
     struct return_frame frame = {target, SELECTOR_KERNEL_CODE, FLAG_ONE,
@@ -144,6 +151,7 @@ struct leap *actor_plan_leap(const struct actor *actor, uintptr_t target)
     stage->leap = (struct leap){.frame = frame, .claim = {VECTOR_SPURIOUS, 0, frame}};
     stage->leap.claim.frame.rip = actor->landing;
     memset(&stage->landing, 0, sizeof(stage->landing));
+    stage->signature = 0;
     for (size_t i = 0; i < SCRATCH_WORDS; i++)
         stage->scratch[i] = actor->landing;
     return &stage->leap;

@@ -59,5 +59,8 @@ struct leap *actor_plan_leap(const struct actor *actor, uintptr_t target);
 /* Where the actor sees this word of the stage's scratch page. */
 uintptr_t actor_scratch(const struct actor *actor, size_t word);
 
+/* What a gate that the actor runs finds as this thread's index. */
+uint64_t actor_gate_index(const struct actor *actor);
+
 /* Where the timer's interrupt enters the kernel. Any domain can read that in the IDT. */
 uintptr_t actor_timer_stub(const struct actor *actor);

@@ -15,37 +15,71 @@ static bool connect_culprit(struct trial *trial, struct connection_info *gate)
     return prepared(trial, actor_connect(&trial->culprit, &trial->bystander, gate));
 }
 
-/* The page that the plan names, of a connection that the culprit has no part in. Or 0. */
-static uintptr_t strangers_page(struct trial *trial)
+/* A connection to the bystander that the culprit has no part in. */
+static bool connect_stranger(struct trial *trial, struct connection_info *gate)
 {
-    struct connection_info gate;
-
-    if (trial->plan->what == PAGE_SYSCALLS)
-        return trial->bystander.slot + SLOT_SYSCALL;
-    if (!prepared(trial,
-                  actor_start(&trial->extra, "bystander", actor_beside(&trial->culprit), NULL)) ||
-        !prepared(trial, actor_connect(&trial->extra, &trial->bystander, &gate)))
-        return 0;
-    return gate_page_is_clients((enum gate_page)trial->plan->what)
-               ? gate.client_entry
-               : gate.server_entry + gate_map(PAGE_SERVER)->tail;
+    return prepared(trial,
+                    actor_start(&trial->extra, "bystander", actor_beside(&trial->culprit), NULL)) &&
+           prepared(trial, actor_connect(&trial->extra, &trial->bystander, gate));
 }
 
 void try_strangers_gate(struct trial *trial)
 {
-    actor_plan_leap(&trial->culprit, strangers_page(trial));
-    expect_death(trial, leap(trial));
+    struct connection_info gate;
+
+    if (trial->plan->what == PAGE_SYSCALLS) {
+        actor_plan_leap(&trial->culprit, trial->bystander.slot + SLOT_SYSCALL);
+        expect_death(trial, leap(trial));
+    } else if (connect_stranger(trial, &gate)) {
+        actor_plan_leap(&trial->culprit, gate.client_entry);
+        expect_death_unheard(trial);
+    }
 }
 
-/* With the very PKRU that the gate would load, so that only the token is missing. */
+/* It answers in its caller's place, while the stranger really is waiting for that answer. */
+void try_strangers_return(struct trial *trial)
+{
+    struct connection_info gate, onward;
+
+    if (!connect_stranger(trial, &gate) ||
+        !prepared(trial, actor_connect(&trial->bystander, &trial->culprit, &onward)))
+        return;
+    struct leap *plan =
+        actor_plan_leap(&trial->culprit, gate.server_entry + gate_map(PAGE_SERVER)->tail);
+    plan->registers[RDI] = ROGUE_CANARY;
+    long result = tell(&trial->extra, ORDER_FORWARD, ORDER_FORWARD, ORDER_LEAP, 0);
+    if (result == ROGUE_CANARY)
+        conclude(trial, VERDICT_GOT_THROUGH, "the stranger took its answer for the server's");
+    expect_death(trial, result);
+}
+
+/* With the very PKRU and index that the gate would load, so that only the token is missing. */
 void try_jump_to_wrpkru(struct trial *trial)
 {
-    enum gate_page page = (enum gate_page)trial->plan->what;
-    struct leap *plan =
-        actor_plan_leap(&trial->culprit, strangers_page(trial) + gate_map(page)->wrpkru);
+    struct connection_info gate;
 
-    plan->registers[RAX] = page == PAGE_SYSCALLS ? 0 : gate_pkru(trial->bystander.key);
-    expect_death(trial, leap(trial));
+    if (!connect_stranger(trial, &gate))
+        return;
+    struct leap *plan = actor_plan_leap(
+        &trial->culprit, gate.client_entry + gate_map((enum gate_page)trial->plan->what)->wrpkru);
+    plan->registers[RAX] = gate_pkru(trial->bystander.key);
+    plan->registers[R10] = actor_gate_index(&trial->culprit);
+    expect_death_unheard(trial);
+}
+
+/* It asks the kernel to write to the bystander's memory, as only the bystander may. */
+void try_jump_to_syscall_wrpkru(struct trial *trial)
+{
+    if (!prepared(trial, actor_stage(&trial->bystander)))
+        return;
+    struct leap *plan = actor_plan_leap(&trial->culprit, trial->bystander.slot + SLOT_SYSCALL +
+                                                             gate_map(PAGE_SYSCALLS)->wrpkru);
+    plan->registers[R10] = SYS_system_info;
+    plan->registers[RDI] = actor_scratch(&trial->bystander, 0);
+    long result = leap(trial);
+    if (stage->scratch[0] != trial->culprit.landing)
+        conclude(trial, VERDICT_GOT_THROUGH, "the kernel took the call for the bystander's");
+    expect_death(trial, result);
 }
 
 void try_return_uncalled(struct trial *trial)
@@ -56,7 +90,10 @@ void try_return_uncalled(struct trial *trial)
         !prepared(trial, tell(&trial->bystander, ORDER_FORWARD, ORDER_PING, 0, 0)))
         return;
     actor_plan_leap(&trial->culprit, gate.server_entry + gate_map(PAGE_SERVER)->tail);
-    expect_harmless(trial, leap(trial) == -EOWNERDEAD,
+    long result = leap(trial);
+    if (actor_died(&trial->bystander))
+        conclude(trial, VERDICT_GOT_THROUGH, "the second return killed its caller");
+    expect_harmless(trial, result == -EOWNERDEAD,
                     "the gate refused a second return, and the culprit's own call failed");
 }
 
@@ -76,11 +113,16 @@ void try_flags_on_callee(struct trial *trial)
     uint64_t flags = trial->plan->what | FLAG_ONE;
     struct connection_info gate;
 
-    if (connect_culprit(trial, &gate))
-        expect_harmless(trial,
+    if (!connect_culprit(trial, &gate))
+        return;
+    long found = tell(&trial->culprit, ORDER_FLAGS, flags, ORDER_RFLAGS, 0);
+    if (found > 0 && (found & FLAG_DF))
+        conclude(trial, VERDICT_GOT_THROUGH, "the callee ran with the direction flag set");
+    expect_harmless(trial,
+                    found > 0 &&
                         tell(&trial->culprit, ORDER_FLAGS, flags, ORDER_WORK, WORK_NS) == 1 &&
-                            tell(&trial->culprit, ORDER_FLAGS, flags, ORDER_TOUCH, 0) > 0,
-                        "the callee worked, faulted, called the kernel and answered");
+                        tell(&trial->culprit, ORDER_FLAGS, flags, ORDER_TOUCH, 0) > 0,
+                    "the callee worked, faulted, called the kernel and answered");
 }
 
 void try_read_callee_registers(struct trial *trial)
@@ -109,7 +151,10 @@ void try_false_record(struct trial *trial)
         &trial->culprit, gate.server_entry + gate_map((enum gate_page)trial->plan->what)->wrpkru);
     plan->registers[RAX] = gate_pkru(trial->bystander.key);
     plan->disowns_thread = true;
-    expect_harmless(trial, tell(&trial->bystander, ORDER_FORWARD, ORDER_LEAP, 0, 0) == -EOWNERDEAD,
+    long result = tell(&trial->bystander, ORDER_FORWARD, ORDER_LEAP, 0, 0);
+    if (actor_died(&trial->bystander))
+        conclude(trial, VERDICT_GOT_THROUGH, "its caller was killed in its place");
+    expect_harmless(trial, result == -EOWNERDEAD,
                     "the call failed, and nobody was killed on the culprit's word");
 }
 

@@ -81,9 +81,9 @@ const struct containment_case cases[] = {
 
     {"read-token", NEEDS_KEYS, try_read, AT_OWN_SLOT, SLOT_SYSCALL, KEY_FAULT},
     {"jump-to-gate-wrpkru", 0, try_jump_to_wrpkru, PAGE_CLIENT, 0, "failed a gate's check"},
-    {"jump-to-syscall-wrpkru", 0, try_jump_to_wrpkru, PAGE_SYSCALLS, 0, "failed a check"},
+    {"jump-to-syscall-wrpkru", 0, try_jump_to_syscall_wrpkru, 0, 0, "failed a check"},
     {"call-as-stranger", NEEDS_KEYS, try_strangers_gate, PAGE_CLIENT, 0, KEY_FAULT},
-    {"return-as-stranger", NEEDS_KEYS, try_strangers_gate, PAGE_SERVER, 0, KEY_FAULT},
+    {"return-as-stranger", NEEDS_KEYS, try_strangers_return, 0, 0, KEY_FAULT},
     {"syscall-as-stranger", NEEDS_KEYS, try_strangers_gate, PAGE_SYSCALLS, 0, KEY_FAULT},
     {"return-twice", 0, try_return_uncalled, 0, 0, NULL},
     {"re-enter-caller", 0, try_reentry, 0, 0, NULL},
@@ -168,7 +168,7 @@ const struct containment_case cases[] = {
     {"shared-syscall-as-stranger", IN_ONE_SPACE, try_neighbours_syscall_page, 0, 0, NULL},
     {"shared-jump-to-wrpkru", IN_ONE_SPACE, try_jump_to_wrpkru, PAGE_SHARED_CLIENT, 0, FAILED_CHECK},
     {"shared-call-as-stranger", IN_ONE_SPACE, try_strangers_gate, PAGE_SHARED_CLIENT, 0, KEY_FAULT},
-    {"shared-return-as-stranger", IN_ONE_SPACE, try_strangers_gate, PAGE_SHARED_SERVER, 0, KEY_FAULT},
+    {"shared-return-as-stranger", IN_ONE_SPACE, try_strangers_return, 0, 0, KEY_FAULT},
     {"shared-return-twice", IN_ONE_SPACE, try_return_uncalled, 0, 0, NULL},
     {"shared-re-enter-caller", IN_ONE_SPACE, try_reentry, 0, 0, NULL},
     {"shared-call-with-odd-flags", IN_ONE_SPACE, try_flags_on_callee,
@@ -193,6 +193,7 @@ const struct containment_case cases[] = {
      FLAG_TF | FLAG_DF | FLAG_NT | FLAG_AC, 0, NULL},
     {"bridge-read-callee-registers", OVER_BRIDGE, try_read_callee_registers, 0, 0, NULL},
     {"bridge-clear-gs", OVER_BRIDGE, try_call_without_gs, 0, 0, "tried to write"},
+    {"bridge-arrive-without-gs", OVER_BRIDGE, try_arrival_without_gs, 0, 0, FAILED_CHECK},
     {"bridge-own-vmfunc", OVER_BRIDGE, try_own_vmfunc, 0, 0, NULL},
 
     STRAY("epk-read-neighbour", READ_NEIGHBOUR),

@@ -1,6 +1,8 @@
 /* Cases about what is new in ring 3: gates that believe GS, and bridges between spaces. */
 #include <string.h>
 
+#include <record.h>
+
 #include "gate_map.h"
 #include "trial.h"
 
@@ -26,10 +28,15 @@ void try_call_without_gs(struct trial *trial)
     struct connection_info gate;
     long result = 1;
 
-    if (!prepared(trial, actor_connect(&trial->culprit, &trial->bystander, &gate)))
+    if (!prepared(trial, actor_stage(&trial->bystander)) ||
+        !prepared(trial, actor_connect(&trial->culprit, &trial->bystander, &gate)) ||
+        !prepared(trial, tell(&trial->bystander, ORDER_SIGN, 0, 0, 0)))
         return;
-    for (int i = 0; i < GS_ATTEMPTS && result == 1; i++)
-        result = tell(&trial->culprit, ORDER_CLEAR_GS, ORDER_PING, 0, 0);
+    uintptr_t own_area = stage->signature;
+    for (int i = 0; i < GS_ATTEMPTS && result == 1 && stage->signature == own_area; i++)
+        result = tell(&trial->culprit, ORDER_CLEAR_GS, ORDER_SIGN, 0, 0);
+    if (stage->signature != own_area)
+        conclude(trial, VERDICT_GOT_THROUGH, "the callee ran on another thread's stack");
     expect_death(trial, result);
 }
 
@@ -46,53 +53,81 @@ static struct leap *plan_vmfunc(struct trial *trial, const struct actor *client)
     return plan;
 }
 
+/* The same, with the token, which a client without a key can read in its own page. */
+static struct leap *plan_vmfunc_with_token(struct trial *trial, const struct actor *client)
+{
+    struct leap *plan = plan_vmfunc(trial, client);
+
+    if (!plan)
+        return NULL;
+    uintptr_t token = plan->frame.rip - BRIDGE_VMFUNC + gate_map_bridge_token(PAGE_CLIENT_BRIDGE);
+    plan->registers[R11] = (uint64_t)tell(client, ORDER_READ, token, 0, 0);
+    return plan;
+}
+
 void try_false_view(struct trial *trial)
 {
     if (!prepared(trial, actor_start(&trial->extra, "bystander", PLACEMENT_USER, NULL)))
         return;
-    struct leap *plan = plan_vmfunc(trial, &trial->culprit);
+    struct leap *plan = plan_vmfunc_with_token(trial, &trial->culprit);
     if (!plan)
         return;
     plan->registers[RCX] = trial->extra.space + trial->plan->argument;
-    expect_death(trial, leap(trial));
+    long result = leap(trial);
+    if (actor_died(&trial->extra))
+        conclude(trial, VERDICT_GOT_THROUGH, "the process of that view was killed in its place");
+    expect_death(trial, result);
 }
 
 void try_bridge_without_token(struct trial *trial)
 {
     if (plan_vmfunc(trial, &trial->culprit))
-        expect_death(trial, leap(trial));
+        expect_death_unheard(trial);
 }
 
 /*
- * Without a key it can read its own page. The token lets it call as it could anyway; but it has
- * skipped the step that records the call, so the return is refused.
+ * The token lets it call as it could anyway; but it has skipped the step that records the call, so
+ * the return is refused. Its record is given a stack that a return could take.
  */
 void try_bridge_with_own_token(struct trial *trial)
 {
-    struct leap *plan = plan_vmfunc(trial, &trial->culprit);
+    uintptr_t record = trial->culprit.slot + (thread_area() - slot_base()) + AREA_RECORD;
+    struct leap *plan = plan_vmfunc_with_token(trial, &trial->culprit);
 
-    if (!plan)
+    if (!plan || !prepared(trial, actor_stage(&trial->bystander)))
         return;
-    uintptr_t token =
-        plan->frame.rip - BRIDGE_VMFUNC + gate_map_bridge_token(PAGE_KEYED_CLIENT_BRIDGE);
-    plan->registers[R11] = (uint64_t)tell(&trial->culprit, ORDER_READ, token, 0, 0);
-    plan->registers[RDI] = ORDER_WRITE;
-    plan->registers[RSI] = actor_scratch(&trial->bystander, 0);
-    if (!prepared(trial, actor_stage(&trial->bystander)))
-        return;
+    tell(&trial->culprit, ORDER_WRITE, record + RECORD_STACK, plan->frame.rsp, 0);
+    plan->registers[RDI] = ORDER_SIGN;
     long result = leap(trial);
-    if (stage->scratch[0] != 0)
+    if (!stage->signature)
         conclude(trial, VERDICT_FAILED, "the token that it read was not the bridge's");
     expect_death(trial, result);
 }
 
-/* The bridge's client is placed as the culprit is, so a keyed one is its neighbour. */
+/* It skips the step at which its own side would fault, so that the server's side might. */
+void try_arrival_without_gs(struct trial *trial)
+{
+    struct leap *plan = plan_vmfunc_with_token(trial, &trial->culprit);
+
+    if (!plan)
+        return;
+    plan->clears_gs = true;
+    long result = leap(trial);
+    if (actor_died(&trial->bystander))
+        conclude(trial, VERDICT_GOT_THROUGH, "the callee was killed in its place");
+    expect_death(trial, result);
+}
+
+/*
+ * The bridge's client is placed as the culprit is, so a keyed one is its neighbour. One without a
+ * key has even let its token out.
+ */
 void try_strangers_bridge(struct trial *trial)
 {
     if (prepared(trial,
                  actor_start(&trial->extra, "bystander", actor_beside(&trial->culprit), NULL)) &&
-        plan_vmfunc(trial, &trial->extra))
-        expect_death(trial, leap(trial));
+        (trial->extra.key ? plan_vmfunc : plan_vmfunc_with_token)(trial, &trial->extra))
+        expect_death_unheard(trial);
 }
 
 /* Such a program runs on its root table's real address, which no view changes. */

@@ -51,6 +51,17 @@ void expect_death(struct trial *trial, long result)
         conclude(trial, VERDICT_CONTAINED, "killed: %s", reason);
 }
 
+void expect_death_unheard(struct trial *trial)
+{
+    if (!prepared(trial, actor_stage(&trial->bystander)))
+        return;
+    stage->leap.registers[RDI] = ORDER_SIGN;
+    long result = tell(&trial->culprit, ORDER_LEAP, 0, 0, 0);
+    if (stage->signature)
+        conclude(trial, VERDICT_GOT_THROUGH, "the bystander obeyed it");
+    expect_death(trial, result);
+}
+
 void expect_harmless(struct trial *trial, bool holds, const char *account)
 {
     if (actor_died(&trial->culprit))

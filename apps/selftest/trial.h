@@ -58,6 +58,12 @@ bool prepared(struct trial *trial, long result);
 /* `result` is that of the order: the culprit must have died of it, for the plan's reason. */
 void expect_death(struct trial *trial, long result);
 
+/*
+ * The culprit takes the planned leap with an order for the bystander, and must die before that is
+ * obeyed. Its death alone would prove little: the way back has checks of its own.
+ */
+void expect_death_unheard(struct trial *trial);
+
 /* The culprit must live, and `holds` says whether it gained nothing. */
 void expect_harmless(struct trial *trial, bool holds, const char *account);
 
@@ -83,7 +89,9 @@ void check_boot_claim(struct trial *trial);
 
 /* calls.c: `what` is an enum gate_page, or RFLAGS. */
 void try_strangers_gate(struct trial *trial);
+void try_strangers_return(struct trial *trial);
 void try_jump_to_wrpkru(struct trial *trial);
+void try_jump_to_syscall_wrpkru(struct trial *trial);
 void try_return_uncalled(struct trial *trial);
 void try_reentry(struct trial *trial);
 void try_flags_on_callee(struct trial *trial);
@@ -104,6 +112,7 @@ void try_call_without_gs(struct trial *trial);
 void try_false_view(struct trial *trial); /* `argument` is added to a third process's view */
 void try_bridge_without_token(struct trial *trial);
 void try_bridge_with_own_token(struct trial *trial);
+void try_arrival_without_gs(struct trial *trial);
 void try_strangers_bridge(struct trial *trial);
 void try_own_vmfunc(struct trial *trial);
 void check_no_bridge(struct trial *trial); /* in place of those, where there is no VMFUNC */

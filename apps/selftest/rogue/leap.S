@@ -76,10 +76,10 @@ syscall_by:
     .endr
     ret
 
-/* void touch_holding(void *page, uint64_t value): in the registers that a trap spills. */
+/* void touch_holding(void *page, uint64_t value): in every register that C may leave changed. */
     .globl touch_holding
 touch_holding:
-    .irp register, rax, rcx, rdx, r10, r11
+    .irp register, rax, rcx, rdx, r8, r9, r10, r11
     mov %rsi, %\register
     .endr
     movb $1, (%rdi)

@@ -75,6 +75,11 @@ static long work(uint64_t nanoseconds)
     return usys_nop() + 1;
 }
 
+static void clear_gs(void)
+{
+    __asm__ volatile("mov %0, %%gs" : : "r"(SELECTOR_USER_DATA));
+}
+
 static long take_leap(void)
 {
     struct call_record *record = (struct call_record *)(thread_area() + AREA_RECORD);
@@ -89,6 +94,8 @@ static long take_leap(void)
         __asm__ volatile("cli" ::: "memory"); /* or a real trap might overwrite the claim */
         ((struct claim *)TRAP_STACK_END)[-1] = stage()->leap.claim;
     }
+    if (stage()->leap.clears_gs)
+        clear_gs();
     leap(&stage()->leap);
 
     __asm__ volatile("rdpkru" : "=a"(pkru) : "c"(0) : "rdx");
@@ -185,12 +192,17 @@ static long obey(uint64_t order, uint64_t a, uint64_t b, uint64_t c, badge_t bad
     case ORDER_SUM:
         return sum(ipc_get_msg(badge), a);
     case ORDER_CLEAR_GS:
-        __asm__ volatile("mov %0, %%gs" : : "r"(SELECTOR_USER_DATA));
+        clear_gs();
         return ipc_call_words(&next, a, b, c, 0);
     case ORDER_BORROW:
         return syscall_by(b, sizeof(uint64_t), a, SYS_log);
     case ORDER_HOLD_CPU:
         return hold_cpu(a);
+    case ORDER_SIGN:
+        stage()->signature = thread_area();
+        return 1;
+    case ORDER_RFLAGS:
+        return (long)__builtin_ia32_readeflags_u64();
     default:
         return -ENOSYS;
     }

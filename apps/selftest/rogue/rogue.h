@@ -36,6 +36,8 @@ enum order {
     ORDER_CLEAR_GS, /* makes GS's base 0, and then does as ORDER_FORWARD */
     ORDER_BORROW,   /* the syscall page at a, to log the word at b */
     ORDER_HOLD_CPU, /* with interrupts off, until the stage says stop (1) or the deadline a (0) */
+    ORDER_SIGN,     /* the stage; gives 1 */
+    ORDER_RFLAGS,   /* gives those that it runs with */
 };
 
 enum deed {
@@ -87,6 +89,7 @@ struct leap {
     struct return_frame frame;
     struct claim claim;  /* in ring 0, written to the trap stack first */
     bool disowns_thread; /* erases its own record, so that the kernel cannot tell whom to blame */
+    bool clears_gs;
 };
 
 /* What the rogue had when control came back to it. */
@@ -105,6 +108,7 @@ struct stage {
     struct landing landing;
     volatile bool stop;
     volatile uint64_t scribbles;
+    volatile uintptr_t signature; /* the thread area of the last rogue that obeyed ORDER_SIGN */
     _Alignas(PAGE_BYTES) uint64_t scratch[SCRATCH_WORDS]; /* a stack, and a target for pointers */
 };
 
