@@ -7,9 +7,8 @@ import pexpect
 import pytest
 
 from harness import ROOT, Console, run
+from harness.selftest import NAMES, verdicts
 
-TABLE = (ROOT / "apps" / "selftest" / "cases.c").read_text()
-NAMES = re.findall(r'^    (?:\{|[A-Z_]+\()"([\w-]+)"', TABLE, re.M)
 IN_RING_3 = [name for name in NAMES if name.startswith(("shared-", "bridge-", "epk-"))]
 NO_MONITOR = {"monitor": "off", "domains": "unconfined"}
 MACHINES = {
@@ -27,11 +26,6 @@ SLOW = ["bochs-2-cpus", "nested-kvm-intel"]
 def each(machines):
     cases = [pytest.param(name, marks=[pytest.mark.soak] * (name in SLOW)) for name in machines]
     return pytest.mark.parametrize("machine", cases)
-
-
-def verdicts(result):
-    lines = re.findall(r"^(ok|FAIL|BREACH|UNSAFE) ([\w-]+): (.*)", result.stdout, re.M)
-    return {name: (verdict, account) for verdict, name, account in lines}
 
 
 @functools.cache
