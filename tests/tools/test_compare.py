@@ -129,9 +129,49 @@ def test_commands_that_fail_or_never_end(tmp_path, case):
     failed = compare(source, "--only", case, "-c", "echo before; 'my spin' 1 124")
     assert (failed.status, failed.stdout) == (124, "")
     assert failed.stderr.endswith(f"before\nchcore: {case}: the commands ended with status 124\n")
-    hung = compare(source, "--only", case, "--timeout=15", "-c", "'my spin' -1")
+    hung = compare(source, "--only", case, "--timeout=40", "-c", "echo before; 'my spin' -1")
     assert (hung.status, hung.stdout) == (124, "")
-    assert f"{case}: the commands had not ended after 15 s" in hung.stderr
+    assert f"{case}\nbefore\nchcore: {case}: the commands had not ended after 40 s; " in hung.stderr
+
+
+@pytest.mark.soak
+def test_an_empty_folder_reaches_both_systems(tmp_path):
+    (tmp_path / "outer" / "inner").mkdir(parents=True)
+    commands = "ls /srv/outer && cd /srv/outer/inner"
+    result = compare("--only=user,linux", "--add", f"{tmp_path}:/srv", "-c", commands).check()
+    assert result.stderr.count("inner\n") == 1
+    assert "something else" not in result.stderr
+
+
+ENDED, WHOLE = b"[the commands ended with status %d]\n", b"[their output ended]\n"
+
+
+@pytest.mark.parametrize(
+    ("console", "is_late", "status", "mishap"),
+    [
+        (b"a" + ENDED % 124 + b"b" + WHOLE, False, 124, ""),
+        (ENDED % 0 + b"a" + WHOLE + b"b", False, 0, ""),
+        (b"a" + ENDED % 0 + b"b", False, 125, "the machine stopped early: why"),
+        (b"ab", True, 124, "the commands had not ended after 9 s"),
+        (b"a" + ENDED % 137 + b"b" + WHOLE, True, 124, "the commands had not ended after 9 s"),
+        (
+            b"a" + ENDED % 137 + b"b",
+            True,
+            124,
+            "the commands had not ended after 9 s (the output above is cut short)",
+        ),
+        (
+            ENDED % 0 + b"ab" + WHOLE,
+            True,
+            124,
+            "the commands ended, but their output had not been shown after 9 s",
+        ),
+    ],
+)
+def test_however_a_run_ends_its_output_is_kept(console, is_late, status, mishap):
+    outcome = runs.Job(b"", 9).outcome(console, is_late, "why")
+    assert (outcome.output, outcome.status) == (b"ab", status)
+    assert outcome.mishap.partition(";")[0] == mishap
 
 
 @pytest.mark.parametrize(

@@ -81,11 +81,16 @@ def _runners(options: argparse.Namespace, job: runs.Job, work: Path) -> dict[str
     built = {
         system: programs.build(options.files, flags, system, work / system) for system in systems
     }
+    keepers = {
+        system: programs.build(runs.OWN_SOURCES[system], [], system, work / f"{system}-own")
+        for system in systems
+    }
     added = {
         system: [
             *(f"{build.ensure(port, system)}:/" for port in ports),
             *options.add,
             f"{folder}:{runs.FOLDER}",
+            f"{keepers[system]}:{runs.OWN_FOLDER}",
         ]
         for system, folder in built.items()
     }
@@ -94,9 +99,8 @@ def _runners(options: argparse.Namespace, job: runs.Job, work: Path) -> dict[str
     for case in cases:
         if case == "linux":
             linux.ensure()
-            once = programs.build([runs.ONCE], [], "linux", work / "once") / runs.ONCE.stem
-            files = guest_files.collect(added["linux"], _MEMORY).files
-            runners[case] = partial(job.on_linux, files, once)
+            given = guest_files.collect(added["linux"], _MEMORY)
+            runners[case] = partial(job.on_linux, given)
         else:
             own = sorted(built["chcore"].iterdir())
             names = [path.name for path in own] + [name for port in ports for name in port.programs]

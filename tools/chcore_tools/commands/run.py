@@ -96,6 +96,7 @@ def parser() -> arguments.Parser:
     add("--gdb", action="store_true", help="wait for gdb before the first instruction")
     add("--gdb-port", type=arguments.tcp_port, metavar="N", help=f"implies --gdb ({GDB_PORT})")
     add("--count-into", type=Path, help=argparse.SUPPRESS)  # the plugin's file, for `compare`
+    add("--key-at-timeout", action="store_true", help=argparse.SUPPRESS)  # for `compare` too
     return options
 
 
@@ -203,6 +204,7 @@ def boot(options: argparse.Namespace, machine: Machine) -> int:
         interactive=commands is None,
         timeout=options.timeout,
         syncs_first=writes_disk and power.BOOT_OPTION.items() <= boot_options.items(),
+        key_at_timeout=options.key_at_timeout,
         talks_until=_talks_until(machine, has_own_procmgr="/bin/procmgr" in files),
         if_silent=backend.TRAITS.if_silent,
     )

@@ -37,7 +37,11 @@ def host_program(name: str) -> dict[str, cpio.File]:
 
 
 def initramfs(
-    linux: Linux, script: str, files: Mapping[str, cpio.File], modules: Iterable[str] = ()
+    linux: Linux,
+    script: str,
+    files: Mapping[str, cpio.File],
+    modules: Iterable[str] = (),
+    folders: Iterable[str] = (),
 ) -> bytes:
     """The whole root file system. The modules are loaded before the script starts.
 
@@ -54,7 +58,8 @@ def initramfs(
             **{f"/modules/{name}.ko": cpio.File(data) for name, data in drivers.items()},
             "/bin/busybox": cpio.File(linux.busybox.read_bytes(), True),
             "/init": cpio.File(init.encode(), True),
-        }
+        },
+        folders,
     )
 
 

@@ -16,6 +16,7 @@ from . import serial, terminal
 BOOT_OPTION = {"power": "com2"}
 PATIENCE_SECONDS = 70  # a little more than procmgr gives `fs`
 
+_CTRL_D = b"\x04"  # on a console, it ends a read and is not echoed
 _REPEAT_SECONDS = 0.5  # a byte that comes before the kernel has set the port up is dropped
 
 
@@ -29,12 +30,15 @@ def _insists(keys: int, keyboard: terminal.Keyboard) -> bool | None:
     return keyboard.quit if typed else None
 
 
-def ask_off(console: serial.Port, com2: serial.Port, seconds: float, keys: int | None) -> None:
-    """Carries output until the machine ends. `keys` is the terminal's descriptor, if any."""
+def ask_off(other: serial.Port, asked: serial.Port, seconds: float, keys: int | None) -> None:
+    """Sends bytes to `asked`, and carries both ports' output until the machine ends.
+
+    `keys` is the terminal's descriptor, if any.
+    """
     deadline = time.monotonic() + seconds
-    ports, keyboard = [console, com2], terminal.Keyboard()
+    ports, keyboard = [other, asked], terminal.Keyboard()
     while ports and time.monotonic() < deadline:
-        com2.send(b"\0")
+        asked.send(_CTRL_D)
         readers = [port.fileno() for port in ports] + ([] if keys is None else [keys])
         readable, _, _ = select.select(readers, [], [], _REPEAT_SECONDS)
         for port in [port for port in ports if port.fileno() in readable]:

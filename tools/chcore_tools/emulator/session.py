@@ -21,7 +21,7 @@ from .machine import Backend, Machine, Wiring
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _LAST_BYTES_SECONDS = 0.2
-_SECONDS_AFTER_TIMEOUT = 10
+SECONDS_AFTER_TIMEOUT = 10
 _UNSYNCED = "the guest did not sync its disk, so its latest changes may be lost"
 
 
@@ -32,6 +32,7 @@ class Run:
     interactive: bool
     timeout: float | None
     syncs_first: bool  # the guest has power.BOOT_OPTION, and is asked to power off before the end
+    key_at_timeout: bool  # the commands wait for a key, and then say their last and power off
     talks_until: silence.Stage  # before this stage, silence gets a warning
     if_silent: str  # what that warning advises
 
@@ -99,8 +100,10 @@ def _attend(console: serial.Port, log: serial.Port, run: Run, is_over: Callable[
         ended = _relay(console, log, run, is_over)
     except BaseException as cause:  # the timeout, a signal, or output that has no reader
         is_late = isinstance(cause, ToolError)
+        if is_late and run.key_at_timeout and console.booted:
+            power.ask_off(log, console, SECONDS_AFTER_TIMEOUT, None)
         if not _sync(
-            console, log, run, _SECONDS_AFTER_TIMEOUT if is_late else power.PATIENCE_SECONDS
+            console, log, run, SECONDS_AFTER_TIMEOUT if is_late else power.PATIENCE_SECONDS
         ):
             with suppress(OSError):
                 say(_UNSYNCED)

@@ -63,6 +63,7 @@ def machine(
     icount: bool,
     folder: Path,
     modules: Sequence[str] = (),
+    guest_folders: Iterable[str] = (),
 ) -> list[str]:
     """The QEMU that runs a script, with the loopback device up and ChCore's pages in /www.
 
@@ -73,7 +74,9 @@ def machine(
     for page in (paths.ROOT / "apps" / "httpd" / "www").glob("*.html"):
         stock[f"/www/{page.name}"] = cpio.File(page.read_bytes())
     initrd = folder / "initrd"
-    initrd.write_bytes(linux_guest.initramfs(peer, _NETWORK + script, {**stock, **files}, modules))
+    initrd.write_bytes(
+        linux_guest.initramfs(peer, _NETWORK + script, {**stock, **files}, modules, guest_folders)
+    )
 
     options = f"{KERNEL_OPTIONS} {_RAM_DISK}"
     if not icount:
