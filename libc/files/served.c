@@ -201,6 +201,7 @@ void served_describe(uint32_t volume, const struct fs_status *from, struct stat 
     status->st_ino = from->inode;
     status->st_mode = from->mode;
     status->st_nlink = from->links;
+    status->st_rdev = from->mark;
     status->st_size = (off_t)from->size;
     status->st_blksize = BLOCK_BYTES;
     status->st_blocks = (blkcnt_t)from->blocks * (BLOCK_BYTES / STAT_BLOCK_BYTES);

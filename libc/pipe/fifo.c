@@ -1,15 +1,12 @@
 #include "pipe/fifo.h"
 
-#include <chcore/clock.h>
-
 #include "pipe/pipe_file.h"
 
 int fifo_open(const struct stat *node, int flags, struct file **file)
 {
     int access = flags & O_ACCMODE;
     struct pipe_opening request = {
-        .node = {node->st_dev, node->st_ino,
-                 node->st_mtim.tv_sec * NS_PER_SECOND + node->st_mtim.tv_nsec},
+        .node = {node->st_dev, node->st_ino, node->st_rdev},
         .side = access == O_RDONLY   ? PIPE_READER
                 : access == O_WRONLY ? PIPE_WRITER
                                      : PIPE_BOTH,

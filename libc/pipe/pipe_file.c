@@ -99,7 +99,7 @@ static int pipe_fstat(struct file *file, struct stat *status)
     int result = ask_status((struct pipe_file *)file, &end);
 
     *status = (struct stat){.st_mode = mode_of((struct pipe_file *)file),
-                            .st_dev = (dev_t)-1, /* no file system's */
+                            .st_dev = end.device ?: (dev_t)-1, /* no file system's */
                             .st_ino = end.serial,
                             .st_nlink = 1,
                             .st_blksize = PIPE_BUF};

@@ -18,6 +18,7 @@ static inline struct fs_status status_of(uint32_t number, const struct disk_inod
         .mode = disk_mode_shown(inode),
         .links = inode->links,
         .blocks = inode->blocks,
+        .mark = (inode->mode & DISK_TYPE_MASK) == DISK_FILE ? inode->stands_for : 0,
     };
 }
 

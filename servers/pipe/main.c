@@ -67,6 +67,7 @@ long pipe_serve_status(struct ipc_request *call, const struct pipe_request *requ
     const struct hold *hold = handle_find(call->badge, request->handle);
     if (!hold)
         return table_leave(-EBADF);
+    reply->device = hold->end->device;
     reply->serial = hold->end->serial;
     reply->pending = hold->end->kind->pending ? hold->end->kind->pending(hold->end) : 0;
     return table_leave(0);

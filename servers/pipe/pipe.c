@@ -159,6 +159,10 @@ static long open_side(badge_t badge, struct pipe *pipe, enum pipe_side side,
         end->pipe = pipe;
         end->side = side;
         end->end.serial = pipe->serial = pipe->serial ? pipe->serial : end->end.serial;
+        if (pipe->is_named) {
+            end->end.device = pipe->node.device;
+            end->end.serial = pipe->node.inode;
+        }
         pipe->ends[side] = &end->end;
         pipe->has_had_writer = is_open_for(pipe, PIPE_WRITER);
     }

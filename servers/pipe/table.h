@@ -36,6 +36,7 @@ struct end {
     struct end *next_unheld;
     uint64_t secret;
     uint64_t serial;
+    uint64_t device; /* as in struct pipe_status */
     unsigned ready;
     bool is_listed_unheld; /* a named pipe's end may be opened again before it is destroyed */
 };

@@ -91,7 +91,10 @@ struct disk_inode {
     uint32_t blocks; /* with the indirect ones */
     union {
         uint32_t parent; /* of a directory */
-        /* Of a file: DISK_FIFO or DISK_SOCKET if it is only the name of one, and else 0. */
+        /*
+         * 0 for a file, unless it is only the name of a DISK_FIFO or a DISK_SOCKET. The bits beside
+         * that type then tell it from earlier names that had the same inode.
+         */
         uint32_t stands_for;
     };
     /* The direct blocks, then a tree of each depth. 0 is a hole. */
@@ -101,10 +104,11 @@ struct disk_inode {
 /* The mode as programs see it. A reader that ignores `stands_for` sees an empty file. */
 static inline uint32_t disk_mode_shown(const struct disk_inode *inode)
 {
-    if ((inode->mode & DISK_TYPE_MASK) != DISK_FILE ||
-        (inode->stands_for != DISK_FIFO && inode->stands_for != DISK_SOCKET))
+    uint32_t type = inode->stands_for & DISK_TYPE_MASK;
+
+    if ((inode->mode & DISK_TYPE_MASK) != DISK_FILE || (type != DISK_FIFO && type != DISK_SOCKET))
         return inode->mode;
-    return inode->stands_for | (inode->mode & DISK_PERMISSIONS);
+    return type | (inode->mode & DISK_PERMISSIONS);
 }
 
 #define DISK_INODES_PER_BLOCK 32

@@ -87,8 +87,11 @@ static long create(struct volume *volume, const struct place *place, uint32_t ty
     permissions &= DISK_PERMISSIONS;
     if (is_directory)
         inode_create(volume, DISK_DIRECTORY | permissions, place->slot.directory);
+    else if (type == DISK_FILE)
+        inode_create(volume, DISK_FILE | permissions, 0);
     else
-        inode_create(volume, DISK_FILE | permissions, type == DISK_FILE ? 0 : type);
+        inode_create(volume, DISK_FILE | permissions,
+                     type | ((uint32_t)volume->clock() & ~(uint32_t)DISK_TYPE_MASK));
     return number;
 }
 

@@ -63,3 +63,18 @@ TEST(a_new_fifo_is_not_the_one_that_had_its_name)
     CHECK(read(fds[0], &byte, 1) == 1 && byte == 'a');
     close_pair((struct pair){fds[0], fds[1]});
 }
+
+TEST(an_open_fifo_stays_the_file_of_its_name_whatever_its_times)
+{
+    struct stat by_name = {0}, opened = {0};
+
+    REQUIRE(mkfifo(PATH, 0600) == 0);
+    int reader = open(PATH, O_RDONLY | O_NONBLOCK);
+    CHECK_EQ(utimensat(AT_FDCWD, PATH, (struct timespec[]){{1, 0}, {2, 0}}, 0), 0);
+    int writer = open(PATH, O_WRONLY | O_NONBLOCK);
+    CHECK(write(writer, "a", 1) == 1 && read(reader, &(char){0}, 1) == 1);
+    CHECK(stat(PATH, &by_name) == 0 && fstat(writer, &opened) == 0);
+    CHECK(by_name.st_dev == opened.st_dev && by_name.st_ino == opened.st_ino);
+    close_pair((struct pair){reader, writer});
+    unlink(PATH);
+}

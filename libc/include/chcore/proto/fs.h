@@ -90,6 +90,7 @@ struct fs_status {
     uint32_t mode;
     uint32_t links;
     uint32_t blocks;
+    uint64_t mark; /* of a FIFO or a socket: not that of an earlier one with the same inode */
 };
 
 enum {

@@ -45,7 +45,8 @@ enum {
 };
 
 struct pipe_status {
-    uint64_t serial; /* the same for both ends of a pipe */
+    uint64_t device; /* of a named pipe's node, or else 0 */
+    uint64_t serial; /* the same for both ends of a pipe; a named one has its node's number */
     uint64_t pending;
 };
 
@@ -56,11 +57,11 @@ enum pipe_side {
     PIPE_SIDE_COUNT,
 };
 
-/* The time tells a node from an earlier one of the same number, whose pipe may still be open. */
+/* The mark tells a node from an earlier one of the same number, whose pipe may still be open. */
 struct pipe_node {
     uint64_t device;
     uint64_t inode;
-    uint64_t modified_ns;
+    uint64_t mark;
 };
 
 struct pipe_opening {
