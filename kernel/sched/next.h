@@ -8,7 +8,7 @@ struct next {
         NEXT_SAVED,  /* whichever thread is due goes on, from where it was saved or has been sent */
         NEXT_STEP,   /* the current thread goes on inside a gate, with `value` as its space << 32 |
                         PKRU */
-    } kind;
+    } __attribute__((mode(DI))) kind; /* a whole word, so that the pair stays in two registers */
     long value;
 };
 
