@@ -95,7 +95,7 @@ struct leap *troupe_plan(const struct troupe *troupe, uintptr_t target, enum out
         const struct actor *end = (outfit == OUTFIT_SERVER_KEY ? server_of : client_of)(troupe);
         registers[RAX] = outfit == OUTFIT_ALL_KEYS ? 0 : actor_pkru(end);
         registers[RCX] = registers[RDX] = registers[R11] = 0;
-        registers[R10] = outfit == OUTFIT_ALL_KEYS ? 0 : (uint64_t)thread_index() << AREA_SHIFT;
+        registers[R10] = outfit == OUTFIT_ALL_KEYS ? 0 : actor_gate_index(jumper);
     }
     if (outfit >= OUTFIT_SERVER_VIEW) {
         registers[RAX] = 0;
