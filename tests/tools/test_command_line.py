@@ -31,6 +31,8 @@ MISTAKES = [
     (["run", "--icount", "--accel", "kvm"], "needs --accel tcg"),
     (["run", "--boot-option", "novalue"], "KEY=VALUE"),
     (["run", "--boot-option", 'a="; halt'], "KEY=VALUE"),
+    (["run", "--boot-option", "vmfunc=yes"], "vmfunc=auto|on|off"),
+    (["run", "--boot-option", "pcid=0"], "pcid=on|off"),
     (["run", "--add", "nocolon"], "HOSTFILE:GUESTPATH"),
     (["run", "--add", f"{__file__}:relative"], "absolute"),
     (["run", "--add", "absent:/x"], "cannot read absent"),

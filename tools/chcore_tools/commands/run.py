@@ -29,6 +29,12 @@ from ..profiler.counts import plugin_option
 from ..setup import builder
 
 _LEAST_MEMORY = 32 * arguments.MIB
+# The kernel takes any other value for the default, so a slip would measure the wrong thing.
+_BOOT_CHOICES = {
+    "clock": ("hardware", "icount", "emulated"),
+    "pcid": ("on", "off"),
+    "vmfunc": ("auto", "on", "off"),
+}
 
 
 def _boot_option(text: str) -> tuple[str, str]:
@@ -36,7 +42,10 @@ def _boot_option(text: str) -> tuple[str, str]:
     match = re.fullmatch(r"([\w.-]+)=([\w.,:/+=@%-]*)", text, re.ASCII)
     if not match:
         raise argparse.ArgumentTypeError(f"'{text}' is not KEY=VALUE without spaces or quotes")
-    return match[1], match[2]
+    key, value = match[1], match[2]
+    if key in _BOOT_CHOICES and value not in _BOOT_CHOICES[key]:
+        raise argparse.ArgumentTypeError(f"'{text}' is not {key}={'|'.join(_BOOT_CHOICES[key])}")
+    return key, value
 
 
 def _forward(text: str) -> Forward:
