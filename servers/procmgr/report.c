@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <uapi/epk.h>
+
 #define PLACE_BYTES 96
 
 void log_line(const char *format, ...)
@@ -75,6 +77,8 @@ static long refuse_code(struct refusal *why, enum placement placement,
     const char *first = info->forbidden[placement].name;
     char place[PLACE_BYTES];
 
+    if (info->forbidden[PLACEMENT_SHARED].at == info->slot + SLOT_SYSCALL + SYSCALL_PAGE_EPK_KEYS)
+        return refuse(why, -ENOEXEC, "it has allocated memory domains, and so must stay `user`");
     /* The rewriter changes all or nothing, so it may have stopped at what `shared` would allow. */
     if (placement == PLACEMENT_SHARED && obstacle->sequence[0] &&
         strcmp(obstacle->sequence, first) != 0) {

@@ -44,6 +44,7 @@ def test_structures_are_rekeyed_only_when_they_outnumber_the_keys(results):
 def test_httpd_serves_from_domains_and_stays_placed_user(results):
     assert [row["failed"] for row in results["served"].check().json()] == [0, 0]
     assert results["pinned down"].status == 1
+    assert "has allocated memory domains" in results["pinned down"].stdout
     assert (
         results["lifted"].status == 1 and "needs the placement `user`" in results["lifted"].stdout
     )
