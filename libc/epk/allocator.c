@@ -6,7 +6,16 @@
 #include "memory/heap.h"
 #include "signal/fatal.h"
 
-#define LEAST_ARENA 0x4000 /* a process may have thousands of these heaps */
+#define LEAST_ARENA PAGE_BYTES /* a process may have thousands of these heaps */
+#define GROWTH_DIVISOR 4       /* so 2 GiB take fewer than a fifteenth of a group's mappings */
+
+/*
+ * It lies before each block's memory, where free and realloc look for a tag. They refuse this one,
+ * and so never mix a domain's blocks with the ordinary heap's.
+ */
+struct no_tag {
+    size_t zeros[HEAP_ALIGNMENT / sizeof(size_t)];
+};
 
 struct domain_heap {
     struct heap heap;
@@ -33,7 +42,7 @@ static void unmap_arena(void *arena, size_t size)
 
 static struct domain_heap *heap_of(int id)
 {
-    static const struct heap_source source = {map_arena, unmap_arena, LEAST_ARENA};
+    static const struct heap_source source = {map_arena, unmap_arena, LEAST_ARENA, GROWTH_DIVISOR};
     struct domain_heap *found = __atomic_load_n(&domain_heaps[id], __ATOMIC_ACQUIRE);
     struct domain_heap *made = found ? NULL : map_in_domain(id, sizeof(*made));
 
@@ -60,11 +69,15 @@ void *domain_malloc(int id, size_t size)
     if (!heap)
         return NULL;
     lock_acquire(&heap->lock);
-    void *memory = heap_allocate(&heap->heap, size, NULL);
+    struct no_tag *block =
+        size < EPK_DOMAIN_BYTES ? heap_allocate(&heap->heap, sizeof(*block) + size, NULL) : NULL;
     lock_release(&heap->lock);
-    if (!memory)
+    if (!block) {
         errno = ENOMEM;
-    return memory;
+        return NULL;
+    }
+    *block = (struct no_tag){0};
+    return block + 1;
 }
 
 void domain_free(void *memory)
@@ -77,7 +90,7 @@ void domain_free(void *memory)
     if (!heap || !(epk_own()->held[id] & PROT_WRITE))
         libc_fatal("domain_free(): the block is not in a domain that this thread may write");
     lock_acquire(&heap->lock);
-    bool freed = heap_free(&heap->heap, memory);
+    bool freed = heap_free(&heap->heap, (struct no_tag *)memory - 1);
     lock_release(&heap->lock);
     if (!freed)
         libc_fatal("domain_free(): the block is not in use, or the heap is corrupt");

@@ -5,6 +5,9 @@
 #include <chcore/lock.h>
 #include <chcore/posix.h>
 
+#include "mapping/mappings.h"
+#include "memory/limit.h"
+
 struct epk_domain __epk_domains[EPK_DOMAINS];
 struct domain_heap *domain_heaps[EPK_DOMAINS];
 bool domains_have_views;
@@ -102,7 +105,9 @@ static long map(int id, uintptr_t address, size_t size, int prot)
 
     if (!is_allocated(id) || (address && epk_domain_at(slot_base(), address) != (uint32_t)id))
         return -EINVAL;
-    long error = address ? usys_epk_unmap(address, size) : 0;
+    long error = flags ? memory_check_limit(size) : 0;
+    if (!error && address)
+        error = usys_epk_unmap(address, size);
     return error ? error : usys_epk_map((uint32_t)id, address, size, flags);
 }
 
@@ -115,7 +120,8 @@ void *domain_mmap(int dom_id, void *addr, size_t len, int prot, int flags)
         result = -EACCES;
     else if (flags & MAP_SHARED)
         result = -ENOTSUP;
-    else if (len && !(prot & ~(PROT_READ | PROT_WRITE)) && (addr || !(flags & MAP_FIXED)))
+    else if (len && !(flags & ~KNOWN_MAP_FLAGS) && !(prot & ~(PROT_READ | PROT_WRITE)) &&
+             (addr || !(flags & MAP_FIXED)))
         result = map(dom_id, flags & MAP_FIXED ? (uintptr_t)addr : 0, len, prot);
     lock_release(&lock);
     return (void *)posix_result(result);

@@ -3,6 +3,10 @@
 
 #include <chcore/fd.h>
 
+#define KNOWN_MAP_FLAGS                                                                    \
+    (MAP_PRIVATE | MAP_SHARED | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE | \
+     MAP_STACK)
+
 /* It keeps a range that is being replaced from other threads, and guards the list of views. */
 extern struct lock mappings_lock;
 

@@ -8,9 +8,6 @@
 #include "memory/limit.h"
 
 #define PROTECTIONS (PROT_READ | PROT_WRITE | PROT_EXEC)
-#define KNOWN_FLAGS                                                                        \
-    (MAP_PRIVATE | MAP_SHARED | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE | \
-     MAP_STACK)
 
 struct lock mappings_lock;
 
@@ -130,7 +127,7 @@ static long map(struct map_request request, bool is_shared, struct file *file, o
 
 static long check_mapping(uintptr_t address, size_t size, int protection, int flags, off_t offset)
 {
-    if (!size || !(flags & MAP_PRIVATE) == !(flags & MAP_SHARED) || flags & ~KNOWN_FLAGS ||
+    if (!size || !(flags & MAP_PRIVATE) == !(flags & MAP_SHARED) || flags & ~KNOWN_MAP_FLAGS ||
         protection & ~PROTECTIONS || offset < 0 || offset % PAGE_BYTES ||
         (flags & MAP_FIXED && (!address || address % PAGE_BYTES)))
         return -EINVAL;

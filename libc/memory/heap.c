@@ -139,7 +139,8 @@ static void *map_arena(struct heap *heap, size_t size)
 static struct heap_block *allocate_in_new_arena(struct heap *heap, size_t size)
 {
     size_t least = round_up(size + MIN_BLOCK, PAGE);
-    size_t arena_size = round_up(heap->mapped / GROWTH_DIVISOR + 1,
+    size_t divisor = heap->source ? heap->source->growth_divisor : GROWTH_DIVISOR;
+    size_t arena_size = round_up(heap->mapped / divisor + 1,
                                  heap->source ? heap->source->least_arena : HEAP_ARENA_BYTES);
     struct heap_block *block = NULL;
 

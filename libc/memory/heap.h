@@ -19,7 +19,8 @@ struct heap;
 struct heap_source {
     void *(*map)(struct heap *heap, size_t size);
     void (*unmap)(void *arena, size_t size);
-    size_t least_arena; /* in place of HEAP_ARENA_BYTES */
+    size_t least_arena;    /* in place of HEAP_ARENA_BYTES */
+    size_t growth_divisor; /* a new arena has at least this fraction of what the heap has */
 };
 
 /* All zero is an empty heap. */

@@ -121,6 +121,8 @@ void *realloc(void *memory, size_t size)
     bool large = old_size >= HEAP_ARENA_BYTES;
     void *moved = NULL;
 
+    if (large && old_size > SLOT_BYTES) /* as a tag of 0 makes it seem */
+        libc_fatal("realloc(): the block is not in use, or the heap is corrupt");
     /*
      * A large block grows with room to spare, or growing by steps would take quadratic time. It
      * shrinks by moving, which frees its arena.

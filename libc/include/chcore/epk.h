@@ -37,7 +37,7 @@ int domain_end(int id);
 
 /*
  * As malloc and free, within a domain that this thread holds for writing (else EACCES). Freeing the
- * domain frees all its blocks.
+ * domain frees all its blocks. Giving one to free or realloc ends the process.
  */
 void *domain_malloc(int id, size_t size);
 void domain_free(void *memory);

@@ -3,6 +3,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <chcore/epk.h>
@@ -16,6 +17,7 @@
 #define MOST 7680
 #define FEW 48 /* in four groups */
 #define FAR 15 /* the first domain's key, in the next group */
+#define LINUX_HUGETLB 0x40000
 
 static int ids[MOST];
 static volatile long *words[MOST];
@@ -115,6 +117,14 @@ static int misbehave(const char *how)
         *words[0] = 0;
         domain_begin(ids[0], PROT_READ);
         *words[0] = 0;
+    }
+    if (strncmp(how, "plain-", 6) == 0) {
+        domain_begin(ids[0], BOTH);
+        void *block = domain_malloc(ids[0], 32);
+        if (strcmp(how, "plain-realloc") == 0)
+            words[1] = realloc(block, 100000);
+        else
+            free(block);
     }
     if (strcmp(how, "thread") == 0 && pthread_create(&thread, NULL, read_first, NULL) == 0)
         pthread_join(thread, NULL);
@@ -328,6 +338,54 @@ TEST(the_allocator_gives_memory_of_its_domain)
     CHECK_EQ(free_domains(2, ids), 0);
 }
 
+TEST(every_domain_can_have_a_heap)
+{
+    int count = 0;
+
+    REQUIRE(alloc_domains(MOST, ids) == 0);
+    for (int i = 0; i < MOST; i++) {
+        domain_begin(ids[i], BOTH);
+        count += domain_malloc(ids[i], 32) != NULL;
+        domain_end(ids[i]);
+    }
+    CHECK_EQ(count, MOST);
+    CHECK_EQ(free_domains(MOST, ids), 0);
+}
+
+/* They share the group's 1,024 mappings. */
+TEST(the_heaps_of_one_group_can_all_grow_large)
+{
+    const int each = 720;
+    int count = 0;
+
+    REQUIRE(alloc_domains(EPK_KEYS, ids) == 0);
+    for (int i = 0; i < EPK_KEYS; i++) {
+        domain_begin(ids[i], BOTH);
+        for (int block = 0; block < each; block++)
+            count += domain_malloc(ids[i], 16000) != NULL;
+    }
+    CHECK_EQ(count, EPK_KEYS * each);
+    CHECK_EQ(free_domains(EPK_KEYS, ids), 0);
+}
+
+TEST(a_block_of_a_domain_cannot_get_into_the_ordinary_heap)
+{
+    CHECK_EQ(fate_of("plain-free", PLACEMENT_USER), 128 + SIGABRT);
+    CHECK_EQ(fate_of("plain-realloc", PLACEMENT_USER), 128 + SIGABRT);
+}
+
+TEST(a_mapping_beyond_the_limit_on_memory_is_refused)
+{
+    struct rlimit before;
+
+    REQUIRE(make(1) && getrlimit(RLIMIT_AS, &before) == 0);
+    REQUIRE(setrlimit(RLIMIT_AS, &(struct rlimit){50 << 20, before.rlim_max}) == 0);
+    CHECK_FAILS(domain_mmap(ids[0], NULL, 80 << 20, BOTH, MAP_ANONYMOUS), ENOMEM);
+    CHECK_EQ(setrlimit(RLIMIT_AS, &before), 0);
+    CHECK(domain_mmap(ids[0], NULL, 80 << 20, BOTH, MAP_ANONYMOUS) != MAP_FAILED);
+    CHECK_EQ(free_domains(1, ids), 0);
+}
+
 TEST(fork_is_refused_and_takes_nothing_away)
 {
     REQUIRE(make(1));
@@ -353,6 +411,7 @@ TEST(bad_arguments_change_nothing)
     CHECK_FAILS(domain_mmap(ids[0], NULL, 0, BOTH, MAP_ANONYMOUS), EINVAL);
     CHECK_FAILS(domain_mmap(ids[0], NULL, 4096, PROT_EXEC, MAP_ANONYMOUS), EACCES);
     CHECK_FAILS(domain_mmap(ids[0], NULL, 1ul << 40, BOTH, MAP_ANONYMOUS), ENOMEM);
+    CHECK_FAILS(domain_mmap(ids[0], NULL, 4096, BOTH, MAP_ANONYMOUS | LINUX_HUGETLB), EINVAL);
     CHECK(domain_begin(ids[0], PROT_READ) == 0 && *words[0] == 0);
     CHECK_EQ(free_domains(1, ids), 0);
 }
