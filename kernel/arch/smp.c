@@ -4,12 +4,9 @@
 void smp_await_errands(void)
 {
     for (;;) {
-        void (*errand)(void) = this_cpu->errand;
-        if (!errand) {
+        while (!this_cpu->errand)
             cpu_relax();
-            continue;
-        }
-        errand();
+        this_cpu->errand();
         this_cpu->errand = NULL;
     }
 }

@@ -59,11 +59,9 @@ static void give_archive(struct cap_group *group, const struct range *module)
 
 static void describe_machine(struct process_page *page)
 {
-    page->clock_unit = CLOCK_CYCLES;
-    if (boot_option_is("clock=icount"))
-        page->clock_unit = CLOCK_INSTRUCTIONS;
-    if (boot_option_is("clock=emulated"))
-        page->clock_unit = CLOCK_EMULATED_TICKS;
+    page->clock_unit = boot_option_is("clock=icount")     ? CLOCK_INSTRUCTIONS
+                       : boot_option_is("clock=emulated") ? CLOCK_EMULATED_TICKS
+                                                          : CLOCK_CYCLES;
     page->is_tracing = boot_option_is("trace=on");
     page->boot_ticks = clock.boot_ticks;
     page->ns_per_tick_q32 = clock.ns_per_tick_q32;

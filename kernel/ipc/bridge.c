@@ -31,16 +31,15 @@ static bool map(struct endpoint *end, struct account *payer, uintptr_t address, 
 {
     struct account *own = account_of(end->group);
     uint64_t *root = end->group->place.space->root;
-    size_t unused = 0;
 
     if (!frame || !account_allows(own, RESOURCE_FRAMES, 2))
         return false;
     end->bridge_space = end->group->place.space;
-    table_make(root, LEVEL_ROOT, address, LEVEL_LARGE, own, &unused);
+    table_make(root, LEVEL_ROOT, address, LEVEL_LARGE, own, &(size_t){0});
     if (!account_allows(payer, RESOURCE_FRAMES, 1))
         return false;
     frame_get(frame);
-    *table_make(root, LEVEL_ROOT, address, LEVEL_PAGE, payer, &unused) =
+    *table_make(root, LEVEL_ROOT, address, LEVEL_PAGE, payer, &(size_t){0}) =
         physical_of(frame) | vmspace_leaf_bits(end->group->vmspace, VM_EXECUTE) | PTE_OWNED;
     return true;
 }

@@ -41,9 +41,7 @@ static unsigned choose_key(const struct cap_group *group, const struct space *sp
 
 static bool holds_none_of(const struct cap_group *group, uint32_t kinds)
 {
-    enum forbidden found;
-
-    return scanner_is_off || !vmspace_first_found(group->vmspace, kinds, &found);
+    return scanner_is_off || !vmspace_first_found(group->vmspace, kinds, &(enum forbidden){0});
 }
 
 /* Finds the place that a placement would give the process now, and changes nothing. */

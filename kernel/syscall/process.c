@@ -2,6 +2,7 @@
 #include <ipc/connect.h>
 #include <ipc/notification.h>
 #include <object/chain.h>
+#include <object/epk.h>
 #include <object/trace.h>
 #include <place/move.h>
 #include <place/twins.h>
@@ -89,6 +90,12 @@ struct next sys_cap_group_kill(cap_t group, int status)
     return is_own_end ? AS_SAVED : answer(0);
 }
 
+static void add_memory(struct process_info *info, const struct vmspace *memory)
+{
+    info->resident_bytes += memory ? memory->resident * PAGE_BYTES : 0;
+    info->promised_bytes += memory ? memory->account->own[RESOURCE_PROMISED] * PAGE_BYTES : 0;
+}
+
 long sys_cap_group_info(cap_t group, struct process_info *info)
 {
     struct cap_group *target;
@@ -107,8 +114,9 @@ long sys_cap_group_info(cap_t group, struct process_info *info)
     out.threads = target->thread_count;
     out.exit_status = target->exit_status;
     out.slot = target->base;
-    out.resident_bytes = vmspace->resident * PAGE_BYTES;
-    out.promised_bytes = vmspace->account->own[RESOURCE_PROMISED] * PAGE_BYTES;
+    add_memory(&out, vmspace);
+    for (size_t i = 0; target->epk && cap_group_is_alive(target) && i < EPK_GROUPS; i++)
+        add_memory(&out, target->epk->memory[i]);
     out.calls_served = connection_calls_served(target);
     out.cpu_ns = target->cpu_ns;
     out.space = target->place.space ? space_number(target->place.space) : 0;

@@ -98,7 +98,7 @@ static const char *explain(const struct cap_group *group, uintptr_t address, uin
     if (address >= DIRECT_MAP)
         return "which is the kernel's";
     if (group->epk && epk_domain_at(group->base, address) < EPK_DOMAINS)
-        return "in a memory domain that does not let this thread do so";
+        return "in a memory domain that does not let this thread do so, or has no mapping there";
     for_each_process(other)
         if (other->base != group->base && address - other->base < SLOT_BYTES)
             return "which is in another process";

@@ -386,6 +386,21 @@ TEST(a_mapping_beyond_the_limit_on_memory_is_refused)
     CHECK_EQ(free_domains(1, ids), 0);
 }
 
+TEST(the_memory_of_domains_counts_as_the_processs)
+{
+    struct process_info before = {0}, after = {0};
+    const size_t size = 8 << 20;
+
+    REQUIRE(make(1) && usys_cap_group_info(CAP_SELF, &before) == 0);
+    char *bytes = domain_mmap(ids[0], NULL, size, BOTH, MAP_ANONYMOUS);
+    REQUIRE(bytes != MAP_FAILED && domain_begin(ids[0], BOTH) == 0);
+    memset(bytes, 1, size);
+    CHECK(domain_end(ids[0]) == 0 && usys_cap_group_info(CAP_SELF, &after) == 0);
+    CHECK(after.resident_bytes >= before.resident_bytes + size);
+    CHECK(after.promised_bytes >= before.promised_bytes + size);
+    CHECK_EQ(free_domains(1, ids), 0);
+}
+
 TEST(fork_is_refused_and_takes_nothing_away)
 {
     REQUIRE(make(1));
