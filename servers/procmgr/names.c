@@ -5,7 +5,7 @@
 #include "reaper.h"
 #include "units.h"
 
-/* How long a new process is thought to be a server on its way, if its name does not say so. */
+/* How long a stranger that is new is thought to be a server on its way, whatever its name. */
 #define NEWCOMER_NS (2 * NS_PER_SECOND)
 
 static struct event name_taken;
@@ -96,6 +96,8 @@ static struct prospect prospect_of(const char *name, const struct process *clien
         if (strcmp(process->name, name) == 0) {
             until = process->started + READY_SECONDS * NS_PER_SECOND;
             best.error = -ETIMEDOUT;
+        } else if (process->parent == client->pid) {
+            until = process->started + READY_SECONDS * NS_PER_SECOND;
         } else if (!table_is_within(client, process)) {
             until = process->started + NEWCOMER_NS;
         }

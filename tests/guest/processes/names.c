@@ -34,6 +34,16 @@ TEST(a_name_has_one_holder_while_it_lives)
     }
 }
 
+TEST(a_parent_waits_for_a_child_that_is_slow_to_take_its_name)
+{
+    ipc_struct_t connection;
+    long server = START("serve-late", "tardy");
+
+    REQUIRE(service_connect(&connection, "tardy", 0) == 0);
+    ipc_close_connection(&connection);
+    dispose(server);
+}
+
 TEST(a_name_can_be_awaited)
 {
     long server = START("serve", "awaited");

@@ -48,6 +48,13 @@ static int serve(char **argv)
     return result < 0 ? (int)-result : hang(argv);
 }
 
+/* Later than any process but its parent would wait for. */
+static int serve_late(char **argv)
+{
+    sleep(2);
+    return serve(argv);
+}
+
 /* connect NAME [OWN-NAME]; the status is the error. */
 static int connect_to(char **argv)
 {
@@ -107,8 +114,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*play)(char **argv);
-    } roles[] = {{"hang", hang}, {"serve", serve}, {"connect", connect_to}, {"abandon", abandon},
-                 {"ring", ring}, {"crash", crash}, {"meddle", meddle}};
+    } roles[] = {{"hang", hang},          {"serve", serve},     {"serve-late", serve_late},
+                 {"connect", connect_to}, {"abandon", abandon}, {"ring", ring},
+                 {"crash", crash},        {"meddle", meddle}};
 
     if (argc < 3 || strcmp(argv[1], "as") != 0)
         return run_tests(argc, argv);
