@@ -17,10 +17,8 @@ __attribute__((noipa)) static void go_round(enum deed deed)
     }
 }
 
-static long work(uint64_t ms, bool rests)
+static long work(deadline_t end, bool rests)
 {
-    deadline_t end = deadline_after(ms * MS);
-
     for (deadline_t rest = deadline_after(20 * MS); clock_now() < end;) {
         if (rests && clock_now() > rest) {
             usys_sleep(deadline_after(10 * MS));

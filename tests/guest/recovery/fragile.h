@@ -20,7 +20,7 @@ enum deed {
     SPIN,
     SPIN_YIELDING,
     SPIN_CALLING,  /* on calls to "back" */
-    WORK,          /* for `argument` milliseconds */
+    WORK,          /* until the time `argument` */
     WORK_AND_REST, /* likewise, but it sleeps now and then */
     PASS_ON,       /* asks "back" to do `argument` */
 };

@@ -3,7 +3,7 @@
 
 #include "fragile.h"
 
-#define SHORT_CALL_MS 20
+#define SHORT_CALL_NS (20 * MS)
 
 static void place_both(enum placement placement)
 {
@@ -54,7 +54,7 @@ TEST(many_short_calls_are_not_spinning)
     long pid = ask(&front, TELL_PID, 0);
 
     for (int i = 0; i < 50; i++)
-        CHECK_EQ(ask(&front, WORK, SHORT_CALL_MS), pid);
+        CHECK_EQ(ask(&front, WORK, deadline_after(SHORT_CALL_NS)), pid);
 }
 
 /* Each is the first call at the same endpoint, so the count of calls is the same every time. */
@@ -65,7 +65,7 @@ TEST(nor_are_short_calls_on_fresh_connections)
 
     for (int i = 0; i < 50; i++) {
         REQUIRE(service_connect(&connection, "front", 0) == 0);
-        CHECK_EQ(ipc_call_words(&connection, WORK, SHORT_CALL_MS, 0, 0), pid);
+        CHECK_EQ(ipc_call_words(&connection, WORK, deadline_after(SHORT_CALL_NS), 0, 0), pid);
         ipc_close_connection(&connection);
     }
 }
@@ -74,21 +74,27 @@ TEST(nor_is_a_long_call_that_blocks)
 {
     long pid = ask(&front, TELL_PID, 0);
 
-    CHECK_EQ(ask(&front, WORK_AND_REST, 1200), pid);
+    CHECK_EQ(ask(&front, WORK_AND_REST, deadline_after(1200 * MS)), pid);
 }
 
-/* Each call lasts twice the deadline, but has only a small share of a CPU. */
+/*
+ * The calls last up to twice the deadline, but share one CPU. They all end together, or one that
+ * began late would be left with the CPU to itself.
+ */
 TEST(time_off_the_cpu_does_not_count)
 {
     struct errand errands[32];
     long pid = ask(&front, TELL_PID, 0);
 
+    REQUIRE(usys_thread_set_affinity(1) == 0);
+    deadline_t end = deadline_after(400 * MS);
     for (int i = 0; i < 32; i++) {
-        errands[i] = (struct errand){.server = &front, .deed = WORK, .argument = 400};
+        errands[i] = (struct errand){.server = &front, .deed = WORK, .argument = end};
         errand_start(&errands[i]);
     }
     for (int i = 0; i < 32; i++)
         CHECK_EQ(errand_finish(&errands[i]), pid);
+    CHECK_EQ(usys_thread_set_affinity(UINT32_MAX), 0);
 }
 
 TEST(a_process_cannot_set_its_own_deadline)
