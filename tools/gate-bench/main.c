@@ -13,7 +13,7 @@
 #include "rig.h"
 
 #define WARM_UP_ROUNDS 50
-#define ROUNDS 1001
+#define ROUNDS 111
 #define BATCH 2000ull
 #define PIPE_BATCH 50
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))

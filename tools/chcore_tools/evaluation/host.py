@@ -15,6 +15,8 @@ from .result import Row
 
 FLOOR = "wrpkru-pair"
 _EMULATOR_SECONDS = 120
+# Now and then a gate is about 13 cycles slower for the whole life of one process.
+_GATE_PROCESSES = 9
 
 
 def _rows(bench: str, unit: str, samples: Iterable[tuple[str, float]]) -> list[Row]:
@@ -29,9 +31,9 @@ def _rows(bench: str, unit: str, samples: Iterable[tuple[str, float]]) -> list[R
     return rows
 
 
-def _samples(program: str) -> list[tuple[str, float]]:
+def _samples(program: str, runs: int = 1) -> list[tuple[str, float]]:
     builder.build([program])
-    lines = process.output([paths.HOST_TOOLS / program]).splitlines()
+    lines = "".join(process.output([paths.HOST_TOOLS / program]) for _ in range(runs)).splitlines()
     return [(case, float(cycles)) for case, cycles in map(str.split, lines)]
 
 
@@ -40,7 +42,7 @@ def _with_ratio(rows: list[Row], ratio: Callable[[float], float]) -> list[Row]:
 
 
 def gate() -> list[Row]:
-    rows = _rows("gate", "cycles", _samples("gate-bench"))
+    rows = _rows("gate", "cycles", _samples("gate-bench", _GATE_PROCESSES))
     floor = next(row["median"] for row in rows if row["case"] == FLOOR)
     return _with_ratio(rows, lambda median: median / floor)
 
